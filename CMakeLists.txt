@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(warpsan VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+option(WARPSAN_BUILD_TESTS "Build the tests" ON)
+option(WARPSAN_WERROR "Treat compiler warnings as errors" ON)
+
+# The build tree has the shape of an installation, so the command finds its parts the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(WARPSAN_PARTS_DIR ${PROJECT_BINARY_DIR}/lib/warpsan)
+file(MAKE_DIRECTORY ${WARPSAN_PARTS_DIR})
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(TBB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_program(WARPSAN_CLANG clang++-19 REQUIRED)
+find_program(WARPSAN_LLVM_CONFIG llvm-config-19 REQUIRED)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${WARPSAN_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/emu/include ${PROJECT_SOURCE_DIR}/detectors/include)
+
+# The runtime that checked programs link. Each folder adds its objects to it.
+add_library(warpsan_runtime SHARED)
+set_target_properties(warpsan_runtime PROPERTIES OUTPUT_NAME warpsan LINKER_LANGUAGE CXX)
+target_link_options(warpsan_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,now)
+
+add_subdirectory(emu)
+add_subdirectory(detectors)
+add_subdirectory(thrust_shim)
+add_subdirectory(tools)
+
+if(WARPSAN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

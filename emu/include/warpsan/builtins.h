@@ -1,0 +1,59 @@
+// The primitives under every device function. The lowering pass replaces each call, and gives it a source location.
+// Wrappers need no inlining attributes: the pass inlines them before it reads the constant arguments.
+#pragma once
+
+#include <warpsan/operations.h>
+
+#ifdef __CUDA__
+#define WARPSAN_BUILTIN extern "C" __attribute__((device, nothrow))
+
+// Returns the old bits, zero-extended. `op`, `size` (1, 2, 4 or 8) and `scope` must be constants after inlining.
+// A compare-exchange that fails only loads, and then only the acquiring half of `order` applies.
+WARPSAN_BUILTIN unsigned long long __warpsan_atomic(const volatile void* address, unsigned long long value,
+                                                    unsigned long long expected, warpsan::AtomicOp op, unsigned size,
+                                                    warpsan::Order order, warpsan::Scope scope);
+WARPSAN_BUILTIN void __warpsan_fence(warpsan::Order order, warpsan::Scope scope);
+
+// A `threads` of 0 means the whole block. Barriers with a count meet by `id` (0 to 15), from any source location.
+WARPSAN_BUILTIN int __warpsan_barrier(warpsan::BarrierOp op, int predicate, unsigned id, unsigned threads);
+WARPSAN_BUILTIN void __warpsan_grid_sync();
+
+// `op` must be a constant after inlining. `selector` (source lane, delta or xor mask) and `width` are for shuffles.
+WARPSAN_BUILTIN unsigned long long __warpsan_warp(warpsan::WarpOp op, unsigned mask, unsigned long long value,
+                                                  unsigned selector, unsigned width);
+// The lanes of the warp that reach this source location together.
+WARPSAN_BUILTIN unsigned __warpsan_active_mask();
+
+WARPSAN_BUILTIN unsigned long long __warpsan_register(warpsan::Register which);
+// Lets other threads run.
+WARPSAN_BUILTIN void __warpsan_sleep(unsigned nanoseconds);
+
+// The destination belongs to the copy until a wait of the calling thread covers it.
+WARPSAN_BUILTIN void __warpsan_async_copy(void* destination, const void* source, unsigned long bytes);
+// Closes the thread's current group of copies.
+WARPSAN_BUILTIN void __warpsan_async_commit();
+// Completes all of the thread's closed groups but the newest `pending`.
+WARPSAN_BUILTIN void __warpsan_async_wait(unsigned pending);
+
+WARPSAN_BUILTIN warpsan::Space __warpsan_space_of(const volatile void* address);
+// The start of the block's shared memory, from which 32-bit shared addresses count.
+WARPSAN_BUILTIN char* __warpsan_shared_window();
+// Returns `address`. Accesses through the result are not checked: for a library's own tables and scratch memory.
+WARPSAN_BUILTIN void* __warpsan_unchecked(const void* address);
+
+WARPSAN_BUILTIN void* __warpsan_malloc(unsigned long bytes);
+WARPSAN_BUILTIN void __warpsan_free(void* address);
+
+WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_exit();
+WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_trap();
+WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_assert_failed(const char* condition, const char* file,
+                                                                       unsigned line, const char* function);
+// Ends the run with status 69, naming `feature` and the user's line.
+WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_unsupported(const char* feature);
+
+// Tags the calling thread's later accesses, for an observer that judges them by something other than the thread.
+WARPSAN_BUILTIN void __warpsan_tag(unsigned role, unsigned long long position);
+
+// Besides these, device code may call clang's `vprintf`, the C math library, and functions of the runtime named
+// `__warpsan_math_*`, which take and return values only and have no other effect.
+#endif

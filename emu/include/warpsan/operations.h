@@ -1,0 +1,88 @@
+// The operation codes that device headers, the lowering pass and the runtime share. Plain C++11.
+#pragma once
+
+namespace warpsan {
+
+enum class Scope : unsigned char { thread, block, device, system };
+
+// Numbered as the compiler's __ATOMIC_* constants are.
+enum class Order : unsigned char { relaxed, consume, acquire, release, acq_rel, seq_cst };
+
+enum class AtomicOp : unsigned char {
+  load,
+  store,
+  exchange,
+  compare_exchange,
+  add,
+  bit_and,
+  bit_or,
+  bit_xor,
+  min_signed,
+  max_signed,
+  min_unsigned,
+  max_unsigned,
+  increment,  // old >= value ? 0 : old + 1
+  decrement,  // old == 0 || old > value ? value : old - 1
+  add_float,  // binary16, binary32 or binary64, by size
+  min_float,
+  max_float,
+  add_half2,
+  add_bfloat16,  // one value or a pair, by size
+};
+
+enum class BarrierOp : unsigned char {
+  sync,
+  count,   // returns how many threads passed a non-zero predicate
+  all,     // returns whether all did
+  any,     // returns whether any did
+  arrive,  // signals a counted barrier without waiting
+};
+
+enum class WarpOp : unsigned char {
+  sync,  // the only one that orders memory
+  shuffle_index,
+  shuffle_up,
+  shuffle_down,
+  shuffle_xor,
+  ballot,      // mask of the lanes whose value is non-zero
+  all,         // 0 or 1
+  any,         // 0 or 1
+  match_any,   // mask of the lanes that hold the caller's value
+  match_all,   // mask of the lanes that took part if all hold one value, else 0
+  reduce_add,  // reductions work on the low 32 bits
+  reduce_min_signed,
+  reduce_max_signed,
+  reduce_min_unsigned,
+  reduce_max_unsigned,
+  reduce_and,
+  reduce_or,
+  reduce_xor,
+};
+
+enum class Register : unsigned char {
+  lane,
+  warp,
+  multiprocessor,
+  multiprocessor_count,
+  grid_id,
+  dynamic_shared_bytes,
+  total_shared_bytes,
+  cooperative,  // 1 in a cooperative launch
+  device,
+  clock,
+  nanoseconds,
+};
+
+// Where an object lives.
+enum class Space : unsigned char {
+  none,  // pageable host memory, or no memory at all
+  global,
+  managed,
+  pinned,
+  constant,
+  shared,
+  local,
+  scratch,  // a library's private memory, which both sides may use and nothing checks
+};
+
+}  // namespace warpsan
