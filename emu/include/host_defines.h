@@ -1,0 +1,36 @@
+// CUDA's declaration specifiers. Outside a CUDA compilation they vanish, so that shared headers compile as C or C++.
+#pragma once
+
+#ifdef __CUDA__
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+// Clang has managed variables for HIP only, so the lowering pass finds them by this annotation.
+#define __managed__ __attribute__((device, annotate("warpsan.managed")))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#else
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#endif
+
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+
+// Hints to NVIDIA's code generator, which change no result.
+#define __grid_constant__
+#define __maxnreg__(registers)
+#define __inline_hint__
+#define __nv_pure__
+#define __device_builtin__
+
+// Calling conventions, which are empty everywhere but on Windows.
+#define CUDARTAPI
+#define CUDARTAPI_CDECL
