@@ -1,0 +1,29 @@
+#include "detectors/report/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+
+#include "detectors/report/errors.h"
+
+namespace warpsan::report {
+
+static_assert(std::ranges::all_of(kinds, [](const KindInfo& info) {
+  return kinds.at(static_cast<std::size_t>(info.kind)).name == info.name;
+}));
+
+std::string_view name_of(Kind kind) { return kinds.at(static_cast<std::size_t>(kind)).name; }
+
+std::string_view name_of(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
+
+Kind kind_named(std::string_view name) {
+  std::string known;
+  for (const KindInfo& info : kinds) {
+    if (info.name == name) return info.kind;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", info.name);
+  }
+  throw UsageError(fmt::format("there is no check called '{}'; the checks are {}", name, known));
+}
+
+}  // namespace warpsan::report
