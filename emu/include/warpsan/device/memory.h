@@ -1,0 +1,54 @@
+// Loads and stores with cache hints, and address-space queries.
+#pragma once
+
+#include <stddef.h>
+#include <warpsan/device/common.h>
+
+// A cache hint orders nothing, so these are ordinary accesses.
+#define WARPSAN_LOAD(name)                  \
+  template <class T>                        \
+  WARPSAN_DEVICE T name(const T* address) { \
+    return *address;                        \
+  }
+#define WARPSAN_STORE(name)                                                    \
+  template <class T>                                                           \
+  WARPSAN_DEVICE void name(T* address, warpsan::device::NotDeduced<T> value) { \
+    *address = value;                                                          \
+  }
+WARPSAN_LOAD(__ldg)
+WARPSAN_LOAD(__ldca)
+WARPSAN_LOAD(__ldcg)
+WARPSAN_LOAD(__ldcs)
+WARPSAN_LOAD(__ldlu)
+WARPSAN_LOAD(__ldcv)
+WARPSAN_STORE(__stwb)
+WARPSAN_STORE(__stcg)
+WARPSAN_STORE(__stcs)
+WARPSAN_STORE(__stwt)
+#undef WARPSAN_STORE
+#undef WARPSAN_LOAD
+
+WARPSAN_DEVICE unsigned __isShared(const void* address) {
+  return __warpsan_space_of(address) == warpsan::Space::shared;
+}
+WARPSAN_DEVICE unsigned __isLocal(const void* address) { return __warpsan_space_of(address) == warpsan::Space::local; }
+WARPSAN_DEVICE unsigned __isConstant(const void* address) {
+  return __warpsan_space_of(address) == warpsan::Space::constant;
+}
+// On a GPU, whatever lies outside the other windows is global.
+WARPSAN_DEVICE unsigned __isGlobal(const void* address) {
+  return !(__isShared(address) | __isLocal(address) | __isConstant(address));
+}
+
+// Shared addresses must fit in 32 bits. The other spaces keep their generic addresses.
+WARPSAN_DEVICE size_t __cvta_generic_to_shared(const void* address) {
+  return static_cast<const char*>(address) - __warpsan_shared_window();
+}
+WARPSAN_DEVICE void* __cvta_shared_to_generic(size_t offset) { return __warpsan_shared_window() + offset; }
+#define WARPSAN_SAME_ADDRESS(space)                                                                                  \
+  WARPSAN_DEVICE size_t __cvta_generic_to_##space(const void* address) { return reinterpret_cast<size_t>(address); } \
+  WARPSAN_DEVICE void* __cvta_##space##_to_generic(size_t address) { return reinterpret_cast<void*>(address); }
+WARPSAN_SAME_ADDRESS(global)
+WARPSAN_SAME_ADDRESS(constant)
+WARPSAN_SAME_ADDRESS(local)
+#undef WARPSAN_SAME_ADDRESS

@@ -1,0 +1,37 @@
+// What every .cu file sees before its first line, on both sides: the same names that nvcc declares unasked.
+// Every compilation parses this twice, so whatever a program must include for itself stays out.
+#pragma once
+
+#ifndef __CUDACC__
+#define __CUDACC__
+#endif
+
+#include <host_defines.h>
+
+// These two come first: the C++ library copies into `std` only the overloads that it has already seen.
+#include <warpsan/device/c_library.h>
+#include <warpsan/device/c_math.h>
+
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>
+#include <utility>
+
+#include <cuda_runtime.h>
+#include <vector_functions.h>
+#include <warpsan/device/atomics.h>
+#include <warpsan/device/builtin_variables.h>
+#include <warpsan/device/cuda_math.h>
+#include <warpsan/device/float_intrinsics.h>
+#include <warpsan/device/integer_intrinsics.h>
+#include <warpsan/device/memory.h>
+#include <warpsan/device/min_max.h>
+#include <warpsan/device/simd_intrinsics.h>
+#include <warpsan/device/synchronization.h>
+#include <warpsan/device/warp.h>
