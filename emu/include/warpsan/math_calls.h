@@ -13,7 +13,7 @@ enum class Narrow : unsigned char { half, bfloat16 };
 
 }  // namespace warpsan
 
-#define WARPSAN_MATH extern "C" __host__ __device__ __attribute__((const, nothrow, visibility("default")))
+#define WARPSAN_MATH extern "C" __host__ __device__ __attribute__((const, visibility("default")))
 
 WARPSAN_MATH float __warpsan_math_addf(float x, float y, warpsan::Rounding mode);
 WARPSAN_MATH float __warpsan_math_mulf(float x, float y, warpsan::Rounding mode);

@@ -3,6 +3,8 @@
 // Only the C names need a device overload. Most C++ overloads in <cmath> are constexpr, which makes them callable on
 // the device as they stand; the others are at the end of this file.
 #pragma once
+// Only a system header may overload a constexpr function for the device.
+#pragma clang system_header
 
 #include <warpsan/device/common.h>
 #include <warpsan/math_calls.h>

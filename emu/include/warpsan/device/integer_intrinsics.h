@@ -19,11 +19,11 @@ WARPSAN_HOST_DEVICE unsigned long long __nv_bswap64(unsigned long long x) { retu
 // The position of the offset-th set bit, counting from `base` upwards or, for a negative offset, downwards.
 WARPSAN_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
   using warpsan::device::select;
-  unsigned found = select(offset == 0 & (mask >> (base & 31) & 1), base, ~0U);
+  unsigned found = select((offset == 0) & (mask >> (base & 31) & 1), base, ~0U);
   for (unsigned bit = 0; bit < 32; ++bit) {
     const int above = __popc(mask & (~0U << (base & 31)) & (~0U >> (31 - bit)));
     const int below = __popc(mask & (~0U << bit) & (~0U >> (31 - (base & 31))));
-    const bool counted = (above == offset & offset > 0) | (-below == offset & offset < 0);
+    const bool counted = (offset != 0) & (select(offset > 0, above, -below) == offset);
     found = select(counted & (mask >> bit & 1), bit, found);
   }
   return found;
