@@ -1,0 +1,35 @@
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+add_library(warpsan_driver STATIC
+  arguments.cpp
+  builder.cpp
+  cache.cpp
+  cc_command.cpp
+  commands.cpp
+  dependencies.cpp
+  diagnostics.cpp
+  files.cpp
+  front_end.cpp
+  help.cpp
+  installation.cpp
+  process.cpp
+  request.cpp
+  run_command.cpp
+  text.cpp
+  toolkit.cpp
+)
+target_link_libraries(warpsan_driver PUBLIC warpsan_report fmt::fmt Threads::Threads PRIVATE ${XXHASH_LIBRARY})
+# The command waits for other programs, so optimising it only lengthens the build.
+target_compile_options(warpsan_driver PRIVATE -O0)
+target_compile_definitions(warpsan_driver PUBLIC WARPSAN_VERSION="${PROJECT_VERSION}")
+
+add_executable(warpsan main.cpp)
+target_link_libraries(warpsan PRIVATE warpsan_driver)
+
+# Building the command builds everything that it needs to check a program.
+add_dependencies(warpsan warpsan_runtime)
+foreach(part warpsan-lower warpsan_fast_path)
+  if(TARGET ${part})
+    add_dependencies(warpsan ${part})
+  endif()
+endforeach()

@@ -1,0 +1,256 @@
+#include "tools/warpsan/builder.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <future>
+#include <semaphore>
+#include <thread>
+
+#include "detectors/report/files.h"
+#include "tools/warpsan/dependencies.h"
+#include "tools/warpsan/diagnostics.h"
+#include "tools/warpsan/failure.h"
+#include "tools/warpsan/installation.h"
+#include "tools/warpsan/process.h"
+
+namespace warpsan::driver {
+namespace {
+
+// A tool ran and refused its input. The message is what it printed.
+class Refusal : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+[[noreturn]] void give_up(const Explanation& explanation) {
+  show(explanation.text);
+  throw Failure(explanation.status);
+}
+
+// Two at least, for the two sides of one file.
+std::counting_semaphore<>& tool_slots() {
+  static std::counting_semaphore<> slots(std::max(2U, std::thread::hardware_concurrency()));
+  return slots;
+}
+
+std::vector<Side> sides_of(const Input& source) {
+  return source.language == Language::cuda ? std::vector{Side::device, Side::host} : std::vector{Side::host};
+}
+
+// A cache key: the command, and what it depends on without naming it.
+Words key_of(const Words& command) {
+  Words key = {stamp_of("/proc/self/exe"), stamp_of(command.front()), fs::current_path()};
+  append(key, command);
+  return key;
+}
+
+}  // namespace
+
+std::vector<Input> Builder::sources() const {
+  std::vector<Input> sources = request_.inputs;
+  std::erase_if(sources, [](const Input& input) { return input.language == Language::none; });
+  return sources;
+}
+
+std::string Builder::run_tool(const Words& command) {
+  if (request_.verbose) show(fmt::format("warpsan: {}\n", join_for_shell(command)));
+  const fs::path log = cache_.scratch("log");
+  const auto release = [](std::counting_semaphore<>* slots) { slots->release(); };
+  tool_slots().acquire();
+  const std::unique_ptr<std::counting_semaphore<>, decltype(release)> slot(&tool_slots(), release);
+  // The request has taken these variables' folders in, less a real toolkit's.
+  const Exit exit = execute({.command = command,
+                             .environment = {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"},
+                             .input = "/dev/null",
+                             .output = log,
+                             .errors = log});
+  stop_if_interrupted();
+  std::string messages = try_read(log).value_or("");
+  if (exit.status == 0) return messages;
+  if (exit.signal == 0 && !contains(messages, "PLEASE submit a bug report")) throw Refusal(exit.status, messages);
+  show(messages);
+  throw Failure(status::internal, fmt::format("{} crashed{}", fs::path(command.front()).filename().string(),
+                                              exit.signal == 0 ? "" : std::string(": ") + strsignal(exit.signal)));
+}
+
+Words Builder::front_end_command(const Input& source, Side side) const {
+  Words command = base_command(request_, source.language, side);
+  append(command, request_.warning_flags);
+  append(command, request_.macros);
+  append(command, search_flags(request_));
+  if (source.language == Language::cuda) {
+    append(command, {"-include", prelude});
+    // Both sides must agree on the suffix that makes a file's static variables and kernels unique.
+    if (request_.relocatable) command.push_back("-cuid=" + fs::absolute(source.word).string());
+  }
+  for (const std::string& header : request_.forced_includes) append(command, {"-include", header});
+  command.push_back(source.word);
+  return command;
+}
+
+Artifact Builder::compile_side(const Input& source, Side side) {
+  Words command = front_end_command(source, side);
+  return cache_.find_or_make(key_of(command), side == Side::device ? "device.bc" : "host.bc", [&](Artifact& bitcode) {
+    const fs::path rule = cache_.scratch("rule");
+    append(command, {"-c", "-emit-llvm", "-o", bitcode.path, "-MD", "-MT", "bitcode", "-MF", rule});
+    bitcode.messages = run_tool(command);
+    bitcode.files_read = parse_rule(report::read_file(rule));
+    watch_search_path(bitcode, search_path(request_), library_folders(request_));
+  });
+}
+
+Artifact Builder::compile_source(const Input& source) {
+  std::vector<std::future<Artifact>> running;
+  for (const Side side : sides_of(source)) {
+    running.push_back(std::async(std::launch::async, &Builder::compile_side, this, source, side));
+  }
+  std::vector<Artifact> sides;
+  std::string messages;
+  for (std::future<Artifact>& side : running) {
+    try {
+      messages += sides.emplace_back(side.get()).messages;
+    } catch (const Refusal& refusal) {
+      messages += refusal.what();
+    }
+  }
+  messages = merge_diagnostics(messages);
+  if (sides.size() < running.size()) give_up(explain_compile_errors(messages, request_));
+  show(messages);
+
+  Artifact object = lower(source, sides);
+  object.files_read = {source.word};
+  for (const Artifact& side : sides) add_new(object.files_read, side.files_read);
+  return object;
+}
+
+Artifact Builder::lower(const Input& source, const std::vector<Artifact>& sides) {
+  Words command = {installation::lowering_tool(), "--host-opt", std::to_string(request_.host_optimization), "--arch",
+                   std::to_string(request_.architecture)};
+  if (request_.relocatable) command.emplace_back("--rdc");
+  if (request_.device_debug) command.emplace_back("--debug");
+  for (const std::string& folder : library_folders(request_)) append(command, {"--library-dir", folder});
+
+  Words key = key_of(command);
+  for (const Artifact& side : sides) key.push_back(side.digest);
+  // The tool links the detectors' fast path, which lies beside it, into every object.
+  for (const fs::directory_entry& part : fs::directory_iterator(installation::parts())) {
+    if (part.is_regular_file()) key.push_back(stamp_of(part));
+  }
+  try {
+    Artifact object = cache_.find_or_make(key, fs::path(source.word).stem().string() + ".o", [&](Artifact& made) {
+      if (sides.size() > 1) append(command, {"--device", sides.front().path});
+      append(command, {"--host", sides.back().path, "-o", made.path});
+      made.messages = run_tool(command);
+    });
+    show(object.messages);
+    return object;
+  } catch (const Refusal& refusal) {
+    const bool blames_program = refusal.status() == status::does_not_compile || refusal.status() == status::unsupported;
+    give_up({blames_program ? refusal.status() : status::internal, refusal.what()});
+  }
+}
+
+std::vector<Artifact> Builder::compile() {
+  std::vector<std::future<Artifact>> running;
+  for (const Input& source : sources()) {
+    running.push_back(std::async(std::launch::async, &Builder::compile_source, this, source));
+  }
+  std::vector<Artifact> objects;
+  objects.reserve(running.size());
+  for (std::future<Artifact>& object : running) objects.push_back(object.get());
+  return objects;
+}
+
+Words Builder::link_command(const std::vector<Artifact>& objects,
+                            const std::function<std::string(const Artifact&)>& name) const {
+  Words command = {installation::clang(), "--ld-path=" + installation::linker().string(),
+                   "-Wl,--no-demangle,--error-limit=0,--color-diagnostics=never", "-pthread"};
+  if (request_.goal == Goal::shared_library) command.emplace_back("-shared");
+  if (request_.openmp) command.emplace_back("-fopenmp");
+  // The runtime comes first and stays even if unused: it wraps calls of the C library, and writes the report.
+  append(command, {"-Wl,--push-state,--no-as-needed", installation::runtime(), "-Wl,--pop-state", "-Xlinker", "-rpath",
+                   "-Xlinker", installation::libraries()});
+  auto object = objects.begin();
+  for (const Input& input : request_.inputs) {
+    command.push_back(input.language == Language::none ? input.word : name(*object++));
+  }
+  return command;
+}
+
+std::string Builder::run_linker(Words command, const fs::path& output) {
+  append(command, {"-o", output});
+  try {
+    return run_tool(command);
+  } catch (const Refusal& refusal) {
+    give_up(explain_link_errors(refusal.what()));
+  }
+}
+
+void Builder::link(const std::vector<Artifact>& objects, const fs::path& output) {
+  show(run_linker(link_command(objects, &Artifact::path), output));
+}
+
+fs::path Builder::cached_program() {
+  const std::vector<Artifact> objects = compile();
+  Words key = key_of(link_command(objects, &Artifact::digest));
+  key.push_back(variable("LIBRARY_PATH"));
+  const std::vector<Input> all = sources();
+  const std::string name = all.empty() ? "program" : fs::path(all.front().word).stem().string();
+  const Artifact program = cache_.find_or_make(key, name, [&](Artifact& made) {
+    const fs::path rule = cache_.scratch("rule");
+    Words command = link_command(objects, &Artifact::path);
+    append(command, {"-Xlinker", "--dependency-file=" + rule.string()});
+    made.messages = run_linker(command, made.path);
+    made.files_read = parse_rule(report::read_file(rule));
+  });
+  show(program.messages);
+  return program.path;
+}
+
+std::string Builder::preprocess(const Input& source) {
+  const fs::path output = cache_.scratch("preprocessed");
+  Words command = front_end_command(source, sides_of(source).front());
+  append(command, {"-E", "-o", output});
+  try {
+    show(run_tool(command));
+  } catch (const Refusal& refusal) {
+    give_up(explain_compile_errors(merge_diagnostics(refusal.what()), request_));
+  }
+  return report::read_file(output);
+}
+
+Words Builder::headers_of(const Input& source) {
+  Words files = {source.word};
+  for (const Side side : sides_of(source)) {
+    const fs::path rule = cache_.scratch("rule");
+    Words command = front_end_command(source, side);
+    append(command, {"-M", "-MT", "object", "-MF", rule});
+    try {
+      run_tool(command);
+    } catch (const Refusal& refusal) {
+      give_up(explain_compile_errors(merge_diagnostics(refusal.what()), request_));
+    }
+    add_new(files, parse_rule(report::read_file(rule)));
+  }
+  return files;
+}
+
+void Builder::archive(const std::vector<Artifact>& objects, const fs::path& output) {
+  const auto archiver = find_program("ar");
+  if (!archiver) throw Failure(status::unsupported, "cannot find 'ar'; install binutils");
+  const fs::path draft = cache_.scratch("library.a");
+  Words command = {*archiver, "qcs", draft};
+  for (const Artifact& object : objects) command.push_back(object.path);
+  for (const Input& input : request_.inputs) {
+    if (input.word.ends_with(".o") && !input.word.starts_with('-')) command.push_back(input.word);
+  }
+  show(run_tool(command));
+  report::write_file(output, report::read_file(draft));
+}
+
+void Builder::write_empty_object(const fs::path& output) {
+  show(run_tool({installation::clang(), "-x", "c", "-c", "/dev/null", "-o", output}));
+}
+
+}  // namespace warpsan::driver

@@ -1,0 +1,24 @@
+// Turns what clang and the linker print into what a user should read, and says whose fault a failure is.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tools/warpsan/request.h"
+
+namespace warpsan::driver {
+
+// Both sides compile the whole file, so most diagnostics come twice. Keeps the first of each, with its notes.
+std::string merge_diagnostics(std::string_view text);
+
+struct Explanation {
+  int status;
+  std::string text;
+};
+
+Explanation explain_compile_errors(const std::string& diagnostics, const Request& request);
+
+// `output` is lld's, with names left mangled.
+Explanation explain_link_errors(const std::string& output);
+
+}  // namespace warpsan::driver

@@ -1,0 +1,19 @@
+// The help that the command prints.
+#pragma once
+
+#include <string>
+
+#include "tools/warpsan/commands.h"
+
+namespace warpsan::driver {
+
+inline constexpr std::string_view tagline =
+    "run CUDA and Thrust programs on the CPU, and report races and other faults";
+
+OptionGroup exit_statuses();
+OptionGroup environment_variables();
+
+std::string general_help();
+std::string command_help(const Command& command);
+
+}  // namespace warpsan::driver

@@ -1,0 +1,51 @@
+#include "tools/warpsan/installation.h"
+
+#include <fmt/core.h>
+
+#include "tools/warpsan/failure.h"
+#include "tools/warpsan/process.h"
+
+namespace warpsan::driver::installation {
+namespace {
+
+fs::path required_part(fs::path path) {
+  if (is_present(path)) return path;
+  throw Failure(status::internal, fmt::format("'{}' is missing; build or install warpsan again", path.string()));
+}
+
+fs::path required_tool(const char* override_variable, const char* usual_name, const char* package) {
+  const std::string chosen = variable(override_variable);
+  const std::string name = chosen.empty() ? usual_name : chosen;
+  if (const auto found = find_program(name)) return *found;
+  throw Failure(status::unsupported,
+                fmt::format("cannot find '{}'; install {}, or set {} to its path", name, package, override_variable));
+}
+
+}  // namespace
+
+const fs::path& prefix() {
+  static const fs::path folder = fs::canonical("/proc/self/exe").parent_path().parent_path();
+  return folder;
+}
+
+fs::path libraries() { return prefix() / "lib"; }
+fs::path parts() { return libraries() / "warpsan"; }
+fs::path toolkit() { return parts() / "cuda"; }
+
+std::vector<fs::path> header_folders() {
+  return {parts() / "thrust_shim", parts() / "include", parts() / "detectors_include"};
+}
+
+fs::path runtime() { return required_part(libraries() / "libwarpsan.so"); }
+fs::path lowering_tool() { return required_part(parts() / "warpsan-lower"); }
+
+const fs::path& clang() {
+  static const fs::path program = required_tool("WARPSAN_CLANG", "clang++-19", "clang-19");
+  return program;
+}
+
+fs::path linker() { return required_tool("WARPSAN_LLD", "ld.lld-19", "lld-19"); }
+
+fs::path clang_resources() { return fs::canonical(clang()).parent_path().parent_path() / "lib" / "clang"; }
+
+}  // namespace warpsan::driver::installation

@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "detectors/report/errors.h"
+#include "tools/warpsan/commands.h"
+#include "tools/warpsan/failure.h"
+#include "tools/warpsan/help.h"
+#include "tools/warpsan/process.h"
+
+namespace warpsan::driver {
+namespace {
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+const Command& command_named(const std::string& name) {
+  const auto found = std::ranges::find(commands(), name, &Command::name);
+  if (found != commands().end()) return *found;
+  if (is_present(name) && fs::path(name).has_extension()) {
+    throw Failure(status::usage, fmt::format("no command given; try 'warpsan run {}'", name));
+  }
+  throw Failure(status::usage, fmt::format("unknown {} '{}'; see 'warpsan --help'",
+                                           name.starts_with('-') ? "option" : "command", name));
+}
+
+int dispatch(const Words& words) {
+  if (words.empty()) throw Failure(status::usage, "no command given; try 'warpsan run FILE.cu' or 'warpsan --help'");
+  if (words.front() == "--version") {
+    fmt::print("warpsan {}\n", WARPSAN_VERSION);
+    return 0;
+  }
+  if (words.front() == "help" || asks_for_help(words.front())) {
+    fmt::print("{}", words.size() > 1 ? command_help(command_named(words[1])) : general_help());
+    return 0;
+  }
+  const Command& command = command_named(words.front());
+  if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
+    fmt::print("{}", command_help(command));
+    return 0;
+  }
+  return command.run({words.begin() + 1, words.end()});
+}
+
+int fail(int status, std::string_view message) {
+  if (!message.empty()) show(error_line("warpsan", message));
+  return status;
+}
+
+}  // namespace
+}  // namespace warpsan::driver
+
+int main(int argc, char** argv) {
+  using namespace warpsan::driver;
+  try {
+    forward_signals();
+    return dispatch({argv + 1, argv + argc});
+  } catch (const Failure& failure) {
+    return fail(failure.status(), failure.what());
+  } catch (const warpsan::report::UsageError& error) {
+    return fail(status::usage, error.what());
+  } catch (const std::exception& error) {
+    return fail(status::internal, error.what());
+  }
+}

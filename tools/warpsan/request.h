@@ -1,0 +1,71 @@
+// What an nvcc command line asks for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tools/warpsan/files.h"
+#include "tools/warpsan/text.h"
+
+namespace warpsan::driver {
+
+enum class Goal : std::uint8_t {
+  program,
+  shared_library,
+  static_library,
+  objects,
+  device_link,
+  preprocessed,
+  dependencies,
+};
+
+// `none` is for what goes straight to the linker.
+enum class Language : std::uint8_t { none, cuda, cxx, c };
+
+struct Input {
+  std::string word;  // a file, or a linker flag whose position matters
+  Language language = Language::none;
+};
+
+struct DependencyRule {
+  bool wanted = false;
+  bool system_headers = true;
+  bool phony_targets = false;
+  std::string file;
+  std::string target;
+};
+
+struct Request {
+  Goal goal = Goal::program;
+  std::vector<Input> inputs;
+  std::string output;
+  fs::path output_folder;
+  DependencyRule rule;
+
+  Words include_folders;
+  Words system_folders;
+  Words cccl_folders;  // searched after warpsan's own, which replace Thrust's back end
+  Words forced_includes;
+  Words macros;          // -D and -U flags, in order
+  Words language_flags;  // for both sides
+  Words host_flags;
+  Words warning_flags;
+  std::string standard;  // empty: the default
+
+  unsigned architecture = 90;
+  unsigned host_optimization = 0;
+  bool host_debug = false;
+  bool device_debug = false;
+  bool relocatable = false;
+  bool fused_multiply_add = true;
+  bool openmp = false;
+  bool verbose = false;
+  bool run_afterwards = false;
+  Words run_arguments;
+};
+
+// Reads nvcc's flags, and --cccl. Anything wrong with them, or a missing input, is a Failure with status 64.
+Request parse_request(const Words& arguments);
+
+}  // namespace warpsan::driver
