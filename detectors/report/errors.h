@@ -4,12 +4,12 @@
 
 namespace warpsan::report {
 
-inline constexpr int usage_status = 64;
-inline constexpr int findings_status = 66;
-inline constexpr int unsupported_status = 69;
-inline constexpr int internal_status = 70;
+inline constexpr int kUsageStatus = 64;
+inline constexpr int kFindingsStatus = 66;
+inline constexpr int kUnsupportedStatus = 69;
+inline constexpr int kInternalStatus = 70;
 
-// Something the user gave cannot be used. The message is one line that names it, and the status is `usage_status`.
+// Something the user gave cannot be used. The message is one line that names it, and the status is `kUsageStatus`.
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -41,19 +41,13 @@ class Descriptor {
   int number_;
 };
 
-// Renaming over /dev/stdout or a pipe would replace it, not write to it.
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
-}
-
 // Unlike fs::canonical, this follows a link whose target does not exist yet.
 fs::path link_target(const std::string& path) {
-  constexpr int most_links = 40;
+  constexpr int kMostLinks = 40;
   fs::path target = path;
   std::error_code ignored;
   for (int links = 0; fs::is_symlink(target, ignored); ++links) {
-    if (links == most_links) fail("write", path, ELOOP);
+    if (links == kMostLinks) fail("write", path, ELOOP);
     target = target.parent_path() / fs::read_symlink(target, ignored);
   }
   return target;
@@ -64,6 +58,12 @@ fs::path temporary_beside(const fs::path& target) {
 }
 
 }  // namespace
+
+// Renaming over /dev/stdout or a pipe would replace it, not write to it.
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
+}
 
 std::string read_file(const std::string& path) {
   const Descriptor file(path, O_RDONLY);
@@ -131,16 +131,31 @@ std::string expand_placeholders(std::string_view path) {
   return expanded;
 }
 
-std::string display_path(const std::string& path, const std::string& directory) {
-  if (path.empty() || directory.empty()) return path;
+std::string working_directory() {
+  std::error_code ignored;
+  return fs::current_path(ignored);
+}
+
+std::string full_path(const std::string& path, const std::string& directory) {
+  if (path.empty()) return path;
   const fs::path written = fs::path(directory) / path;
+  const fs::path normal = written.lexically_normal();
   // Dropping "link/.." would name another file.
   std::error_code ignored;
-  const fs::path normal = written.lexically_normal();
   const bool same = normal == written || !fs::exists(written, ignored) || fs::equivalent(written, normal, ignored);
-  const fs::path full = same ? normal : fs::weakly_canonical(written, ignored);
-  const fs::path relative = full.lexically_relative(directory);
-  return relative.empty() || *relative.begin() == ".." ? full : relative;
+  return same ? normal : fs::weakly_canonical(written, ignored);
+}
+
+std::string display_path(const std::string& path, const std::string& directory) {
+  if (path.empty() || directory.empty()) return path;
+  const fs::path full = full_path(path, directory);
+  // The compiler records the shell's name for its working directory, which may lead through a link.
+  std::error_code ignored;
+  for (const fs::path& spelling : {full, fs::weakly_canonical(full.parent_path(), ignored) / full.filename()}) {
+    const fs::path relative = spelling.lexically_relative(directory);
+    if (!relative.empty() && *relative.begin() != "..") return relative;
+  }
+  return full;
 }
 
 }  // namespace warpsan::report

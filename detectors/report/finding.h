@@ -47,6 +47,11 @@ struct Location {
   std::string note;               // heads the location; the first location is headed by the finding's message instead
   std::string label;              // stands beside the caret
   bool excerpt = true;            // whether text reports quote the line
+
+  // Filled in from the source file when a report is made, so that a saved report needs no sources.
+  std::string source;      // the line, as UTF-8
+  unsigned character = 0;  // where in it the expression starts, in code points from 1; 0 if unknown
+  unsigned length = 0;     // of the expression, in code points
 };
 
 struct Finding {
@@ -62,6 +67,7 @@ struct Finding {
   std::vector<std::vector<std::string>> table;  // the first row is the heading
   std::map<std::string, std::string> details;   // for scripts: "variable", "space", "block"...
   std::uint64_t seed = 0;
+  std::string fingerprint;  // filled in when a report is made
 };
 
 struct Coverage {

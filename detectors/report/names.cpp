@@ -9,17 +9,17 @@
 
 namespace warpsan::report {
 
-static_assert(std::ranges::all_of(kinds, [](const KindInfo& info) {
-  return kinds.at(static_cast<std::size_t>(info.kind)).name == info.name;
+static_assert(std::ranges::all_of(kKinds, [](const KindInfo& info) {
+  return kKinds.at(static_cast<std::size_t>(info.kind)).name == info.name;
 }));
 
-std::string_view name_of(Kind kind) { return kinds.at(static_cast<std::size_t>(kind)).name; }
+std::string_view name_of(Kind kind) { return kKinds.at(static_cast<std::size_t>(kind)).name; }
 
 std::string_view name_of(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
 
 Kind kind_named(std::string_view name) {
   std::string known;
-  for (const KindInfo& info : kinds) {
+  for (const KindInfo& info : kKinds) {
     if (info.name == name) return info.kind;
     known += fmt::format("{}{}", known.empty() ? "" : ", ", info.name);
   }

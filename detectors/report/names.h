@@ -15,7 +15,7 @@ struct KindInfo {
 };
 
 // In the order of the enumeration.
-inline constexpr std::array kinds = std::to_array<KindInfo>({
+inline constexpr std::array kKinds = std::to_array<KindInfo>({
     {Kind::race, "race", "Two accesses share a byte, one of them writes, and nothing orders them"},
     {Kind::out_of_bounds, "out-of-bounds", "An access or copy leaves its object"},
     {Kind::use_after_free, "use-after-free", "Freed memory is used"},

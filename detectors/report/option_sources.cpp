@@ -36,7 +36,7 @@ void add_joined_settings(std::string_view word, std::vector<Setting>& settings) 
 std::string nearest_configuration() {
   std::error_code ignored;
   for (fs::path folder = fs::current_path(ignored);; folder = folder.parent_path()) {
-    if (fs::is_regular_file(folder / configuration_file_name, ignored)) return folder / configuration_file_name;
+    if (fs::is_regular_file(folder / kConfigurationFileName, ignored)) return folder / kConfigurationFileName;
     if (folder == folder.parent_path()) return {};
   }
 }
@@ -71,13 +71,13 @@ void apply_configuration(Options& options, const std::string& path) {
 }
 
 std::vector<Setting> environment_settings() {
-  const char* text = std::getenv(options_variable);  // NOLINT(concurrency-mt-unsafe): read before any thread starts
+  const char* text = std::getenv(kOptionsVariable);  // NOLINT(concurrency-mt-unsafe): read before any thread starts
   try {
     std::vector<Setting> settings = parse_options(text == nullptr ? "" : text);
     for (const Setting& setting : settings) validate(setting);
     return settings;
   } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", options_variable, error.what()));
+    throw UsageError(fmt::format("{}: {}", kOptionsVariable, error.what()));
   }
 }
 

@@ -17,8 +17,8 @@ namespace {
 
 using Value = const std::string&;
 
-constexpr unsigned most_jobs = 1024;
-constexpr std::uint64_t any_number = std::numeric_limits<std::uint64_t>::max();
+constexpr unsigned kMostJobs = 1024;
+constexpr std::uint64_t kAnyNumber = std::numeric_limits<std::uint64_t>::max();
 
 [[noreturn]] void refuse(std::string_view expected, std::string_view value) {
   throw UsageError(fmt::format("expected {}, not '{}'", expected, value));
@@ -31,7 +31,7 @@ bool read_number(std::string_view text, Number& number) {
   return result.ec == std::errc{} && result.ptr == end;
 }
 
-std::uint64_t whole_number(std::string_view text, std::uint64_t most = any_number) {
+std::uint64_t whole_number(std::string_view text, std::uint64_t most = kAnyNumber) {
   std::uint64_t number = 0;
   if (!read_number(text, number) || number > most) refuse(fmt::format("a whole number from 0 to {}", most), text);
   return number;
@@ -49,7 +49,7 @@ std::uint64_t byte_count(std::string_view text) {
   const std::size_t shift = unit == std::string_view::npos ? 0 : 10 * ((unit % 3) + 1);
   if (shift != 0) digits.remove_suffix(1);
   std::uint64_t number = 0;
-  if (!read_number(digits, number) || number > (any_number >> shift)) refuse("a size such as 500K, 64M or 2G", text);
+  if (!read_number(digits, number) || number > (kAnyNumber >> shift)) refuse("a size such as 500K, 64M or 2G", text);
   return number << shift;
 }
 
@@ -75,7 +75,7 @@ void choose_checks(Options& options, Value list) {
   std::set<Kind>& omitted = options.policy.omitted_checks;
   omitted.clear();
   if (!list.starts_with('-')) {
-    for (const KindInfo& info : kinds) omitted.insert(info.kind);
+    for (const KindInfo& info : kKinds) omitted.insert(info.kind);
   }
   for (std::string_view item : split(list, ',')) {
     item = trim(item);
@@ -103,20 +103,20 @@ void add_line_filter(Options& options, Value text) {
   }
 }
 
-constexpr bool repeatable = true;
+constexpr bool kRepeatable = true;
 
-constexpr std::array table = std::to_array<OptionInfo>({
+constexpr std::array kTable = std::to_array<OptionInfo>({
     {"seed", "N", "Schedule", "Permute the order of blocks, warps and lanes (default 0: the plainest order)",
      [](Options& o, Value v) { o.seed = whole_number(v); }},
     {"jobs", "N", "Schedule", "Worker threads (default: one per core); with 1, a seed repeats a run exactly",
-     [](Options& o, Value v) { o.jobs = static_cast<unsigned>(whole_number(v, most_jobs)); }},
+     [](Options& o, Value v) { o.jobs = static_cast<unsigned>(whole_number(v, kMostJobs)); }},
     {"timeout", "SECONDS", "Schedule", "End a launch that runs longer, and show where its threads are",
      [](Options& o, Value v) { o.timeout_seconds = seconds(v); }},
 
     {"checks", "LIST", "Checks", "Kinds of finding to report, such as race,out-of-bounds or all,-api-error",
      choose_checks},
     {"kernel", "PATTERN", "Checks", "Check only these kernels and Thrust algorithms (* and ? are wildcards)",
-     [](Options& o, Value v) { o.policy.kernels.push_back(v); }, repeatable},
+     [](Options& o, Value v) { o.policy.kernels.push_back(v); }, kRepeatable},
     {"leaks", "", "Checks", "Warn of device memory that is never freed",
      [](Options& o, Value v) { o.leaks = flag(v); }},
     {"same-value-warnings", "", "Checks", "Make a race between two writes of the same value a warning",
@@ -126,7 +126,7 @@ constexpr std::array table = std::to_array<OptionInfo>({
     {"fail-if-unchecked", "", "Checks", "Fail if no launch and no Thrust call was checked",
      [](Options& o, Value v) { o.policy.fail_if_unchecked = flag(v); }},
     {"suppressions", "FILE", "Checks", "Hide the findings that this file's rules match",
-     [](Options& o, Value v) { o.policy.suppressions.push_back(v); }, repeatable},
+     [](Options& o, Value v) { o.policy.suppressions.push_back(v); }, kRepeatable},
     {"baseline", "FILE", "Checks", "Hide the findings of this earlier JSON report, so that only new ones fail",
      [](Options& o, Value v) { o.policy.baseline = v; }},
 
@@ -152,15 +152,15 @@ constexpr std::array table = std::to_array<OptionInfo>({
     {"trace", "FILE", "Trace", "Record what each lane does, for 'warpsan trace'",
      [](Options& o, Value v) { o.trace.file = v; }},
     {"trace-kernel", "PATTERN", "Trace", "Record lanes only in these kernels and Thrust algorithms",
-     [](Options& o, Value v) { o.trace.kernels.push_back(v); }, repeatable},
+     [](Options& o, Value v) { o.trace.kernels.push_back(v); }, kRepeatable},
     {"trace-block", "LIST", "Trace", "Record only these blocks, by linear index, such as 0,4-7",
-     [](Options& o, Value v) { add_spans(o.trace.blocks, v); }, repeatable},
+     [](Options& o, Value v) { add_spans(o.trace.blocks, v); }, kRepeatable},
     {"trace-warp", "LIST", "Trace", "Record only these warps of each block",
-     [](Options& o, Value v) { add_spans(o.trace.warps, v); }, repeatable},
+     [](Options& o, Value v) { add_spans(o.trace.warps, v); }, kRepeatable},
     {"trace-line", "LINES", "Trace", "Record only these source lines, such as 12, 10-20 or scan.cu:12", add_line_filter,
-     repeatable},
+     kRepeatable},
     {"trace-variable", "PATTERN", "Trace", "Record accesses only to these variables",
-     [](Options& o, Value v) { o.trace.variables.push_back(v); }, repeatable},
+     [](Options& o, Value v) { o.trace.variables.push_back(v); }, kRepeatable},
     {"trace-limit", "SIZE", "Trace", "Stop recording events when the trace reaches this size (default 256M)",
      [](Options& o, Value v) { o.trace.limit_bytes = byte_count(v); }},
 
@@ -176,13 +176,13 @@ constexpr std::array table = std::to_array<OptionInfo>({
 
 }  // namespace
 
-std::span<const OptionInfo> option_table() { return table; }
+std::span<const OptionInfo> option_table() { return kTable; }
 
 const OptionInfo* find_option(std::string_view name) {
   std::string dashed(name);
   std::ranges::replace(dashed, '_', '-');
-  const auto* found = std::ranges::find(table, dashed, &OptionInfo::name);
-  return found == table.end() ? nullptr : found;
+  const auto* found = std::ranges::find(kTable, dashed, &OptionInfo::name);
+  return found == kTable.end() ? nullptr : found;
 }
 
 void apply_setting(Options& options, const Setting& setting, const std::string& folder) {

@@ -12,8 +12,8 @@
 
 namespace warpsan::report {
 
-inline constexpr const char* options_variable = "WARPSAN_OPTIONS";
-inline constexpr const char* configuration_file_name = "warpsan.conf";
+inline constexpr const char* kOptionsVariable = "WARPSAN_OPTIONS";
+inline constexpr const char* kConfigurationFileName = "warpsan.conf";
 
 struct OptionInfo {
   std::string_view name;        // without dashes

@@ -28,4 +28,8 @@ enum class Ending : std::uint8_t {
 // Whether the kernel filter wants this kernel or algorithm checked.
 bool kernel_is_selected(std::string_view name);
 
+struct Outcome;
+// Has `listener` called with the findings, before the policy hides any, just before they are published.
+void on_published(std::function<void(const Outcome&)> listener);
+
 }  // namespace warpsan::report

@@ -8,8 +8,8 @@
 namespace warpsan::report {
 namespace {
 
-constexpr std::string_view spaces = " \t\r\n\f\v";
-constexpr std::string_view escapable = " \"'\\";
+constexpr std::string_view kSpaces = " \t\r\n\f\v";
+constexpr std::string_view kEscapable = " \"'\\";
 
 // Takes one word from the front of `text`, which starts with no space.
 std::string take_word(std::string_view& text) {
@@ -17,14 +17,14 @@ std::string take_word(std::string_view& text) {
   char quote = 0;
   for (; !text.empty(); text.remove_prefix(1)) {
     const char next = text.front();
-    if (next == '\\' && quote != '\'' && text.size() > 1 && escapable.find(text[1]) != std::string_view::npos) {
+    if (next == '\\' && quote != '\'' && text.size() > 1 && kEscapable.find(text[1]) != std::string_view::npos) {
       text.remove_prefix(1);
       word += text.front();
     } else if (quote == 0 && (next == '"' || next == '\'')) {
       quote = next;
     } else if (quote != 0 && next == quote) {
       quote = 0;
-    } else if (quote == 0 && spaces.find(next) != std::string_view::npos) {
+    } else if (quote == 0 && kSpaces.find(next) != std::string_view::npos) {
       break;
     } else {
       word += next;
@@ -37,9 +37,9 @@ std::string take_word(std::string_view& text) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(spaces);
+  const std::size_t first = text.find_first_not_of(kSpaces);
   if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(spaces) - first + 1);
+  return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -53,8 +53,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   std::vector<std::string_view> lines;
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
@@ -119,6 +118,11 @@ bool matches_kernel(std::string_view pattern, std::string_view name) {
 
 bool matches_path(std::string_view pattern, std::string_view path) {
   return matches_pattern(pattern, path) || matches_pattern("*/" + std::string(pattern), path);
+}
+
+std::string without_numbers(std::string text) {
+  std::erase_if(text, [](char next) { return (next >= '0' && next <= '9') || next == ','; });
+  return text;
 }
 
 std::string grouped(std::uint64_t number) {

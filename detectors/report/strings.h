@@ -8,6 +8,8 @@
 
 namespace warpsan::report {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -26,6 +28,9 @@ bool matches_pattern(std::string_view pattern, std::string_view text);
 bool matches_kernel(std::string_view pattern, std::string_view name);
 // A path matches as a whole, or from just after any of its slashes.
 bool matches_path(std::string_view pattern, std::string_view path);
+
+// The wording of a message, without the indices and counts that vary from run to run.
+std::string without_numbers(std::string text);
 
 // "1,234,567".
 std::string grouped(std::uint64_t number);

@@ -1,0 +1,85 @@
+#include "detectors/report/outcome.h"
+
+#include <algorithm>
+#include <map>
+
+#include "detectors/report/errors.h"
+#include "detectors/report/strings.h"
+
+namespace warpsan::report {
+namespace {
+
+void absorb(Finding& into, const Finding& other) {
+  const std::uint64_t count = into.count + other.count;
+  if (other.severity > into.severity) into = other;
+  into.count = count;
+}
+
+// One run can have several findings with one fingerprint, such as two rules broken by one Thrust call. Those stay
+// apart: each earlier finding absorbs at most one newcomer, and those that are worded alike pair off first.
+void merge_findings(std::vector<Finding>& into, const std::vector<Finding>& others) {
+  std::multimap<std::string, std::size_t> unpaired;
+  for (std::size_t index = 0; index < into.size(); ++index) unpaired.emplace(into[index].fingerprint, index);
+
+  const auto pair_off = [&](const Finding& other, bool by_wording) {
+    const auto [first, last] = unpaired.equal_range(other.fingerprint);
+    const auto twin = std::find_if(first, last, [&](const auto& entry) {
+      return !by_wording || without_numbers(into[entry.second].message) == without_numbers(other.message);
+    });
+    if (twin == last) return false;
+    absorb(into[twin->second], other);
+    unpaired.erase(twin);
+    return true;
+  };
+  std::vector<const Finding*> rest;
+  for (const Finding& other : others) {
+    if (!pair_off(other, true)) rest.push_back(&other);
+  }
+  for (const Finding* other : rest) {
+    if (!pair_off(*other, false)) into.push_back(*other);
+  }
+}
+
+}  // namespace
+
+std::uint64_t Outcome::count(Severity severity) const {
+  return static_cast<std::uint64_t>(std::ranges::count(findings, severity, &Finding::severity));
+}
+
+std::uint64_t Outcome::hidden_by(const SuppressionRule& rule) const {
+  return static_cast<std::uint64_t>(std::ranges::count_if(suppressed, [&](const Finding& finding) {
+    const auto by = finding.details.find(kSuppressedBy);
+    return by != finding.details.end() && by->second == rule.text;
+  }));
+}
+
+bool Outcome::complete() const {
+  return std::ranges::all_of(processes, [](const Process& process) { return process.end == Process::End::exit; });
+}
+
+std::optional<int> Outcome::failure_status() const {
+  const auto any = [&](Process::End end) { return std::ranges::count(processes, end, &Process::end) > 0; };
+  if (count(Severity::error) > 0 || any(Process::End::finding)) return kFindingsStatus;
+  if (any(Process::End::unsupported)) return kUnsupportedStatus;
+  if (any(Process::End::internal) || any(Process::End::unfinished)) return kInternalStatus;
+  if (fails_as_unchecked()) return kFindingsStatus;
+  return std::nullopt;
+}
+
+void add_rule(Outcome& outcome, const SuppressionRule& rule) {
+  if (std::ranges::count(outcome.rules, rule.text, &SuppressionRule::text) == 0) outcome.rules.push_back(rule);
+}
+
+void merge(Outcome& into, const Outcome& other) {
+  merge_findings(into.findings, other.findings);
+  merge_findings(into.suppressed, other.suppressed);
+  merge_findings(into.baselined, other.baselined);
+  for (const SuppressionRule& rule : other.rules) add_rule(into, rule);
+  into.omitted_checks.insert(other.omitted_checks.begin(), other.omitted_checks.end());
+  for (const auto& [name, field] : kCoverageFields) into.coverage.*field += other.coverage.*field;
+  into.processes.insert(into.processes.end(), other.processes.begin(), other.processes.end());
+  into.expected += other.expected;
+  into.must_check_something = into.must_check_something || other.must_check_something;
+}
+
+}  // namespace warpsan::report

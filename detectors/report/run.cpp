@@ -1,0 +1,197 @@
+#include "detectors/report/run.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+#include <warpsan/watch.h>
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+
+#include "detectors/report/endings.h"
+#include "detectors/report/files.h"
+#include "detectors/report/ledger.h"
+#include "detectors/report/log.h"
+#include "detectors/report/names.h"
+#include "detectors/report/option_table.h"
+#include "detectors/report/publisher.h"
+#include "detectors/report/sources.h"
+
+namespace warpsan::report {
+namespace {
+
+class Run {
+ public:
+  explicit Run(std::function<Report()> collect)
+      : options_(load_options()), publisher_(options_), collect_(std::move(collect)) {
+    publisher_.announce(identified({}));
+  }
+
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const Publisher& publisher() const { return publisher_; }
+
+  void on_published(std::function<void(const Outcome&)> listener) { listener_ = std::move(listener); }
+
+  void keep_final_report() {
+    Report report = collect_();
+    const std::scoped_lock lock(mutex_);
+    final_report_ = std::move(report);
+  }
+
+  void prepare_fork() {
+    Report report = collect_();
+    const std::scoped_lock lock(mutex_);
+    at_fork_ = std::move(report);
+  }
+
+  void become_child() {
+    forked_ = true;
+    inherited_ = at_fork_.coverage;
+    excused_ = {};
+    excused_.add(at_fork_.findings);
+    expected_ = 0;
+    listener_ = nullptr;
+    publisher_.use_own_files();
+  }
+
+  std::optional<int> publish(Process process) {
+    Outcome outcome = own_outcome();
+    const bool is_programs_own_end = process.end == Process::End::exit || process.end == Process::End::signal;
+    if (forked_ && is_programs_own_end && outcome.findings.empty() && !outcome.checked_something()) return std::nullopt;
+
+    Sources sources(publisher_.directory());
+    for (Finding& finding : outcome.findings) sources.annotate(finding);
+    sources.annotate(process.where);
+    outcome.processes.push_back(identified(std::move(process)));
+    if (listener_) listener_(outcome);
+    return publisher_.publish(std::move(outcome));
+  }
+
+  [[nodiscard]] Ledger mark() const {
+    Ledger ledger;
+    ledger.add(collect_().findings);
+    return ledger;
+  }
+
+  // Hands each finding made since `mark` that the policy lets through to `is_expected`, and excuses those it accepts.
+  void review(const Ledger& mark, const std::function<bool(const Finding&)>& is_expected) {
+    Sources sources(publisher_.directory());
+    for (const Finding& finding : mark.surplus(collect_().findings)) {
+      Outcome alone;
+      sources.annotate(alone.findings.emplace_back(finding));
+      publisher_.policy().apply(alone);
+      if (alone.findings.empty() || !is_expected(alone.findings.front())) continue;
+      const std::scoped_lock lock(mutex_);
+      excused_.add({finding});
+      ++expected_;
+    }
+  }
+
+ private:
+  [[nodiscard]] Process identified(Process process) const {
+    process.program = expand_placeholders("%e");
+    process.id = static_cast<std::uint64_t>(getpid());
+    process.seed = options_.seed;
+    return process;
+  }
+
+  // Without what a parent process found, or a test expected.
+  Outcome own_outcome() {
+    std::unique_lock lock(mutex_);
+    std::optional<Report> kept = final_report_;
+    lock.unlock();
+    Report report = kept ? std::move(*kept) : collect_();
+    lock.lock();
+
+    Outcome outcome;
+    outcome.findings = excused_.surplus(std::move(report.findings));
+    for (Finding& finding : outcome.findings) finding.seed = options_.seed;
+    outcome.expected = expected_;
+    for (const auto& [name, field] : kCoverageFields)
+      outcome.coverage.*field = report.coverage.*field - inherited_.*field;
+    return outcome;
+  }
+
+  Options options_;
+  Publisher publisher_;
+  std::function<Report()> collect_;
+  std::function<void(const Outcome&)> listener_;
+  bool forked_ = false;
+  Coverage inherited_;
+
+  std::mutex mutex_;  // guards the rest
+  std::optional<Report> final_report_;
+  Report at_fork_;
+  Ledger excused_;
+  std::uint64_t expected_ = 0;
+};
+
+// Never destroyed, because it is needed after every destructor has run.
+Run*& run() {
+  static Run* instance = nullptr;
+  return instance;
+}
+
+}  // namespace
+
+const Options& begin_run(std::function<Report()> collect) {
+  try {
+    run() = new Run(std::move(collect));
+  } catch (const UsageError& error) {
+    write_all(STDERR_FILENO, fmt::format("warpsan: error: {}\n", error.what()));
+    exit_silently(kUsageStatus);
+  }
+  log::start(run()->options().log_level);
+  catch_endings({.before_teardown = [] { run()->keep_final_report(); },
+                 .publish = [](Process process) { return run()->publish(std::move(process)); },
+                 .before_fork = [] { run()->prepare_fork(); },
+                 .in_child = [] { run()->become_child(); }});
+  return run()->options();
+}
+
+void end_run(Ending ending, std::string_view reason, const Location& where) {
+  Process process;
+  process.reason = reason;
+  process.where = where;
+  switch (ending) {
+    case Ending::findings:
+      process.end = Process::End::finding;
+      process.status = kFindingsStatus;
+      break;
+    case Ending::unsupported:
+      process.end = Process::End::unsupported;
+      process.status = kUnsupportedStatus;
+      break;
+    case Ending::internal:
+      process.end = Process::End::internal;
+      process.status = kInternalStatus;
+      break;
+  }
+  if (run() != nullptr) end_process(process);
+  write_all(STDERR_FILENO, to_text(process, {}));
+  exit_silently(process.status);
+}
+
+bool kernel_is_selected(std::string_view name) { return run()->publisher().policy().selects_kernel(name); }
+
+void on_published(std::function<void(const Outcome&)> listener) { run()->on_published(std::move(listener)); }
+
+}  // namespace warpsan::report
+
+struct WarpsanWatch {
+  warpsan::report::Ledger mark;
+};
+
+WarpsanWatch* warpsan_watch_begin() { return new WarpsanWatch{warpsan::report::run()->mark()}; }
+
+void warpsan_watch_end(WarpsanWatch* watch, WarpsanFindingVisitor visit, void* context) {
+  namespace report = warpsan::report;
+  const std::unique_ptr<WarpsanWatch> owned(watch);
+  const report::TextStyle style{.directory = report::run()->publisher().directory()};
+  report::run()->review(watch->mark, [&](const report::Finding& finding) {
+    const std::string kind(name_of(finding.kind));
+    const std::string text = to_text(finding, style);
+    const WarpsanFinding view{kind.c_str(), finding.severity == report::Severity::error, text.c_str()};
+    return visit(&view, context);
+  });
+}

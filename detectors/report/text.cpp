@@ -1,0 +1,205 @@
+// The report that people read, in the shape of a compiler's diagnostics so that editors can follow it.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "detectors/report/files.h"
+#include "detectors/report/formats.h"
+#include "detectors/report/names.h"
+#include "detectors/report/painter.h"
+#include "detectors/report/sources.h"
+#include "detectors/report/strings.h"
+
+namespace warpsan::report {
+namespace {
+
+constexpr std::size_t kMostCallers = 8;
+
+class TextReport {
+ public:
+  explicit TextReport(const TextStyle& style) : style_(style), out_(style) {}
+
+  [[nodiscard]] std::string text() const { return out_.text(); }
+
+  void add(const Finding& finding) {
+    const Ink ink = finding.severity == Severity::error ? Ink::red : Ink::magenta;
+    const Location first = finding.locations.empty() ? Location{} : finding.locations.front();
+    heading(first, name_of(finding.severity), ink);
+    out_.put(finding.message, Ink::bold).put(fmt::format(" [{}]\n", name_of(finding.kind)));
+    body(first, ink);
+    for (std::size_t index = 1; index < finding.locations.size(); ++index) {
+      const Location& location = finding.locations[index];
+      heading(location, "note", Ink::cyan);
+      out_.put(location.note.empty() ? location.role : location.note).put("\n");
+      body(location, Ink::cyan);
+    }
+    out_.table(finding.table);
+    out_.paragraph("why:", finding.why);
+    out_.paragraph("hint:", finding.hint);
+    out_.paragraph("seen:", seen(finding));
+  }
+
+  void add(const Process& process) {
+    const std::string who = process.program.empty() ? "the program" : fmt::format("'{}'", process.program);
+    switch (process.end) {
+      case Process::End::exit: return;
+      case Process::End::signal:
+        note(fmt::format("{} {}, so the rest of it was not checked", who, process.reason));
+        return;
+      case Process::End::finding:
+        note(fmt::format("{} could not go on{}{}", who, process.reason.empty() ? "" : ": ", process.reason));
+        return;
+      case Process::End::unsupported:
+        stop(process, "unsupported");
+        out_.paragraph("why:", "this is a gap in warpsan, not a fault in the program. The run stopped here.");
+        return;
+      case Process::End::internal:
+        stop(process, "internal error");
+        out_.paragraph("why:", "this is a fault in warpsan. Please report it, with the program that caused it.");
+        return;
+      case Process::End::unfinished:
+        heading({}, "error", Ink::red);
+        out_.put(
+            fmt::format("{} (process {}) left no final report: it was killed, or is still running\n", who, process.id));
+        return;
+    }
+  }
+
+  void add(const Outcome& outcome) {
+    const std::size_t all = outcome.findings.size();
+    const std::size_t shown = style_.max_findings == 0 ? all : std::min<std::size_t>(all, style_.max_findings);
+    for (std::size_t index = 0; index < shown; ++index) {
+      add(outcome.findings[index]);
+      out_.put("\n");
+    }
+    if (shown < all) note(counted(all - shown, "more finding") + " not shown; --max-findings 0 shows all");
+    for (const Process& process : outcome.processes) add(process);
+    notes_on_what_was_hidden(outcome);
+    if (outcome.fails_as_unchecked()) {
+      heading({}, "error", Ink::red);
+      out_.put("no launch and no Thrust call was checked, and --fail-if-unchecked is set\n");
+    }
+    closing_line(outcome);
+  }
+
+ private:
+  [[nodiscard]] std::string place(const std::string& file, unsigned line, unsigned column) const {
+    std::string text = display_path(file, style_.directory);
+    if (line != 0) text += fmt::format(":{}", line);
+    if (line != 0 && column != 0) text += fmt::format(":{}", column);
+    return text;
+  }
+
+  void heading(const Location& at, std::string_view level, Ink ink) {
+    out_.put((at.file.empty() ? "warpsan" : place(at.file, at.line, at.column)) + ':', Ink::bold).put(" ");
+    out_.put(std::string(level) + ':', ink).put(" ");
+  }
+
+  void body(const Location& location, Ink ink) {
+    out_.excerpt(location, ink);
+    const std::vector<StackFrame> frames = user_frames(location);
+    for (std::size_t index = 1; index < frames.size() && index <= kMostCallers; ++index) {
+      const StackFrame& caller = frames[index];
+      const std::string& callee = frames[index - 1].function;
+      out_.put(fmt::format("      = {}called from {}{}\n", callee.empty() ? "" : fmt::format("in '{}', ", callee),
+                           caller.function.empty() ? "" : fmt::format("'{}' at ", caller.function),
+                           place(caller.file, caller.line, caller.column)));
+    }
+    if (frames.size() > kMostCallers + 1) {
+      out_.put(fmt::format("      = and {}\n", counted(frames.size() - kMostCallers - 1, "more caller")));
+    }
+  }
+
+  static std::string seen(const Finding& finding) {
+    std::string text = finding.seen;
+    if (text.empty() && finding.count > 1) text = grouped(finding.count) + " times; one is shown.";
+    if (finding.seed != 0) text += fmt::format("{}Schedule seed: {}.", text.empty() ? "" : " ", finding.seed);
+    return text;
+  }
+
+  void note(const std::string& text) {
+    heading({}, "note", Ink::cyan);
+    out_.put(text).put("\n");
+  }
+
+  void stop(const Process& process, std::string_view level) {
+    heading(process.where, level, Ink::red);
+    out_.put(process.reason, Ink::bold).put("\n");
+    body(process.where, Ink::red);
+  }
+
+  void notes_on_what_was_hidden(const Outcome& outcome) {
+    for (const SuppressionRule& rule : outcome.rules) {
+      const std::uint64_t hidden = outcome.hidden_by(rule);
+      heading({.file = rule.origin}, "note", Ink::cyan);
+      out_.put(hidden == 0 ? fmt::format("unused suppression '{}'\n", rule.text)
+                           : fmt::format("suppression '{}' hid {}\n", rule.text, counted(hidden, "finding")));
+    }
+    if (!outcome.omitted_checks.empty()) {
+      const bool most_are_off = 2 * outcome.omitted_checks.size() > kKinds.size();
+      std::vector<std::string> names;
+      for (const KindInfo& info : kKinds) {
+        if (outcome.omitted_checks.contains(info.kind) != most_are_off) names.emplace_back(info.name);
+      }
+      const char* except = names.empty() ? "every check" : "every check but ";
+      note(fmt::format("--checks turned off {}{}", most_are_off ? except : "", listed(names)));
+    }
+    if (outcome.coverage.skipped_launches > 0) {
+      note("--kernel left " + counted(outcome.coverage.skipped_launches, "launch", "launches") + " unchecked");
+    }
+  }
+
+  void verdict(const Outcome& outcome) {
+    std::vector<std::string> counts;
+    for (const Severity severity : {Severity::error, Severity::warning}) {
+      if (outcome.count(severity) > 0) counts.push_back(counted(outcome.count(severity), name_of(severity)));
+    }
+    if (!counts.empty()) {
+      out_.put(listed(counts), outcome.count(Severity::error) > 0 ? Ink::red : Ink::magenta);
+      out_.put(outcome.complete() ? "" : " in an incomplete run");
+    } else if (!outcome.complete()) {
+      out_.put("incomplete run", Ink::magenta);
+    } else if (!outcome.checked_something()) {
+      out_.put("no device code was checked", Ink::magenta);
+    } else {
+      out_.put("no errors", Ink::green);
+    }
+
+    std::vector<std::string> hidden;
+    if (!outcome.suppressed.empty()) hidden.push_back(grouped(outcome.suppressed.size()) + " suppressed");
+    if (!outcome.baselined.empty()) hidden.push_back(grouped(outcome.baselined.size()) + " in the baseline");
+    if (outcome.expected > 0) hidden.push_back(grouped(outcome.expected) + " expected by tests");
+    if (!hidden.empty()) out_.put(fmt::format(" ({})", listed(hidden)));
+  }
+
+  void closing_line(const Outcome& outcome) {
+    const Coverage& coverage = outcome.coverage;
+    std::vector<std::string> checked = {counted(coverage.launches, "launch", "launches"),
+                                        counted(coverage.thrust_calls, "Thrust call")};
+    if (coverage.launches > 0) checked.front() += fmt::format(" ({})", counted(coverage.threads, "thread"));
+    if (coverage.copies > 0) checked.push_back(counted(coverage.copies, "copy", "copies"));
+    out_.put("warpsan:", Ink::bold).put(" ");
+    verdict(outcome);
+    out_.put("; checked " + listed(checked));
+    if (outcome.processes.size() > 1) out_.put(" in " + counted(outcome.processes.size(), "run"));
+    out_.put("\n");
+  }
+
+  TextStyle style_;
+  Painter out_;
+};
+
+template <typename Part>
+std::string render(const Part& part, const TextStyle& style) {
+  TextReport report(style);
+  report.add(part);
+  return report.text();
+}
+
+}  // namespace
+
+std::string to_text(const Finding& finding, const TextStyle& style) { return render(finding, style); }
+std::string to_text(const Process& process, const TextStyle& style) { return render(process, style); }
+std::string to_text(const Outcome& outcome, const TextStyle& style) { return render(outcome, style); }
+
+}  // namespace warpsan::report
