@@ -20,7 +20,6 @@ struct ChannelOf<T, decltype(void(T::x))> {
 
 }  // namespace warpsan
 
-// NOLINTBEGIN(readability-identifier-naming, modernize-type-traits)
 template <class T>
 cudaChannelFormatDesc cudaCreateChannelDesc() {
   using Channel = typename warpsan::ChannelOf<T>::Type;
@@ -39,5 +38,4 @@ inline cudaChannelFormatDesc cudaCreateChannelDescHalf() { return {16, 0, 0, 0, 
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf1() { return cudaCreateChannelDescHalf(); }
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf2() { return {16, 16, 0, 0, cudaChannelFormatKindFloat}; }
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf4() { return {16, 16, 16, 16, cudaChannelFormatKindFloat}; }
-// NOLINTEND(readability-identifier-naming, modernize-type-traits)
 #endif

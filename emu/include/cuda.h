@@ -6,7 +6,6 @@
 
 #include <cuda_runtime.h>
 
-// NOLINTBEGIN(modernize-*)
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -16,4 +15,3 @@ typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUstream_st* CUstream;
 typedef struct CUevent_st* CUevent;
-// NOLINTEND(modernize-*)

@@ -3,7 +3,6 @@
 
 #include <driver_types.h>
 
-// NOLINTBEGIN(readability-identifier-naming)
 static inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
   const cudaExtent extent = {width, height, depth};
   return extent;
@@ -18,4 +17,3 @@ static inline cudaPitchedPtr make_cudaPitchedPtr(void* pointer, size_t pitch, si
   const cudaPitchedPtr pitched = {pointer, pitch, width, height};
   return pitched;
 }
-// NOLINTEND(readability-identifier-naming)

@@ -5,7 +5,7 @@
 #define __DRIVER_TYPES_H__
 
 #include <host_defines.h>
-#include <limits.h>  // NOLINT(modernize-deprecated-headers)
+#include <limits.h>
 #include <warpsan/api/device_types.h>
 #include <warpsan/api/graph_types.h>
 #include <warpsan/api/launch_types.h>

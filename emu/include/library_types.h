@@ -1,7 +1,6 @@
 // The element types that CUDA's libraries name.
 #pragma once
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-identifier-naming)
 typedef enum cudaDataType_t {
   CUDA_R_32F,
   CUDA_R_64F,
@@ -22,4 +21,3 @@ typedef enum cudaDataType_t {
 } cudaDataType;
 
 typedef enum libraryPropertyType_t { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL } libraryPropertyType;
-// NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming)

@@ -1,7 +1,6 @@
 // What describes a surface object. Valid C and C++.
 #pragma once
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 typedef unsigned long long cudaSurfaceObject_t;
 
 typedef enum cudaSurfaceBoundaryMode {
@@ -9,4 +8,3 @@ typedef enum cudaSurfaceBoundaryMode {
   cudaBoundaryModeClamp,
   cudaBoundaryModeTrap,
 } cudaSurfaceBoundaryMode;
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

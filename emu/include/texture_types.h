@@ -3,7 +3,6 @@
 
 #include <warpsan/api/memory_types.h>
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 typedef unsigned long long cudaTextureObject_t;
 
 #define cudaTextureType1D 0x01
@@ -75,4 +74,3 @@ typedef struct cudaTextureDesc {
 } cudaTextureDesc;
 
 typedef struct cudaResourceViewDesc cudaResourceViewDesc;
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

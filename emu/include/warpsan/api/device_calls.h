@@ -4,7 +4,6 @@
 #include <driver_types.h>
 #include <warpsan/api/declare.h>
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 WARPSAN_BEGIN_C
 
 cudaError_t cudaGetLastError(void);
@@ -45,4 +44,3 @@ cudaError_t cudaDeviceDisablePeerAccess(int peer);
 cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device, int peer);
 
 WARPSAN_END_C
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

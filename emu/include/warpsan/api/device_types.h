@@ -3,7 +3,6 @@
 
 #include <stddef.h>
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 typedef enum cudaError {
 #define WARPSAN_ERROR(name, value, text) name = (value),
 #include <warpsan/api/errors.def>
@@ -192,4 +191,3 @@ typedef struct cudaDeviceProp {
   int deferredMappingCudaArraySupported, ipcEventSupported, clusterLaunch, unifiedFunctionPointers;
   unsigned memoryPoolSupportedHandleTypes;
 } cudaDeviceProp;
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

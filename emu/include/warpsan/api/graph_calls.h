@@ -4,7 +4,6 @@
 #include <driver_types.h>
 #include <warpsan/api/declare.h>
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 WARPSAN_BEGIN_C
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode)
@@ -101,4 +100,3 @@ cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t 
 cudaError_t cudaDeviceGraphMemTrim(int device);
 
 WARPSAN_END_C
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

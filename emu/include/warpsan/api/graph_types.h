@@ -4,7 +4,6 @@
 #include <warpsan/api/launch_types.h>
 #include <warpsan/api/memory_types.h>
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 typedef struct CUgraph_st* cudaGraph_t;
 typedef struct CUgraphNode_st* cudaGraphNode_t;
 typedef struct CUgraphExec_st* cudaGraphExec_t;
@@ -96,4 +95,3 @@ typedef struct cudaMemAllocNodeParams {
   size_t accessDescCount, bytesize;
   void* dptr;
 } cudaMemAllocNodeParams;
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

@@ -4,7 +4,6 @@
 #include <driver_types.h>
 #include <warpsan/api/declare.h>
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 WARPSAN_BEGIN_C
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream);
@@ -66,4 +65,3 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const
                                                       int blockSize);
 
 WARPSAN_END_C
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

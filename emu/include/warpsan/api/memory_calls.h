@@ -6,7 +6,6 @@
 #include <texture_types.h>
 #include <warpsan/api/declare.h>
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 WARPSAN_BEGIN_C
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes);
@@ -130,4 +129,3 @@ cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
 cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSurfaceObject_t surface);
 
 WARPSAN_END_C
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

@@ -3,7 +3,6 @@
 
 #include <stddef.h>
 
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)
 typedef struct cudaArray* cudaArray_t;
 typedef const struct cudaArray* cudaArray_const_t;
 typedef struct cudaMipmappedArray* cudaMipmappedArray_t;
@@ -164,4 +163,3 @@ typedef struct cudaChannelFormatDesc {
   int x, y, z, w;
   cudaChannelFormatKind f;
 } cudaChannelFormatDesc;
-// NOLINTEND(modernize-*, performance-enum-size, readability-enum-initial-value, readability-identifier-naming)

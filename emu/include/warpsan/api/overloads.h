@@ -30,7 +30,6 @@ inline cudaMemLocation location_of(int device) {
 
 }  // namespace warpsan
 
-// NOLINTBEGIN(readability-identifier-naming)
 template <class T>
 static cudaError_t cudaMalloc(T** pointer, size_t bytes) {
   return ::cudaMalloc(warpsan::untyped(pointer), bytes);
@@ -255,4 +254,3 @@ static inline cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t strea
                                                               size_t dependencyCount, unsigned flags) {
   return ::cudaStreamUpdateCaptureDependencies(stream, dependencies, nullptr, dependencyCount, flags);
 }
-// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,239 @@
+// Allocating, freeing and asking about device, managed and pinned memory.
+#include "emu/api/allocation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emu/api/capture.h"
+#include "emu/api/devices.h"
+#include "emu/api/ordering.h"
+
+namespace warpsan::api {
+namespace {
+
+void allocate_into(void** pointer, std::size_t bytes, Space space, emu::Family family, unsigned flags = 0) {
+  required(pointer) = nullptr;
+  forbid_unsafe_call_in_capture();
+  if (bytes == 0) return;
+  emu::Object& object = allocate(bytes, space, family);
+  object.api_flags = flags;
+  *pointer = object.data();
+}
+
+cudaPitchedPtr allocate_pitched(cudaExtent extent) {
+  cudaPitchedPtr pitched = {nullptr, round_up(extent.width, kPitchAlignment), extent.width, extent.height};
+  allocate_into(&pitched.ptr, allocation_size(pitched.pitch, extent.height, extent.depth), Space::global,
+                emu::Family::device);
+  return pitched;
+}
+
+// A free waits for the devices that can use the memory.
+void free_after_work(void* pointer, emu::Family family) {
+  if (pointer == nullptr) return;
+  forbid_unsafe_call_in_capture();
+  const emu::Object& found = object_to_free(pointer, family);
+  for (int device = 0; device < device_count(); ++device) {
+    if (found.space != Space::global || device == found.device || device == host_thread().device)
+      synchronize_device(device);
+  }
+  // Another thread, or a queued free, may have got there during the wait.
+  emu::Object& object = object_to_free(pointer, family);
+  return_to_pool(object);
+  emu::release(object, host_thread().site);
+}
+
+const emu::Object* live_object_at(const void* pointer, std::size_t bytes = 1) {
+  const emu::Object* object = object_at(pointer);
+  const bool live =
+      object != nullptr && !object->freed && object->contains(reinterpret_cast<std::uintptr_t>(pointer), bytes);
+  return live ? object : nullptr;
+}
+
+const emu::Object& require_space(const void* pointer, std::size_t bytes, Space space) {
+  const emu::Object* object = live_object_at(pointer, bytes);
+  require(object != nullptr && object->space == space, space == Space::managed
+                                                           ? "the range is not inside one managed allocation"
+                                                           : "the pointer is not to pinned host memory");
+  return *object;
+}
+
+cudaPointerAttributes attributes_of(const void* pointer) {
+  const emu::Object* object = live_object_at(pointer);
+  void* address = const_cast<void*>(pointer);
+  if (object == nullptr) return {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, address};
+  if (object->space == Space::pinned) return {cudaMemoryTypeHost, object->device, address, address};
+  if (object->space == Space::managed) return {cudaMemoryTypeManaged, object->device, address, address};
+  return {cudaMemoryTypeDevice, object->device, address, nullptr};
+}
+
+void require_location(cudaMemLocation location) {
+  if (location.type == cudaMemLocationTypeDevice) valid_device(location.id);
+}
+
+}  // namespace
+
+emu::Object& allocate(std::size_t bytes, Space space, emu::Family family, int device) {
+  emu::Object* object = emu::allocate(bytes, space, family, host_thread().api, device, host_thread().site);
+  if (object == nullptr) fail(cudaErrorMemoryAllocation, fmt::format("there is no room for {} bytes", bytes));
+  return *object;
+}
+
+emu::Object& object_to_free(void* pointer, emu::Family family) {
+  emu::Object* object = emu::object_to_free(pointer, family, host_thread().api, host_thread().site);
+  if (object == nullptr)
+    fail_as_reported(family == emu::Family::registered ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue);
+  return *object;
+}
+
+std::size_t allocation_size(std::size_t row_bytes, std::size_t height, std::size_t depth) {
+  std::size_t bytes = 0;
+  require(!__builtin_mul_overflow(row_bytes, height, &bytes) && !__builtin_mul_overflow(bytes, depth, &bytes),
+          "the size does not fit in 64 bits", cudaErrorMemoryAllocation);
+  return bytes;
+}
+
+emu::Object* object_at(const void* pointer) {
+  emu::Object* object = emu::find_object(pointer);
+  if (object == nullptr || object->family != emu::Family::registered) return object;
+  return !object->freed && object->contains(reinterpret_cast<std::uintptr_t>(pointer), 1) ? object : nullptr;
+}
+
+const emu::Variable& variable_of(const void* symbol) {
+  const emu::Variable* variable = emu::find_variable(symbol);
+  require(variable != nullptr,
+          "the symbol is not a __device__, __constant__ or __managed__ variable; pass the variable itself, not its "
+          "address or name",
+          cudaErrorInvalidSymbol);
+  return *variable;
+}
+
+extern "C" {
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  return call(__func__, [&] { allocate_into(pointer, bytes, Space::global, emu::Family::device); });
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  return call(__func__, [&] {
+    require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost,
+            "the flags must be cudaMemAttachGlobal or cudaMemAttachHost");
+    allocate_into(pointer, bytes, Space::managed, emu::Family::device, flags);
+  });
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  return call(__func__, [&] {
+    required(pointer) = nullptr;
+    required(pitch) = 0;
+    const cudaPitchedPtr pitched = allocate_pitched({width, height, 1});
+    *pointer = pitched.ptr;
+    *pitch = pitched.pitch;
+  });
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
+  return call(__func__, [&] {
+    cudaPitchedPtr& result = required(pointer);
+    result = allocate_pitched(extent);
+  });
+}
+
+cudaError_t cudaFree(void* pointer) {
+  return call(__func__, [&] { free_after_work(pointer, emu::Family::device); });
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  return call(__func__, [&] { allocate_into(pointer, bytes, Space::pinned, emu::Family::host); });
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  return call(__func__, [&] {
+    require(flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined),
+            "the flags are not cudaHostAlloc's");
+    allocate_into(pointer, bytes, Space::pinned, emu::Family::host, flags);
+  });
+}
+
+cudaError_t cudaFreeHost(void* pointer) {
+  return call(__func__, [&] { free_after_work(pointer, emu::Family::host); });
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
+  return call(__func__, [&] {
+    require(pointer != nullptr && bytes != 0, "the range is empty");
+    emu::Object* object = emu::adopt(pointer, bytes, Space::pinned, emu::Family::registered, host_thread().api);
+    require(object != nullptr, "part of the range is already known to CUDA", cudaErrorHostMemoryAlreadyRegistered);
+    object->api_flags = flags & kProgramFlags;
+    object->device = static_cast<std::int16_t>(host_thread().device);
+  });
+}
+
+cudaError_t cudaHostUnregister(void* pointer) {
+  return call(__func__, [&] {
+    require(pointer != nullptr, "the pointer is null");
+    free_after_work(pointer, emu::Family::registered);
+  });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
+  return call(__func__, [&] {
+    require(flags == 0, "the flags must be 0");
+    require_space(on_host, 1, Space::pinned);
+    required(on_device) = on_host;
+  });
+}
+
+// With unified addressing, all pinned memory is mapped.
+cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
+  return call(__func__, [&] {
+    required(flags) = (require_space(pointer, 1, Space::pinned).api_flags & kProgramFlags) | cudaHostAllocMapped;
+  });
+}
+
+cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
+  return call(__func__, [&] {
+    set_if_wanted(available, emu::kDeviceMemoryBytes -
+                                 std::min(emu::kDeviceMemoryBytes, emu::allocated_bytes(host_thread().device)));
+    set_if_wanted(total, emu::kDeviceMemoryBytes);
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return call(__func__, [&] { required(attributes) = attributes_of(pointer); });
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return call(__func__, [&] { required(pointer) = variable_of(symbol).address; });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  return call(__func__, [&] { required(bytes) = variable_of(symbol).size; });
+}
+
+// The next three only move pages, so all that a program can see of them is their place in a stream.
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation location) {
+  return call(__func__, [&] {
+    require_space(pointer, bytes, Space::managed);
+    if (advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy) require_location(location);
+  });
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location, unsigned /*flags*/,
+                                 cudaStream_t stream) {
+  return call(__func__, [&] {
+    require_space(pointer, bytes, Space::managed);
+    require_location(location);
+    enqueue(stream_of(stream), emu::Marker{});
+  });
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned /*flags*/) {
+  return call(__func__, [&] {
+    require_space(pointer, bytes, Space::managed);
+    enqueue(stream_of(stream), emu::Marker{});
+  });
+}
+}
+
+}  // namespace warpsan::api

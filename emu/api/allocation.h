@@ -1,0 +1,30 @@
+// Allocation, as other API families need it.
+#pragma once
+
+#include "emu/api/call.h"
+
+namespace warpsan::api {
+
+// Object::api_flags holds the program's own flags, and above them these.
+constexpr std::uint32_t kProgramFlags = 0xff;
+constexpr std::uint32_t kFreeQueued = 1U << 8;
+constexpr std::uint32_t kGraphOwned = 1U << 9;
+
+// Fails if the device is out of memory.
+emu::Object& allocate(std::size_t bytes, Space space, emu::Family family, int device = host_thread().device);
+
+// Fails, with a finding, unless `pointer` starts a live object of `family`.
+emu::Object& object_to_free(void* pointer, emu::Family family);
+
+// Fails on overflow.
+std::size_t allocation_size(std::size_t row_bytes, std::size_t height, std::size_t depth);
+
+// Null for pageable memory, which memory that is no longer registered has become again.
+emu::Object* object_at(const void* pointer);
+
+const emu::Variable& variable_of(const void* symbol);
+
+// Takes the object out of its pool's statistics, if it came from one.
+void return_to_pool(const emu::Object& object);
+
+}  // namespace warpsan::api

@@ -1,0 +1,215 @@
+#include "emu/api/capture.h"
+
+#include <algorithm>
+
+#include "emu/api/graph.h"
+#include "emu/api/ordering.h"
+
+namespace warpsan::api {
+
+struct Capture {
+  std::uint64_t id = 0;
+  cudaGraph_t handle = nullptr;
+  std::shared_ptr<Graph> graph;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusActive;
+  const HostThread* thread = nullptr;
+  std::vector<Stream*> streams;  // the first is where it began
+};
+
+namespace {
+
+std::vector<std::shared_ptr<Capture>>& open_captures() { return global<std::vector<std::shared_ptr<Capture>>>(); }
+
+[[noreturn]] void spoil(Capture& capture, cudaError_t error, const char* reason) {
+  capture.status = cudaStreamCaptureStatusInvalidated;
+  fail(error, reason);
+}
+
+void require_unspoilt(const Capture& capture) {
+  require(capture.status == cudaStreamCaptureStatusActive, "an earlier error has spoilt the capture",
+          cudaErrorStreamCaptureInvalidated);
+}
+
+void extend_frontier(Stream& stream, std::span<const cudaGraphNode_t> nodes) {
+  std::vector<cudaGraphNode_t>& frontier = stream.capture_frontier;
+  for (cudaGraphNode_t node : nodes) {
+    const Node& member = stream.capture->graph->member(node);
+    if (std::ranges::find(frontier, member.handle) == frontier.end()) frontier.push_back(node);
+  }
+}
+
+Stream& stream_to_capture(cudaStream_t handle) {
+  Stream& stream = stream_of(handle);
+  require(!stream.is_legacy(), "the legacy default stream cannot be captured", cudaErrorStreamCaptureUnsupported);
+  require(stream.capture == nullptr, "the stream is already capturing", cudaErrorIllegalState);
+  return stream;
+}
+
+void begin_capture(Stream& stream, cudaGraph_t graph, cudaStreamCaptureMode mode) {
+  static std::uint64_t count = 0;
+  stream.capture = std::make_shared<Capture>(Capture{
+      ++count, graph, global<Graphs>().at(graph), mode, cudaStreamCaptureStatusActive, &host_thread(), {&stream}});
+  open_captures().push_back(stream.capture);
+}
+
+// Whether the stream where the capture began follows the work of all the streams that joined it.
+bool is_joined(const Capture& capture) {
+  const std::vector<cudaGraphNode_t>& frontier = capture.streams.front()->capture_frontier;
+  for (const Stream* stream : capture.streams) {
+    for (cudaGraphNode_t node : stream->capture_frontier) {
+      if (capture.graph->member(node).dependents.empty() && std::ranges::find(frontier, node) == frontier.end())
+        return false;
+    }
+  }
+  return true;
+}
+
+cudaGraph_t end_capture(Stream& origin) {
+  const std::shared_ptr<Capture> capture = origin.capture;
+  require(capture != nullptr, "the stream is not capturing", cudaErrorIllegalState);
+  require(capture->streams.front() == &origin, "the capture began in another stream", cudaErrorStreamCaptureUnmatched);
+  require(capture->mode == cudaStreamCaptureModeRelaxed || capture->thread == &host_thread(),
+          "the capture began on another thread", cudaErrorStreamCaptureWrongThread);
+
+  const bool joined = is_joined(*capture);
+  for (Stream* stream : capture->streams) {
+    stream->capture = nullptr;
+    stream->capture_frontier.clear();
+  }
+  std::erase(open_captures(), capture);
+  capture->streams.clear();
+  capture->graph = nullptr;
+  require_unspoilt(*capture);
+  require(joined, "a stream that joined the capture has work that the first stream does not wait for",
+          cudaErrorStreamCaptureUnjoined);
+  return capture->handle;
+}
+
+}  // namespace
+
+void capture_work(Stream& stream, emu::Work work) {
+  require_unspoilt(*stream.capture);
+  if (!std::holds_alternative<emu::Marker>(work)) capture_action(stream, work_action(std::move(work)));
+}
+
+void capture_action(Stream& stream, Action action) {
+  require_unspoilt(*stream.capture);
+  stream.capture_frontier = {stream.capture->graph->add(std::move(action), stream.capture_frontier).handle};
+}
+
+void capture_wait(Stream& stream, const Event& event) {
+  if (event.capture == nullptr) {
+    if (event.recorded == nullptr) return;
+    spoil(*stream.capture, cudaErrorStreamCaptureIsolation, "a capturing stream waits for work that is not captured");
+  }
+  require(!event.capture->streams.empty(), "the event was recorded in a capture that has ended",
+          cudaErrorCapturedEvent);
+  if (stream.is_legacy())
+    spoil(*event.capture, cudaErrorStreamCaptureImplicit, "the legacy default stream cannot join a capture");
+  if (stream.capture == nullptr) {
+    stream.capture = event.capture;
+    stream.capture->streams.push_back(&stream);
+  }
+  if (stream.capture != event.capture)
+    spoil(*stream.capture, cudaErrorStreamCaptureMerge, "the event belongs to another capture");
+  extend_frontier(stream, event.capture_frontier);
+}
+
+void forbid_wait_in_capture(const Stream& stream) {
+  if (stream.capture != nullptr)
+    spoil(*stream.capture, cudaErrorStreamCaptureUnsupported, "a capturing stream cannot be waited for");
+  if (stream.is_legacy()) forbid_legacy_stream_in_capture(stream.queue->device);
+}
+
+void forbid_device_wait_in_capture(int device) {
+  for (const auto& capture : open_captures()) {
+    if (capture->streams.front()->queue->device == device) forbid_wait_in_capture(*capture->streams.front());
+  }
+}
+
+void forbid_legacy_stream_in_capture(int device) {
+  for (const auto& capture : open_captures()) {
+    for (const Stream* stream : capture->streams) {
+      if (stream->queue->device != device || !stream->is_blocking()) continue;
+      spoil(*capture, cudaErrorStreamCaptureImplicit,
+            "the legacy default stream is used while a blocking stream is capturing");
+    }
+  }
+}
+
+void forbid_unsafe_call_in_capture() {
+  const HostThread& thread = host_thread();
+  if (thread.capture_mode == cudaStreamCaptureModeRelaxed) return;
+  for (const auto& capture : open_captures()) {
+    const bool own = capture->thread == &thread && capture->mode != cudaStreamCaptureModeRelaxed;
+    if (own || (capture->mode == cudaStreamCaptureModeGlobal && thread.capture_mode == cudaStreamCaptureModeGlobal)) {
+      spoil(*capture, cudaErrorStreamCaptureUnsupported, "this call is not allowed while a stream is capturing");
+    }
+  }
+}
+
+extern "C" {
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
+  return call(__func__, [&] {
+    Stream& origin = stream_to_capture(stream);
+    begin_capture(origin, global<Graphs>().add(std::make_shared<Graph>()), mode);
+  });
+}
+
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                                          const cudaGraphEdgeData* edges, size_t count, cudaStreamCaptureMode mode) {
+  return call(__func__, [&] {
+    require_plain_edges(dependencies, dependencies, edges, count);
+    Stream& origin = stream_to_capture(stream);
+    begin_capture(origin, graph, mode);
+    extend_frontier(origin, {dependencies, count});
+  });
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  return call(__func__, [&] {
+    set_if_wanted(graph, nullptr);
+    set_if_wanted(graph, end_capture(stream_of(stream)));
+  });
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return cudaStreamGetCaptureInfo(stream, status);
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+                                     cudaGraph_t* graph, const cudaGraphNode_t** dependencies,
+                                     const cudaGraphEdgeData** edges, size_t* count) {
+  return call(__func__, [&] {
+    const Stream& asked = stream_of(stream);
+    required(status) = asked.capture != nullptr ? asked.capture->status : cudaStreamCaptureStatusNone;
+    if (asked.capture == nullptr) return;
+    set_if_wanted(id, asked.capture->id);
+    set_if_wanted(graph, asked.capture->handle);
+    set_if_wanted(dependencies, asked.capture_frontier.data());
+    set_if_wanted(edges, nullptr);
+    set_if_wanted(count, asked.capture_frontier.size());
+  });
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* dependencies,
+                                                const cudaGraphEdgeData* edges, size_t count, unsigned flags) {
+  return call(__func__, [&] {
+    Stream& target = stream_of(stream);
+    require(target.capture != nullptr, "the stream is not capturing", cudaErrorIllegalState);
+    require_plain_edges(dependencies, dependencies, edges, count);
+    // The list may be the frontier itself, as cudaStreamGetCaptureInfo lent it out.
+    const std::vector<cudaGraphNode_t> nodes(dependencies, dependencies + count);
+    if (flags == cudaStreamSetCaptureDependencies) target.capture_frontier.clear();
+    extend_frontier(target, nodes);
+  });
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  return call(__func__, [&] { std::swap(required(mode), host_thread().capture_mode); });
+}
+}
+
+}  // namespace warpsan::api

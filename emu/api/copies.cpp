@@ -1,0 +1,299 @@
+// Copies and fills. Which of them block the host follows "API synchronization behavior" in the runtime API's manual.
+#include "emu/api/copies.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "emu/api/allocation.h"
+#include "emu/api/arrays.h"
+#include "emu/api/devices.h"
+#include "emu/api/ordering.h"
+#include "emu/core/api_events.h"
+
+namespace warpsan::api {
+namespace {
+
+bool is_empty(const emu::Extent& extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
+
+Space space_of(const emu::Region& region) {
+  const emu::Object* object = object_at(region.start);
+  return object != nullptr ? object->space : Space::none;
+}
+
+bool on_device(Space space) { return space == Space::global || space == Space::constant; }
+bool on_host(Space space) { return space == Space::none || space == Space::pinned; }
+
+std::size_t span_of(const emu::Region& region, const emu::Extent& extent) {
+  return ((extent.depth - 1) * region.slice_pitch) + ((extent.height - 1) * region.row_pitch) + extent.width;
+}
+
+// False if the observer will reject the access.
+bool is_sound(const emu::Region& region, const emu::Extent& extent) {
+  const emu::Object* object = object_at(region.start);
+  return object == nullptr ||
+         (!object->freed && object->contains(reinterpret_cast<std::uintptr_t>(region.start), span_of(region, extent)));
+}
+
+void require_rows(const emu::Region& region, const emu::Extent& extent) {
+  require(region.start != nullptr, "a pointer is null");
+  require(extent.height == 1 || extent.width <= region.row_pitch, "the width is greater than a pitch",
+          cudaErrorInvalidPitchValue);
+}
+
+void require_reachable(const emu::Region& region, const char* otherwise) {
+  if (space_of(region) != Space::none) return;
+  emu::observer::on_bad_api_pointer(host_thread().api, region.start, otherwise, host_thread().site);
+  fail_as_reported(cudaErrorInvalidValue);
+}
+
+bool blocks_host(Form form, Space to, Space from) {
+  if (form == Form::synchronous) return !on_device(to) || !on_device(from);
+  return to == Space::none || (on_host(to) && on_host(from));
+}
+
+void snapshot_source(emu::Copy& copy) {
+  const auto [width, height, depth] = copy.extent;
+  copy.staging = std::make_shared_for_overwrite<std::byte[]>(allocation_size(width, height, depth));
+  std::byte* next = copy.staging.get();
+  for (std::size_t z = 0; z < depth; ++z) {
+    for (std::size_t y = 0; y < height; ++y, next += width) {
+      std::memcpy(next, copy.source.start + (z * copy.source.slice_pitch) + (y * copy.source.row_pitch), width);
+    }
+  }
+  copy.source = {copy.staging.get(), width, width * height};
+}
+
+void run_fill(const emu::Fill& fill, Form form, cudaStream_t stream) {
+  Stream& target = stream_of(stream);
+  if (is_empty(fill.extent)) return;
+  const bool sound = is_sound(fill.destination, fill.extent);
+  const emu::OperationRef operation = enqueue(target, fill);
+  if (form == Form::synchronous && !on_device(space_of(fill.destination))) wait_for(operation);
+  if (!sound) fail_as_reported(cudaErrorInvalidValue);
+}
+
+emu::Region pitched_region(const cudaPitchedPtr& pitched, cudaPos position = {}) {
+  emu::Region region = region_of(pitched.ptr, pitched.pitch, pitched.pitch * pitched.ysize);
+  if (region.start != nullptr)
+    region.start += position.x + (position.y * region.row_pitch) + (position.z * region.slice_pitch);
+  return region;
+}
+
+// An offset beyond the variable could land in another object, so it stops at the end, where the observer objects to it.
+emu::Region region_of_symbol(const void* symbol, std::size_t offset) {
+  const emu::Variable& variable = variable_of(symbol);
+  return region_of(static_cast<std::byte*>(variable.address) + std::min<std::size_t>(offset, variable.size));
+}
+
+cudaError_t copy_rows(const char* api, emu::Region to, emu::Region from, emu::Extent extent, cudaMemcpyKind kind,
+                      Form form, cudaStream_t stream = nullptr) {
+  return call(api, [&] { run_copy(make_copy(to, from, extent, kind), form, stream); });
+}
+
+cudaError_t fill_rows(const char* api, emu::Region to, emu::Extent extent, int value, Form form,
+                      cudaStream_t stream = nullptr) {
+  return call(api, [&] { run_fill(make_fill(to, extent, static_cast<unsigned char>(value), 1), form, stream); });
+}
+
+emu::Copy copy_to_symbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,
+                         cudaMemcpyKind kind) {
+  require(kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyHostToHost, "a copy to a symbol is a copy to the device",
+          cudaErrorInvalidMemcpyDirection);
+  return make_copy(region_of_symbol(symbol, offset), region_of(from), {bytes}, kind);
+}
+
+emu::Copy copy_from_symbol(void* to, const void* symbol, std::size_t bytes, std::size_t offset, cudaMemcpyKind kind) {
+  require(kind != cudaMemcpyHostToDevice && kind != cudaMemcpyHostToHost,
+          "a copy from a symbol is a copy from the device", cudaErrorInvalidMemcpyDirection);
+  return make_copy(region_of(to), region_of_symbol(symbol, offset), {bytes}, kind);
+}
+
+cudaMemcpy3DPeerParms linear_peer_copy(void* to, int to_device, const void* from, int from_device, std::size_t bytes) {
+  return {nullptr,
+          {},
+          {const_cast<void*>(from), bytes, bytes, 1},
+          from_device,
+          nullptr,
+          {},
+          {to, bytes, bytes, 1},
+          to_device,
+          {bytes, 1, 1}};
+}
+
+emu::Copy make_peer_copy(const cudaMemcpy3DPeerParms& copy) {
+  valid_device(copy.srcDevice);
+  valid_device(copy.dstDevice);
+  return make_copy({copy.srcArray, copy.srcPos, copy.srcPtr, copy.dstArray, copy.dstPos, copy.dstPtr, copy.extent,
+                    cudaMemcpyDeviceToDevice});
+}
+
+Stream& default_stream_on(int device) {
+  const int current = std::exchange(host_thread().device, device);
+  Stream& stream = stream_of(nullptr);
+  host_thread().device = current;
+  return stream;
+}
+
+// The synchronous form does not block the host, but is serialised with the default streams of all devices involved.
+void run_peer_copy(const cudaMemcpy3DPeerParms& parameters) {
+  emu::Copy copy = make_peer_copy(parameters);
+  Stream& own = stream_of(nullptr);
+  const std::array others = {&default_stream_on(parameters.srcDevice), &default_stream_on(parameters.dstDevice)};
+  for (Stream* other : others) enqueue(own, emu::Marker{}, {enqueue(*other, emu::Marker{})});
+  run_copy(std::move(copy), Form::synchronous);
+  for (Stream* other : others) enqueue(*other, emu::Marker{}, {own.queue->last()});
+}
+
+}  // namespace
+
+emu::Copy make_copy(emu::Region to, emu::Region from, emu::Extent extent, cudaMemcpyKind kind) {
+  require(kind <= cudaMemcpyDefault, "the kind is not a cudaMemcpyKind", cudaErrorInvalidMemcpyDirection);
+  if (is_empty(extent)) return {to, from, extent, nullptr};
+  require_rows(to, extent);
+  require_rows(from, extent);
+  // With unified addressing a wrong kind is harmless, unless it takes pageable memory for device memory.
+  if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice) {
+    require_reachable(to, "the kind of copy says that the destination is device memory, but it is not");
+  }
+  if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice) {
+    require_reachable(from, "the kind of copy says that the source is device memory, but it is not");
+  }
+  return {to, from, extent, nullptr};
+}
+
+emu::Copy make_copy(const cudaMemcpy3DParms& copy) {
+  require((copy.srcArray == nullptr) != (copy.srcPtr.ptr == nullptr) &&
+              (copy.dstArray == nullptr) != (copy.dstPtr.ptr == nullptr),
+          "each side must be either an array or a pointer");
+  // Where an array takes part, the width counts its elements.
+  const cudaArray_const_t array = copy.srcArray != nullptr ? copy.srcArray : copy.dstArray;
+  const std::size_t element = array != nullptr ? array_of(array)->element_bytes : 1;
+  const emu::Extent extent = {copy.extent.width * element, copy.extent.height, copy.extent.depth};
+  const auto side = [&](cudaArray_const_t side_array, const cudaPitchedPtr& pitched, cudaPos position) {
+    if (side_array == nullptr) return pitched_region(pitched, position);
+    return array_of(side_array)->region({position.x * element, position.y, position.z}, extent);
+  };
+  return make_copy(side(copy.dstArray, copy.dstPtr, copy.dstPos), side(copy.srcArray, copy.srcPtr, copy.srcPos), extent,
+                   copy.kind);
+}
+
+emu::Fill make_fill(emu::Region to, emu::Extent extent, std::uint32_t value, std::uint32_t value_size) {
+  if (!is_empty(extent)) {
+    require_rows(to, extent);
+    require_reachable(to, "the destination is not memory that the device can reach");
+  }
+  return {to, extent, value, value_size};
+}
+
+void run_copy(emu::Copy copy, Form form, cudaStream_t stream) {
+  Stream& target = stream_of(stream);
+  if (is_empty(copy.extent)) return;
+  const bool sound = is_sound(copy.destination, copy.extent) && is_sound(copy.source, copy.extent);
+  const Space from = space_of(copy.source);
+  const bool blocks = blocks_host(form, space_of(copy.destination), from);
+  // A graph reads its sources when it is launched, so a captured copy takes no snapshot.
+  if (sound && !blocks && from == Space::none && target.capture == nullptr) snapshot_source(copy);
+  const emu::OperationRef operation = enqueue(target, std::move(copy));
+  if (blocks && operation != nullptr) wait_for(operation);
+  if (!sound && operation != nullptr) fail_as_reported(cudaErrorInvalidValue);
+}
+
+extern "C" {
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return copy_rows(__func__, region_of(to), region_of(from), {bytes}, kind, Form::synchronous);
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy_rows(__func__, region_of(to), region_of(from), {bytes}, kind, Form::asynchronous, stream);
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                         cudaMemcpyKind kind) {
+  return copy_rows(__func__, region_of(to, to_pitch), region_of(from, from_pitch), {width, height}, kind,
+                   Form::synchronous);
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                              size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy_rows(__func__, region_of(to, to_pitch), region_of(from, from_pitch), {width, height}, kind,
+                   Form::asynchronous, stream);
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
+  return call(__func__, [&] { run_copy(make_copy(required(copy)), Form::synchronous); });
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
+  return call(__func__, [&] { run_copy(make_copy(required(copy)), Form::asynchronous, stream); });
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {
+  return call(__func__, [&] {
+    if (bytes != 0) run_peer_copy(linear_peer_copy(to, to_device, from, from_device, bytes));
+  });
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t bytes,
+                                cudaStream_t stream) {
+  return call(__func__, [&] {
+    if (bytes == 0) return;
+    run_copy(make_peer_copy(linear_peer_copy(to, to_device, from, from_device, bytes)), Form::asynchronous, stream);
+  });
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* copy) {
+  return call(__func__, [&] { run_peer_copy(required(copy)); });
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* copy, cudaStream_t stream) {
+  return call(__func__, [&] { run_copy(make_peer_copy(required(copy)), Form::asynchronous, stream); });
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  return call(__func__, [&] { run_copy(copy_to_symbol(symbol, from, bytes, offset, kind), Form::synchronous); });
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
+                                    cudaMemcpyKind kind, cudaStream_t stream) {
+  return call(__func__,
+              [&] { run_copy(copy_to_symbol(symbol, from, bytes, offset, kind), Form::asynchronous, stream); });
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  return call(__func__, [&] { run_copy(copy_from_symbol(to, symbol, bytes, offset, kind), Form::synchronous); });
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                                      cudaStream_t stream) {
+  return call(__func__,
+              [&] { run_copy(copy_from_symbol(to, symbol, bytes, offset, kind), Form::asynchronous, stream); });
+}
+
+cudaError_t cudaMemset(void* to, int value, size_t bytes) {
+  return fill_rows(__func__, region_of(to), {bytes}, value, Form::synchronous);
+}
+
+cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
+  return fill_rows(__func__, region_of(to), {bytes}, value, Form::asynchronous, stream);
+}
+
+cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
+  return fill_rows(__func__, region_of(to, pitch), {width, height}, value, Form::synchronous);
+}
+
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
+  return fill_rows(__func__, region_of(to, pitch), {width, height}, value, Form::asynchronous, stream);
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
+  return fill_rows(__func__, pitched_region(to), {extent.width, extent.height, extent.depth}, value, Form::synchronous);
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream) {
+  return fill_rows(__func__, pitched_region(to), {extent.width, extent.height, extent.depth}, value, Form::asynchronous,
+                   stream);
+}
+}
+
+}  // namespace warpsan::api

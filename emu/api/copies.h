@@ -1,0 +1,22 @@
+// Copies and fills, as arrays and graphs need them.
+#pragma once
+
+#include "emu/api/call.h"
+
+namespace warpsan::api {
+
+// Which form of a call the program made. What it then waits for also depends on the memory.
+enum class Form : std::uint8_t { synchronous, asynchronous };
+
+inline emu::Region region_of(const void* start, std::size_t row_pitch = 0, std::size_t slice_pitch = 0) {
+  return {static_cast<std::byte*>(const_cast<void*>(start)), row_pitch, slice_pitch};
+}
+
+// These validate their arguments, except against the bounds of objects, which the observer judges.
+emu::Copy make_copy(emu::Region to, emu::Region from, emu::Extent extent, cudaMemcpyKind kind);
+emu::Copy make_copy(const cudaMemcpy3DParms& copy);
+emu::Fill make_fill(emu::Region to, emu::Extent extent, std::uint32_t value, std::uint32_t value_size);
+
+void run_copy(emu::Copy copy, Form form, cudaStream_t stream = nullptr);
+
+}  // namespace warpsan::api

@@ -1,0 +1,233 @@
+// Executable graphs. Only edges order a graph's nodes, so a launch spreads them over lanes: streams that each hold a
+// chain of nodes which the edges already put in order.
+#include <algorithm>
+
+#include "emu/api/allocation.h"
+#include "emu/api/devices.h"
+#include "emu/api/graph.h"
+#include "emu/api/ordering.h"
+
+namespace warpsan::api {
+namespace {
+
+struct Executable;
+
+struct Step {
+  Action action;
+  cudaGraphNode_t node = nullptr;
+  std::vector<std::size_t> after;  // earlier steps
+  std::size_t lane = 0;
+  std::shared_ptr<Executable> child;
+  bool enabled = true;
+};
+
+struct Executable {
+  static constexpr const char* kNoun = "executable graph";
+  static constexpr cudaError_t kBadHandle = cudaErrorInvalidValue;
+
+  std::vector<Step> steps;          // each after those that it depends on
+  std::vector<emu::Stream*> lanes;  // the first is the stream that it is launched into; the rest are made on first use
+  emu::OperationRef last_launch;    // CUDA runs the launches of one executable graph one after another
+};
+using Executables = Registry<cudaGraphExec_t, Executable>;
+
+std::vector<const Node*> in_dependency_order(const Graph& graph) {
+  std::vector<const Node*> order;
+  std::unordered_map<const Node*, std::size_t> placed_dependencies;
+  for (const Node* node : graph.nodes) {
+    if (node->dependencies.empty()) order.push_back(node);
+  }
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    for (const Node* dependent : order[i]->dependents) {
+      if (++placed_dependencies[dependent] == dependent->dependencies.size()) order.push_back(dependent);
+    }
+  }
+  require(order.size() == graph.nodes.size(), "the graph has a cycle");
+  return order;
+}
+
+// A step may join a lane only if it already follows all that is in it. Returns the number of lanes.
+std::size_t assign_lanes(std::vector<Step>& steps) {
+  std::vector<std::size_t> lengths = {0};
+  // For each step, how many steps of each lane it follows or is.
+  std::vector<std::unordered_map<std::size_t, std::size_t>> clocks(steps.size());
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    for (const std::size_t earlier : steps[i].after) {
+      for (const auto& [lane, count] : clocks[earlier]) {
+        if (count == lengths[lane]) clocks[i][lane] = count;
+      }
+    }
+    std::size_t chosen = i == 0 ? 0 : lengths.size();
+    for (const auto& entry : clocks[i]) chosen = std::min(chosen, entry.first);
+    if (chosen == lengths.size()) lengths.push_back(0);
+    steps[i].lane = chosen;
+    clocks[i][chosen] = ++lengths[chosen];
+  }
+  return lengths.size();
+}
+
+std::shared_ptr<Executable> instantiate(const Graph& graph) {
+  auto executable = std::make_shared<Executable>();
+  std::unordered_map<const Node*, std::size_t> positions;
+  for (const Node* node : in_dependency_order(graph)) {
+    positions[node] = executable->steps.size();
+    Step& step = executable->steps.emplace_back();
+    step.action = node->action;
+    step.node = node->handle;
+    for (const Node* dependency : node->dependencies) step.after.push_back(positions.at(dependency));
+    if (node->action.child != nullptr) step.child = instantiate(*node->action.child);
+  }
+  executable->lanes.resize(assign_lanes(executable->steps));
+  return executable;
+}
+
+std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream& stream);
+
+emu::OperationRef submit_step(const Step& step, emu::Stream& lane, std::vector<emu::OperationRef> after) {
+  const Action& action = step.action;
+  if (action.type == cudaGraphNodeTypeWaitEvent) after.push_back(action.event->recorded);
+  if (const auto* allocation = std::get_if<emu::Allocation>(&action.work);
+      allocation != nullptr && allocation->object->freed) {
+    unsupported("launching a graph again after the memory that it allocates has been freed");
+  }
+  emu::OperationRef operation =
+      emu::submit(lane, step.enabled ? action.work : emu::Marker{}, action.api, std::move(after), action.site);
+  if (step.child != nullptr) {
+    operation = emu::submit(lane, emu::Marker{}, action.api, submit_steps(*step.child, lane), action.site);
+  }
+  if (action.type == cudaGraphNodeTypeEventRecord) {
+    action.event->recorded = operation;
+    action.event->capture = nullptr;
+  }
+  return operation;
+}
+
+// Queues the steps behind the stream's newest operation. Returns the end of each lane.
+std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream& stream) {
+  const emu::OperationRef start = stream.last();
+  executable.lanes.front() = &stream;
+  std::vector<emu::OperationRef> operations;
+  std::vector<emu::OperationRef> ends(executable.lanes.size());
+  for (const Step& step : executable.steps) {
+    emu::Stream*& lane = executable.lanes[step.lane];
+    if (lane == nullptr) lane = &emu::Stream::create(emu::Stream::Kind::graph, stream.device, host_thread().site);
+    std::vector<emu::OperationRef> after;
+    after.reserve(step.after.size() + 1);
+    for (const std::size_t earlier : step.after) after.push_back(operations[earlier]);
+    if (after.empty()) after.push_back(start);
+    ends[step.lane] = operations.emplace_back(submit_step(step, *lane, std::move(after)));
+  }
+  return ends;
+}
+
+Step& step_of(cudaGraphExec_t executable, cudaGraphNode_t node) {
+  std::vector<Step>& steps = global<Executables>().at(executable)->steps;
+  const auto found = std::ranges::find(steps, node, &Step::node);
+  require(found != steps.end(), "the node is not in the graph that was instantiated");
+  return *found;
+}
+
+cudaGraphExecUpdateResultInfo compare(const Executable& old, const Executable& update) {
+  if (old.steps.size() != update.steps.size()) return {cudaGraphExecUpdateErrorTopologyChanged, nullptr, nullptr};
+  for (std::size_t i = 0; i < old.steps.size(); ++i) {
+    const Step& step = update.steps[i];
+    if (old.steps[i].after != step.after) return {cudaGraphExecUpdateErrorTopologyChanged, step.node, nullptr};
+    if (old.steps[i].action.type != step.action.type)
+      return {cudaGraphExecUpdateErrorNodeTypeChanged, step.node, nullptr};
+  }
+  return {cudaGraphExecUpdateSuccess, nullptr, nullptr};
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long /*flags*/) {
+  return call(__func__,
+              [&] { required(executable) = global<Executables>().add(instantiate(*global<Graphs>().at(graph))); });
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
+  return cudaGraphInstantiate(executable, graph, flags);
+}
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
+  return call(__func__, [&] {
+    const std::shared_ptr<Executable> uploaded = global<Executables>().at(executable);
+    uploaded->last_launch = enqueue(stream_of(stream), emu::Marker{}, {uploaded->last_launch});
+  });
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  return call(__func__, [&] {
+    const std::shared_ptr<Executable> launched = global<Executables>().at(executable);
+    Stream& target = stream_of(stream);
+    require(target.capture == nullptr, "a graph cannot be launched into a capturing stream",
+            cudaErrorStreamCaptureUnsupported);
+    enqueue(target, emu::Marker{}, {launched->last_launch});
+    launched->last_launch = enqueue(target, emu::Marker{}, submit_steps(*launched, *target.queue));
+  });
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
+  return call(__func__, [&] { global<Executables>().take(executable); });
+}
+
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* result) {
+  return call(__func__, [&] {
+    const std::shared_ptr<Executable> old = global<Executables>().at(executable);
+    const std::shared_ptr<Executable> update = instantiate(*global<Graphs>().at(graph));
+    required(result) = compare(*old, *update);
+    // The program has the outcome in `result`, so this error is never an unread one.
+    if (result->result != cudaGraphExecUpdateSuccess) fail_as_reported(cudaErrorGraphExecUpdateFailure);
+    for (std::size_t i = 0; i < old->steps.size(); ++i) {
+      old->steps[i].action = update->steps[i].action;
+      old->steps[i].child = update->steps[i].child;
+    }
+  });
+}
+
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* launch) {
+  return call(__func__, [&] { replace_action(step_of(executable, node).action, kernel_action(launch)); });
+}
+
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaMemcpy3DParms* copy) {
+  return call(__func__, [&] { replace_action(step_of(executable, node).action, copy_action(copy)); });
+}
+
+cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t executable, cudaGraphNode_t node, void* to,
+                                               const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return call(__func__, [&] { replace_action(step_of(executable, node).action, copy_action(to, from, bytes, kind)); });
+}
+
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaMemsetParams* fill) {
+  return call(__func__, [&] { replace_action(step_of(executable, node).action, fill_action(fill)); });
+}
+
+cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                           const cudaHostNodeParams* function) {
+  return call(__func__, [&] { replace_action(step_of(executable, node).action, host_action(function)); });
+}
+
+cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned enabled) {
+  return call(__func__, [&] {
+    Step& step = step_of(executable, node);
+    require(step.action.type <= cudaGraphNodeTypeMemset, "only kernel, copy and fill nodes can be disabled");
+    step.enabled = enabled != 0;
+  });
+}
+
+cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned* enabled) {
+  return call(__func__, [&] { required(enabled) = step_of(executable, node).enabled ? 1 : 0; });
+}
+
+// No memory is held back for graphs.
+cudaError_t cudaDeviceGraphMemTrim(int device) {
+  return call(__func__, [&] { valid_device(device); });
+}
+}
+
+}  // namespace warpsan::api

@@ -1,0 +1,276 @@
+// Kernel launches, function attributes and occupancy.
+#include "emu/api/launch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "emu/api/devices.h"
+#include "emu/api/ordering.h"
+
+namespace warpsan::api {
+namespace {
+
+struct Configuration {
+  dim3 grid, block;
+  std::size_t shared_bytes = 0;
+  cudaStream_t stream = nullptr;
+};
+
+// A launch's arguments are evaluated after its configuration is pushed, and may launch kernels themselves.
+constexpr std::size_t kMaxNestedLaunches = 32;
+thread_local std::array<Configuration, kMaxNestedLaunches> configurations;
+thread_local std::size_t configuration_count = 0;
+thread_local bool launching_from_chevrons = false;
+
+struct KernelSettings {
+  std::optional<std::size_t> max_dynamic_shared_bytes;
+  int carveout = cudaSharedmemCarveoutDefault;
+};
+
+KernelSettings& settings_of(const emu::Kernel& kernel) {
+  return global<std::unordered_map<const emu::Kernel*, KernelSettings>>()[&kernel];
+}
+
+const emu::Kernel& kernel_of(const void* stub) {
+  const emu::Kernel* kernel = emu::find_kernel(stub);
+  require(kernel != nullptr, "the function is not a __global__ function", cudaErrorInvalidDeviceFunction);
+  if (kernel->entry == nullptr) {
+    fail(cudaErrorInvalidDeviceFunction, fmt::format("'{}' was not compiled for the device", kernel->name));
+  }
+  return *kernel;
+}
+
+std::size_t max_threads(const emu::Kernel& kernel) {
+  constexpr std::size_t kLimit = emu::kMaxThreadsPerBlock;
+  return kernel.max_threads != 0 ? std::min<std::size_t>(kernel.max_threads, kLimit) : kLimit;
+}
+
+std::size_t room_beside_static(const emu::Kernel& kernel, std::size_t total) {
+  return total - std::min<std::size_t>(total, kernel.static_shared_bytes);
+}
+
+std::size_t max_dynamic_shared_bytes(const emu::Kernel& kernel) {
+  return settings_of(kernel).max_dynamic_shared_bytes.value_or(room_beside_static(kernel, kDefaultSharedBytesPerBlock));
+}
+
+constexpr std::size_t kSharedGranularity = 128;
+
+int resident_blocks(const emu::Kernel& kernel, std::size_t threads, std::size_t shared_bytes) {
+  if (threads > max_threads(kernel) || shared_bytes > max_dynamic_shared_bytes(kernel)) return 0;
+  const std::size_t shared =
+      round_up(kernel.static_shared_bytes + shared_bytes + kReservedSharedBytesPerBlock, kSharedGranularity);
+  return static_cast<int>(std::min<std::size_t>({emu::kBlocksPerMultiprocessor,
+                                                 emu::kThreadsPerMultiprocessor / round_up(threads, kWarpSize),
+                                                 kSharedBytesPerMultiprocessor / shared}));
+}
+
+bool fits(const emu::Dim3& shape, std::uint32_t x, std::uint32_t y, std::uint32_t z) {
+  return shape.x - 1 < x && shape.y - 1 < y && shape.z - 1 < z;
+}
+
+// Since CUDA 13 all of these are cudaErrorInvalidValue.
+void validate(const emu::Launch& launch) {
+  const emu::Kernel& kernel = *launch.kernel;
+  const auto refuse = [&](const std::string& reason) {
+    fail(cudaErrorInvalidValue, fmt::format("'{}' did not run: {}", kernel.name, reason));
+  };
+  const auto require_shape = [&](const char* noun, const emu::Dim3& shape, int x, int y, int z) {
+    if (fits(shape, x, y, z)) return;
+    refuse(fmt::format("its {} is ({},{},{}), but must be from (1,1,1) to ({},{},{})", noun, shape.x, shape.y, shape.z,
+                       x, y, z));
+  };
+  require_shape("grid", launch.grid, kMaxGridWidth, kMaxGridHeight, kMaxGridHeight);
+  require_shape("block", launch.block, emu::kMaxThreadsPerBlock, emu::kMaxThreadsPerBlock, kMaxBlockDepth);
+  if (launch.block.count() > max_threads(kernel)) {
+    refuse(fmt::format("its block has {} threads, but {} allows {}", launch.block.count(),
+                       kernel.max_threads != 0 ? "__launch_bounds__" : "the device", max_threads(kernel)));
+  }
+  if (launch.dynamic_shared_bytes > max_dynamic_shared_bytes(kernel)) {
+    refuse(fmt::format("it asks for {} bytes of dynamic shared memory, but its limit is {}",
+                       launch.dynamic_shared_bytes, max_dynamic_shared_bytes(kernel)));
+  }
+}
+
+void make_cooperative(emu::Launch& launch) {
+  const std::uint64_t room = std::uint64_t{emu::kMultiprocessors} *
+                             resident_blocks(*launch.kernel, launch.block.count(), launch.dynamic_shared_bytes);
+  if (launch.grid.count() > room) {
+    fail(cudaErrorCooperativeLaunchTooLarge,
+         fmt::format("'{}' did not run: it has {} blocks, but only {} fit on the device at once", launch.kernel->name,
+                     launch.grid.count(), room));
+  }
+  launch.cooperative = true;
+}
+
+// The attributes not named here are performance hints.
+void apply(const cudaLaunchAttribute& attribute, emu::Launch& launch) {
+  const cudaLaunchAttributeValue& value = attribute.val;
+  switch (attribute.id) {
+    case cudaLaunchAttributeCooperative:
+      if (value.cooperative != 0) make_cooperative(launch);
+      break;
+    case cudaLaunchAttributeClusterDimension:
+      if (value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1) unsupported("thread block clusters");
+      break;
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+      if (value.programmaticStreamSerializationAllowed != 0) unsupported("programmatic dependent launch");
+      break;
+    case cudaLaunchAttributeProgrammaticEvent: unsupported("programmatic dependent launch");
+    default: break;
+  }
+}
+
+void enqueue_launch(emu::Launch launch, cudaStream_t handle) {
+  Stream& stream = stream_of(handle);
+  require(stream.queue->device == host_thread().device, "the stream belongs to a device that is not the current one",
+          cudaErrorInvalidResourceHandle);
+  enqueue(stream, std::move(launch));
+}
+
+}  // namespace
+
+emu::Launch make_launch(const void* stub, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes) {
+  const emu::Kernel& kernel = kernel_of(stub);
+  emu::Launch launch;
+  launch.kernel = &kernel;
+  launch.grid = {grid.x, grid.y, grid.z};
+  launch.block = {block.x, block.y, block.z};
+  launch.dynamic_shared_bytes = shared_bytes;
+  validate(launch);
+
+  launch.parameters.resize(kernel.parameter_bytes);
+  for (std::uint32_t i = 0; i < kernel.parameter_count; ++i) {
+    require(arguments != nullptr && arguments[i] != nullptr, "the address of a kernel argument is null");
+    std::memcpy(launch.parameters.data() + kernel.parameter_offsets[i], arguments[i], kernel.parameter_sizes[i]);
+  }
+  return launch;
+}
+
+extern "C" {
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+  if (configuration_count == kMaxNestedLaunches) {
+    // Only launches whose arguments threw can pile up like this, and theirs are the oldest entries.
+    std::shift_left(configurations.begin(), configurations.end(), 1);
+    --configuration_count;
+  }
+  if (stream == nullptr && host_thread().per_thread_default) stream = cudaStreamPerThread;
+  configurations.at(configuration_count++) = {grid, block, shared_bytes, stream};
+  return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream) {
+  // A kernel that is called through a plain function pointer has none. The empty grid makes its launch fail.
+  const bool missing = configuration_count == 0;
+  const Configuration top = missing ? Configuration{dim3(0), dim3(0)} : configurations.at(--configuration_count);
+  *grid = top.grid;
+  *block = top.block;
+  *shared_bytes = top.shared_bytes;
+  *static_cast<cudaStream_t*>(stream) = top.stream;
+  launching_from_chevrons = true;
+  return missing ? cudaErrorMissingConfiguration : cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                             cudaStream_t stream) {
+  const bool chevrons = std::exchange(launching_from_chevrons, false);
+  return call(chevrons ? "kernel launch" : __func__, [&] {
+    if (chevrons) host_thread().result_used = false;
+    enqueue_launch(make_launch(kernel, grid, block, arguments, shared_bytes), stream);
+  });
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  return call(__func__, [&] {
+    emu::Launch launch = make_launch(kernel, grid, block, arguments, shared_bytes);
+    make_cooperative(launch);
+    enqueue_launch(std::move(launch), stream);
+  });
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
+  return call("cudaLaunchKernelEx", [&] {
+    const cudaLaunchConfig_t& shape = required(config);
+    require(shape.attrs != nullptr || shape.numAttrs == 0, "the attributes are null");
+    emu::Launch launch = make_launch(kernel, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes);
+    for (const cudaLaunchAttribute& attribute : std::span(shape.attrs, shape.numAttrs)) apply(attribute, launch);
+    enqueue_launch(std::move(launch), shape.stream);
+  });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
+  return call(__func__, [&] {
+    const emu::Kernel& found = kernel_of(kernel);
+    required(attributes) = {};
+    attributes->sharedSizeBytes = found.static_shared_bytes;
+    attributes->localSizeBytes = found.local_bytes;
+    attributes->maxThreadsPerBlock = static_cast<int>(max_threads(found));
+    attributes->numRegs = 32;  // the most that never limits occupancy
+    attributes->ptxVersion = static_cast<int>(found.architecture);
+    attributes->binaryVersion = std::max(90, attributes->ptxVersion);
+    attributes->maxDynamicSharedSizeBytes = static_cast<int>(max_dynamic_shared_bytes(found));
+    attributes->preferredShmemCarveout = settings_of(found).carveout;
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+  return call(__func__, [&] {
+    const emu::Kernel& found = kernel_of(kernel);
+    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
+      require(value >= 0 && static_cast<std::size_t>(value) <= room_beside_static(found, emu::kMaxSharedBytesPerBlock),
+              "that is more shared memory than a block can have");
+      settings_of(found).max_dynamic_shared_bytes = value;
+    } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+      require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared,
+              "the carveout is not a percentage");
+      settings_of(found).carveout = value;
+    } else {
+      unsupported("thread block clusters");
+    }
+  });
+}
+
+// These two are performance hints.
+cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache /*config*/) {
+  return call(__func__, [&] { kernel_of(kernel); });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /*config*/) {
+  return call(__func__, [&] { kernel_of(kernel); });
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
+  return call(__func__, [&] { required(name) = kernel_of(kernel).symbol; });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size,
+                                                          size_t shared_bytes) {
+  return call(__func__, [&] {
+    require(block_size > 0, "the block size is not positive");
+    required(blocks) = resident_blocks(kernel_of(kernel), block_size, shared_bytes);
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int block_size,
+                                                                   size_t shared_bytes, unsigned /*flags*/) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, block_size, shared_bytes);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* kernel, int blocks,
+                                                      int block_size) {
+  return call(__func__, [&] {
+    const emu::Kernel& found = kernel_of(kernel);
+    require(block_size > 0 && blocks > 0 && blocks <= resident_blocks(found, block_size, 0),
+            "that many blocks never fit on a multiprocessor");
+    const std::size_t share = kSharedBytesPerMultiprocessor / blocks / kSharedGranularity * kSharedGranularity;
+    required(shared_bytes) =
+        std::min(room_beside_static(found, share - kReservedSharedBytesPerBlock), max_dynamic_shared_bytes(found));
+  });
+}
+}
+
+}  // namespace warpsan::api

@@ -1,0 +1,181 @@
+// Stream-ordered allocation. A pool only keeps statistics: reusing its memory would hide uses after a free.
+#include <algorithm>
+
+#include "emu/api/allocation.h"
+#include "emu/api/devices.h"
+#include "emu/api/ordering.h"
+
+namespace warpsan::api {
+namespace {
+
+struct Pool {
+  static constexpr const char* kNoun = "memory pool";
+  static constexpr cudaError_t kBadHandle = cudaErrorInvalidValue;
+
+  int device = 0;
+  Space space = Space::global;
+  std::array<int, 3> reuse = {1, 1, 1};  // the three cudaMemPoolReuse attributes
+  std::uint64_t release_threshold = 0, used = 0, most_used = 0, limit = 0;
+};
+
+struct Pools : Registry<cudaMemPool_t, Pool> {
+  std::array<cudaMemPool_t, kMaxDevices> defaults{}, chosen{};
+  std::unordered_map<const emu::Object*, std::shared_ptr<Pool>> origins;
+};
+
+Pools& pools() { return global<Pools>(); }
+
+cudaMemPool_t default_pool(int device) {
+  cudaMemPool_t& handle = pools().defaults.at(valid_device(device));
+  if (handle == nullptr) handle = pools().add(std::make_shared<Pool>(Pool{.device = device}));
+  return handle;
+}
+
+cudaMemPool_t current_pool(int device) {
+  cudaMemPool_t chosen = pools().chosen.at(valid_device(device));
+  return chosen != nullptr ? chosen : default_pool(device);
+}
+
+void allocate_in_order(void** pointer, std::size_t bytes, cudaMemPool_t handle, Stream& stream) {
+  required(pointer) = nullptr;
+  const std::shared_ptr<Pool> pool = pools().at(handle);
+  if (bytes == 0) return;
+  require(pool->limit == 0 || bytes <= pool->limit - pool->used, "the pool is full", cudaErrorMemoryAllocation);
+  emu::Object& object = allocate(bytes, pool->space, emu::Family::device, pool->device);
+  if (stream.capture != nullptr) {
+    object.api_flags |= kGraphOwned;
+  } else {
+    pools().origins[&object] = pool;
+    pool->used += bytes;
+    pool->most_used = std::max(pool->most_used, pool->used);
+  }
+  *pointer = object.data();
+  enqueue(stream, emu::Allocation{&object});
+}
+
+int* reuse_switch(Pool& pool, cudaMemPoolAttr attribute) {
+  require(attribute >= cudaMemPoolReuseFollowEventDependencies && attribute <= cudaMemPoolAttrUsedMemHigh,
+          "there is no such attribute");
+  return attribute < cudaMemPoolAttrReleaseThreshold ? &pool.reuse.at(attribute - 1) : nullptr;
+}
+
+std::uint64_t& counter(Pool& pool, cudaMemPoolAttr attribute) {
+  if (attribute == cudaMemPoolAttrReleaseThreshold) return pool.release_threshold;
+  const bool high = attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
+  return high ? pool.most_used : pool.used;
+}
+
+}  // namespace
+
+void return_to_pool(const emu::Object& object) {
+  if (const auto origin = pools().origins.extract(&object)) origin.mapped()->used -= object.size;
+}
+
+extern "C" {
+
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
+  return call(__func__, [&] {
+    Stream& target = stream_of(stream);
+    allocate_in_order(pointer, bytes, current_pool(target.queue->device), target);
+  });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+  return call(__func__, [&] { allocate_in_order(pointer, bytes, pool, stream_of(stream)); });
+}
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return call(__func__, [&] {
+    Stream& target = stream_of(stream);
+    if (pointer == nullptr) return;
+    emu::Object& object = object_to_free(pointer, emu::Family::device);
+    if ((object.api_flags & kFreeQueued) != 0) {
+      // Once the first free has happened, this one is reported like any other double free.
+      for (int device = 0; device < device_count(); ++device) synchronize_device(device);
+      object_to_free(pointer, emu::Family::device);
+    }
+    if (target.capture == nullptr) {
+      object.api_flags |= kFreeQueued;
+      return_to_pool(object);
+    }
+    enqueue(target, emu::Free{&object});
+  });
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  return call(__func__, [&] {
+    cudaMemPool_t& result = required(pool);
+    const cudaMemLocation location = required(properties).location;
+    require(properties->allocType != cudaMemAllocationTypeInvalid, "the allocation type is not set");
+    if (properties->handleTypes != cudaMemHandleTypeNone) unsupported("memory pools shared between processes");
+    Pool created{.limit = properties->maxSize};
+    if (location.type == cudaMemLocationTypeDevice) {
+      created.device = valid_device(location.id);
+    } else {
+      created.space = Space::pinned;
+    }
+    if (properties->allocType == cudaMemAllocationTypeManaged) created.space = Space::managed;
+    result = pools().add(std::make_shared<Pool>(created));
+  });
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+  return call(__func__, [&] {
+    require(pools().defaults.at(pools().at(pool)->device) != pool, "a default pool cannot be destroyed");
+    pools().take(pool);
+    std::ranges::replace(pools().chosen, pool, nullptr);
+  });
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes_to_keep*/) {
+  return call(__func__, [&] { std::ignore = pools().at(pool); });
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  return call(__func__, [&] {
+    Pool& target = *pools().at(pool);
+    if (int* reuse = reuse_switch(target, attribute)) {
+      *reuse = required(static_cast<int*>(value));
+      return;
+    }
+    const std::uint64_t wanted = required(static_cast<std::uint64_t*>(value));
+    std::uint64_t& field = counter(target, attribute);
+    require(&field != &target.used, "the attribute is read-only");
+    require(&field != &target.most_used || wanted == 0, "a high-water mark can only be reset to 0");
+    field = &field == &target.most_used ? target.used : wanted;
+  });
+}
+
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+  return call(__func__, [&] {
+    Pool& source = *pools().at(pool);
+    if (const int* reuse = reuse_switch(source, attribute)) {
+      required(static_cast<int*>(value)) = *reuse;
+    } else {
+      required(static_cast<std::uint64_t*>(value)) = counter(source, attribute);
+    }
+  });
+}
+
+// Every emulated device can reach every pool.
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* /*access*/, size_t /*count*/) {
+  return call(__func__, [&] { std::ignore = pools().at(pool); });
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
+  return call(__func__, [&] { required(pool) = default_pool(device); });
+}
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
+  return call(__func__, [&] { required(pool) = current_pool(device); });
+}
+
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
+  return call(__func__, [&] {
+    require(pools().at(pool)->device == valid_device(device), "the pool belongs to another device");
+    pools().chosen.at(device) = pool;
+  });
+}
+}
+
+}  // namespace warpsan::api
