@@ -10,6 +10,7 @@
 // Clang has managed variables for HIP only, so the lowering pass finds them by this annotation.
 #define __managed__ __attribute__((device, annotate("warpsan.managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((annotate("warpsan.unsupported", "thread block clusters")))
 #else
 #define __host__
 #define __device__
@@ -18,6 +19,7 @@
 #define __constant__
 #define __managed__
 #define __launch_bounds__(...)
+#define __cluster_dims__(...)
 #endif
 
 #define __forceinline__ __inline__ __attribute__((always_inline))

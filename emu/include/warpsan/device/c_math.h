@@ -62,22 +62,6 @@ WARPSAN_BINARY(remainder)
 #undef WARPSAN_BINARY
 #undef WARPSAN_UNARY
 
-namespace warpsan {
-namespace device {
-
-// A GPU puts -0 below +0, where C leaves their order open. Equal operands differ in the sign bit at most.
-template <class T>
-WARPSAN_HOST_DEVICE T float_min(T x, T y) {
-  return device::select(x == y, from_bits<T>(to_bits(x) | to_bits(y)), __builtin_elementwise_min(x, y));
-}
-template <class T>
-WARPSAN_HOST_DEVICE T float_max(T x, T y) {
-  return device::select(x == y, from_bits<T>(to_bits(x) & to_bits(y)), __builtin_elementwise_max(x, y));
-}
-
-}  // namespace device
-}  // namespace warpsan
-
 // Second results are stored here and not by the C library, so that the store is checked. Conversions to integers are
 // casts, which saturate.
 #define WARPSAN_REAL_FUNCTIONS(T, f)                                                             \
