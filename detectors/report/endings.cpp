@@ -224,7 +224,7 @@ void on_normal_exit(int status, void* /*unused*/) {
   publish(process);
   state().stage = Stage::published;
   // In glibc a nested exit() runs the remaining handlers and then uses the newer status.
-  if (const std::optional<int> failure = state().failure) std::exit(*failure);  // NOLINT(concurrency-mt-unsafe)
+  if (const std::optional<int> failure = state().failure) std::exit(*failure);
 }
 
 [[noreturn]] void on_immediate_exit(int status) {

@@ -15,8 +15,8 @@ namespace warpsan::report {
 namespace {
 
 // In the order of Process::End.
-constexpr auto kEndNames =
-    std::to_array<std::string_view>({"exit", "signal", "finding", "unsupported", "internal", "unfinished"});
+constexpr auto kEndNames = std::to_array<std::string_view>(
+    {"exit", "signal", "finding", "unsupported", "internal", "unfinished", "unstarted"});
 
 struct Writer {
   std::string directory;

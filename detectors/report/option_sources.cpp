@@ -71,7 +71,7 @@ void apply_configuration(Options& options, const std::string& path) {
 }
 
 std::vector<Setting> environment_settings() {
-  const char* text = std::getenv(kOptionsVariable);  // NOLINT(concurrency-mt-unsafe): read before any thread starts
+  const char* text = std::getenv(kOptionsVariable);
   try {
     std::vector<Setting> settings = parse_options(text == nullptr ? "" : text);
     for (const Setting& setting : settings) validate(setting);

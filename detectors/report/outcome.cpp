@@ -62,6 +62,8 @@ std::optional<int> Outcome::failure_status() const {
   if (count(Severity::error) > 0 || any(Process::End::finding)) return kFindingsStatus;
   if (any(Process::End::unsupported)) return kUnsupportedStatus;
   if (any(Process::End::internal) || any(Process::End::unfinished)) return kInternalStatus;
+  const auto unstarted = std::ranges::find(processes, Process::End::unstarted, &Process::end);
+  if (unstarted != processes.end()) return unstarted->status;
   if (fails_as_unchecked()) return kFindingsStatus;
   return std::nullopt;
 }

@@ -20,6 +20,7 @@ struct Process {
     unsupported,  // it needs something that warpsan lacks
     internal,     // a fault in warpsan
     unfinished,   // it left no final report: it was killed, or still runs
+    unstarted,    // it could not be built or started; `status` says how that fails
   };
 
   std::string program;

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): warpsan never changes the environment
+  const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
 

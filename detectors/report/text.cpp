@@ -57,6 +57,10 @@ class TextReport {
         stop(process, "internal error");
         out_.paragraph("why:", "this is a fault in warpsan. Please report it, with the program that caused it.");
         return;
+      case Process::End::unstarted:
+        heading({}, "error", Ink::red);
+        out_.put(fmt::format("{} was not checked: {}\n", who, process.reason));
+        return;
       case Process::End::unfinished:
         heading({}, "error", Ink::red);
         out_.put(

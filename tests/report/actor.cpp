@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <warpsan/watch.h>
 
 #include <array>
 #include <csignal>
@@ -16,7 +17,6 @@
 #include "detectors/report/run.h"
 #include "tests/report/fake_runtime.h"
 
-// NOLINTBEGIN(concurrency-mt-unsafe,misc-no-recursion): misbehaving is this program's job
 namespace {
 
 namespace report = warpsan::report;
@@ -80,6 +80,12 @@ void act(const std::string& step) {
        }},
       {"unsupported",
        [] { report::end_run(report::Ending::unsupported, "cuFoo is missing", {.file = "kernel.cu", .line = 2}); }},
+      {"expected-race",
+       [] {
+         WarpsanWatch* watch = warpsan_watch_begin();
+         race(1);
+         warpsan_watch_end(watch, [](const WarpsanFinding*, void*) { return true; }, nullptr);
+       }},
       {"stop", [] { report::end_run(report::Ending::findings); }},
       {"fork-exit", [] { in_child([] { std::exit(0); }); }},
       {"fork-abort", [] { in_child([] { std::abort(); }); }},
@@ -95,8 +101,7 @@ void act(const std::string& step) {
 }
 
 }  // namespace
-// NOLINTEND(concurrency-mt-unsafe,misc-no-recursion)
 
-int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): one step tests just that
+int main(int count, char** arguments) {
   for (const char* step : std::span(arguments, count).subspan(1)) act(step);
 }
