@@ -56,9 +56,9 @@ std::optional<std::string> take_value(Words& words, std::string_view name) {
 bool take_flag(Words& words, std::string_view name) { return std::erase(words, name) > 0; }
 
 std::string options_entry(const std::vector<report::Setting>& settings) {
-  std::vector<report::Setting> all = report::parse_options(variable(report::options_variable));
+  std::vector<report::Setting> all = report::parse_options(variable(report::kOptionsVariable));
   all.insert(all.end(), settings.begin(), settings.end());
-  return fmt::format("{}={}", report::options_variable, report::encode_options(all));
+  return fmt::format("{}={}", report::kOptionsVariable, report::encode_options(all));
 }
 
 std::vector<OptionGroup> run_option_groups() {

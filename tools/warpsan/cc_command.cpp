@@ -100,7 +100,7 @@ int run(const Words& words) {
   const Arguments arguments = split_arguments(words);
   if (!arguments.settings.empty()) {
     throw Failure(status::usage, fmt::format("--{} is an option of a run; give it to the built program in {}",
-                                             arguments.settings.front().name, report::options_variable));
+                                             arguments.settings.front().name, report::kOptionsVariable));
   }
   return build_outputs(parse_request(words));
 }

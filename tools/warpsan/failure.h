@@ -9,11 +9,11 @@
 namespace warpsan::driver {
 
 namespace status {
-constexpr int usage = report::usage_status;
+constexpr int usage = report::kUsageStatus;
 constexpr int does_not_compile = 65;
-constexpr int findings = report::findings_status;
-constexpr int unsupported = report::unsupported_status;
-constexpr int internal = report::internal_status;
+constexpr int findings = report::kFindingsStatus;
+constexpr int unsupported = report::kUnsupportedStatus;
+constexpr int internal = report::kInternalStatus;
 constexpr int first_signal = 128;  // a shell's way to say that signal N ended a process is 128 + N
 }  // namespace status
 
