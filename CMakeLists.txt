@@ -12,7 +12,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
-option(WARPSAN_BUILD_TESTS "Build the tests" ON)
+option(WARPSAN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSAN_WERROR "Treat compiler warnings as errors" ON)
 
 # The build tree has the shape of an installation, so the command finds its parts the same way in both.

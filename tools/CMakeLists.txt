@@ -1,1 +1,3 @@
 add_subdirectory(warpsan)
+add_subdirectory(toolkit)
+add_subdirectory(packaging)

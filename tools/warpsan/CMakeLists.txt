@@ -1,4 +1,5 @@
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/precompiled ${WARPSAN_PARTS_DIR}/precompiled SYMBOLIC)
 
 add_library(warpsan_driver STATIC
   arguments.cpp
@@ -6,15 +7,20 @@ add_library(warpsan_driver STATIC
   cache.cpp
   cc_command.cpp
   commands.cpp
+  completion_command.cpp
   dependencies.cpp
   diagnostics.cpp
   files.cpp
   front_end.cpp
   help.cpp
   installation.cpp
+  precompiled.cpp
   process.cpp
+  report_command.cpp
   request.cpp
   run_command.cpp
+  schedules.cpp
+  stand_ins.cpp
   text.cpp
   toolkit.cpp
 )

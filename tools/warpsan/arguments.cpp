@@ -12,7 +12,7 @@ namespace {
 std::string value_at(Words::const_iterator& word, Words::const_iterator end) {
   if (const std::size_t equals = word->find('='); equals != std::string::npos) return word->substr(equals + 1);
   if (word + 1 == end || word[1].starts_with("--")) {
-    throw Failure(status::usage, fmt::format("'{}' needs a value", *word));
+    throw Failure(status::kUsage, fmt::format("'{}' needs a value", *word));
   }
   return *++word;
 }

@@ -12,6 +12,7 @@
 #include "tools/warpsan/diagnostics.h"
 #include "tools/warpsan/failure.h"
 #include "tools/warpsan/installation.h"
+#include "tools/warpsan/precompiled.h"
 #include "tools/warpsan/process.h"
 
 namespace warpsan::driver {
@@ -40,7 +41,7 @@ std::vector<Side> sides_of(const Input& source) {
 
 // A cache key: the command, and what it depends on without naming it.
 Words key_of(const Words& command) {
-  Words key = {stamp_of("/proc/self/exe"), stamp_of(command.front()), fs::current_path()};
+  Words key = {stamp_of("/proc/self/exe"), stamp_of(command.front())};
   append(key, command);
   return key;
 }
@@ -70,17 +71,17 @@ std::string Builder::run_tool(const Words& command) {
   if (exit.status == 0) return messages;
   if (exit.signal == 0 && !contains(messages, "PLEASE submit a bug report")) throw Refusal(exit.status, messages);
   show(messages);
-  throw Failure(status::internal, fmt::format("{} crashed{}", fs::path(command.front()).filename().string(),
-                                              exit.signal == 0 ? "" : std::string(": ") + strsignal(exit.signal)));
+  throw Failure(status::kInternal, fmt::format("{} crashed{}", fs::path(command.front()).filename().string(),
+                                               exit.signal == 0 ? "" : std::string(": ") + strsignal(exit.signal)));
 }
 
-Words Builder::front_end_command(const Input& source, Side side) const {
+Words Builder::front_end_command(const Input& source, Side side, const fs::path& precompiled) const {
   Words command = base_command(request_, source.language, side);
   append(command, request_.warning_flags);
   append(command, request_.macros);
   append(command, search_flags(request_));
   if (source.language == Language::cuda) {
-    append(command, {"-include", prelude});
+    append(command, precompiled.empty() ? Words{"-include", kPrelude} : Words{"-include-pch", precompiled});
     // Both sides must agree on the suffix that makes a file's static variables and kernels unique.
     if (request_.relocatable) command.push_back("-cuid=" + fs::absolute(source.word).string());
   }
@@ -89,14 +90,43 @@ Words Builder::front_end_command(const Input& source, Side side) const {
   return command;
 }
 
+// Writes the artifact's file and fills in the rest of it.
+void Builder::run_clang(Words command, const Request& request, Artifact& artifact) {
+  const fs::path rule = cache_.scratch("rule");
+  append(command, {"-c", "-emit-llvm", "-o", artifact.path, "-MD", "-MT", "output", "-MF", rule});
+  artifact.messages = run_tool(command);
+  add_new(artifact.files_read, parse_rule(report::read_file(rule)));
+  std::erase_if(artifact.files_read, [](const std::string& file) { return file.ends_with(".pch"); });
+  watch_search_path(artifact, search_path(request), library_folders(request));
+}
+
+std::optional<Artifact> Builder::precompile_for(const Input& source, Side side) {
+  if (source.language != Language::cuda || !cache_.is_enabled()) return std::nullopt;
+  // With nothing of the user's in it, one header serves every project.
+  Request neutral = request_;
+  neutral.include_folders.clear();
+  neutral.system_folders.clear();
+  Words command = base_command(neutral, source.language, side);
+  append(command, macros_for_headers(request_));
+  append(command, search_flags(neutral));
+  append(command, {"-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", precompiled_header_for(source, request_)});
+  try {
+    Artifact header =
+        cache_.find_or_make(key_of(command), "start.pch", [&](Artifact& made) { run_clang(command, neutral, made); });
+    if (is_shadowed(header.files_read, request_)) return std::nullopt;
+    return header;
+  } catch (const Refusal&) {
+    return std::nullopt;  // compiling the source itself will show the error, from the user's line
+  }
+}
+
 Artifact Builder::compile_side(const Input& source, Side side) {
-  Words command = front_end_command(source, side);
-  return cache_.find_or_make(key_of(command), side == Side::device ? "device.bc" : "host.bc", [&](Artifact& bitcode) {
-    const fs::path rule = cache_.scratch("rule");
-    append(command, {"-c", "-emit-llvm", "-o", bitcode.path, "-MD", "-MT", "bitcode", "-MF", rule});
-    bitcode.messages = run_tool(command);
-    bitcode.files_read = parse_rule(report::read_file(rule));
-    watch_search_path(bitcode, search_path(request_), library_folders(request_));
+  Words key = key_of(front_end_command(source, side));
+  key.push_back(fs::current_path());
+  return cache_.find_or_make(key, side == Side::device ? "device.bc" : "host.bc", [&](Artifact& bitcode) {
+    const Artifact header = precompile_for(source, side).value_or(Artifact{});
+    bitcode.files_read = header.files_read;
+    run_clang(front_end_command(source, side, header.path), request_, bitcode);
   });
 }
 
@@ -146,8 +176,8 @@ Artifact Builder::lower(const Input& source, const std::vector<Artifact>& sides)
     show(object.messages);
     return object;
   } catch (const Refusal& refusal) {
-    const bool blames_program = refusal.status() == status::does_not_compile || refusal.status() == status::unsupported;
-    give_up({blames_program ? refusal.status() : status::internal, refusal.what()});
+    const bool blames_program = refusal.status() == status::kDoesNotCompile || refusal.status() == status::kUnsupported;
+    give_up({blames_program ? refusal.status() : status::kInternal, refusal.what()});
   }
 }
 
@@ -194,10 +224,8 @@ void Builder::link(const std::vector<Artifact>& objects, const fs::path& output)
 fs::path Builder::cached_program() {
   const std::vector<Artifact> objects = compile();
   Words key = key_of(link_command(objects, &Artifact::digest));
-  key.push_back(variable("LIBRARY_PATH"));
-  const std::vector<Input> all = sources();
-  const std::string name = all.empty() ? "program" : fs::path(all.front().word).stem().string();
-  const Artifact program = cache_.find_or_make(key, name, [&](Artifact& made) {
+  append(key, {fs::current_path(), variable("LIBRARY_PATH")});
+  const Artifact program = cache_.find_or_make(key, program_name(request_), [&](Artifact& made) {
     const fs::path rule = cache_.scratch("rule");
     Words command = link_command(objects, &Artifact::path);
     append(command, {"-Xlinker", "--dependency-file=" + rule.string()});
@@ -238,7 +266,7 @@ Words Builder::headers_of(const Input& source) {
 
 void Builder::archive(const std::vector<Artifact>& objects, const fs::path& output) {
   const auto archiver = find_program("ar");
-  if (!archiver) throw Failure(status::unsupported, "cannot find 'ar'; install binutils");
+  if (!archiver) throw Failure(status::kUnsupported, "cannot find 'ar'; install binutils");
   const fs::path draft = cache_.scratch("library.a");
   Words command = {*archiver, "qcs", draft};
   for (const Artifact& object : objects) command.push_back(object.path);

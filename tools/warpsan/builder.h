@@ -34,7 +34,9 @@ class Builder {
   void write_empty_object(const fs::path& output);
 
  private:
-  Words front_end_command(const Input& source, Side side) const;
+  Words front_end_command(const Input& source, Side side, const fs::path& precompiled = {}) const;
+  std::optional<Artifact> precompile_for(const Input& source, Side side);
+  void run_clang(Words command, const Request& request, Artifact& artifact);
   Artifact compile_side(const Input& source, Side side);
   Artifact compile_source(const Input& source);
   Artifact lower(const Input& source, const std::vector<Artifact>& sides);

@@ -17,19 +17,19 @@
 namespace warpsan::driver {
 namespace {
 
-constexpr std::uint64_t default_size_limit = std::uint64_t{2} << 30U;
-constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
-constexpr std::int64_t abandoned_after = nanoseconds_per_second * 24 * 60 * 60;
-constexpr std::size_t digest_length = 32;
+constexpr std::uint64_t kDefaultSizeLimit = std::uint64_t{2} << 30U;
+constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
+constexpr std::int64_t kAbandonedAfter = kNanosecondsPerSecond * 24 * 60 * 60;
+constexpr std::size_t kDigestLength = 32;
 
 // An entry is a list of fields, each ended by a zero byte: the format, the file's digest and size, and the messages;
 // then a path, a stamp and a digest for each input (the last two are empty for a path that must stay absent); then the
 // format again, to show that nothing is missing.
-constexpr std::string_view entry_format = "warpsan cache 1";
-constexpr std::size_t heading_fields = 4;
-constexpr std::size_t input_fields = 3;
+constexpr std::string_view kEntryFormat = "warpsan cache 1";
+constexpr std::size_t kHeadingFields = 4;
+constexpr std::size_t kInputFields = 3;
 
-std::int64_t nanoseconds(const timespec& time) { return (time.tv_sec * nanoseconds_per_second) + time.tv_nsec; }
+std::int64_t nanoseconds(const timespec& time) { return (time.tv_sec * kNanosecondsPerSecond) + time.tv_nsec; }
 
 std::int64_t now() {
   timespec time{};
@@ -74,13 +74,13 @@ bool share(const fs::path& from, const fs::path& to) { return link(from.c_str(),
 
 std::uint64_t read_size_limit() {
   const std::string text = variable("WARPSAN_CACHE_SIZE");
-  if (text.empty()) return default_size_limit;
+  if (text.empty()) return kDefaultSizeLimit;
   std::uint32_t number = 0;
   const char* end = text.data() + text.size();
   const auto [rest, error] = std::from_chars(text.data(), end, number);
   const std::string_view unit(rest, end);
   if (error != std::errc{} || !is_one_of(unit, {"", "K", "M", "G"})) {
-    throw Failure(status::usage, fmt::format("WARPSAN_CACHE_SIZE must be a size such as 500M or 2G, not '{}'", text));
+    throw Failure(status::kUsage, fmt::format("WARPSAN_CACHE_SIZE must be a size such as 500M or 2G, not '{}'", text));
   }
   return std::uint64_t{number} << (unit.empty() ? 0 : 10 * (std::string_view("KMG").find(unit) + 1));
 }
@@ -95,7 +95,7 @@ bool can_hold_programs(const fs::path& folder) {
 
 // The folder may be one that the user keeps other things in.
 bool is_cache_file(const fs::path& path) {
-  return path.stem().string().size() == digest_length && is_one_of(path.extension().string(), {".entry", ".data"});
+  return path.stem().string().size() == kDigestLength && is_one_of(path.extension().string(), {".entry", ".data"});
 }
 
 }  // namespace
@@ -131,13 +131,13 @@ std::optional<Artifact> Cache::find(const Words& key, const std::string& name) {
   if (!is_enabled()) return std::nullopt;
   const fs::path entry = folder_ / entry_name(key);
   const Words fields = unpack(try_read(entry).value_or(""));
-  if (fields.size() <= heading_fields || fields.front() != entry_format || fields.back() != entry_format) {
+  if (fields.size() <= kHeadingFields || fields.front() != kEntryFormat || fields.back() != kEntryFormat) {
     return std::nullopt;
   }
   Artifact artifact;
   artifact.digest = fields[1];
   artifact.messages = fields[3];
-  for (std::size_t i = heading_fields; i + input_fields < fields.size(); i += input_fields) {
+  for (std::size_t i = kHeadingFields; i + kInputFields < fields.size(); i += kInputFields) {
     const std::string& path = fields[i];
     const std::string& stamp = fields[i + 1];
     // A checkout or a restored CI cache changes stamps and leaves content as it was.
@@ -171,7 +171,7 @@ Artifact Cache::find_or_make(const Words& key, const std::string& name, const st
 }
 
 void Cache::store(const Words& key, const Artifact& artifact, std::int64_t started) {
-  Words fields = {std::string(entry_format), artifact.digest, std::to_string(fs::file_size(artifact.path)),
+  Words fields = {std::string(kEntryFormat), artifact.digest, std::to_string(fs::file_size(artifact.path)),
                   artifact.messages};
   for (const std::string& path : artifact.files_read) {
     const std::string digest = digest_of_file(path);
@@ -181,7 +181,7 @@ void Cache::store(const Words& key, const Artifact& artifact, std::int64_t start
     append(fields, {path, stamp_from(file), digest});
   }
   for (const std::string& path : artifact.paths_absent) append(fields, {path, "", ""});
-  fields.emplace_back(entry_format);
+  fields.emplace_back(kEntryFormat);
 
   has_grown_ = true;
   const fs::path link = scratch("data");
@@ -223,7 +223,7 @@ void Cache::trim() const {
   // A process that was killed outright has left its work folder behind.
   for (fs::directory_iterator each(folder_ / "work", error), end; each != end; each.increment(error)) {
     if (each->path().filename().string().starts_with("warpsan-") && stat(each->path().c_str(), &file) == 0 &&
-        now() - nanoseconds(file.st_mtim) > abandoned_after) {
+        now() - nanoseconds(file.st_mtim) > kAbandonedAfter) {
       fs::remove_all(each->path(), error);
     }
   }

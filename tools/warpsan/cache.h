@@ -43,12 +43,11 @@ class Cache {
   // An unused path that ends in `name`. It is removed with this object.
   fs::path scratch(const std::string& name);
 
-  std::optional<Artifact> find(const Words& key, const std::string& name);
-
   // On a miss, `step` writes the file at `path` and fills in what it read, or throws. Any thread may call this.
   Artifact find_or_make(const Words& key, const std::string& name, const std::function<void(Artifact&)>& step);
 
  private:
+  std::optional<Artifact> find(const Words& key, const std::string& name);
   void store(const Words& key, const Artifact& artifact, std::int64_t started);
   void trim() const;
 

@@ -20,11 +20,7 @@ fs::path output_or(const Request& request, const fs::path& usual_name) {
 fs::path object_name(const Input& source) { return fs::path(source.word).filename().replace_extension(".o"); }
 
 void require_usable_output(const Request& request, const fs::path& output) {
-  for (const Input& input : request.inputs) {
-    if (is_same_file(input.word, output)) {
-      throw Failure(status::usage, fmt::format("the output would overwrite the input '{}'", input.word));
-    }
-  }
+  require_not_an_input(request, output);
   report::require_writable(output);
 }
 
@@ -48,7 +44,7 @@ void write_objects(Builder& builder) {
   const Request& request = builder.request();
   const std::vector<Input> sources = builder.sources();
   if (sources.size() > 1 && !request.output.empty()) {
-    throw Failure(status::usage, "-o names one object, but there are several sources");
+    throw Failure(status::kUsage, "-o names one object, but there are several sources");
   }
   for (const Input& source : sources) require_usable_output(request, output_or(request, object_name(source)));
   const std::vector<Artifact> objects = builder.compile();
@@ -99,8 +95,8 @@ int write_linked(Builder& builder) {
 int run(const Words& words) {
   const Arguments arguments = split_arguments(words);
   if (!arguments.settings.empty()) {
-    throw Failure(status::usage, fmt::format("--{} is an option of a run; give it to the built program in {}",
-                                             arguments.settings.front().name, report::kOptionsVariable));
+    throw Failure(status::kUsage, fmt::format("--{} is an option of a run; give it to the built program in {}",
+                                              arguments.settings.front().name, report::kOptionsVariable));
   }
   return build_outputs(parse_request(words));
 }

@@ -4,8 +4,7 @@ namespace warpsan::driver {
 
 std::span<const Command> commands() {
   static const std::vector<Command> table = {
-      run_command(),
-      cc_command(),
+      run_command(), cc_command(), env_command(), report_command(), nvcc_command(), cxx_command(), completion_command(),
   };
   return table;
 }

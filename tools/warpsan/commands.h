@@ -37,5 +37,10 @@ std::span<const Command> commands();
 
 Command run_command();
 Command cc_command();
+Command env_command();
+Command report_command();
+Command nvcc_command();
+Command cxx_command();
+Command completion_command();
 
 }  // namespace warpsan::driver

@@ -14,7 +14,7 @@
 namespace warpsan::driver {
 namespace {
 
-constexpr std::string_view support_note = "docs/support.md lists the parts of CUDA that warpsan provides";
+constexpr std::string_view kSupportNote = "docs/support.md lists the parts of CUDA that warpsan provides";
 
 // An error or warning, with the lines of inclusion before it and the excerpts and notes after it.
 struct Diagnostic {
@@ -61,19 +61,61 @@ bool is_undeclared(const Diagnostic& error) {
                                          "call to undeclared function "});
 }
 
-// The part of the toolkit whose absence caused `error`, if that is what happened.
-std::string_view missing_feature(const Diagnostic& error) {
-  const std::string_view name = quoted_name(error.message);
-  if (is_missing_header(error)) return is_toolkit_header(name) ? name : "";
-  return is_undeclared(error) && is_toolkit_name(name) ? name : "";
+// Whether clang's suggestion differs from the name by one letter. Digits count for more: 2D and 3D are both real.
+bool is_misspelled(const Diagnostic& error) {
+  std::string_view written = quoted_name(error.message);
+  std::string_view meant = between(error.message, "did you mean '", "'");
+  if (meant.empty()) return false;
+  for (; !written.empty() && meant.starts_with(written.front()); meant.remove_prefix(1)) written.remove_prefix(1);
+  for (; !written.empty() && meant.ends_with(written.back()); meant.remove_suffix(1)) written.remove_suffix(1);
+  return written.size() <= 1 && meant.size() <= 1 && written.find_first_of("0123456789") == std::string_view::npos;
 }
 
-// Whether a newer Thrust, CUB or libcu++ may have what `error` misses.
-bool may_need_newer_cccl(const Diagnostic& error) {
+// What the program uses that warpsan lacks, if that is what caused `error`.
+std::string missing_feature(const Diagnostic& error) {
+  const std::string_view name = quoted_name(error.message);
+  const std::string text = without_colour(error.text);
+  const auto device_code_calls = [&](std::string_view kind) {
+    return std::ranges::any_of(Words{"__global__", "__device__"}, [&](const std::string& caller) {
+      return contains(text, fmt::format("call to {} function from {} function", kind, caller)) ||
+             contains(text, fmt::format("reference to {} function '{}' in {} function", kind, name, caller));
+    });
+  };
+  if (device_code_calls("__global__") && contains(text, "<<<")) return "launching a kernel from device code";
+  if (device_code_calls("__host__") && is_device_runtime_function(name))
+    return fmt::format("'{}' in device code", name);
+  const bool is_lacking = is_missing_header(error)
+                              ? is_toolkit_header(name)
+                              : is_undeclared(error) && is_toolkit_name(name) && !is_misspelled(error);
+  return is_lacking ? fmt::format("'{}'", name) : "";
+}
+
+bool mentions_any(std::string_view text, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [text](std::string_view name) { return contains(text, name); });
+}
+
+bool needs_newer_cccl(const Diagnostic& error) {
   if (is_missing_header(error)) return starts_with_any(quoted_name(error.message), {"thrust/", "cub/", "cuda/", "nv/"});
-  return starts_with_any(error.message, {"no member named", "no template named", "no type named"}) &&
-         (contains(error.message, "namespace 'thrust") || contains(error.message, "namespace 'cub") ||
-          contains(error.message, "namespace 'cuda"));
+  if (starts_with_any(error.message, {"no member named", "no template named", "no type named"})) {
+    return mentions_any(error.message, {"namespace 'thrust", "namespace 'cub", "namespace 'cuda"});
+  }
+  if (is_undeclared(error)) return quoted_name(error.message) == "cuda";
+  // Later versions added an initial value to the one, and lists in braces to the others.
+  return error.message.starts_with("no matching function for call to 'inclusive_scan'") ||
+         (mentions_any(error.message, {"no matching constructor", "no viable overloaded '='"}) &&
+          mentions_any(error.text, {"device_vector", "host_vector", "vector_base"}) && contains(error.text, "{"));
+}
+
+bool needs_older_thrust(const Diagnostic& error) {
+  const std::string_view name = quoted_name(error.message);
+  if (is_missing_header(error)) {
+    return starts_with_any(name,
+                           {"thrust/async/", "thrust/future", "thrust/event", "thrust/optional", "thrust/limits"});
+  }
+  return mentions_any(error.text, {"thrust::", "namespace 'thrust"}) &&
+         (is_one_of(name,
+                    {"identity", "unary_function", "binary_function", "unary_negate", "binary_negate", "not1", "not2",
+                     "async", "optional", "nullopt", "null_type", "numeric_limits", "device_future", "device_event"}));
 }
 
 std::string demangle(const std::string& name) {
@@ -105,31 +147,31 @@ std::string merge_diagnostics(std::string_view text) {
 Explanation explain_compile_errors(const std::string& diagnostics, const Request& request) {
   std::vector<Diagnostic> errors = parse_diagnostics(diagnostics);
   std::erase_if(errors, [](const Diagnostic& each) { return !each.is_error; });
-  Explanation explanation{status::does_not_compile, diagnostics};
+  Explanation explanation{status::kDoesNotCompile, diagnostics};
   if (errors.empty()) return explanation;
 
   // Only the first error is sure to be a cause rather than a consequence.
   const Diagnostic& first = errors.front();
-  if (const std::string_view feature = missing_feature(first); !feature.empty()) {
-    explanation.status = status::unsupported;
+  const bool uses_cccl = !request.cccl_folders.empty();
+  const bool wrong_version = uses_cccl ? needs_older_thrust(first) : needs_newer_cccl(first);
+  if (const std::string feature = missing_feature(first); !feature.empty()) {
+    explanation.status = status::kUnsupported;
     explanation.text = is_missing_header(first) ? "" : first.text;
-    explanation.text += error_line(first.place, fmt::format("warpsan does not support '{}'", feature));
-    explanation.text += note_line("warpsan", support_note);
+    explanation.text += error_line(first.place, "warpsan does not support " + feature);
+    if (!wrong_version) explanation.text += note_line("warpsan", kSupportNote);
   }
-  if (may_need_newer_cccl(first)) {
+  if (wrong_version) {
     explanation.text += note_line(
-        "warpsan",
-        request.cccl_folders.empty()
-            ? "this build used the system's version of Thrust and CUB. If the program was written for a newer "
-              "version, pass --cccl DIR, a folder that holds CCCL's thrust/, cub/ and cuda/"
-            : "this build used the version of Thrust and CUB from --cccl. If the program was written for "
-              "Thrust 1, leave --cccl out");
+        "warpsan", uses_cccl ? "this version of Thrust has dropped what the program uses; leave --cccl out to build "
+                               "with the system's older version"
+                             : "this build used the system's version of Thrust and CUB. If the program was written for "
+                               "a newer version, pass --cccl DIR, a folder that holds CCCL's thrust/, cub/ and cuda/");
   }
   return explanation;
 }
 
 Explanation explain_link_errors(const std::string& output) {
-  Explanation explanation{status::does_not_compile, ""};
+  Explanation explanation{status::kDoesNotCompile, ""};
   std::string device_note;
   const Words lines = split(output, "\n");
   for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -149,10 +191,10 @@ Explanation explain_link_errors(const std::string& output) {
     } else if (message.starts_with("duplicate")) {
       explanation.text += error_line(place, fmt::format("'{}' is defined more than once", name));
     } else if (symbol.starts_with("__warpsan_")) {
-      explanation.status = status::internal;
+      explanation.status = status::kInternal;
       explanation.text += error_line(place, fmt::format("warpsan's runtime lacks its own function '{}'", name));
     } else if (is_toolkit_name(symbol)) {
-      explanation.status = status::unsupported;
+      explanation.status = status::kUnsupported;
       explanation.text += error_line(place, fmt::format("warpsan does not support '{}'", name));
     } else if (symbol == "main") {
       explanation.text += error_line("warpsan", "the program has no main function; name the file that defines it too");
@@ -165,7 +207,7 @@ Explanation explain_link_errors(const std::string& output) {
   }
   if (explanation.text.empty()) explanation.text = output;
   if (!device_note.empty()) explanation.text += note_line("warpsan", device_note);
-  if (explanation.status == status::unsupported) explanation.text += note_line("warpsan", support_note);
+  if (explanation.status == status::kUnsupported) explanation.text += note_line("warpsan", kSupportNote);
   return explanation;
 }
 

@@ -9,12 +9,12 @@
 namespace warpsan::driver {
 
 namespace status {
-constexpr int usage = report::kUsageStatus;
-constexpr int does_not_compile = 65;
-constexpr int findings = report::kFindingsStatus;
-constexpr int unsupported = report::kUnsupportedStatus;
-constexpr int internal = report::kInternalStatus;
-constexpr int first_signal = 128;  // a shell's way to say that signal N ended a process is 128 + N
+constexpr int kUsage = report::kUsageStatus;
+constexpr int kDoesNotCompile = 65;
+constexpr int kFindings = report::kFindingsStatus;
+constexpr int kUnsupported = report::kUnsupportedStatus;
+constexpr int kInternal = report::kInternalStatus;
+constexpr int kFirstSignal = 128;  // a shell's way to say that signal N ended a process is 128 + N
 }  // namespace status
 
 class Failure : public std::runtime_error {

@@ -11,8 +11,8 @@ namespace {
 
 // The newest target of this clang that is no newer than the one asked for. Only __CUDA_ARCH__ tells them apart here.
 unsigned clang_architecture(unsigned asked) {
-  constexpr std::array known = {35U, 37U, 50U, 52U, 53U, 60U, 61U, 62U, 70U, 72U, 75U, 80U, 86U, 87U, 89U, 90U};
-  return *std::prev(std::ranges::upper_bound(known, asked));
+  constexpr std::array kKnown = {35U, 37U, 50U, 52U, 53U, 60U, 61U, 62U, 70U, 72U, 75U, 80U, 86U, 87U, 89U, 90U};
+  return *std::prev(std::ranges::upper_bound(kKnown, asked));
 }
 
 std::string standard_of(const Request& request, Language language) {
@@ -45,8 +45,9 @@ const Words& leniency_flags() {
 }
 
 Words version_macros(const Request& request) {
-  Words macros = {"-D__WARPSAN__=1", fmt::format("-D__CUDACC_VER_MAJOR__={}", cuda_major),
-                  fmt::format("-D__CUDACC_VER_MINOR__={}", cuda_minor), "-D__CUDACC_VER_BUILD__=0"};
+  if (request.dialect == Dialect::gcc) return {"-D__WARPSAN__=1"};
+  Words macros = {"-D__WARPSAN__=1", fmt::format("-D__CUDACC_VER_MAJOR__={}", kCudaMajor),
+                  fmt::format("-D__CUDACC_VER_MINOR__={}", kCudaMinor), "-D__CUDACC_VER_BUILD__=0"};
   // CCCL 2 and 3 take __NVCC__ as a promise of nvcc's own built-in functions and pragmas.
   if (request.cccl_folders.empty()) macros.emplace_back("-D__NVCC__=1");
   return macros;
@@ -130,7 +131,7 @@ Words search_path(const Request& request) {
 }
 
 Words library_folders(const Request& request) {
-  Words folders;
+  Words folders = {installation::precompiled_headers()};
   for (const fs::path& folder : installation::header_folders()) folders.push_back(folder);
   // Not the whole of these, since a project may keep its own sources beside its copy of Thrust.
   for (const fs::path cccl : request.cccl_folders) {

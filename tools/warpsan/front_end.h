@@ -10,8 +10,8 @@ namespace warpsan::driver {
 enum class Side : std::uint8_t { device, host };
 
 // The CUDA release that programs see.
-inline constexpr unsigned cuda_major = 13;
-inline constexpr unsigned cuda_minor = 0;
+inline constexpr unsigned kCudaMajor = 13;
+inline constexpr unsigned kCudaMinor = 0;
 
 // clang and the flags that set up its language and target. It names no file, and none of the user's macros or folders.
 Words base_command(const Request& request, Language language, Side side);
@@ -24,6 +24,6 @@ Words search_path(const Request& request);
 Words library_folders(const Request& request);
 
 // What every CUDA source sees without an #include.
-inline constexpr const char* prelude = "warpsan/prelude.h";
+inline constexpr const char* kPrelude = "warpsan/prelude.h";
 
 }  // namespace warpsan::driver

@@ -7,7 +7,7 @@
 
 namespace warpsan::driver {
 
-inline constexpr std::string_view tagline =
+inline constexpr std::string_view kTagline =
     "run CUDA and Thrust programs on the CPU, and report races and other faults";
 
 OptionGroup exit_statuses();
@@ -15,5 +15,8 @@ OptionGroup environment_variables();
 
 std::string general_help();
 std::string command_help(const Command& command);
+
+// In roff.
+std::string manual_page();
 
 }  // namespace warpsan::driver

@@ -11,6 +11,7 @@ const fs::path& prefix();
 fs::path libraries();  // holds libwarpsan.so
 fs::path parts();      // holds the headers and helper programs
 fs::path toolkit();    // the folder that looks like a CUDA toolkit
+fs::path precompiled_headers();
 
 // In search order.
 std::vector<fs::path> header_folders();

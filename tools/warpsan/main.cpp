@@ -15,16 +15,20 @@ const Command& command_named(const std::string& name) {
   const auto found = std::ranges::find(commands(), name, &Command::name);
   if (found != commands().end()) return *found;
   if (is_present(name) && fs::path(name).has_extension()) {
-    throw Failure(status::usage, fmt::format("no command given; try 'warpsan run {}'", name));
+    throw Failure(status::kUsage, fmt::format("no command given; try 'warpsan run {}'", name));
   }
-  throw Failure(status::usage, fmt::format("unknown {} '{}'; see 'warpsan --help'",
-                                           name.starts_with('-') ? "option" : "command", name));
+  throw Failure(status::kUsage, fmt::format("unknown {} '{}'; see 'warpsan --help'",
+                                            name.starts_with('-') ? "option" : "command", name));
 }
 
 int dispatch(const Words& words) {
-  if (words.empty()) throw Failure(status::usage, "no command given; try 'warpsan run FILE.cu' or 'warpsan --help'");
+  if (words.empty()) throw Failure(status::kUsage, "no command given; try 'warpsan run FILE.cu' or 'warpsan --help'");
   if (words.front() == "--version") {
     fmt::print("warpsan {}\n", WARPSAN_VERSION);
+    return 0;
+  }
+  if (words == Words{"help", "--man"}) {
+    fmt::print("{}", manual_page());
     return 0;
   }
   if (words.front() == "help" || asks_for_help(words.front())) {
@@ -55,8 +59,8 @@ int main(int argc, char** argv) {
   } catch (const Failure& failure) {
     return fail(failure.status(), failure.what());
   } catch (const warpsan::report::UsageError& error) {
-    return fail(status::usage, error.what());
+    return fail(status::kUsage, error.what());
   } catch (const std::exception& error) {
-    return fail(status::internal, error.what());
+    return fail(status::kInternal, error.what());
   }
 }

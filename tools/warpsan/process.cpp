@@ -62,15 +62,15 @@ bool redirect(int stream, const fs::path& path, int mode) {
 
 // Runs between fork and exec, where nothing may allocate. Only a failure writes to `error_pipe`.
 [[noreturn]] void become(const Process& process, char** arguments, char** environment, int error_pipe) {
-  constexpr int writing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
+  constexpr int kWriting = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (redirect(STDIN_FILENO, process.input, O_RDONLY) && redirect(STDOUT_FILENO, process.output, writing) &&
-      redirect(STDERR_FILENO, process.errors, writing)) {
+  if (redirect(STDIN_FILENO, process.input, O_RDONLY) && redirect(STDOUT_FILENO, process.output, kWriting) &&
+      redirect(STDERR_FILENO, process.errors, kWriting)) {
     execve(arguments[0], arguments, environment);
   }
   const int error = errno;
   std::ignore = write(error_pipe, &error, sizeof error);
-  _exit(status::internal);
+  _exit(status::kInternal);
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ Exit execute(const Process& process) {
   std::vector<char*> arguments = pointers_to(command);
   std::vector<char*> variables = pointers_to(environment);
   const auto cannot_run = [&](int error) {
-    return Failure(status::internal, fmt::format("cannot run '{}': {}", command.front(), std::strerror(error)));
+    return Failure(status::kInternal, fmt::format("cannot run '{}': {}", command.front(), std::strerror(error)));
   };
 
   std::array<int, 2> error_pipe{};
@@ -113,7 +113,7 @@ Exit execute(const Process& process) {
   }
   for (const int end : error_pipe) close(end);
   if (error != 0) throw cannot_run(error);
-  if (WIFSIGNALED(state)) return {.status = status::first_signal + WTERMSIG(state), .signal = WTERMSIG(state)};
+  if (WIFSIGNALED(state)) return {.status = status::kFirstSignal + WTERMSIG(state), .signal = WTERMSIG(state)};
   return {.status = WEXITSTATUS(state)};
 }
 
@@ -132,7 +132,7 @@ void forward_signals() {
 int interruption() { return received_signal; }
 
 void stop_if_interrupted() {
-  if (interruption() != 0) throw Failure(status::first_signal + interruption());
+  if (interruption() != 0) throw Failure(status::kFirstSignal + interruption());
 }
 
 }  // namespace warpsan::driver

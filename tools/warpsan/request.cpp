@@ -20,11 +20,11 @@
 namespace warpsan::driver {
 namespace {
 
-constexpr unsigned modelled_architecture = 90;
-constexpr unsigned oldest_architecture = 35;
-constexpr unsigned most_option_files = 1000;
+constexpr unsigned kModelledArchitecture = 90;
+constexpr unsigned kOldestArchitecture = 35;
+constexpr unsigned kMostOptionFiles = 1000;
 
-[[noreturn]] void refuse(const std::string& message) { throw Failure(status::usage, message); }
+[[noreturn]] void refuse(const std::string& message) { throw Failure(status::kUsage, message); }
 
 struct Parser {
   Request request;
@@ -62,7 +62,7 @@ bool starts_macro(std::string_view text) {
 
 void define_macros(Parser& parser, Value list) {
   bool first = true;
-  for (const std::string& item : split_list(list)) {
+  for (const std::string& item : parser.request.dialect == Dialect::gcc ? Words{list} : split_list(list)) {
     if (std::exchange(first, false) || starts_macro(item)) {
       parser.request.macros.push_back("-D" + item);
     } else {
@@ -86,7 +86,7 @@ void add_libraries(Parser& parser, Value list) {
 void add_architectures(Parser& parser, Value value) {
   for (const std::string& name : split(value, ",[]\"= ")) {
     if (is_one_of(name, {"arch", "code"})) continue;
-    unsigned number = modelled_architecture;
+    unsigned number = kModelledArchitecture;
     if (!is_one_of(name, {"native", "all", "all-major"})) {
       const char* end = name.data() + name.size();
       number = 0;
@@ -95,7 +95,7 @@ void add_architectures(Parser& parser, Value value) {
         if (!is_one_of({suffix, end}, {"", "a", "f"})) number = 0;
       }
     }
-    if (number < oldest_architecture) refuse(fmt::format("unsupported GPU architecture '{}'; try -arch=sm_90", name));
+    if (number < kOldestArchitecture) refuse(fmt::format("unsupported GPU architecture '{}'; try -arch=sm_90", name));
     parser.architectures.insert(number);
     return;  // in "arch=compute_80,code=sm_86" the first one gives __CUDA_ARCH__
   }
@@ -104,8 +104,8 @@ void add_architectures(Parser& parser, Value value) {
 
 // Of several, the one whose code the modelled device would load.
 unsigned choose_architecture(const std::set<unsigned>& asked) {
-  if (asked.empty()) return modelled_architecture;
-  const auto newer = asked.upper_bound(modelled_architecture);
+  if (asked.empty()) return kModelledArchitecture;
+  const auto newer = asked.upper_bound(kModelledArchitecture);
   return newer == asked.begin() ? *newer : *std::prev(newer);
 }
 
@@ -144,7 +144,7 @@ void read_option_files(Parser& parser, Value list) {
   for (const std::string& file : files) {
     const auto text = try_read(file);
     if (!text) refuse(fmt::format("cannot read the options file '{}': {}", file, std::strerror(errno)));
-    if (++parser.option_files > most_option_files) refuse(fmt::format("the options file '{}' includes itself", file));
+    if (++parser.option_files > kMostOptionFiles) refuse(fmt::format("the options file '{}' includes itself", file));
     append(words, split_like_shell(text->starts_with("\xEF\xBB\xBF") ? text->substr(3) : *text));
   }
   parser.pending.insert(parser.pending.begin(), words.begin(), words.end());
@@ -229,13 +229,13 @@ Flag defines(std::string_view long_name, std::string_view short_name, const char
 
 Flag needs_gpu(std::string_view long_name, std::string_view short_name) {
   return {long_name, short_name, false, [short_name](Parser&, Value) {
-            throw Failure(status::unsupported,
+            throw Failure(status::kUnsupported,
                           fmt::format("-{} asks for GPU code, and warpsan compiles for the CPU only", short_name));
           }};
 }
 
 // "long/short" names of the flags that only steer NVIDIA's tools.
-constexpr std::string_view ignored_with_value =
+constexpr std::string_view kIgnoredWithValue =
     "compiler-bindir/ccbin archiver-binary/arbin ptxas-options/Xptxas nvlink-options/Xnvlink fatbin-options/Xfatbin "
     "cudafe-options/Xcudafe cicc-options/Xcicc archive-options/Xarchive maxrregcount/maxrregcount Werror/Werror "
     "gpu-code/code cudart/cudart cudadevrt/cudadevrt keep-dir/keep-dir threads/t split-compile/split-compile "
@@ -243,9 +243,9 @@ constexpr std::string_view ignored_with_value =
     "diag-suppress/diag-suppress diag-warn/diag-warn diag-error/diag-error target-directory/target-dir time/time "
     "optimization-info/opt-info compress-mode/compress-mode libdevice-directory/ldir entries/e Ofast-compile/Ofc "
     "ftemplate-backtrace-limit/ftemplate-backtrace-limit frandom-seed/frandom-seed brief-diagnostics/brief-diag "
-    "static-global-template-stub/static-global-template-stub host-linker-script/hls "
+    "param/ /include-pch static-global-template-stub/static-global-template-stub host-linker-script/hls "
     "device-entity-has-hidden-visibility/device-entity-has-hidden-visibility";
-constexpr std::string_view ignored_alone =
+constexpr std::string_view kIgnoredAlone =
     "generate-line-info/lineinfo keep/keep save-temps/save-temps m64/m64 use_fast_math/use_fast_math profile/pg "
     "use-fast-math/use-fast-math resource-usage/res-usage source-in-ptx/src-in-ptx restrict/restrict link/link "
     "dlink-time-opt/dlto lto/lto gen-opt-lto/gen-opt-lto no-compress/no-compress no-device-link/nodlink "
@@ -264,6 +264,8 @@ std::vector<Flag> make_flags() {
       with_value("x", "x", set_language),
       with_value("options-file", "optf", read_option_files),
       paths("include-path", "I", &Request::include_folders),
+      paths("", "iquote", &Request::include_folders),
+      paths("", "idirafter", &Request::system_folders),
       paths("system-include", "isystem", &Request::system_folders),
       paths("pre-include", "include", &Request::forced_includes),
       paths("cccl", "", &Request::cccl_folders),
@@ -339,7 +341,7 @@ std::vector<Flag> make_flags() {
       needs_gpu("optix-ir", "optix-ir"),
   };
   for (const bool takes_value : {true, false}) {
-    for (std::string_view rest = takes_value ? ignored_with_value : ignored_alone; !rest.empty();) {
+    for (std::string_view rest = takes_value ? kIgnoredWithValue : kIgnoredAlone; !rest.empty();) {
       const std::string_view names = rest.substr(0, rest.find(' '));
       const std::size_t slash = names.find('/');
       flags.push_back({names.substr(0, slash), names.substr(slash + 1), takes_value, [](Parser&, Value) {}});
@@ -437,12 +439,7 @@ void settle_inputs(Parser& parser) {
 // Keeps a real toolkit out of the search, and moves a project's own copy of Thrust behind warpsan's back end.
 void settle_header_folders(Request& request) {
   if (request.cccl_folders.empty()) request.cccl_folders = split(variable("WARPSAN_CCCL"), ":");
-  for (std::string& folder : request.cccl_folders) {
-    if (!is_present(fs::path(folder) / "thrust" / "version.h")) {
-      refuse(fmt::format("--cccl needs a folder that holds thrust/, cub/ and cuda/, and '{}' does not", folder));
-    }
-    folder = fs::canonical(folder);
-  }
+  for (std::string& folder : request.cccl_folders) folder = cccl_folder(folder);
   append(request.include_folders, split(variable("CPATH"), ":"));
   append(request.system_folders, split(variable("CPLUS_INCLUDE_PATH"), ":"));
   append(request.system_folders, split(variable("C_INCLUDE_PATH"), ":"));
@@ -459,8 +456,34 @@ void settle_header_folders(Request& request) {
 
 }  // namespace
 
-Request parse_request(const Words& arguments) {
+std::string cccl_folder(const std::string& given) {
+  // CCCL's packages have moved their headers one folder down, so either level is taken.
+  for (const fs::path& folder : {fs::path(given), fs::path(given) / "cccl"}) {
+    if (!is_present(folder / "thrust" / "version.h")) continue;
+    if (is_toolkit_header_folder(folder)) {
+      refuse(fmt::format("'{}' holds a CUDA toolkit's own headers too; give --cccl a folder with only CCCL's", given));
+    }
+    return fs::canonical(folder);
+  }
+  refuse(fmt::format("--cccl needs a folder that holds thrust/, cub/ and cuda/, and '{}' does not", given));
+}
+
+std::string program_name(const Request& request) {
+  const auto is_source = [](const Input& input) { return input.language != Language::none; };
+  const auto first = std::ranges::find_if(request.inputs, is_source);
+  return first == request.inputs.end() ? "program" : fs::path(first->word).stem().string();
+}
+
+void require_not_an_input(const Request& request, const fs::path& output) {
+  for (const Input& input : request.inputs) {
+    if (is_same_file(input.word, output)) refuse(fmt::format("the output would overwrite the input '{}'", input.word));
+  }
+}
+
+Request parse_request(const Words& arguments, Dialect dialect) {
   Parser parser;
+  parser.request.dialect = dialect;
+  parser.forward_unknown = dialect == Dialect::gcc;
   parser.pending.assign(arguments.begin(), arguments.end());
   while (!parser.pending.empty()) {
     std::string word = std::move(parser.pending.front());

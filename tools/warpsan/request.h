@@ -23,6 +23,9 @@ enum class Goal : std::uint8_t {
 // `none` is for what goes straight to the linker.
 enum class Language : std::uint8_t { none, cuda, cxx, c };
 
+// Whose command line it is. g++ has no lists, and many more flags.
+enum class Dialect : std::uint8_t { nvcc, gcc };
+
 struct Input {
   std::string word;  // a file, or a linker flag whose position matters
   Language language = Language::none;
@@ -37,6 +40,7 @@ struct DependencyRule {
 };
 
 struct Request {
+  Dialect dialect = Dialect::nvcc;
   Goal goal = Goal::program;
   std::vector<Input> inputs;
   std::string output;
@@ -66,6 +70,14 @@ struct Request {
 };
 
 // Reads nvcc's flags, and --cccl. Anything wrong with them, or a missing input, is a Failure with status 64.
-Request parse_request(const Words& arguments);
+Request parse_request(const Words& arguments, Dialect dialect = Dialect::nvcc);
+
+// Checks the value of --cccl, and makes it absolute.
+std::string cccl_folder(const std::string& given);
+
+// The first source's name, without its ending.
+std::string program_name(const Request& request);
+
+void require_not_an_input(const Request& request, const fs::path& output);
 
 }  // namespace warpsan::driver

@@ -1,30 +1,81 @@
 #include <fmt/core.h>
 
-#include <cstring>
+#include <charconv>
+#include <csignal>
+#include <cstdlib>
 
-#include "detectors/report/files.h"
+#include "detectors/report/publisher.h"
 #include "tools/warpsan/arguments.h"
 #include "tools/warpsan/builder.h"
 #include "tools/warpsan/commands.h"
 #include "tools/warpsan/failure.h"
 #include "tools/warpsan/process.h"
+#include "tools/warpsan/schedules.h"
 
 namespace warpsan::driver {
 namespace {
 
-int run(const Words& words) {
-  const Arguments arguments = split_arguments(words);
-  report::load_options(arguments.settings);
-  Builder builder(parse_request(arguments.rest));
-  if (builder.request().goal != Goal::program || !builder.request().output.empty()) {
-    throw Failure(status::usage, "'warpsan run' keeps no output file; 'warpsan cc' does");
+std::uint64_t take_schedules(Words& words) {
+  const std::string text = take_value(words, "--schedules").value_or("1");
+  const char* end = text.data() + text.size();
+  std::uint64_t count = 0;
+  if (std::from_chars(text.data(), end, count).ptr != end || count == 0) {
+    throw Failure(status::kUsage, fmt::format("--schedules needs a whole number above 0, not '{}'", text));
   }
+  return count;
+}
 
-  Words command = {builder.cached_program()};
+void require_sources_kept(const Request& request, const report::Options& options) {
+  for (const std::string& output :
+       {options.output.text, options.output.json, options.output.sarif, options.output.junit, options.trace.file}) {
+    require_not_an_input(request, output);
+  }
+}
+
+// Replaces the reports of an earlier run, which would otherwise pass for this one's.
+void report_not_built(report::Options options, const Request& request, int status) {
+  options.output.text = "/dev/null";
+  report::Outcome outcome;
+  report::Process& process = outcome.processes.emplace_back();
+  process.program = program_name(request);
+  process.status = status;
+  process.end = report::Process::End::unstarted;
+  process.reason = status == status::kUnsupported ? "it needs something that warpsan lacks" : "it could not be built";
+  std::ignore = report::Publisher(options).publish(outcome);
+}
+
+int run(const Words& words) {
+  Arguments arguments = split_arguments(words);
+  const std::uint64_t schedules = take_schedules(arguments.rest);
+  const auto devices = take_value(arguments.rest, "--devices");
+  if (devices) setenv("WARPSAN_DEVICES", devices->c_str(), 1);
+  const report::Options options = report::load_options(arguments.settings);
+  if (schedules > 1 && !options.trace.file.empty()) {
+    throw Failure(status::kUsage, "a trace records one schedule; choose it with --seed instead of --schedules");
+  }
+  Builder builder(parse_request(arguments.rest));
+  const Request& request = builder.request();
+  if (request.goal != Goal::program || !request.output.empty()) {
+    throw Failure(status::kUsage, "'warpsan run' keeps no output file; 'warpsan cc' does");
+  }
+  require_sources_kept(request, options);
+  // Refuses a bad report path or suppression now, rather than after the wait for the compiler.
+  std::ignore = report::Publisher(options);
+
+  Words command;
+  try {
+    command = {builder.cached_program()};
+  } catch (const Failure& failure) {
+    report_not_built(options, request, failure.status());
+    throw;
+  }
+  append(command, request.run_arguments);
   append(command, arguments.for_program);
+  if (schedules > 1) return run_schedules(command, schedules, arguments.settings);
+
   const Exit exit = execute({.command = command, .environment = {options_entry(arguments.settings)}});
-  if (exit.signal != 0 && interruption() == 0) {
-    show(note_line("warpsan", fmt::format("the program was ended by a signal: {}", strsignal(exit.signal))));
+  if (exit.signal == SIGKILL) {
+    show(error_line("warpsan", "the program was killed, perhaps for lack of memory, and could write no report"));
   }
   return exit.status;
 }
@@ -33,6 +84,10 @@ int run(const Words& words) {
 
 Command run_command() {
   std::vector<OptionGroup> options = run_option_groups();
+  std::vector<OptionHelp>& schedule = options.front().options;
+  schedule.insert(schedule.begin() + 1,
+                  {"--schedules", "N", "Run N seeds, merge their findings, and say if the program's output differs"});
+  schedule.push_back({"--devices", "N", "How many devices the program sees (default 1)"});
   options.push_back(compiler_option_group());
   return {.name = "run",
           .usage = "[options] [nvcc flags] FILE... [-- program arguments]",

@@ -45,7 +45,19 @@ bool is_toolkit_library(std::string_view name) {
          is_one_of(name, {"cuda", "cudart", "cudadevrt", "culibos", "nvToolsExt", "nvidia-ml"});
 }
 
+bool is_device_runtime_function(std::string_view name) {
+  return is_one_of(name, {"cudaMalloc", "cudaFree", "cudaDeviceSynchronize", "cudaEventRecord", "cudaEventDestroy"}) ||
+         (starts_with_any(name, {"cudaMemcpy", "cudaMemset"}) && name.ends_with("Async")) ||
+         starts_with_any(name, {"cudaGetDevice", "cudaDeviceGet", "cudaGetError", "cudaGetLast", "cudaPeekAt",
+                                "cudaStreamCreate", "cudaStreamDestroy", "cudaStreamWait", "cudaEventCreate",
+                                "cudaFuncGet", "cudaOccupancy", "cudaGraphLaunch", "cudaRuntimeGet"});
+}
+
 bool is_toolkit_name(std::string_view name) {
+  // Programs name their own error checks after the API: cudaCheck, cublasErrchk, cudaSafeCall.
+  for (const std::string_view habit : {"Check", "chk", "Assert", "SafeCall"}) {
+    if (contains(name, habit) && !contains(name, "Checkpoint")) return false;
+  }
   return starts_with_library(name) || continues_in_capitals(name, "cuda") || continues_in_capitals(name, "cu") ||
          starts_with_any(name, {"__nv_", "__cuda", "CU_", "CUDA_ERROR_", "CUDA_SUCCESS"}) ||
          is_one_of(name, {"CUresult", "CUdevice", "CUdeviceptr", "CUcontext", "CUmodule", "CUfunction", "CUstream",

@@ -19,4 +19,7 @@ bool is_toolkit_library(std::string_view name);
 // A function, type or constant, judged by its prefix.
 bool is_toolkit_name(std::string_view name);
 
+// Whether nvcc lets device code call this function of the runtime API.
+bool is_device_runtime_function(std::string_view name);
+
 }  // namespace warpsan::driver

@@ -1,0 +1,2 @@
+// Compiled once for each set of flags, and loaded in place of the prelude.
+#include <warpsan/prelude.h>
