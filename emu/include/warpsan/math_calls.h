@@ -58,4 +58,8 @@ WARPSAN_MATH double __warpsan_math_cyl_bessel_i1(double x);
 WARPSAN_MATH double __warpsan_math_jn(int order, double x);
 WARPSAN_MATH double __warpsan_math_yn(int order, double x);
 
+// One word of XORWOW's state v0 to v4, after `sequences` times 2^67 steps and then `steps` more.
+WARPSAN_MATH unsigned __warpsan_math_xorwow_skip(unsigned v0, unsigned v1, unsigned v2, unsigned v3, unsigned v4,
+                                                 unsigned long long sequences, unsigned long long steps, unsigned word);
+
 #undef WARPSAN_MATH

@@ -23,6 +23,7 @@
 #include <new>
 #include <utility>
 
+#include <cuda.h>  // libcu++ reads CUDA_VERSION under clang
 #include <cuda_runtime.h>
 #include <vector_functions.h>
 #include <warpsan/device/atomics.h>

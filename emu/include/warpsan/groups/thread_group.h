@@ -1,0 +1,106 @@
+// thread_group, which can stand for a group of any kind, and tools for the kinds that derive from it.
+#pragma once
+
+#include <warpsan/device/builtin_variables.h>
+#include <warpsan/device/integer_intrinsics.h>
+#include <warpsan/device/synchronization.h>
+#include <warpsan/device/warp.h>
+
+#include <type_traits>
+
+namespace cooperative_groups {
+namespace detail {
+
+using warpsan::WarpOp;
+
+template <class T>
+using Value = typename std::decay<T>::type;
+
+enum class Kind : unsigned char { lanes, warps, block, grid };
+
+__device__ inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+__device__ inline unsigned rank_in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+__device__ inline unsigned long long block_count() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
+__device__ inline unsigned long long block_rank() {
+  return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+}
+__device__ inline unsigned lane() { return rank_in_block() % 32; }
+__device__ inline unsigned rank_among(unsigned lanes) { return __popc(lanes & ((1U << lane()) - 1)); }
+
+// The lanes of the caller's tile, for a power of two up to 32.
+__device__ inline unsigned tile_lanes(unsigned size) { return ~0U >> (32 - size) << (lane() & ~(size - 1)); }
+
+// Each tile of each size has a barrier of its own, above the 16 that a program can name.
+__device__ inline void sync_warps(unsigned size) {
+  __warpsan_barrier(warpsan::BarrierOp::sync, 0, 16 + (1024 + rank_in_block()) / size, size);
+}
+
+// Shuffles a value of any type, a piece at a time. No piece spans two members' alignment, so that unwritten padding
+// spoils as little as it can.
+template <class T>
+__device__ T shuffle(WarpOp op, unsigned lanes, T value, unsigned selector, unsigned width) {
+  constexpr int piece_bytes = alignof(T) < 8 ? alignof(T) : 8;
+  char* const bytes = reinterpret_cast<char*>(__builtin_addressof(value));
+#pragma unroll
+  for (unsigned offset = 0; offset < sizeof(T); offset += piece_bytes) {
+    typename warpsan::device::UnsignedOfSize<piece_bytes>::type piece;
+    __builtin_memcpy(&piece, bytes + offset, piece_bytes);
+    piece = warpsan::device::shuffle(op, lanes, piece, selector, width);
+    __builtin_memcpy(bytes + offset, &piece, piece_bytes);
+  }
+  return value;
+}
+
+// Gives the partition functions and algorithms what groups keep from users.
+struct Access {
+  template <class Group, class... Arguments>
+  static __device__ Group make(Arguments... arguments) {
+    return Group(arguments...);
+  }
+  template <class Group>
+  static __device__ Kind kind(const Group& group) {
+    return group.kind_;
+  }
+  template <class Group>
+  static __device__ unsigned lanes(const Group& group) {
+    return group.members_;
+  }
+};
+
+}  // namespace detail
+
+class thread_group {
+ public:
+  __device__ void sync() const {
+    switch (kind_) {
+      case detail::Kind::lanes: return __syncwarp(members_);
+      case detail::Kind::warps: return detail::sync_warps(members_);
+      case detail::Kind::block: return __syncthreads();
+      case detail::Kind::grid: return __warpsan_grid_sync();
+    }
+  }
+
+  __device__ unsigned long long num_threads() const {
+    if (kind_ == detail::Kind::lanes) return __popc(members_);
+    if (kind_ == detail::Kind::warps) return members_;
+    return detail::block_size() * (kind_ == detail::Kind::grid ? detail::block_count() : 1);
+  }
+  __device__ unsigned long long size() const { return num_threads(); }
+
+  __device__ unsigned long long thread_rank() const {
+    if (kind_ == detail::Kind::lanes) return detail::rank_among(members_);
+    if (kind_ == detail::Kind::warps) return detail::rank_in_block() % members_;
+    return detail::rank_in_block() + (kind_ == detail::Kind::grid ? detail::block_rank() * detail::block_size() : 0);
+  }
+
+ protected:
+  friend struct detail::Access;
+  __device__ explicit thread_group(detail::Kind kind, unsigned members = 0) : kind_(kind), members_(members) {}
+
+  detail::Kind kind_;
+  unsigned members_;  // the mask of a group of lanes, or the size of a tile of several warps
+};
+
+}  // namespace cooperative_groups
