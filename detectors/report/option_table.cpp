@@ -31,12 +31,6 @@ bool read_number(std::string_view text, Number& number) {
   return result.ec == std::errc{} && result.ptr == end;
 }
 
-std::uint64_t whole_number(std::string_view text, std::uint64_t most = kAnyNumber) {
-  std::uint64_t number = 0;
-  if (!read_number(text, number) || number > most) refuse(fmt::format("a whole number from 0 to {}", most), text);
-  return number;
-}
-
 double seconds(std::string_view text) {
   double number = 0;
   if (!read_number(text, number) || !std::isfinite(number) || number < 0) refuse("a number of seconds", text);
@@ -107,9 +101,9 @@ constexpr bool kRepeatable = true;
 
 constexpr std::array kTable = std::to_array<OptionInfo>({
     {"seed", "N", "Schedule", "Permute the order of blocks, warps and lanes (default 0: the plainest order)",
-     [](Options& o, Value v) { o.seed = whole_number(v); }},
+     [](Options& o, Value v) { o.seed = parse_number(v); }},
     {"jobs", "N", "Schedule", "Worker threads (default: one per core); with 1, a seed repeats a run exactly",
-     [](Options& o, Value v) { o.jobs = static_cast<unsigned>(whole_number(v, kMostJobs)); }},
+     [](Options& o, Value v) { o.jobs = static_cast<unsigned>(parse_number(v, kMostJobs)); }},
     {"timeout", "SECONDS", "Schedule", "End a launch that runs longer, and show where its threads are",
      [](Options& o, Value v) { o.timeout_seconds = seconds(v); }},
 
@@ -142,12 +136,14 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
      [](Options& o, Value v) { o.output.source_root = v; }},
     {"max-findings", "N", "Reports", "Show this many findings in the text report (default 20; 0 for all)",
      [](Options& o, Value v) {
-       o.output.max_findings = static_cast<unsigned>(whole_number(v, std::numeric_limits<unsigned>::max()));
+       o.output.max_findings = static_cast<unsigned>(parse_number(v, std::numeric_limits<unsigned>::max()));
      }},
     {"color", "WHEN", "Reports", "auto (on a terminal, unless NO_COLOR is set), always or never",
      [](Options& o, Value v) { o.output.color = color(v); }},
     {"quiet", "", "Reports", "Print nothing when a run is clean",
      [](Options& o, Value v) { o.output.quiet = flag(v); }},
+    {"always-summary", "", "Reports", "Print the closing line even if no device code ran (as 'warpsan run' does)",
+     [](Options& o, Value v) { o.output.always_summary = flag(v); }},
 
     {"trace", "FILE", "Trace", "Record what each lane does, for 'warpsan trace'",
      [](Options& o, Value v) { o.trace.file = v; }},
@@ -203,6 +199,12 @@ void apply_setting(Options& options, const Setting& setting, const std::string& 
 void validate(const Setting& setting) {
   Options scratch;
   apply_setting(scratch, setting);
+}
+
+std::uint64_t parse_number(std::string_view text, std::uint64_t most) {
+  std::uint64_t number = 0;
+  if (!read_number(text, number) || number > most) refuse(fmt::format("a whole number from 0 to {}", most), text);
+  return number;
 }
 
 Span parse_span(std::string_view text) {

@@ -53,6 +53,7 @@ std::vector<Setting> parse_options(std::string_view text);
 // The configuration file, then WARPSAN_OPTIONS, then `overrides`.
 Options load_options(const std::vector<Setting>& overrides = {});
 
+std::uint64_t parse_number(std::string_view text, std::uint64_t most = UINT64_MAX);
 // "3" or "0-7".
 Span parse_span(std::string_view text);
 

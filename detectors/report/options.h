@@ -23,6 +23,7 @@ struct OutputOptions {
   Color color = Color::automatic;
   unsigned max_findings = 20;  // in the text report; 0: all
   bool quiet = false;
+  bool always_summary = false;
 };
 
 // Which findings count.

@@ -84,7 +84,7 @@ void Painter::paragraph(std::string_view heading, std::string_view text) {
   wrap(text, std::string(kParagraphIndent, ' '), Ink::plain);
 }
 
-void Painter::table(const std::vector<std::vector<std::string>>& rows) {
+void Painter::table(const std::vector<std::vector<std::string>>& rows, std::size_t first_right) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -95,7 +95,9 @@ void Painter::table(const std::vector<std::vector<std::string>>& rows) {
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
-      line += "  " + row[column] + std::string(widths[column] - width_of(row[column]), ' ');
+      const std::string padding(widths[column] - width_of(row[column]), ' ');
+      line += column < first_right ? fmt::format("  {}{}", row[column], padding)
+                                   : fmt::format(" {}{}", padding, row[column]);
     }
     line.erase(line.find_last_not_of(' ') + 1);
     put(line, &row == rows.data() ? Ink::bold : Ink::plain).put("\n");

@@ -21,7 +21,8 @@ class Painter {
 
   // "  why:  text", wrapped with a hanging indent. Nothing if `text` is empty.
   void paragraph(std::string_view heading, std::string_view text);
-  void table(const std::vector<std::vector<std::string>>& rows);
+  // Columns from `first_right` on are aligned to the right, and set closer together.
+  void table(const std::vector<std::vector<std::string>>& rows, std::size_t first_right = SIZE_MAX);
   // The location's line with its underline and label, or the label alone if there is no line to quote.
   void excerpt(const Location& location, Ink ink);
 

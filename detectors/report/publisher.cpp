@@ -23,6 +23,15 @@ std::string_view environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+bool used_the_device(const Outcome& outcome) {
+  return std::ranges::any_of(kCoverageFields, [&](const auto& field) { return outcome.coverage.*field.second > 0; });
+}
+
+// Build systems run small programs that only ask about the device, and parse all that they print.
+bool wants_summary(const OutputOptions& output) {
+  return output.always_summary || !output.text.empty() || isatty(STDERR_FILENO) != 0;
+}
+
 void add_reports_in(const std::string& folder, std::vector<std::string>& files) {
   std::set<std::string> sorted;
   try {
@@ -102,7 +111,8 @@ std::optional<int> Publisher::publish(Outcome outcome) const {
   TextStyle style = style_for(output_.text.empty() ? STDERR_FILENO : -1, output_);
   style.directory = directory_;
   const std::optional<int> status = outcome.failure_status();
-  const bool silent = output_.quiet && !status && outcome.findings.empty() && outcome.complete();
+  const bool clean = !status && outcome.findings.empty() && outcome.complete();
+  const bool silent = clean && (output_.quiet || (!wants_summary(output_) && !used_the_device(outcome)));
   const std::string text = silent ? "" : to_text(outcome, style);
   if (!output_.text.empty()) save(path_for(output_.text), text);
   write_all(STDERR_FILENO, output_.text.empty() || !complaints.empty() ? complaints + text : "");

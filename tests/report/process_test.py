@@ -55,6 +55,10 @@ class ProcessTest(unittest.TestCase):
         self.assertEqual([self.report()[key] for key in ("version", "findings", "complete")], [1, [], True])
         self.assertEqual(self.act("launch", "quiet"), (0, "", ""))
 
+    def test_a_program_that_never_uses_the_device_is_silent_unless_asked(self) -> None:
+        self.assertEqual(self.act("print"), (0, "buffered", ""))
+        self.assertIn("no device code was checked", self.act("print", "always-summary")[2])
+
     def test_an_error_replaces_the_status_after_output_and_destructors(self) -> None:
         self.assertEqual(self.act("race print destructor exit")[:2], (66, "buffereddestroyed"))
         self.assertEqual(self.lines(), [1, 9])
