@@ -9,6 +9,10 @@
 #include <warpsan/groups/partitions.h>
 #include <warpsan/groups/tiles.h>
 
+// Programs rely on getting these.
+#include <cfloat>
+#include <cuda/std/type_traits>
+
 namespace cooperative_groups {
 
 template <class Group>

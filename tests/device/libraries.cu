@@ -7,6 +7,8 @@
 
 #include <cuda/atomic>
 #include <cuda/barrier>
+#include <cuda/cmath>
+#include <cuda/functional>
 #include <cuda/latch>
 #include <cuda/pipeline>
 #include <cuda/semaphore>
@@ -30,20 +32,26 @@ __device__ cuda::atomic<int*> cursor;
 __device__ signed char bytes[4];
 __device__ int source[4 * threads];
 __device__ cuda::binary_semaphore<cuda::thread_scope_device> lock{1};
-__device__ cuda::latch<cuda::thread_scope_device> finished{threads};
-__device__ int guarded;
+__device__ int guarded, lowest;
 
 __global__ void atomics(Row* row) {
   const int id = threadIdx.x;
-  if (id == 0) cursor = source;
+  using Latch = cuda::latch<block_scope>;
+  __shared__ __align__(16) char storage[sizeof(Latch)];
+  Latch& finished = *reinterpret_cast<Latch*>(storage);
+  if (id == 0) cursor = source, new (storage) Latch(threads);
   __syncthreads();
   counter += id, --counter, cursor.fetch_add(2), sum.fetch_sub(0.25f, cuda::memory_order_relaxed);
   cuda::atomic_ref<signed char, block_scope>(bytes[id % 4]).fetch_min(5 - id);
+  __nv_atomic_fetch_min(&lowest, -id, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
   lock.acquire();
   guarded += id;
   lock.release();
   finished.arrive_and_wait();
   EXACT(counter.load()), EXACT(sum.load()), EXACT(cursor.load() - source), EXACT(bytes[id % 4]), EXACT(guarded);
+
+  EXACT(__nv_atomic_load_n(&lowest, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_BLOCK));
+  EXACT(cuda::ceil_div(id, 5)), EXACT(cuda::maximum<>{}(id, 7));
 
   long long expected = 0;
   EXACT(counter.compare_exchange_strong(expected, 1)), EXACT(expected);

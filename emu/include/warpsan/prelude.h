@@ -33,6 +33,7 @@
 #include <warpsan/device/integer_intrinsics.h>
 #include <warpsan/device/memory.h>
 #include <warpsan/device/min_max.h>
+#include <warpsan/device/ordered_atomics.h>
 #include <warpsan/device/simd_intrinsics.h>
 #include <warpsan/device/synchronization.h>
 #include <warpsan/device/warp.h>

@@ -64,40 +64,40 @@ WARPSAN_BINARY(remainder)
 
 // Second results are stored here and not by the C library, so that the store is checked. Conversions to integers are
 // casts, which saturate.
-#define WARPSAN_REAL_FUNCTIONS(T, f)                                                             \
-  WARPSAN_DEVICE T fmin##f(T x, T y) { return warpsan::device::float_min(x, y); }                \
-  WARPSAN_DEVICE T fmax##f(T x, T y) { return warpsan::device::float_max(x, y); }                \
-  WARPSAN_DEVICE T fma##f(T x, T y, T z) { return __builtin_fma##f(x, y, z); }                   \
-  WARPSAN_DEVICE T ldexp##f(T x, int exponent) { return __builtin_ldexp##f(x, exponent); }       \
-  WARPSAN_DEVICE T scalbn##f(T x, int exponent) { return __builtin_scalbn##f(x, exponent); }     \
-  WARPSAN_DEVICE T scalbln##f(T x, long exponent) { return __builtin_scalbln##f(x, exponent); }  \
-  WARPSAN_DEVICE int ilogb##f(T x) { return __builtin_ilogb##f(x); }                             \
-  WARPSAN_DEVICE long lrint##f(T x) { return static_cast<long>(rint##f(x)); }                    \
-  WARPSAN_DEVICE long lround##f(T x) { return static_cast<long>(round##f(x)); }                  \
-  WARPSAN_DEVICE long long llrint##f(T x) { return static_cast<long long>(rint##f(x)); }         \
-  WARPSAN_DEVICE long long llround##f(T x) { return static_cast<long long>(round##f(x)); }       \
-  WARPSAN_DEVICE T nan##f(const char*) { return __builtin_nan##f(""); }                          \
-  WARPSAN_DEVICE T jn##f(int order, T x) { return static_cast<T>(__warpsan_math_jn(order, x)); } \
-  WARPSAN_DEVICE T yn##f(int order, T x) { return static_cast<T>(__warpsan_math_yn(order, x)); } \
-  WARPSAN_DEVICE T j0##f(T x) { return jn##f(0, x); }                                            \
-  WARPSAN_DEVICE T j1##f(T x) { return jn##f(1, x); }                                            \
-  WARPSAN_DEVICE T y0##f(T x) { return yn##f(0, x); }                                            \
-  WARPSAN_DEVICE T y1##f(T x) { return yn##f(1, x); }                                            \
-  WARPSAN_DEVICE void sincos##f(T x, T* sine, T* cosine) {                                       \
-    *sine = sin##f(x);                                                                           \
-    *cosine = cos##f(x);                                                                         \
-  }                                                                                              \
-  WARPSAN_DEVICE T frexp##f(T x, int* exponent) {                                                \
-    *exponent = __warpsan_math_frexp_exponent(x);                                                \
-    return static_cast<T>(__warpsan_math_frexp_fraction(x));                                     \
-  }                                                                                              \
-  WARPSAN_DEVICE T modf##f(T x, T* whole) {                                                      \
-    *whole = trunc##f(x);                                                                        \
-    return copysign##f(warpsan::device::select<T>(__builtin_isinf(x), 0, x - trunc##f(x)), x);   \
-  }                                                                                              \
-  WARPSAN_DEVICE T remquo##f(T x, T y, int* quotient) {                                          \
-    *quotient = __warpsan_math_remquo_quotient(x, y);                                            \
-    return remainder##f(x, y);                                                                   \
+#define WARPSAN_REAL_FUNCTIONS(T, f)                                                                                \
+  WARPSAN_DEVICE T fmin##f(T x, T y) { return warpsan::device::float_min(x, y); }                                   \
+  WARPSAN_DEVICE T fmax##f(T x, T y) { return warpsan::device::float_max(x, y); }                                   \
+  WARPSAN_DEVICE T fma##f(T x, T y, T z) { return __builtin_fma##f(x, y, z); }                                      \
+  WARPSAN_DEVICE T ldexp##f(T x, int exponent) { return __builtin_ldexp##f(x, exponent); }                          \
+  WARPSAN_DEVICE T scalbn##f(T x, int exponent) { return __builtin_scalbn##f(x, exponent); }                        \
+  WARPSAN_DEVICE T scalbln##f(T x, long exponent) { return __builtin_scalbln##f(x, exponent); }                     \
+  WARPSAN_DEVICE int ilogb##f(T x) { return warpsan::device::select(x != x, ~__INT_MAX__, __builtin_ilogb##f(x)); } \
+  WARPSAN_DEVICE long lrint##f(T x) { return static_cast<long>(rint##f(x)); }                                       \
+  WARPSAN_DEVICE long lround##f(T x) { return static_cast<long>(round##f(x)); }                                     \
+  WARPSAN_DEVICE long long llrint##f(T x) { return static_cast<long long>(rint##f(x)); }                            \
+  WARPSAN_DEVICE long long llround##f(T x) { return static_cast<long long>(round##f(x)); }                          \
+  WARPSAN_DEVICE T nan##f(const char*) { return __builtin_nan##f(""); }                                             \
+  WARPSAN_DEVICE T jn##f(int order, T x) { return static_cast<T>(__warpsan_math_jn(order, x)); }                    \
+  WARPSAN_DEVICE T yn##f(int order, T x) { return static_cast<T>(__warpsan_math_yn(order, x)); }                    \
+  WARPSAN_DEVICE T j0##f(T x) { return jn##f(0, x); }                                                               \
+  WARPSAN_DEVICE T j1##f(T x) { return jn##f(1, x); }                                                               \
+  WARPSAN_DEVICE T y0##f(T x) { return yn##f(0, x); }                                                               \
+  WARPSAN_DEVICE T y1##f(T x) { return yn##f(1, x); }                                                               \
+  WARPSAN_DEVICE void sincos##f(T x, T* sine, T* cosine) {                                                          \
+    *sine = sin##f(x);                                                                                              \
+    *cosine = cos##f(x);                                                                                            \
+  }                                                                                                                 \
+  WARPSAN_DEVICE T frexp##f(T x, int* exponent) {                                                                   \
+    *exponent = __warpsan_math_frexp_exponent(x);                                                                   \
+    return static_cast<T>(__warpsan_math_frexp_fraction(x));                                                        \
+  }                                                                                                                 \
+  WARPSAN_DEVICE T modf##f(T x, T* whole) {                                                                         \
+    *whole = trunc##f(x);                                                                                           \
+    return copysign##f(warpsan::device::select<T>(__builtin_isinf(x), 0, x - trunc##f(x)), x);                      \
+  }                                                                                                                 \
+  WARPSAN_DEVICE T remquo##f(T x, T y, int* quotient) {                                                             \
+    *quotient = __warpsan_math_remquo_quotient(x, y);                                                               \
+    return remainder##f(x, y);                                                                                      \
   }
 
 WARPSAN_REAL_FUNCTIONS(double, )

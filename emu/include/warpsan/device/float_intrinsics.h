@@ -53,6 +53,15 @@ WARPSAN_DEVICE float __frsqrt_rn(float x) { return static_cast<float>(1 / sqrt(s
 WARPSAN_ARITHMETIC(float, f, f)
 WARPSAN_ARITHMETIC(double, d, )
 
+// These differ from the others only in ignoring -ftz.
+#define WARPSAN_IEEE(mode) \
+  WARPSAN_DEVICE float __fmaf_ieee_##mode(float x, float y, float z) { return __fmaf_##mode(x, y, z); }
+WARPSAN_IEEE(rn)
+WARPSAN_IEEE(rz)
+WARPSAN_IEEE(ru)
+WARPSAN_IEEE(rd)
+
+#undef WARPSAN_IEEE
 #undef WARPSAN_ARITHMETIC
 #undef WARPSAN_DIRECTED
 #undef WARPSAN_NEAREST

@@ -1,0 +1,114 @@
+"""Runs the device headers' test programs. WARPSAN names the command under test."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).parent
+
+# The width of each floating-point type, and the bits of its infinity.
+FORMATS = {"f": (32, 0x7F800000), "d": (64, 0x7FF0000000000000), "h": (16, 0x7C00), "b": (16, 0x7F80)}
+
+
+def warpsan_run(source: str, *arguments: str) -> tuple[subprocess.CompletedProcess[str], list[Any]]:
+    """Returns the finished process and its findings."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder) / "report.json"
+        command = [os.environ["WARPSAN"], "run", "--json", str(report), "-w", str(HERE / source), "--", *arguments]
+        process = subprocess.run(command, capture_output=True, text=True, check=False)
+        return process, json.loads(report.read_text())["findings"] if report.exists() else []
+
+
+@dataclass
+class Row:
+    """One line of a program's output, as record.cuh prints it."""
+
+    name: str
+    type: str
+    ulps: int
+    values: list[int]
+
+    def agree(self, ours: int, recorded: int) -> bool:
+        """Any NaN matches any other. An inexact function must still give exactly the same infinities."""
+        if ours == recorded or self.type not in FORMATS:
+            return ours == recorded
+        width, infinity = FORMATS[self.type]
+        sign = 1 << (width - 1)
+        magnitudes = (ours % sign, recorded % sign)
+        if max(magnitudes) >= infinity:
+            return min(magnitudes) > infinity
+        return abs(ours - recorded) <= self.ulps
+
+
+def parse(output: str) -> Iterator[Row]:
+    kernel = ""
+    for line in output.splitlines():
+        if line.startswith("#"):
+            kernel = line
+        else:
+            name, letter, ulps, values = line.split("\t")
+            yield Row(f"{kernel} {name}", letter, int(ulps), [int(value, 16) for value in values.split()])
+
+
+class AgreesWithGpu(unittest.TestCase):
+    def check(self, program: str) -> None:
+        process, findings = warpsan_run(f"{program}.cu")
+        self.assertEqual((process.returncode, len(findings)), (0, 0), process.stderr)
+        ours = list(parse(process.stdout))
+        recorded = list(parse((HERE / "recorded" / f"{program}.txt").read_text()))
+        self.assertTrue(recorded)
+        self.assertEqual([row.name for row in ours], [row.name for row in recorded])
+        differences = []
+        for row, gpu in zip(ours, recorded):
+            pairs = enumerate(zip(row.values, gpu.values, strict=True))
+            wrong = [f"thread {thread}: {a:x}, not {b:x}" for thread, (a, b) in pairs if not gpu.agree(a, b)]
+            if wrong:
+                differences.append(f"{row.name}: {len(wrong)} differ; {'; '.join(wrong[:4])}")
+        if differences:
+            self.fail("\n".join(differences))
+
+    def test_integers(self) -> None:
+        self.check("integers")
+
+    def test_floats(self) -> None:
+        self.check("floats")
+
+    def test_narrow_floats(self) -> None:
+        self.check("narrow_floats")
+
+    def test_groups(self) -> None:
+        self.check("groups")
+
+    def test_libraries(self) -> None:
+        self.check("libraries")
+
+
+class Faults(unittest.TestCase):
+    def test_each_misuse_is_reported_at_its_line(self) -> None:
+        source = HERE / "faults.cu"
+        lines = enumerate(source.read_text().splitlines(), 1)
+        marked = {(match[1], number) for number, line in lines if (match := re.search(r"// expect: (\S+)", line))}
+        process, findings = warpsan_run(source.name)
+        self.assertEqual(process.returncode, 66, process.stderr)
+        reported: set[tuple[str, int]] = set()
+        for finding in findings:
+            named = {(finding["kind"], at["line"]) for at in finding["locations"] if at["file"].endswith(source.name)}
+            self.assertTrue(named & marked, f"unexpected: {finding['message']} at {sorted(named)}")
+            if finding["severity"] == "error":
+                reported |= named
+        self.assertEqual(marked - reported, set())
+
+    def test_repaired_program_is_silent(self) -> None:
+        process, findings = warpsan_run("faults.cu", "fixed")
+        self.assertEqual((process.returncode, len(findings)), (0, 0), process.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
