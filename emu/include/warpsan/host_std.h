@@ -20,7 +20,8 @@ __host__ __device__ T exchange(T& object, U&& value) {
 }
 
 template <class T>
-__host__ __device__ void swap(T& a, T& b) {
+__host__ __device__ void swap(T& a, T& b) noexcept(::std::is_nothrow_move_assignable<T>::value &&
+                                                   ::std::is_nothrow_move_constructible<T>::value) {
   T first = ::std::move(a);
   a = ::std::move(b);
   b = ::std::move(first);

@@ -165,6 +165,9 @@ class AtomicOperations {
 #undef WARPSAN_ADDITIVE
 
  private:
+  friend Derived;
+  AtomicOperations() = default;
+
   WARPSAN_HOST_DEVICE T* object() const volatile { return static_cast<const volatile Derived*>(this)->address(); }
 
   static WARPSAN_HOST_DEVICE T wrapping_sum(T a, T b) {

@@ -12,6 +12,10 @@ struct SplitBarrier {
   struct arrival_token {};
   static __device__ arrival_token barrier_arrive() { return {}; }
   static __device__ void barrier_wait(arrival_token&& = {}) { Group::sync(); }
+
+ private:
+  friend Group;
+  SplitBarrier() = default;
 };
 
 }  // namespace detail

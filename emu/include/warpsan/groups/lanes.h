@@ -39,10 +39,10 @@ class Lanes : public Part {
     return ranks(lanes);
   }
 
- protected:
+ private:
+  friend Group;
   __device__ Lanes(unsigned lanes, unsigned part, unsigned parts) : Part(Kind::lanes, lanes, part, parts) {}
 
- private:
   __device__ unsigned ranks(unsigned lanes) const { return static_cast<const Group*>(this)->to_ranks(lanes); }
 };
 
