@@ -4,6 +4,11 @@
 // Programs test for this guard.
 #define __CUDA_RUNTIME_H__
 
+// Otherwise CCCL, on seeing our NVTX header, would expect all of NVTX behind it.
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
+#endif
+
 #include <channel_descriptor.h>
 #include <cuda_runtime_api.h>
 #include <driver_functions.h>
@@ -12,4 +17,9 @@
 
 #ifdef __cplusplus
 #include <warpsan/api/overloads.h>
+#endif
+
+#ifdef __CUDA__
+#include <surface_indirect_functions.h>
+#include <texture_indirect_functions.h>
 #endif

@@ -1,0 +1,4 @@
+// Another name under which programs include NVTX.
+#pragma once
+
+#include <nvtx3/nvToolsExt.h>
