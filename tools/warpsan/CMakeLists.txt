@@ -18,6 +18,7 @@ add_library(warpsan_driver STATIC
   process.cpp
   report_command.cpp
   request.cpp
+  respell.cpp
   run_command.cpp
   schedules.cpp
   stand_ins.cpp

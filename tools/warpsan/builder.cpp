@@ -14,6 +14,7 @@
 #include "tools/warpsan/installation.h"
 #include "tools/warpsan/precompiled.h"
 #include "tools/warpsan/process.h"
+#include "tools/warpsan/respell.h"
 
 namespace warpsan::driver {
 namespace {
@@ -90,11 +91,36 @@ Words Builder::front_end_command(const Input& source, Side side, const fs::path&
   return command;
 }
 
+// The flags that make clang read a mended copy of each of the user's files that needs one.
+Words Builder::respelled_copies(const Words& files, std::set<std::string>& examined) {
+  const Words libraries = library_folders(request_);
+  Words flags;
+  for (const std::string& file : files) {
+    if (lies_under_any(file, libraries) || file.ends_with(".pch") || !examined.insert(file).second) continue;
+    const std::string original = try_read(file).value_or("");
+    const std::string mended = respell_for_clang(original);
+    if (mended == original) continue;
+    const fs::path copy = cache_.scratch("respelled");
+    report::write_file(copy, mended);
+    append(flags, {"-Xclang", "-remap-file", "-Xclang", file + ";" + copy.string()});
+  }
+  return flags;
+}
+
 // Writes the artifact's file and fills in the rest of it.
 void Builder::run_clang(Words command, const Request& request, Artifact& artifact) {
   const fs::path rule = cache_.scratch("rule");
   append(command, {"-c", "-emit-llvm", "-o", artifact.path, "-MD", "-MT", "output", "-MF", rule});
-  artifact.messages = run_tool(command);
+  for (std::set<std::string> examined;;) {
+    try {
+      artifact.messages = run_tool(command);
+      break;
+    } catch (const Refusal&) {
+      const Words copies = respelled_copies(parse_rule(try_read(rule).value_or("")), examined);
+      if (copies.empty()) throw;
+      append(command, copies);
+    }
+  }
   add_new(artifact.files_read, parse_rule(report::read_file(rule)));
   std::erase_if(artifact.files_read, [](const std::string& file) { return file.ends_with(".pch"); });
   watch_search_path(artifact, search_path(request), library_folders(request));

@@ -71,7 +71,8 @@ Words parse_rule(std::string_view text) {
       words.back() += text[i];
     }
   }
-  words.erase(words.begin());
+  const auto target = std::ranges::find_if(words, [](const std::string& word) { return word.ends_with(':'); });
+  words.erase(words.begin(), target == words.end() ? target : target + 1);
   std::erase(words, "");
   return words;
 }

@@ -40,6 +40,12 @@ const Words& leniency_flags() {
                               "-Wno-nonportable-include-path",
                               "-Wno-pass-failed",
                               "-Wno-cuda-compat",
+                              "-Wno-non-pod-varargs",
+                              "-Wno-invalid-constexpr",
+                              "-Wno-error=implicit-function-declaration",
+                              "-Wno-error=implicit-int",
+                              "-Wno-error=int-conversion",
+                              "-Wno-error=incompatible-function-pointer-types",
                               "-fbracket-depth=1024"};
   return flags;
 }

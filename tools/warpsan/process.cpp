@@ -82,7 +82,7 @@ std::string variable(const char* name) {
 
 std::optional<fs::path> find_program(const std::string& name) {
   for (const std::string& folder : contains(name, "/") ? Words{""} : split(variable("PATH"), ":")) {
-    const fs::path candidate = fs::path(folder) / name;
+    fs::path candidate = fs::path(folder) / name;
     if (access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) return candidate;
   }
   return std::nullopt;

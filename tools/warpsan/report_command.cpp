@@ -34,6 +34,7 @@ int run(const Words& words) {
   if (paths.empty() && !options.output.report_dir.empty()) paths.push_back(options.output.report_dir);
   if (paths.empty()) throw Failure(status::kUsage, "name the JSON reports to merge, or a folder of them");
   options.output.report_dir.clear();
+  options.output.always_summary = true;
   options.trace.file.clear();
   const report::OutputOptions& output = options.output;
   if (output.text.empty() && !is_one_of("/dev/stdout", {output.json, output.sarif, output.junit})) {

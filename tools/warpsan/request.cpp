@@ -113,7 +113,7 @@ void set_optimization(Parser& parser, Value level) {
   if (level.size() == 1 && std::isdigit(static_cast<unsigned char>(level[0])) != 0) {
     parser.request.host_optimization = std::min(level[0] - '0', 3);
   } else if (is_one_of(level, {"", "g", "s", "z", "fast"})) {
-    parser.request.host_optimization = level.size() == 0 || level == "g" ? 1 : 2;
+    parser.request.host_optimization = level.empty() || level == "g" ? 1 : 2;
   } else {
     refuse(fmt::format("'{}' is not an optimisation level", level));
   }

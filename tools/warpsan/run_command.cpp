@@ -46,6 +46,7 @@ void report_not_built(report::Options options, const Request& request, int statu
 
 int run(const Words& words) {
   Arguments arguments = split_arguments(words);
+  arguments.settings.insert(arguments.settings.begin(), {"always-summary", ""});
   const std::uint64_t schedules = take_schedules(arguments.rest);
   const auto devices = take_value(arguments.rest, "--devices");
   if (devices) setenv("WARPSAN_DEVICES", devices->c_str(), 1);

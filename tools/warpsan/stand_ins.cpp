@@ -85,7 +85,8 @@ int run_env(const Words& arguments) {
     script += fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", name, quote_for_shell(folder));
   };
   put_first("PATH", root / "bin");
-  put_first("LIBRARY_PATH", root / "lib64");
+  // By its other name: if CMake saw lib64 here it would leave it off link lines, and builds would need this variable.
+  put_first("LIBRARY_PATH", root / "lib");
   set("CUDACXX", root / "bin" / "nvcc");
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) set(name, root);
   set("warpsan_DIR", installation::libraries() / "cmake" / "warpsan");
