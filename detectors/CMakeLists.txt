@@ -1,3 +1,25 @@
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${WARPSAN_PARTS_DIR}/detectors_include SYMBOLIC)
 
 add_subdirectory(report)
+
+add_library(warpsan_detectors OBJECT
+  access/admission.cpp access/atomic_ops.cpp access/plain.cpp access/relaxed.cpp access/undefined.cpp
+  findings/collector.cpp findings/memory_faults.cpp findings/race_causes.cpp findings/races.cpp
+  findings/sync_faults.cpp findings/words.cpp
+  host/entry_points.cpp host/host_thread.cpp host/interceptors.cpp
+  order/accessor.cpp order/clock.cpp order/release_acquire.cpp order/timeline.cpp order/watches.cpp
+  shadow/history.cpp shadow/record.cpp shadow/shadow.cpp
+  contracts.cpp operations.cpp progress.cpp session.cpp transfers.cpp)
+target_link_libraries(warpsan_detectors PUBLIC warpsan_core warpsan_report)
+target_link_libraries(warpsan_runtime PRIVATE warpsan_detectors)
+
+# The checks that the lowering pass inlines into kernels.
+set(fast_path ${WARPSAN_PARTS_DIR}/fast_path.bc)
+add_custom_command(OUTPUT ${fast_path}
+  COMMAND ${WARPSAN_CLANG} -std=c++20 -O2 -fPIC -fno-plt -fno-exceptions -Wall -Wextra -emit-llvm -c
+          -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/emu/include -I${CMAKE_CURRENT_SOURCE_DIR}/include
+          -MD -MF fast_path.d ${CMAKE_CURRENT_SOURCE_DIR}/access/inlined.cpp -o ${fast_path}
+  DEPENDS access/inlined.cpp
+  DEPFILE fast_path.d
+  VERBATIM)
+add_custom_target(warpsan_fast_path ALL DEPENDS ${fast_path})

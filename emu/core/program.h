@@ -4,6 +4,7 @@
 #include <warpsan/operations.h>
 
 #include <cstdint>
+#include <vector>
 
 namespace warpsan::emu {
 
@@ -35,7 +36,8 @@ struct Site {
   enum Flag : std::uint8_t {
     kCopy = 1,      // moves bytes without looking at them
     kPolls = 2,     // the value read decides whether a loop repeats
-    kPureWait = 4,  // a loop that only another thread's write can end
+    kReadsToo = 4,  // an atomic read-modify-write
+    kResultDropped = 8,  // a call or atomic whose result the program ignores
   };
   // A kernel numbers its own sites from 1. All other sites are numbered at run time, from kFirstSharedId.
   static constexpr std::uint32_t kFirstSharedId = 1U << 16;
@@ -65,6 +67,7 @@ struct Variable {
   std::uint32_t shared_index;  // set at registration: its place in Block::shared_objects
   Space space;
   bool array;
+  bool outside_kernels;  // a shared variable that a function other than a kernel uses
   bool literal;  // made by the compiler: a string, a table of constants or a vtable
 };
 
@@ -119,4 +122,15 @@ const Site* current_call_site();
 std::uint32_t shared_site_id(const Site& site);
 const Site& site_by_id(const Kernel* kernel, std::uint32_t id);
 
+// Every shared variable that `kernel` may reach, and one more than the greatest `shared_index` of any module.
+std::vector<const Variable*> shared_variables_of(const Kernel& kernel);
+std::uint32_t shared_index_limit();
+
 }  // namespace warpsan::emu
+
+extern "C" {
+// Called from each translation unit's constructor.
+void __warpsan_register_module(const warpsan::emu::Module* module);
+// Host code sets this around each call that leaves the user's code.
+extern __thread const warpsan::emu::Site* __warpsan_call_site;
+}

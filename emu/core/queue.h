@@ -118,6 +118,12 @@ OperationRef submit(Stream& stream, Work work, const char* api, std::vector<Oper
 // Blocks until the operation has ended, and orders the calling host thread after it. Null is allowed.
 void wait(const OperationRef& operation);
 
+// Blocks until the operation has ended, and orders nothing.
+void wait_without_ordering(const OperationRef& operation);
+
+// Runs whatever can still run, as the program ends.
+void drain();
+
 // As wait() if the operation has ended. Otherwise returns false, and orders nothing.
 bool query(const OperationRef& operation);
 

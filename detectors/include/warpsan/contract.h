@@ -50,8 +50,12 @@ void __warpsan_call_probing(bool on);
 // Reports a broken precondition at the user's call. The strings are copied. One report is kept per call site and rule.
 void __warpsan_call_precondition(const char* message, const char* rule, const char* witness, const char* hint);
 
-// Says that the container whose storage starts at `data` now holds `bytes` bytes of elements.
-void __warpsan_container_size(const void* data, unsigned long bytes);
+// Blocks until the call's launches so far have ended, so that the host may work in scratch memory. Orders nothing.
+void __warpsan_call_settle();
+
+// Says that the container whose storage starts at `data` now holds `bytes` bytes of elements. The rest of its capacity
+// is off limits to ranges. A pointer to ordinary host memory is ignored.
+void __warpsan_container_size(const void* data, unsigned long bytes, unsigned long capacity_bytes);
 // Calls between these two are a container's own: they may pass its size, their ranges may overlap, and they are not
 // counted. They nest.
 void __warpsan_container_enter();

@@ -14,7 +14,7 @@ WARPSAN_BUILTIN unsigned long long __warpsan_atomic(const volatile void* address
                                                     warpsan::Order order, warpsan::Scope scope);
 WARPSAN_BUILTIN void __warpsan_fence(warpsan::Order order, warpsan::Scope scope);
 
-// A `threads` of 0 means the whole block. Barriers with a count meet by `id` (0 to 15), from any source location.
+// A `threads` of 0 means the whole block. Barriers with a count meet by `id` (0 to 47), from any source location.
 WARPSAN_BUILTIN int __warpsan_barrier(warpsan::BarrierOp op, int predicate, unsigned id, unsigned threads);
 WARPSAN_BUILTIN void __warpsan_grid_sync();
 

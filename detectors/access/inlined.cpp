@@ -1,0 +1,107 @@
+// Compiled to bitcode, which the lowering pass links into each program and inlines. Sizes, alignments and `shared` are
+// constants by then, so only one path of each function is left.
+#include "detectors/access/atomic_ops.h"
+#include "detectors/access/entry_points.h"
+#include "emu/core/inline_calls.h"
+
+namespace warpsan::detect {
+
+using emu::Lane;
+using emu::Object;
+using emu::Origin;
+using emu::Site;
+
+// `size` is 4 or 8. If only the first word succeeds, the slow path finds its own record there, which is harmless.
+WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
+                                               unsigned alignment, bool shared) {
+  Cell* cells = cells_of(*lane, *object, address, size, alignment);
+  const Stamp self = stamp_of(*lane, *site);
+  if (cells != nullptr && try_read(cells[0], hot_watch(*lane), self, shared) &&
+      (size == 4 || try_read(cells[1], hot_watch(*lane), self, shared))) [[likely]] {
+    return {address, 0};
+  }
+  return __warpsan_read(lane, site, object, address, size);
+}
+
+WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
+                                              std::uint64_t value, Origin origin, unsigned alignment, bool shared) {
+  Cell* cells = cells_of(*lane, *object, address, size, alignment);
+  const Stamp self = stamp_of(*lane, *site);
+  if (cells != nullptr && origin == 0 && try_write(cells[0], hot_watch(*lane), self, shared) &&
+      (size == 4 || try_write(cells[1], hot_watch(*lane), self, shared))) [[likely]] {
+    return address;
+  }
+  return __warpsan_write(lane, site, object, address, size, value, origin);
+}
+
+// Only a kernel that never releases has crowds, so a relaxed update that joins one has nothing else to do.
+WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const Site* site, Object* object, void* address,
+                                                              std::uint64_t value, std::uint64_t expected, AtomicOp op, Order order) {
+  const Cell* cell = cells_of(*lane, *object, address, 4, 4);
+  const bool simple = op == AtomicOp::add || op == AtomicOp::add_float;
+  if (simple && (site->flags & Site::kResultDropped) != 0 && site->scope != Scope::thread && cell != nullptr &&
+      crowd_includes(cell->read, hot_watch(*lane), kAtomics, true)) [[likely]] {
+    auto* word = static_cast<std::uint32_t*>(address);
+    *word = op == AtomicOp::add ? *word + value : add_floats(*word, value);
+    return 0;
+  }
+  return __warpsan_rt_atomic(lane, site, object, address, value, expected, op, order);
+}
+
+WARPSAN_INLINED void* __warpsan_check_bounds(Lane* lane, const Site* site, char* address, std::size_t size, unsigned alignment,
+                                             char* base, std::size_t limit, const emu::Variable* variable) {
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base);
+  if (size <= limit && offset <= limit - size && (offset & (alignment - 1)) == 0) [[likely]] {
+    return address;
+  }
+  return __warpsan_missed_bounds(lane, site, address, size, base, variable);
+}
+
+WARPSAN_INLINED void __warpsan_use(Lane* lane, const Site* site, Origin origin) {
+  if (origin > emu::kAllBytes) [[unlikely]] {
+    __warpsan_report_use(lane, site, origin);
+  }
+}
+
+WARPSAN_INLINED Origin __warpsan_local_origin(Lane* lane, void* address, std::size_t size) {
+  if (lane->watch_count == 0) [[likely]] {
+    return 0;
+  }
+  return __warpsan_load_local_origin(lane, address, size);
+}
+
+WARPSAN_INLINED void __warpsan_set_local_origin(Lane* lane, void* address, std::size_t size, Origin origin) {
+  if ((lane->watch_count | origin) != 0) [[unlikely]] {
+    __warpsan_store_local_origin(lane, address, size, origin);
+  }
+}
+
+WARPSAN_INLINED Origin __warpsan_piece_origin(Lane* lane, void* address, std::size_t size, Origin source) {
+  if (source == 0) [[likely]] {
+    return 0;
+  }
+  return __warpsan_load_origin(lane, address, size, source);
+}
+
+WARPSAN_INLINED void __warpsan_set_piece_origin(Lane* lane, void* address, std::size_t size, Origin origin) {
+  if (origin != 0) [[unlikely]] {
+    __warpsan_store_origin(lane, address, size, origin);
+  }
+}
+
+WARPSAN_INLINED void __warpsan_copy_origins(Lane* lane, void* destination, void* from, std::size_t size, Origin source) {
+  if (source != 0) [[unlikely]] {
+    __warpsan_move_origins(lane, destination, from, size, source);
+  }
+}
+
+WARPSAN_INLINED void __warpsan_rt_tag(Lane* lane, const Site* /*site*/, unsigned role, std::uint64_t position) {
+  auto& watch = *static_cast<HotWatch*>(lane->watch);
+  if (watch.first_tag == 0) return;
+  // Each tag of a role with no positions gets one of its own, so that its accesses conflict with each other.
+  if ((watch.roles_without_positions >> role & 1) != 0) position = ++watch.tags;
+  const Stamp positions = Stamp{1} << watch.position_bits;
+  lane->watch_bits = watch.first_tag + ((role * positions + (position & (positions - 1))) << kThreadShift);
+}
+
+}  // namespace warpsan::detect

@@ -1,0 +1,83 @@
+#include "detectors/access/relaxed.h"
+
+#include "detectors/access/admission.h"
+#include "detectors/access/atomic_ops.h"
+#include "detectors/access/entry_points.h"
+#include "detectors/shadow/record.h"
+
+namespace warpsan::detect {
+
+using emu::Lane;
+
+namespace {
+
+void observe(const Accessor& accessor, const Flag& flag, Order order) {
+  const Activity* source = flag.only_source();
+  if (source != nullptr && source != accessor.activity && source->kind != Activity::Kind::host && knows(*accessor.clock, *source)) return;
+  BlockWatch& watch = watch_of(*accessor.lane);
+  const ScopedClocks found = flag.read(watch.membership(*accessor.lane), accessor.site->scope);
+  ThreadSync& sync = watch.sync_of(*accessor.lane);
+  sync.observed.join(found);
+  sync.out_of_scope = flag.everything();
+  if (acquires(order)) found.add_to(sync.acquired, accessor.site->scope);
+  if (source != accessor.activity) watch.operation->met_others = true;
+}
+
+void publish(const Accessor& accessor, History& history, Order order, bool continues_sequence) {
+  BlockWatch& watch = watch_of(*accessor.lane);
+  const Scope scope = accessor.site->scope;
+  ScopedClocks released = watch.sync.released;
+  if (const LaneWatch* own = watch.find(*accessor.lane)) released.join(own->sync.released);
+  if (releases(order) && scope != Scope::thread) released.join(watch.snapshot(*accessor.lane), scope);
+  if (!released.empty() || history.flag() != nullptr) {
+    history.relaxed().flag.write(watch.membership(*accessor.lane), released, scope, continues_sequence);
+  }
+}
+
+}  // namespace
+
+std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std::uint64_t value, std::uint64_t expected, Order order) {
+  BlockWatch& watch = watch_of(*accessor.lane);
+  const emu::Site& site = *accessor.site;
+  const bool writes = op != AtomicOp::load;
+  if (op != AtomicOp::store && (site.flags & emu::Site::kResultDropped) == 0) watch.last_flag_read = &site;
+  const bool publishes = writes && accessor.activity->releases && (releases(order) || watch.has_released(*accessor.lane));
+
+  std::uint64_t old = 0;
+  const auto perform = [&](History* history) {
+    old = perform_atomic(address, site.size, op, value, expected);
+    if (history == nullptr) return;
+    if (op != AtomicOp::store && history->flag() != nullptr) observe(accessor, *history->flag(), order);
+    if (writes && (op != AtomicOp::compare_exchange || old == expected)) publish(accessor, *history, order, op != AtomicOp::store);
+  };
+  record_relaxed(accessor, reinterpret_cast<std::uintptr_t>(address), site.size, publishes, std::cref(perform));
+  return old;
+}
+
+std::uint64_t __warpsan_rt_atomic(Lane* lane, const emu::Site* site, emu::Object* object, void* address,
+                                  std::uint64_t value, std::uint64_t expected, AtomicOp op, Order order) {
+  const BlockWatch& watch = watch_of(*lane);
+  const Cell* cell = site->size == 4 ? cells_of(*lane, *object, address, 4, 4) : nullptr;
+  const bool shared = object->space == Space::shared;
+  if (cell != nullptr && op != AtomicOp::load && (site->flags & emu::Site::kResultDropped) != 0 &&
+      (site->scope == Scope::device || (shared && site->scope != Scope::thread)) && crowd_includes(peek(*cell), watch, kAtomics, shared)) {
+    return perform_atomic(address, 4, op, value, expected);
+  }
+
+  const emu::Object* found = admit(*lane, *site, *object, address, site->size);
+  // The processor would trap, or be very slow, on an atomic that is not aligned.
+  if (found == nullptr || reinterpret_cast<std::uintptr_t>(address) % site->size != 0) return 0;
+  if (found->shadow == nullptr) return perform_atomic(address, site->size, op, value, expected);
+  if (watch.operation->probing) return perform_atomic(address, site->size, AtomicOp::load, 0, 0);
+
+  Accessor accessor(*lane, *site, *found);
+  const std::uint64_t old = access_relaxed(accessor, address, op, value, expected, order);
+  if (accessor.met_unwritten) report_undefined_use(*lane, *site, watch_of(*lane).note_undefined(*lane, *site, found, accessor.address));
+  return old;
+}
+
+void __warpsan_rt_fence(Lane* lane, const emu::Site* /*site*/, Order order, Scope scope) {
+  if (!watch_of(*lane).operation->probing) watch_of(*lane).fence(*lane, order, scope);
+}
+
+}  // namespace warpsan::detect

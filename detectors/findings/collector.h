@@ -1,0 +1,59 @@
+// Gathers findings from all threads: one for each fault in the source, with a count.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <vector>
+
+#include "detectors/order/timeline.h"
+#include "detectors/report/finding.h"
+
+namespace warpsan::detect {
+
+// A position in the program: an instruction, and the user's call that led to it if it is in a library.
+struct Place {
+  const emu::Site* site = nullptr;
+  const emu::Site* call = nullptr;
+  bool operator==(const Place&) const = default;
+};
+
+struct FindingKey {
+  report::Kind kind{};
+  report::Severity severity = report::Severity::error;
+  Place first, second;  // in either order
+  std::uint64_t variant = 0;
+  bool operator==(const FindingKey&) const = default;
+};
+
+struct Tally {
+  report::Finding finding;
+  std::atomic<std::uint64_t> count = 0;
+  // For a conflict between volatile accesses: some of the locations. It is dropped if all prove to be flags.
+  std::vector<std::uint64_t> unless_flags;
+};
+
+Tally* find_recent(const FindingKey& key);
+Tally& find_or_add(const FindingKey& key, const std::function<void(report::Finding&)>& describe);
+
+// Counts one occurrence. Keys that differ only in their columns are one finding, and `describe` is called for the
+// first. The cost of a repeat is a look in a small per-thread cache.
+template <class Describe>
+Tally& count_finding(const FindingKey& key, const Describe& describe) {
+  Tally* tally = find_recent(key);
+  if (tally == nullptr) tally = &find_or_add(key, describe);
+  tally->count.fetch_add(1, std::memory_order_relaxed);
+  return *tally;
+}
+
+void excuse_if_flag(Tally& tally, std::uint64_t location);
+void note_flag_location(std::uint64_t location);
+
+struct Counters {
+  std::atomic<std::uint64_t> launches = 0, threads = 0, thrust_calls = 0, copies = 0, skipped_launches = 0;
+};
+Counters& counters();
+
+// Everything so far. Changes nothing.
+report::Report collect_report();
+
+}  // namespace warpsan::detect

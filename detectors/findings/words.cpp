@@ -1,0 +1,188 @@
+#include "detectors/findings/words.h"
+
+#include <algorithm>
+
+#include "detectors/report/strings.h"
+#include "emu/core/bits.h"
+
+namespace warpsan::detect {
+
+using emu::SiteKind;
+
+namespace {
+
+bool has_user_frame(const emu::Site* site) {
+  for (const emu::Frame* frame = site != nullptr ? site->frame : nullptr; frame != nullptr; frame = frame->caller) {
+    if (!frame->library) return true;
+  }
+  return false;
+}
+
+const char* name_of_space(Space space) {
+  switch (space) {
+    case Space::managed: return "managed";
+    case Space::pinned: return "pinned";
+    case Space::constant: return "constant";
+    case Space::shared: return "shared";
+    case Space::local: return "local";
+    default: return "global";
+  }
+}
+
+// "[0][2]". The first index may be out of range.
+std::string subscripts(const emu::Variable& variable, std::int64_t offset, std::size_t access_size) {
+  if (!variable.array || variable.element_size == 0) return {};
+  const auto element = static_cast<std::int64_t>(variable.element_size);
+  std::int64_t index = offset >= 0 ? offset / element : -((element - 1 - offset) / element);
+  // `extern __shared__ char bytes[]` is usually cast to something else.
+  if (variable.size == 0 && element == 1 && access_size > 1) return fmt::format(" + {}", offset);
+  std::string inner;
+  for (int rank = emu::Variable::kMaxRank - 1; rank > 0; --rank) {
+    const std::int64_t extent = variable.extents[rank];
+    if (extent == 0) continue;
+    const std::int64_t remainder = (index % extent + extent) % extent;
+    inner.insert(0, fmt::format("[{}]", remainder));
+    index = (index - remainder) / extent;
+  }
+  return fmt::format("[{}]{}", index, inner);
+}
+
+std::string name_of_variable(const emu::Object& object, const std::string& suffix) {
+  const std::string name = object.variable->name;
+  if (name.empty()) return fmt::format("an unnamed {} object", name_of_space(object.space));
+  return fmt::format("{} variable '{}{}'", name_of_space(object.space), name, suffix);
+}
+
+std::string coordinates(std::uint64_t number, emu::Dim3 size) {
+  return fmt::format("({},{},{})", number % size.x, number / size.x % size.y, number / size.x / size.y);
+}
+
+}  // namespace
+
+report::Location locate(const Place& place, std::string role, std::string note, std::string label) {
+  report::Location location{.role = std::move(role), .note = std::move(note), .label = std::move(label)};
+  for (const emu::Site* site : {place.site, place.call}) {
+    for (const emu::Frame* frame = site != nullptr ? site->frame : nullptr; frame != nullptr; frame = frame->caller) {
+      location.stack.push_back({frame->function, frame->file, frame->line, frame->column, frame->library});
+    }
+  }
+  auto chosen = std::ranges::find(location.stack, false, &report::StackFrame::library);
+  if (chosen == location.stack.end()) chosen = location.stack.begin();
+  if (chosen != location.stack.end()) std::tie(location.file, location.line, location.column) = std::tie(chosen->file, chosen->line, chosen->column);
+  return location;
+}
+
+std::string line_of(const Place& place) { return fmt::format("line {}", locate(place, "").line); }
+
+Place place_in(const Activity& activity, const emu::Site* site) {
+  const bool needs_call = activity.kind == Activity::Kind::call || (activity.kind == Activity::Kind::launch && !has_user_frame(site));
+  return {site, needs_call ? activity.site : nullptr};
+}
+
+Place place_of(const emu::Lane& lane, const emu::Site& site) { return place_in(*watch_of(lane).activity, &site); }
+
+std::string name_of(const Party& party) {
+  const Activity& activity = *party.activity;
+  switch (activity.kind) {
+    case Activity::Kind::launch:
+      return fmt::format("block {}, thread {}: warp {}, lane {}", coordinates(party.block, activity.grid),
+                         coordinates(party.thread, activity.block), party.warp(), party.thread % emu::kWarpSize);
+    case Activity::Kind::transfer: return activity.api;
+    case Activity::Kind::host:
+      return activity.host_thread == 0 ? "the host's main thread" : fmt::format("host thread {}", activity.host_thread);
+    case Activity::Kind::call: break;
+  }
+  const char* role = activity.contract->roles[party.role()].name;
+  return has_no_positions(*activity.contract, party.role()) ? role : fmt::format("{} at position {}", role, party.position());
+}
+
+std::string name_of(const emu::Lane& lane) { return name_of(Party(watch_of(lane).now + lane.watch_bits)); }
+
+std::string name_of(const Activity& activity) {
+  switch (activity.kind) {
+    case Activity::Kind::launch: return fmt::format("kernel '{}'", activity.kernel->name);
+    case Activity::Kind::call: return activity.contract->algorithm;
+    case Activity::Kind::transfer: return activity.api;
+    case Activity::Kind::host: break;
+  }
+  return "host code";
+}
+
+std::string name_of(const emu::Stream& stream) {
+  using enum emu::Stream::Kind;
+  if (stream.kind == legacy) return "the default stream";
+  if (stream.kind == per_thread) return "a per-thread default stream";
+  if (stream.kind == graph) return "a branch of a graph";
+  const std::string name = fmt::format("{}stream {}", stream.kind == non_blocking ? "non-blocking " : "", stream.id);
+  return stream.created_at != nullptr ? fmt::format("{} (created at {})", name, line_of({stream.created_at})) : name;
+}
+
+std::string name_of(AccessClass type) {
+  if (type.kind == SiteKind::async_write) return "asynchronous write";
+  if (type.is_atomic()) return type.writes() ? "atomic write" : "atomic read";
+  return fmt::format("{}{}", type.is_volatile() ? "volatile " : "", type.writes() ? "write" : "read");
+}
+
+std::string role_of(AccessClass type) {
+  if (type.is_atomic()) return "atomic";
+  return type.writes() ? "write" : "read";
+}
+
+std::string name_of_lanes(std::uint32_t mask) {
+  std::vector<std::string> runs;
+  for (const unsigned first : emu::SetBits(mask & ~(mask << 1))) {
+    const unsigned last = first + std::countr_one(mask >> first) - 1;
+    runs.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+  }
+  return fmt::format("lane{} {}", std::has_single_bit(mask) ? "" : "s", fmt::join(runs, ", "));
+}
+
+std::string name_of(const emu::Object& object) {
+  if (object.variable != nullptr) return name_of_variable(object, "");
+  return fmt::format("an allocation of {}", report::counted(object.size, "byte"));
+}
+
+std::string name_of_element(const emu::Object& object, std::uintptr_t address, std::size_t size) {
+  const auto offset = static_cast<std::int64_t>(address - object.begin);
+  if (object.variable != nullptr) return name_of_variable(object, subscripts(*object.variable, offset, size));
+  const auto step = static_cast<std::int64_t>(size);
+  const bool element = step != 0 && step <= 16 && offset % step == 0 && object.size % size == 0;
+  const std::string where = element ? fmt::format("element {}", offset / step) : fmt::format("byte {}", offset);
+  return fmt::format("{} memory ({} of {})", name_of_space(object.space), where, name_of(object));
+}
+
+void add_object(report::Finding& finding, const emu::Object& object) {
+  finding.details["space"] = name_of_space(object.space);
+  finding.details["object_bytes"] = std::to_string(object.size);
+  if (object.variable != nullptr) {
+    finding.details["variable"] = object.variable->name;
+    const emu::Site declaration{.frame = object.variable->declared};
+    if (has_user_frame(&declaration)) {
+      finding.locations.push_back(locate({&declaration}, "declaration", fmt::format("'{}' is declared here", object.variable->name)));
+    }
+    return;
+  }
+  if (object.allocated_at != nullptr) {
+    const std::string note = fmt::format("the memory, {}, was allocated here", report::counted(object.size, "byte"));
+    finding.locations.push_back(locate({object.allocated_at}, "allocation", note));
+  }
+  if (object.freed && object.freed_at != nullptr) finding.locations.push_back(locate({object.freed_at}, "free", "it was freed here"));
+}
+
+void add_activity(report::Finding& finding, const Activity& activity) {
+  const bool launch = activity.kind == Activity::Kind::launch;
+  if (!launch && activity.kind != Activity::Kind::call) return;
+  if (finding.kernel.empty()) finding.kernel = launch ? activity.kernel->name : activity.contract->algorithm;
+  if (activity.site == nullptr) return;
+
+  const auto [grid, block] = std::tie(activity.grid, activity.block);
+  const std::string note = launch ? fmt::format("'{}' was launched here with grid ({},{},{}) and block ({},{},{})",
+                                                activity.kernel->name, grid.x, grid.y, grid.z, block.x, block.y, block.z)
+                                  : fmt::format("in this call of {}", activity.contract->algorithm);
+  report::Location location = locate({activity.site}, launch ? "launch" : "call", note);
+  location.excerpt = !launch;
+  const auto is_there = [&](const report::Location& each) { return each.file == location.file && each.line == location.line && each.column == location.column; };
+  if (std::ranges::none_of(finding.locations, is_there)) finding.locations.push_back(std::move(location));
+}
+
+}  // namespace warpsan::detect

@@ -1,0 +1,53 @@
+// The phrases and locations that findings are made of.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "detectors/findings/collector.h"
+#include "detectors/order/accessor.h"
+#include "detectors/report/finding.h"
+
+namespace warpsan::detect {
+
+struct Explanation {
+  std::string why, hint;
+};
+
+// At the innermost frame of the user's own, which may be the call's.
+report::Location locate(const Place& place, std::string role, std::string note = {}, std::string label = {});
+// "line 14".
+std::string line_of(const Place& place);
+
+// An instruction of an activity. A kernel's launch matters only if the kernel is a library's.
+Place place_in(const Activity& activity, const emu::Site* site);
+Place place_of(const emu::Lane& lane, const emu::Site& site);
+
+// "block (0,0,0), thread (0,2,0): warp 1, lane 0", a position of a Thrust call, a copy, or a host thread.
+std::string name_of(const Party& party);
+std::string name_of(const emu::Lane& lane);
+// "kernel 'scale'", "thrust::sort", "cudaMemcpy" or "host code".
+std::string name_of(const Activity& activity);
+std::string name_of(const emu::Stream& stream);
+// "read", "volatile write", "atomic write"...
+std::string name_of(AccessClass type);
+// A location's role: "read", "write" or "atomic".
+std::string role_of(AccessClass type);
+// "lanes 0-15, 20".
+std::string name_of_lanes(std::uint32_t mask);
+
+// "shared variable 'tile'" or "an allocation of 400 bytes".
+std::string name_of(const emu::Object& object);
+// "shared variable 'tile[0][2]'" or "global memory (element 3 of an allocation of 400 bytes)".
+std::string name_of_element(const emu::Object& object, std::uintptr_t address, std::size_t size);
+
+// Adds where the object was declared, allocated and freed.
+void add_object(report::Finding& finding, const emu::Object& object);
+// Adds where the activity was launched or called, unless the finding already points there, and names the kernel.
+void add_activity(report::Finding& finding, const Activity& activity);
+
+// Whether what happens in this lane is to go unreported.
+inline bool is_muted(const emu::Lane& lane) { return watch_of(lane).activity->muted || watch_of(lane).operation->probing; }
+
+}  // namespace warpsan::detect

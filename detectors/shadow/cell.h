@@ -1,0 +1,96 @@
+// The shadow of one word, and the updates that need nothing but the cell.
+//
+// A race needs an earlier access that conflicts with this one and does not precede it. A cell keeps enough earlier
+// accesses that, if there is one, it holds one: the last write, and witnesses for the reads since. One read is enough
+// while each read follows the last. Two are enough once they are *independent*, meaning that no thread can come to
+// follow both without a barrier that also puts every other read behind it. Anything harder (fences, partial warps,
+// several streams, mixed kinds) spills into a History, which keeps what it cannot prove redundant.
+#pragma once
+
+#include <atomic>
+
+#include "detectors/order/stamp.h"
+#include "detectors/order/watches.h"
+
+namespace warpsan::detect {
+
+struct Cell {
+  // The last plain write, or 0. In a spilled cell, the History's address.
+  Stamp write;
+  // A witness with flags, 0, or a marker. A second witness is in a parallel array, touched only if needed. It never
+  // has a later tick than this one, so a horizon that passes this one passes both.
+  Stamp read;
+};
+static_assert(sizeof(Cell) == 16, "shadow memory grows with this");
+
+// A flag of Cell::write: the bytes were copied from memory that nothing had written.
+constexpr Stamp kUnwritten = 1;
+
+// The flags of Cell::read. With kBlockCrowd or kGridCrowd, the write precedes, and is defined for, the whole crowd.
+constexpr Stamp kAtomics = 1;     // the witnesses are device-scope atomic updates, not reads
+constexpr Stamp kBlockCrowd = 2;  // two independent threads of one block, since one barrier
+constexpr Stamp kGridCrowd = 4;   // two blocks of one launch, or two positions of one call
+constexpr Stamp kTwoReads = kBlockCrowd | kGridCrowd;      // any other two reads
+constexpr Stamp kReadAfterAtomic = kTwoReads | kAtomics;  // one read; the second witness is an atomic update
+
+// Markers in Cell::read. They have no flags and are later than any stamp, so they fail every test below.
+constexpr Stamp kLocked = stamp_at(kTickLimit);
+constexpr Stamp kSplit = kLocked + site_bits(1);  // the two halves have cells of their own
+constexpr Stamp kSpilled = kLocked + site_bits(2);
+
+[[gnu::always_inline]] inline Stamp peek(const Cell& cell) { return __atomic_load_n(&cell.read, __ATOMIC_ACQUIRE); }
+
+// Whoever replaces anything but kLocked owns the cell. A block's shared memory has only one worker.
+[[gnu::always_inline]] inline Stamp try_lock(Cell& cell, bool shared) {
+  return shared ? cell.read : __atomic_exchange_n(&cell.read, kLocked, __ATOMIC_ACQUIRE);
+}
+[[gnu::always_inline]] inline void unlock(Cell& cell, Stamp read) { __atomic_store_n(&cell.read, read, __ATOMIC_RELEASE); }
+
+[[gnu::always_inline]] inline bool is_defined_before(Stamp write, Stamp horizon) {
+  return write - 1 < horizon - 1 && (write & kUnwritten) == 0;
+}
+
+// Whether `stamp` is a lone, unflagged access by the same thread in the same tick.
+[[gnu::always_inline]] inline bool is_own(Stamp stamp, Stamp self) { return ((stamp ^ self) & ~kSiteBits) == 0; }
+
+// Whether the witnesses already stand for any thread of this block. `kind` is 0 or kAtomics.
+[[gnu::always_inline]] inline bool crowd_includes(Stamp read, const HotWatch& watch, Stamp kind, bool shared) {
+  if (shared) return (read & kFlagBits) == (kBlockCrowd | kind) && read >= watch.epoch;
+  return ((read & kFlagBits) == (kGridCrowd | kind) && read >= watch.launch_floor) ||
+         (read & (kTickBits | kFlagBits)) == (watch.now | kBlockCrowd | kind);
+}
+
+// These two return false, having changed nothing, if the access needs more thought.
+
+[[gnu::always_inline]] inline bool try_read(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
+  if (crowd_includes(shared ? cell.read : peek(cell), watch, 0, shared)) return true;
+  const Stamp horizon = shared ? watch.epoch : watch.horizon;
+  const Stamp read = try_lock(cell, shared);
+  // An atomic update in global memory still matters to other streams' reads.
+  if (read < horizon && (shared || (read & kAtomics) == 0)) {
+    if (is_defined_before(cell.write, horizon)) {
+      unlock(cell, self);
+      return true;
+    }
+    if (is_own(cell.write, self)) {
+      unlock(cell, read);
+      return true;
+    }
+  }
+  if (!shared && read != kLocked) unlock(cell, read);
+  return false;
+}
+
+[[gnu::always_inline]] inline bool try_write(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
+  const Stamp horizon = shared ? watch.epoch : watch.horizon;
+  const Stamp read = try_lock(cell, shared);
+  if ((read < horizon || is_own(read, self)) && (cell.write < horizon || is_own(cell.write, self))) {
+    cell.write = self;
+    unlock(cell, 0);
+    return true;
+  }
+  if (!shared && read != kLocked) unlock(cell, read);
+  return false;
+}
+
+}  // namespace warpsan::detect

@@ -1,0 +1,103 @@
+#include "detectors/shadow/shadow.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "emu/core/observer.h"
+#include "emu/core/pages.h"
+
+namespace warpsan::detect {
+namespace {
+
+constexpr std::size_t kBytesPerCell = sizeof(Cell) + sizeof(Stamp);
+// Smaller planes come from the heap, since a mapping costs a system call and a page.
+constexpr std::size_t kMappedPlaneBytes = std::size_t{64} << 10;
+// Larger objects may be sparse, and get huge pages only where a copy or fill covers them.
+constexpr std::size_t kDenseObjectBytes = std::size_t{128} << 20;
+
+}  // namespace
+
+Shadow::Shadow(std::uintptr_t begin, std::size_t bytes)
+    : base_(begin & ~std::uintptr_t{3}), bytes_(emu::round_up(begin - base_ + bytes + 1, 4)) {
+  add_plane(0);
+}
+
+Shadow::~Shadow() {
+  for (unsigned level = 0; level < kLevels; ++level) {
+    const std::size_t bytes = cell_count(level) * kBytesPerCell;
+    if (bytes < kMappedPlaneBytes) {
+      std::free(cells(level));
+    } else if (cells(level) != nullptr) {
+      emu::release_pages(cells(level), bytes);
+    }
+  }
+}
+
+void Shadow::add_plane(unsigned level) {
+  const std::scoped_lock guard(lock_);
+  if (cells(level) != nullptr) return;
+  const std::size_t bytes = cell_count(level) * kBytesPerCell;
+  void* plane = bytes < kMappedPlaneBytes ? std::calloc(bytes, 1) : emu::reserve_pages(bytes);
+  if (plane == nullptr) emu::observer::on_limit("there is no memory left for shadow memory");
+  if (bytes_ <= kDenseObjectBytes + 4) emu::prefer_huge_pages(plane, bytes);
+  planes_[level] = static_cast<Cell*>(plane);
+}
+
+void Shadow::expect_dense_use(std::uintptr_t address, std::size_t bytes) {
+  if (bytes_ > kDenseObjectBytes + 4) emu::prefer_huge_pages(&word_at(address), bytes / 4 * sizeof(Cell));
+}
+
+void Shadow::attach(emu::Object& object) {
+  one_worker_ = object.space == Space::shared;
+  object.shadow = this;
+  object.cells = &word_at(object.begin);
+  object.second_cells = seconds(0) + (object.begin - base_) / 4;
+  object.fast_size = object.begin % 4 == 0 ? object.size & ~std::size_t{3} : 0;
+}
+
+// The other planes are written when a word is split.
+void Shadow::clear(const emu::Object& object) { std::memset(object.cells, 0, emu::round_up(object.size, 4) / 4 * sizeof(Cell)); }
+
+void Shadow::forget_histories() {
+  if (histories_ == nullptr || spare_histories_.size() == histories_->size()) return;
+  spare_histories_.clear();
+  for (History& history : *histories_) spare_histories_.push_back(&history);
+}
+
+void Shadow::split(unsigned level, const Slot& slot) {
+  if (cells(level + 1) == nullptr) add_plane(level + 1);
+  const std::size_t first = 2 * (&slot.cell - cells(level));
+  Cell* halves = cells(level + 1) + first;
+  halves[0] = halves[1] = {slot.cell.write, slot.read};
+  if (const History* history = slot.history()) {
+    spill(halves[1], halves[1].read, *history);
+  } else if ((slot.read & kTwoReads) != 0) {
+    std::fill_n(seconds(level + 1) + first, 2, slot.second);
+  }
+}
+
+void Shadow::spill(Cell& cell, Stamp& read, History history) {
+  History* home = nullptr;
+  {
+    const std::scoped_lock guard(lock_);
+    if (spare_histories_.empty()) {
+      if (histories_ == nullptr) histories_ = std::make_unique<std::deque<History>>();
+      home = &histories_->emplace_back();
+    } else {
+      home = spare_histories_.back();
+      spare_histories_.pop_back();
+    }
+  }
+  *home = std::move(history);
+  cell.write = reinterpret_cast<Stamp>(home);
+  read = kSpilled;
+}
+
+void Shadow::give_back(History* history) {
+  history->clear();
+  const std::scoped_lock guard(lock_);
+  spare_histories_.push_back(history);
+}
+
+}  // namespace warpsan::detect

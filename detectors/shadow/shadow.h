@@ -1,0 +1,127 @@
+// The shadow memory of one object, or of one block's shared memory.
+//
+// There is a cell for each word. A word that is accessed in part is split into halves, and those into bytes, each with
+// cells in a plane of their own, so that a cell always stands for bytes with one history. Planes cost nothing until
+// they are touched.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <vector>
+
+#include "detectors/shadow/cell.h"
+#include "detectors/shadow/history.h"
+#include "emu/core/spin_lock.h"
+
+namespace warpsan::detect {
+
+class Shadow {
+ public:
+  // A cell that the caller has locked. `read` is what unlocking will store.
+  struct Slot {
+    Cell& cell;
+    Stamp& second;
+    Stamp read;
+    std::uintptr_t address;
+    unsigned size;
+
+    [[nodiscard]] History* history() const { return read == kSpilled ? reinterpret_cast<History*>(cell.write) : nullptr; }
+  };
+
+  Shadow(std::uintptr_t begin, std::size_t bytes);
+  ~Shadow();
+  Shadow(const Shadow&) = delete;
+  Shadow& operator=(const Shadow&) = delete;
+
+  [[nodiscard]] bool covers(std::uintptr_t begin, std::size_t bytes) const { return begin == base_ && bytes <= bytes_; }
+  // Points the object's fast path here.
+  void attach(emu::Object& object);
+  // To reuse the shadow: first clear each object, then forget the histories.
+  void clear(const emu::Object& object);
+  void forget_histories();
+  void expect_dense_use(std::uintptr_t address, std::size_t bytes);
+
+  // Calls visit(Slot&) on each cell of the range, under its lock. With `exact`, cells are split until they lie wholly
+  // inside the range; otherwise they may stick out.
+  template <class Visit>
+  void for_each_slot(std::uintptr_t address, std::size_t bytes, bool exact, Visit visit) {
+    const std::uintptr_t end = address + bytes;
+    for (std::uintptr_t word = address & ~std::uintptr_t{3}; word < end; word += 4) descend<0>(word, address, end, exact, visit);
+  }
+
+  // Calls change(History&) on the slot's history in general form, and stores the result as compactly as it can.
+  template <class Change>
+  void update(Slot& slot, const Accessor& accessor, Change change) {
+    if (History* spilled = slot.history()) {
+      change(*spilled);
+      if (spilled->store(accessor, slot.cell.write, slot.read, slot.second)) give_back(spilled);
+      return;
+    }
+    History history;
+    history.load(slot.cell.write, slot.read, (slot.read & kTwoReads) != 0 ? slot.second : 0);
+    change(history);
+    if (!history.store(accessor, slot.cell.write, slot.read, slot.second)) spill(slot.cell, slot.read, std::move(history));
+  }
+
+  Cell& word_at(std::uintptr_t address) { return cells(0)[(address - base_) / 4]; }
+
+  // The cell and second witness of an aligned byte or half, if its word is already split that far. Otherwise nulls.
+  [[nodiscard]] std::pair<Cell*, Stamp*> part_at(std::uintptr_t address, std::size_t size) const {
+    const std::size_t offset = address - base_;
+    if (peek(cells(0)[offset / 4]) != kSplit) return {};
+    if (size == 2) return {cells(1) + offset / 2, seconds(1) + offset / 2};
+    if (peek(cells(1)[offset / 2]) != kSplit) return {};
+    return {cells(2) + offset, seconds(2) + offset};
+  }
+
+  std::array<bool, 2> has_vacancies{};  // by Vacancy
+  bool starts_written = false;
+  std::atomic<bool> written_unseen = false;  // code that warpsan did not compile may have written it
+
+ private:
+  static constexpr unsigned kLevels = 3;
+
+  [[nodiscard]] std::size_t cell_count(unsigned level) const { return bytes_ / 4 << level; }
+  [[nodiscard]] Cell* cells(unsigned level) const { return planes_[level].load(std::memory_order_acquire); }
+  [[nodiscard]] Stamp* seconds(unsigned level) const { return reinterpret_cast<Stamp*>(cells(level) + cell_count(level)); }
+  void add_plane(unsigned level);
+  void split(unsigned level, const Slot& slot);
+  void spill(Cell& cell, Stamp& read, History history);
+  void give_back(History* history);
+
+  template <unsigned Level, class Visit>
+  void descend(std::uintptr_t address, std::uintptr_t begin, std::uintptr_t end, bool exact, Visit& visit) {
+    constexpr unsigned kSize = 4 >> Level;
+    const std::size_t index = (address - base_) / kSize;
+    Cell& cell = cells(Level)[index];
+    if (peek(cell) != kSplit) {
+      Slot slot{cell, seconds(Level)[index], try_lock(cell, one_worker_), address, kSize};
+      for (unsigned attempts = 0; slot.read == kLocked; slot.read = try_lock(cell, one_worker_)) emu::relax(attempts);
+      if (slot.read != kSplit && (!exact || (begin <= address && address + kSize <= end))) {
+        visit(slot);
+        unlock(cell, slot.read);
+        return;
+      }
+      if (slot.read != kSplit) split(Level, slot);
+      unlock(cell, kSplit);
+    }
+    if constexpr (Level + 1 < kLevels) {
+      const std::uintptr_t middle = address + kSize / 2;
+      if (begin < middle) descend<Level + 1>(address, begin, end, exact, visit);
+      if (middle < end) descend<Level + 1>(middle, begin, end, exact, visit);
+    }
+  }
+
+  const std::uintptr_t base_;
+  const std::size_t bytes_;
+  bool one_worker_ = false;
+  std::array<std::atomic<Cell*>, kLevels> planes_{};
+  emu::SpinLock lock_;
+  std::unique_ptr<std::deque<History>> histories_;
+  std::vector<History*> spare_histories_;
+};
+
+inline Shadow* shadow_of(const emu::Object& object) { return static_cast<Shadow*>(object.shadow); }
+
+}  // namespace warpsan::detect

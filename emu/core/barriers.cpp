@@ -1,0 +1,107 @@
+// Block, grid and counted barriers. A thread that has exited counts as having arrived.
+#include <algorithm>
+#include <bit>
+
+#include "emu/core/block.h"
+#include "emu/core/observer.h"
+
+namespace warpsan::emu {
+
+std::uint64_t Block::Tally::result(BarrierOp op) const {
+  if (op == BarrierOp::all) return votes == arrived ? 1 : 0;
+  if (op == BarrierOp::any) return votes != 0 ? 1 : 0;
+  return votes;
+}
+
+Context Block::wait_at_barrier(Lane& lane, const Site& site, LaneState kind) {
+  lane.state = kind;
+  lane.site = &site;
+  if (&site != barrier_site_) [[unlikely]] {
+    if (at_barrier_count_ != 0) barrier_diverged_ = true;
+    barrier_site_ = &site;
+  }
+  at_barrier_[at_barrier_count_++] = &lane;
+  if (at_barrier_count_ == live_) [[unlikely]] {
+    complete_barrier();
+  }
+  return next_context(&lane);
+}
+
+Context Block::vote_at_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate) {
+  lane.selector = static_cast<std::uint32_t>(op);
+  barrier_has_votes_ = true;
+  barrier_votes_ += predicate ? 1 : 0;
+  return wait_at_barrier(lane, site, LaneState::block_barrier);
+}
+
+// After a divergence the lanes go on as if they had met, which is what a GPU most often does.
+void Block::complete_barrier() {
+  if (std::exchange(barrier_diverged_, false)) observer::on_barrier_divergence(*this);
+  const std::span waiting(at_barrier_.data(), at_barrier_count_);
+  if (std::exchange(barrier_has_votes_, false)) {
+    const Tally tally{at_barrier_count_, std::exchange(barrier_votes_, 0)};
+    for (Lane* lane : waiting) lane->result = tally.result(static_cast<BarrierOp>(lane->selector));
+  }
+  observer::on_block_barrier(*this, *barrier_site_);
+  if (waiting.front()->state == LaneState::grid_barrier) {
+    observer::on_grid_barrier_reached(*this);
+    at_grid_barrier_ = true;
+    note_movement();
+    grid_barriers_passed_ = execution->arrive_at_grid_barrier();
+  } else {
+    release_barrier();
+  }
+}
+
+// Every live lane is at the barrier, so none is ready.
+void Block::release_barrier() {
+  std::copy_n(at_barrier_.begin(), at_barrier_count_, ready_.begin());
+  ready_begin_ = 0;
+  ready_end_ = std::exchange(at_barrier_count_, 0);
+}
+
+Context Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id,
+                                       unsigned threads) {
+  if (id >= counted_.size()) counted_.resize(id + 1);
+  CountedBarrier& barrier = counted_[id];
+  observer::on_counted_barrier_reached(lane, id);
+  ++barrier.tally.arrived;
+  barrier.tally.votes += predicate ? 1 : 0;
+  if (op != BarrierOp::arrive) {
+    lane.state = LaneState::counted_barrier;
+    lane.site = &site;
+    lane.selector = static_cast<std::uint32_t>(op);
+    barrier.waiting.push_back(&lane);
+  }
+  if (barrier.tally.arrived >= std::min<std::size_t>(threads, lanes_.size())) release_counted_barrier(id);
+  return op == BarrierOp::arrive ? nullptr : next_context(&lane);
+}
+
+void Block::release_counted_barrier(unsigned id) {
+  CountedBarrier& barrier = counted_[id];
+  observer::on_counted_barrier(*this, id, barrier.waiting);
+  for (Lane* lane : barrier.waiting) {
+    lane->result = barrier.tally.result(static_cast<BarrierOp>(lane->selector));
+    make_ready(*lane);
+  }
+  barrier.waiting.clear();
+  barrier.tally = {};
+}
+
+// Every live lane is blocked by another lane of this block. Returns whether some could be freed.
+bool Block::break_stall() {
+  for (unsigned index = 0; index * kWarpSize < lanes_.size(); ++index) {
+    if (const std::uint32_t waiting = warps_[index].waiting; waiting != 0) {
+      return complete_warp_primitive(index, lanes_[index * kWarpSize + std::countr_zero(waiting)], true);
+    }
+  }
+  for (unsigned id = 0; id < counted_.size(); ++id) {
+    if (counted_[id].waiting.size() == live_) {
+      release_counted_barrier(id);
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace warpsan::emu

@@ -1,0 +1,216 @@
+// Starting, running and ending a block's lanes.
+#include "emu/core/block.h"
+
+#include <algorithm>
+
+#include "emu/core/observer.h"
+#include "emu/core/pages.h"
+
+#if __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#endif
+
+__thread warpsan::emu::Lane* __warpsan_current_lane = nullptr;
+
+namespace warpsan::emu {
+
+Block::~Block() {
+  if (shared_window != nullptr) release_pages(shared_window, shared_window_capacity_);
+}
+
+// What stays the same for all blocks of a launch.
+void Block::prepare(Execution& owner) {
+  prepared_for_ = owner.serial;
+  execution = &owner;
+  const Dim3 size = owner.launch.block;
+  const Dim3 grid = owner.launch.grid;
+  geometry = {size.x, size.y, size.z, 0, 0, 0, grid.x, grid.y, grid.z};
+
+  lanes_.resize(size.count());
+  order_.clear();
+  std::array<std::uint32_t, 3> index{};
+  for (Lane& lane : lanes_) {
+    lane.block = this;
+    lane.rank = static_cast<std::uint16_t>(order_.size());
+    lane.index = index;
+    lane.stack = nullptr;
+    order_.push_back(&lane);
+    if (++index[0] == size.x) {
+      index[0] = 0;
+      if (++index[1] == size.y) index = {0, 0, index[2] + 1};
+    }
+  }
+
+  if (owner.shared_window_bytes > shared_window_capacity_) {
+    if (shared_window != nullptr) release_pages(shared_window, shared_window_capacity_);
+    shared_window_capacity_ = round_up(owner.shared_window_bytes, std::size_t{64} << 10);
+    shared_window = static_cast<std::byte*>(reserve_pages(shared_window_capacity_));
+  }
+  shared_.clear();
+  shared_.reserve(owner.shared_layout.size());
+  if (!owner.shared_layout.empty()) shared_by_index_.resize(shared_index_limit());
+  shared_objects = shared_by_index_.data();
+  for (const SharedSlot& slot : owner.shared_layout) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(shared_window + slot.offset);
+    if (shared_.empty() || shared_.back().begin != begin) {
+      Object& object = shared_.emplace_back();
+      object.begin = begin;
+      object.size = slot.size;
+      object.variable = slot.variable;
+      object.space = Space::shared;
+      object.family = Family::variable;
+    }
+    shared_objects[slot.variable->shared_index] = &shared_.back();
+  }
+  observer::on_block_prepare(*this);
+}
+
+void Block::begin(Execution& owner, std::uint64_t block_number) {
+  if (prepared_for_ != owner.serial) prepare(owner);
+  number = block_number;
+  const Dim3 grid = owner.launch.grid;
+  geometry[3] = number % grid.x;
+  geometry[4] = number / grid.x % grid.y;
+  geometry[5] = number / grid.x / grid.y;
+
+  live_ = lanes_.size();
+  const unsigned warp_count = (live_ + kWarpSize - 1) / kWarpSize;
+  for (unsigned i = 0; i < warp_count; ++i) {
+    const unsigned missing = kWarpSize - std::min(kWarpSize, live_ - i * kWarpSize);
+    warps_[i] = {.live = ~0U >> missing};
+  }
+  if (const std::uint64_t seed = settings().seed; seed != 0) {
+    order_.clear();
+    const std::uint64_t salt = owner.serial << 40 ^ number << 6;
+    for (const unsigned warp : seeded_order(warp_count, seed, salt)) {
+      const unsigned first = warp * kWarpSize;
+      for (const unsigned lane : seeded_order(std::min(kWarpSize, live_ - first), seed, salt + 1 + warp)) {
+        order_.push_back(&lanes_[first + lane]);
+      }
+    }
+  }
+
+  started_ = ready_begin_ = ready_end_ = at_barrier_count_ = barrier_votes_ = converging_warps_ = 0;
+  barrier_diverged_ = barrier_has_votes_ = at_grid_barrier_ = false;
+  gave_way_.clear();
+  counted_.clear();
+  observer::on_block_begin(*this);
+}
+
+Progress Block::run_turn(StackPool& stacks) {
+  stacks_ = &stacks;
+  progress_ = Progress::stuck;
+  if (at_grid_barrier_ && execution->grid_barriers_passed() == grid_barriers_passed_) return progress_;
+  observer::on_block_turn(*this);
+  if (at_grid_barrier_) {
+    at_grid_barrier_ = false;
+    observer::on_grid_barrier_passed(*this);
+    release_barrier();
+    note_movement();
+  }
+  for (Lane* lane : gave_way_) make_ready(*lane);
+  gave_way_.clear();
+
+  worker_context_ = nullptr;
+  if (Context first = next_context(nullptr)) switch_context(worker_context_, first);
+  return live_ == 0 ? Progress::finished : progress_;
+}
+
+Lane& Block::start_next(std::byte* stack) {
+  Lane& lane = *order_[started_++];
+  lane.stack = stack;
+  lane.state = LaneState::running;
+  __warpsan_current_lane = &lane;
+  return lane;
+}
+
+Context Block::next_context_when_none_is_ready(const Lane* self) {
+  if (converging_warps_ != 0) release_converged_lanes();
+  if (has_ready()) return next_context(self);
+  if (has_unstarted()) {
+    std::byte* stack = start_next(stacks_->take()).stack;
+    const std::size_t bytes = execution->stack_bytes;
+#if __has_feature(address_sanitizer)
+    ASAN_UNPOISON_MEMORY_REGION(stack + bytes - kStackReserveBytes, kStackReserveBytes);  // abandoned frames
+#endif
+    return boost::context::detail::make_fcontext(stack + bytes, bytes, &fiber_main);
+  }
+  if (live_ != 0 && gave_way_.empty() && !at_grid_barrier_ && break_stall()) return next_context(self);
+  __warpsan_current_lane = nullptr;
+  return worker_context_;
+}
+
+void Block::fiber_main(boost::context::detail::transfer_t from) {
+  *static_cast<Context*>(from.data) = from.fctx;
+  Lane* lane = __warpsan_current_lane;
+  Block& block = *lane->block;
+  std::byte* const stack = lane->stack;
+  const auto entry = block.execution->launch.kernel->entry;
+  const void* const parameters = block.execution->launch.parameters.data();
+  while (true) {
+    entry(parameters);
+    block.retire(*lane);
+    if (!block.has_unstarted() || block.has_ready() || block.converging_warps_ != 0) block.leave_fiber(stack);
+    lane = &block.start_next(stack);
+  }
+}
+
+inline void Block::retire(Lane& lane) {
+  lane.state = LaneState::exited;
+  lane.stack = nullptr;
+  note_movement();
+  Warp& warp = warps_[lane.warp()];
+  warp.live &= ~(1U << lane.lane_id());
+  --live_;
+  if (warp.waiting != 0) complete_warp_primitives(lane.warp());
+  if (at_barrier_count_ == live_ && live_ != 0) complete_barrier();
+}
+
+// Not inlined, so that it looks up thread-local variables afresh: a block that was set aside may change workers.
+[[gnu::noinline]] void Block::leave_fiber(std::byte* stack) {
+  Context next = next_context(nullptr);
+  stacks_->give_back(stack);
+  Context abandoned = nullptr;
+  switch_context(abandoned, next);
+  __builtin_unreachable();
+}
+
+void Block::exit_lane(Lane& lane) {
+  std::byte* stack = lane.stack;
+  retire(lane);
+  leave_fiber(stack);
+}
+
+void Block::fail(DeviceFailure failure) {
+  execution->fail(failure);
+  abandon(*stacks_);
+  __warpsan_current_lane = nullptr;
+  Context abandoned = nullptr;
+  switch_context(abandoned, worker_context_);
+  __builtin_unreachable();
+}
+
+void Block::abandon(StackPool& stacks) {
+  for (Lane& lane : lanes_) {
+    if (lane.stack != nullptr) stacks.give_back(std::exchange(lane.stack, nullptr));
+  }
+  live_ = 0;
+}
+
+Context Block::give_way(Lane& lane, const Site& site, LaneState why) {
+  lane.state = why;
+  lane.site = &site;
+  if (why != LaneState::stuck) {
+    progress_ = std::max(progress_, why == LaneState::polling ? Progress::polling : Progress::moved);
+  }
+  gave_way_.push_back(&lane);
+  return next_context(&lane);
+}
+
+Object* Block::shared_object_at(std::uintptr_t address) {
+  if (address - reinterpret_cast<std::uintptr_t>(shared_window) >= execution->shared_window_bytes) return nullptr;
+  const auto next = std::ranges::upper_bound(shared_, address, {}, &Object::begin);
+  return next == shared_.begin() ? &*next : &*std::prev(next);
+}
+
+}  // namespace warpsan::emu

@@ -1,0 +1,76 @@
+// One CUDA thread.
+#pragma once
+
+#include <array>
+#include <boost/context/detail/fcontext.hpp>
+#include <cstdint>
+
+#include "emu/core/program.h"
+
+namespace warpsan::emu {
+
+class Block;
+
+constexpr unsigned kWarpSize = 32;
+
+// A suspended fiber. The raw form of Boost.Context, because a lane must never be unwound: it is abandoned.
+using Context = boost::context::detail::fcontext_t;
+
+// Where an undefined value came from: 0 for a defined one. The bits above the low 8 hold the id of the load or
+// shuffle. The low 8 say which bytes are undefined, which matters only while the value is being copied.
+using Origin = std::uint32_t;
+constexpr Origin kAllBytes = 0xff;
+constexpr Origin origin_of(std::uint32_t site_id, Origin bytes = kAllBytes) { return site_id << 8 | bytes; }
+
+enum class LaneState : std::uint8_t {
+  running,  // or ready to, or not yet started
+  exited,
+  block_barrier,
+  counted_barrier,
+  grid_barrier,
+  warp_primitive,
+  converging,  // lets the rest of its warp catch up
+  computing,   // gave way in a long loop
+  polling,     // gave way in a loop that may be waiting
+  stuck,       // gave way in a loop that only another thread can end
+};
+
+struct alignas(64) Lane {
+  Context context = nullptr;
+  Block* block = nullptr;
+  void* watch = nullptr;  // these three belong to the observer
+  std::uint64_t watch_bits = 0;
+  std::uint32_t watch_count = 0;
+  std::array<std::uint32_t, 3> index{};  // threadIdx
+  const Site* site = nullptr;            // where it waits
+  std::uint16_t rank = 0;                // in the block
+  LaneState state = LaneState::running;  // stale once the lane is ready again
+  WarpOp warp_op = WarpOp::sync;
+  std::uint32_t mask = 0;
+
+  std::byte* stack = nullptr;  // its lowest address
+  std::uint64_t value = 0, result = 0;
+  Origin value_origin = 0, result_origin = 0;
+  std::uint32_t selector = 0, width = 0;
+  std::uint64_t polled = 0, polled_before = 0;  // digests of what this turn of a loop and the last one read
+
+  [[nodiscard]] unsigned warp() const { return rank / kWarpSize; }
+  [[nodiscard]] unsigned lane_id() const { return rank % kWarpSize; }
+};
+
+// Saves the caller's context in `save`, and continues `next`.
+[[gnu::always_inline]] inline void switch_context(Context& save, Context next) {
+  const auto from = boost::context::detail::jump_fcontext(next, static_cast<void*>(&save));
+  *static_cast<Context*>(from.data) = from.fctx;
+}
+
+// Completes a wait that Block has begun; `next` is null if there is nothing to wait for. It is inlined into the kernel
+// because a return after the switch would always be mispredicted.
+[[gnu::always_inline]] inline void suspend(Lane& lane, Context next) {
+  if (next != nullptr) switch_context(lane.context, next);
+}
+
+}  // namespace warpsan::emu
+
+// The lane that this thread is running, or null.
+extern "C" __thread warpsan::emu::Lane* __warpsan_current_lane __attribute__((tls_model("initial-exec")));

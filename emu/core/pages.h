@@ -1,0 +1,24 @@
+// Virtual memory that costs nothing until it is touched.
+#pragma once
+
+#include <cstddef>
+
+namespace warpsan::emu {
+
+constexpr std::size_t kPageBytes = 4096;
+constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+
+constexpr std::size_t round_up(std::size_t value, std::size_t step) { return (value + step - 1) / step * step; }
+
+// Zero-filled. Ends the run if the system refuses.
+void* reserve_pages(std::size_t bytes);
+void reserve_pages_at(void* address, std::size_t bytes);
+void release_pages(void* address, std::size_t bytes);
+
+// Gives the pages back to the system, and keeps the range, now zero-filled.
+void reset_pages(void* address, std::size_t bytes);
+
+// For a range that is about to be used densely.
+void prefer_huge_pages(void* address, std::size_t bytes);
+
+}  // namespace warpsan::emu

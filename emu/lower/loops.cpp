@@ -1,0 +1,236 @@
+#include "emu/lower/loops.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+
+#include "emu/lower/ir.h"
+#include "emu/lower/marks.h"
+#include "emu/lower/retarget.h"
+
+namespace warpsan::lower {
+
+using llvm::Instruction;
+using llvm::Value;
+
+namespace {
+
+// Turns of a loop between two offers to let other threads run.
+constexpr unsigned kComputingTurns = 1U << 20;
+constexpr unsigned kPollingTurns = 1U << 8;
+
+bool is_atomic(const Value* value) { return callee_name(value) == "__warpsan_atomic"; }
+
+// A call that changes no memory, and whose result depends only on its arguments (in this lane or its neighbours).
+bool is_harmless_call(llvm::CallInst& call) {
+  const llvm::StringRef name = callee_name(&call);
+  if (name == "__warpsan_register") {
+    const auto* which = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0));
+    return which != nullptr && which->getZExtValue() < static_cast<unsigned>(Register::clock);
+  }
+  return Mark::from(&call) || !call.mayWriteToMemory() || call.isLifetimeStartOrEnd() || is_pure_library_function(name) ||
+         llvm::is_contained<std::initializer_list<llvm::StringRef>>(
+             {"__warpsan_warp", "__warpsan_barrier", "__warpsan_fence", "__warpsan_sleep", "__warpsan_active_mask",
+              "__warpsan_unchecked", "__warpsan_shared_window", "__warpsan_space_of", "__warpsan_grid_sync"},
+             name);
+}
+
+bool is_synchronising_read(const Instruction* instruction) {
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(instruction);
+  return (load != nullptr && load->isVolatile()) || (is_atomic(instruction) && !instruction->use_empty());
+}
+
+// Everything in a loop that some values depend on, through data or through branches.
+class Slice {
+ public:
+  Slice(const llvm::Loop& loop, const llvm::DominatorTree& dominators, const llvm::PostDominatorTree& post_dominators)
+      : loop_(loop), dominators_(dominators), post_dominators_(post_dominators) {}
+
+  void add(Value* value) {
+    auto* instruction = llvm::dyn_cast<Instruction>(value);
+    if (instruction != nullptr && loop_.contains(instruction)) members_.insert(instruction);
+  }
+
+  // The branches that decide whether a turn reaches `block`.
+  void add_guards(llvm::BasicBlock* block) {
+    for (const auto* node = dominators_.getNode(block)->getIDom(); node != nullptr && loop_.contains(node->getBlock());
+         node = node->getIDom()) {
+      if (!post_dominators_.dominates(block, node->getBlock())) add(node->getBlock()->getTerminator());
+    }
+  }
+
+  void close() {
+    for (; closed_ < members_.size(); ++closed_) {
+      Instruction* instruction = members_[closed_];
+      for (Value* operand : instruction->operands()) add(operand);
+      auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction);
+      if (phi == nullptr || phi->getParent() == loop_.getHeader()) continue;
+      add(dominators_.getNode(phi->getParent())->getIDom()->getBlock()->getTerminator());
+      for (llvm::BasicBlock* from : phi->blocks()) {
+        add(from->getTerminator());
+        if (loop_.contains(from)) add_guards(from);
+      }
+    }
+  }
+
+  [[nodiscard]] llvm::ArrayRef<Instruction*> members() const { return members_.getArrayRef(); }
+
+ private:
+  const llvm::Loop& loop_;
+  const llvm::DominatorTree& dominators_;
+  const llvm::PostDominatorTree& post_dominators_;
+  llvm::SetVector<Instruction*> members_;
+  std::size_t closed_ = 0;
+};
+
+// Whether a loop variable's next value is computed from a loop variable, as a counter's is. What memory returns does
+// not count, and neither does merely keeping the old value.
+bool evolves(const llvm::PHINode& variable, const llvm::Loop& loop) {
+  std::vector<std::pair<const Value*, bool>> pending = {{variable.getIncomingValueForBlock(loop.getLoopLatch()), false}};
+  std::set<std::pair<const Value*, bool>> seen;
+  while (!pending.empty()) {
+    const auto [value, computed] = pending.back();
+    pending.pop_back();
+    const auto* instruction = llvm::dyn_cast<Instruction>(value);
+    if (instruction == nullptr || !loop.contains(instruction) || !seen.emplace(value, computed).second) continue;
+    if (llvm::isa<llvm::PHINode>(instruction) && instruction->getParent() == loop.getHeader()) {
+      if (computed || instruction != &variable) return true;
+    } else if (!llvm::isa<llvm::LoadInst>(instruction) && !is_atomic(instruction)) {
+      const bool keeps = llvm::isa<llvm::PHINode, llvm::ZExtInst, llvm::TruncInst>(instruction);
+      for (const Value* operand : instruction->operands()) pending.emplace_back(operand, computed || !keeps);
+    }
+  }
+  return false;
+}
+
+struct Plan {
+  Instruction* back_edge = nullptr;
+  llvm::BasicBlock* header = nullptr;
+  llvm::DebugLoc where;
+  std::vector<Instruction*> digested;  // the reads of a pure wait
+  bool pure_wait = false;
+  bool may_wait = false;
+};
+
+class Planner {
+ public:
+  explicit Planner(llvm::Function& function) : dominators_(function), loops_(dominators_) {
+    for (llvm::Loop* loop : llvm::to_vector(loops_)) {
+      llvm::simplifyLoop(loop, &dominators_, &loops_, nullptr, nullptr, nullptr, false);
+    }
+    if (loops_.empty()) return;
+    post_dominators_.recalculate(function);
+    for (const llvm::Loop* loop : loops_.getLoopsInPreorder()) {
+      if (loop->getLoopLatch() != nullptr) plans.push_back(plan(*loop));
+    }
+  }
+
+  std::vector<Plan> plans;
+  llvm::SmallPtrSet<const Value*, 8> polling;
+
+ private:
+  Plan plan(const llvm::Loop& loop) {
+    Plan result;
+    result.back_edge = loop.getLoopLatch()->getTerminator();
+    result.header = loop.getHeader();
+    result.where = result.back_edge->getDebugLoc();
+
+    Slice slice(loop, dominators_, post_dominators_);
+    llvm::SmallVector<llvm::BasicBlock*> exiting;
+    loop.getExitingBlocks(exiting);
+    for (llvm::BasicBlock* block : exiting) {
+      slice.add(block->getTerminator());
+      slice.add_guards(block);
+    }
+    slice.close();
+    bool polls = false;
+    for (Instruction* member : slice.members()) {
+      if (!is_synchronising_read(member)) continue;
+      if (!std::exchange(polls, true)) result.where = member->getDebugLoc();
+      const auto mark = is_atomic(member) ? std::nullopt : Mark::behind(member->getOperand(0));
+      polling.insert(mark ? mark->call() : member);
+    }
+
+    // What the loop writes could end it, or another thread's loop.
+    for (llvm::BasicBlock* block : loop.blocks()) {
+      for (Instruction& instruction : *block) {
+        auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+        const bool unknown = call != nullptr && !callee_name(call).starts_with("__warpsan_") && !llvm::isa<llvm::IntrinsicInst>(call) && !is_harmless_call(*call);
+        result.may_wait |= unknown || is_synchronising_read(&instruction);
+        if (llvm::isa<llvm::StoreInst>(instruction) || (call != nullptr && !is_harmless_call(*call))) {
+          slice.add(&instruction);
+          slice.add_guards(block);
+        }
+      }
+    }
+    slice.close();
+    result.pure_wait = collect_reads(slice, loop, result.digested) && !result.digested.empty();
+    if (result.pure_wait && !polls) result.where = result.digested.front()->getDebugLoc();
+    return result;
+  }
+
+  // False if the slice has state that the reads do not show.
+  static bool collect_reads(const Slice& slice, const llvm::Loop& loop, std::vector<Instruction*>& reads) {
+    for (Instruction* member : slice.members()) {
+      auto* call = llvm::dyn_cast<llvm::CallInst>(member);
+      if (llvm::isa<llvm::LoadInst>(member) || is_atomic(member)) {
+        llvm::Type* type = member->getType();
+        if (!type->isPointerTy() && (type->isAggregateType() || type->getPrimitiveSizeInBits() > 64)) return false;
+        reads.push_back(member);
+      } else if (call != nullptr) {
+        if (!is_harmless_call(*call)) return false;
+        // Other lanes' state comes in this way.
+        const bool collective = callee_name(call) == "__warpsan_warp" || callee_name(call) == "__warpsan_barrier";
+        if (collective && !call->use_empty()) reads.push_back(member);
+      } else if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(member)) {
+        if (phi->getParent() == loop.getHeader() && evolves(*phi, loop)) return false;
+      }
+    }
+    return true;
+  }
+
+  llvm::DominatorTree dominators_;
+  llvm::LoopInfo loops_;
+  llvm::PostDominatorTree post_dominators_;
+};
+
+void instrument(const Plan& plan) {
+  llvm::BasicBlock* latch = plan.back_edge->getParent();
+  if (plan.back_edge->getNumSuccessors() > 1) latch = llvm::SplitEdge(latch, plan.header);
+  Builder builder(plan.header, plan.header->begin());
+  llvm::PHINode* turn = builder.CreatePHI(builder.getInt32Ty(), 2);
+  builder.SetInsertPoint(latch->getTerminator());
+  builder.SetCurrentDebugLocation(plan.where);
+  Value* next = builder.CreateAdd(turn, builder.getInt32(1));
+  for (llvm::BasicBlock* from : llvm::predecessors(plan.header)) {
+    turn->addIncoming(from == latch ? next : builder.getInt32(0), from);
+  }
+
+  if (plan.pure_wait) {
+    call_external(builder, "__warpsan_poll_again", builder.getVoidTy(), turn);
+    for (Instruction* read : plan.digested) {
+      builder.SetInsertPoint(read->getNextNode());
+      call_external(builder, "__warpsan_note_polled", builder.getVoidTy(), bits_of(builder, read));
+    }
+    return;
+  }
+  Value* due = builder.CreateIsNull(builder.CreateAnd(next, (plan.may_wait ? kPollingTurns : kComputingTurns) - 1));
+  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
+      due, latch->getTerminator(), false, llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+  builder.SetCurrentDebugLocation(plan.where);
+  call_external(builder, "__warpsan_long_loop", builder.getVoidTy(), builder.getInt1(plan.may_wait));
+}
+
+}  // namespace
+
+llvm::SmallPtrSet<const Value*, 8> instrument_loops(llvm::Function& function) {
+  const Planner planner(function);
+  for (const Plan& plan : planner.plans) instrument(plan);
+  return planner.polling;
+}
+
+}  // namespace warpsan::lower

@@ -1,0 +1,26 @@
+// What warpsan-lower was asked to do, and how it fails.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace warpsan::lower {
+
+struct Options {
+  std::string device_input;  // empty for a file with no device side
+  std::string host_input;
+  std::string output;
+  std::string inlined_calls;  // the bitcode of the runtime's inlined entry points
+  std::vector<std::string> library_folders;
+  unsigned host_optimisation = 0;
+  unsigned architecture = 90;
+  bool relocatable = false;
+  bool debug = false;
+  bool emit_ir = false;
+};
+
+enum class Status : unsigned char { usage = 64, bad_source = 65, unsupported = 69, internal = 70 };
+
+[[noreturn]] void fail(Status status, const std::string& message);
+
+}  // namespace warpsan::lower
