@@ -1,0 +1,32 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+set(WARPSAN_TEST_CCCL "" CACHE PATH "Run the Thrust tests on this CCCL instead of the default Thrust")
+
+add_executable(thrust_contracts_test contracts_test.cpp ${PROJECT_SOURCE_DIR}/thrust_shim/contracts.cpp)
+target_include_directories(thrust_contracts_test PRIVATE ${PROJECT_SOURCE_DIR}/thrust_shim/include)
+target_compile_definitions(thrust_contracts_test PRIVATE WARPSAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(thrust_contracts_test PRIVATE -O0)
+target_link_libraries(thrust_contracts_test PRIVATE fmt::fmt GTest::gtest_main)
+add_test(NAME thrust.contracts COMMAND thrust_contracts_test)
+
+# Each program is built once, by warpsan, and run with the plainest schedule and with seeded ones.
+foreach(name algorithms disguises policies preconditions)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/${name}_test)
+  add_test(NAME thrust.${name}.build
+           COMMAND warpsan cc $<$<BOOL:${WARPSAN_TEST_CCCL}>:--cccl=${WARPSAN_TEST_CCCL}>
+                   ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.cu -lgtest_main -lgtest -o ${program}
+           COMMAND_EXPAND_LISTS)
+  set_tests_properties(thrust.${name}.build PROPERTIES FIXTURES_SETUP thrust_${name})
+  foreach(seed 0 1 2)
+    add_test(NAME thrust.${name}.seed${seed} COMMAND ${program})
+    set_tests_properties(thrust.${name}.seed${seed} PROPERTIES FIXTURES_REQUIRED thrust_${name}
+                         ENVIRONMENT WARPSAN_OPTIONS=seed=${seed})
+  endforeach()
+endforeach()
+
+# A few of the examples that Debian installs. Slim images leave them out.
+set(examples /usr/share/doc/libthrust-dev/examples)
+if(EXISTS ${examples}/sum.cu)
+  add_test(NAME thrust.examples
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/compare_with_cpu.py $<TARGET_FILE:warpsan>
+                   ${examples}/summary_statistics.cu ${examples}/weld_vertices.cu ${examples}/histogram.cu)
+endif()

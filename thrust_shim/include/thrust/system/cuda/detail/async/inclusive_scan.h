@@ -1,0 +1,8 @@
+#pragma once
+
+#include <thrust/scan.h>
+#include <warpsan/thrust/async.h>
+
+THRUST_NAMESPACE_BEGIN
+WARPSAN_THRUST_ASYNC_ALGORITHM(inclusive_scan)
+THRUST_NAMESPACE_END

@@ -1,0 +1,352 @@
+// The user's ranges and functors as device code uses them: always under their role's tag.
+//
+// A source has read(i). A sink has write(i, position, value). Scratch memory is both.
+#pragma once
+
+#include <thrust/detail/raw_pointer_cast.h>
+#include <thrust/detail/raw_reference_cast.h>
+#include <thrust/iterator/iterator_traits.h>
+#include <thrust/pair.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
+#include <warpsan/thrust/entry.h>
+
+THRUST_NAMESPACE_BEGIN
+namespace checked {
+
+template <class Iterator>
+using ValueOf = std::remove_cv_t<typename std::iterator_traits<Iterator>::value_type>;
+
+template <class Iterator>
+using DifferenceOf = typename std::iterator_traits<Iterator>::difference_type;
+
+template <class Iterator>
+Iterator advanced(Iterator iterator, Index count) {
+  return iterator + static_cast<std::ptrdiff_t>(count);
+}
+
+// A class, because a host function may not name the result of a device function.
+template <class Function, class... Arguments>
+struct ResultOf {
+  using type = std::decay_t<decltype(std::declval<Function&>()(std::declval<Arguments>()...))>;
+};
+
+// Whether T is a device_reference or one of its kin.
+template <class T, class Raw = decltype(thrust::raw_reference_cast(std::declval<T&>()))>
+constexpr bool is_wrapped = std::is_reference<Raw>::value && !std::is_same<Raw, T&>::value;
+
+// Whether T is what a zip_iterator yields.
+template <class T>
+constexpr bool is_zipped = false;
+template <class... Members>
+constexpr bool is_zipped<thrust::detail::tuple_of_iterator_references<Members...>> = true;
+
+template <class T>
+constexpr bool holds_wrapped = is_wrapped<T>;
+template <class... Members>
+constexpr bool holds_wrapped<thrust::detail::tuple_of_iterator_references<Members...>> =
+    (holds_wrapped<std::remove_cv_t<Members>> || ...);
+
+// How an element, held in a variable, is given to a functor.
+template <class Element>
+using Passed = std::conditional_t<is_zipped<std::decay_t<Element>>, Element&&, Element&>;
+
+// Applies `action` to each object in memory that an element of type Element refers to.
+template <class Element>
+struct Referents {
+  template <class Action>
+  __device__ static void visit(Element& element, Action action) {
+    if constexpr (std::is_reference<Element>::value) action(element);
+  }
+};
+template <class... Members>
+struct Referents<thrust::detail::tuple_of_iterator_references<Members...>> {
+  template <class Tuple, class Action>
+  __device__ static void visit(Tuple& tuple, Action action) {
+    visit_members(tuple, action, std::index_sequence_for<Members...>());
+  }
+
+ private:
+  template <class Tuple, class Action, std::size_t... Indices>
+  __device__ static void visit_members(Tuple& tuple, Action action, std::index_sequence<Indices...>) {
+    (visit_member<Members, Indices>(tuple, action), ...);
+  }
+  template <class Member, std::size_t kIndex, class Tuple, class Action>
+  __device__ static void visit_member(Tuple& tuple, Action action) {
+    if constexpr (std::is_reference<Member>::value || is_zipped<Member>) {
+      Referents<Member>::visit(thrust::get<kIndex>(tuple), action);
+    }
+  }
+};
+
+// Reads an object without using its value.
+struct ReadAndDrop {
+  template <class T>
+  __device__ void operator()(T& object) const {
+    char dropped[sizeof(T)];
+    __builtin_memcpy(dropped, const_cast<const std::remove_cv_t<T>*>(__builtin_addressof(object)), sizeof(T));
+  }
+};
+
+template <class Iterator>
+struct Range {
+  Iterator first;
+  Role role;
+
+  // The element, with plain references in place of Thrust's wrappers.
+  __device__ decltype(auto) at(Index i, Index position) {
+    tag(role, position);
+    const auto offset = static_cast<std::ptrdiff_t>(i);
+    if constexpr (holds_wrapped<std::decay_t<decltype(first[offset])>>) {
+      auto wrapped = first[offset];
+      return thrust::raw_reference_cast(wrapped);
+    } else {
+      return first[offset];
+    }
+  }
+
+  __device__ auto read(Index i, Index position) {
+    ValueOf<Iterator> value = at(i, position);
+    return value;
+  }
+  __device__ auto read(Index i) { return read(i, i); }
+
+  // The element for a functor, which may keep its address or change it. It counts as read whatever the functor does.
+  __device__ decltype(auto) argument(Index i) {
+    decltype(auto) element = at(i, i);
+    Referents<decltype(element)>::visit(element, ReadAndDrop());
+    return static_cast<decltype(element)>(element);
+  }
+
+  template <class From>
+  __device__ void write(Index i, Index position, From&& value) {
+    at(i, position) = static_cast<From&&>(value);
+  }
+};
+
+template <class Iterator>
+constexpr bool is_contiguous = thrust::is_contiguous_iterator<Iterator>::value;
+
+// Contiguous iterators become pointers, so that all their kinds share their kernels.
+template <class Iterator>
+auto unwrapped(Iterator iterator) {
+  if constexpr (is_contiguous<Iterator> && !std::is_pointer<Iterator>::value) {
+    return thrust::raw_pointer_cast(&*iterator);
+  } else {
+    return iterator;
+  }
+}
+
+template <class Iterator>
+auto range(Role role, Iterator first) {
+  return Range<decltype(checked::unwrapped(first))>{checked::unwrapped(first), role};
+}
+
+// An output whose elements are constructed, not assigned.
+template <class Elements>
+struct Unconstructed {
+  Elements elements;
+
+  template <class From>
+  __device__ void write(Index i, Index position, From& value) {
+    decltype(auto) element = elements.at(i, position);
+    if constexpr (std::is_reference<decltype(element)>::value) {
+      ::new (static_cast<void*>(__builtin_addressof(element))) std::decay_t<decltype(element)>(value);
+    } else {
+      element = value;
+    }
+  }
+};
+
+template <class Iterator>
+auto unconstructed(Iterator first) {
+  auto elements = checked::range(Role::output, first);
+  if constexpr (std::is_scalar<ValueOf<Iterator>>::value) {
+    return elements;
+  } else {
+    return Unconstructed<decltype(elements)>{elements};
+  }
+}
+
+// The source function(range[i]).
+template <class Elements, class Function>
+struct Mapped {
+  Elements elements;
+  Function function;
+  Role role;
+
+  __device__ auto read(Index i) {
+    decltype(auto) element = elements.argument(i);
+    tag(role, i);
+    return function(static_cast<Passed<decltype(element)>>(element));
+  }
+};
+
+template <class Elements, class Function>
+Mapped<Elements, Function> mapped(Elements elements, Function function, Role role = Role::function) {
+  return {elements, function, role};
+}
+
+// The source function(left[i], right[i]).
+template <class Left, class Right, class Function>
+struct Paired {
+  Left left;
+  Right right;
+  Function function;
+
+  __device__ auto read(Index i) {
+    decltype(auto) a = left.argument(i);
+    decltype(auto) b = right.argument(i);
+    tag(Role::function, i);
+    return function(static_cast<Passed<decltype(a)>>(a), static_cast<Passed<decltype(b)>>(b));
+  }
+};
+
+template <class First, class Second, class Function>
+auto paired(First first, Second second, Function function) {
+  auto left = checked::range(Role::input, first);
+  auto right = checked::range(Role::second_input, second);
+  return Paired<decltype(left), decltype(right), Function>{left, right, function};
+}
+
+// The source predicate(range[i]).
+template <class Iterator, class Predicate>
+auto tested(Role role, Iterator first, Predicate predicate) {
+  return checked::mapped(checked::range(role, first), predicate, Role::predicate);
+}
+
+template <class T>
+struct Constant {
+  T value;
+
+  __device__ const T& read(Index) const { return value; }
+};
+
+template <class T>
+struct EqualTo {
+  T value;
+
+  template <class Element>
+  __host__ __device__ bool operator()(const Element& element) const {
+    return element == value;
+  }
+};
+
+template <class Source>
+struct SourceValue {
+  using type = std::decay_t<decltype(std::declval<Source&>().read(0))>;
+};
+
+// Writes source[order[k]] to sink[k], or source[k] without an order. The sink's positions start at `first_position`.
+template <class Source, class Sink>
+void transfer(Call& call, Index count, Source source, Sink sink, Scratch<Index> order = {}, Index first_position = 0) {
+  call.each(count, [=] __device__(Index k) mutable {
+    auto&& value = source.read(order.data != nullptr ? order[k] : k);
+    sink.write(k, first_position + k, value);
+  });
+}
+
+// Writes source[i] to sink[i] where condition[i] holds, and reads the source only there.
+template <class Condition, class Source, class Sink>
+void transfer_if(Call& call, Index count, Condition condition, Source source, Sink sink) {
+  call.each(count, [=] __device__(Index i) mutable {
+    if (!condition.read(i)) return;
+    auto&& value = source.read(i);
+    sink.write(i, i, value);
+  });
+}
+
+template <class Iterator>
+Scratch<ValueOf<Iterator>> load(Call& call, Index count, Role role, Iterator first, Scratch<Index> order = {}) {
+  const auto copy = call.scratch<ValueOf<Iterator>>(count);
+  checked::transfer(call, count, checked::range(role, first), copy, order);
+  return copy;
+}
+
+// Every position of an input counts as read, even one whose value reaches no output.
+template <class Iterator>
+void read_and_drop(Call& call, Index count, Role role, Iterator first) {
+  call.each(count, [elements = checked::range(role, first)] __device__(Index i) mutable { elements.argument(i); });
+}
+
+// Writes an object's bytes back without using them.
+struct Rewrite {
+  template <class T>
+  __device__ void operator()(T& object) const {
+    void* bytes = const_cast<std::remove_cv_t<T>*>(__builtin_addressof(object));
+    __builtin_memmove(bytes, bytes, sizeof(T));
+  }
+};
+
+// An algorithm that compacts in place may write its whole range, so the part past the new end counts as written too.
+template <class Iterator>
+void rewrite(Call& call, Index begin, Index end, Role role, Iterator first) {
+  call.each(end - begin, [begin, elements = checked::range(role, first)] __device__(Index k) mutable {
+    decltype(auto) element = elements.at(begin + k, begin + k);
+    Referents<decltype(element)>::visit(element, Rewrite());
+  });
+}
+
+template <class Condition>
+Scratch<bool> flags_of(Call& call, Index count, Condition condition) {
+  const auto flags = call.scratch<bool>(count);
+  call.each(count, [=] __device__(Index i) mutable {
+    if (condition.read(i)) flags[i] = true;
+  });
+  return flags;
+}
+
+// Marks the first key of each run of neighbours that `joined` holds for.
+template <class Key, class Predicate>
+Scratch<bool> heads_of(Call& call, Index count, Scratch<Key> keys, Predicate joined) {
+  const auto heads = call.scratch<bool>(count);
+  call.each(count, [=] __device__(Index i) mutable {
+    tag(Role::comparator, i);
+    if (i == 0 || !joined(keys[i - 1], keys[i])) heads[i] = true;
+  });
+  return heads;
+}
+
+// The positions that were chosen, in order, followed by the others.
+struct Selection {
+  Scratch<Index> order;
+  Index count;
+};
+
+inline Selection select(Call& call, Index count, Scratch<bool> flags, bool wanted = true) {
+  const auto order = call.scratch<Index>(count);
+  call.await_result();
+  return {order, runtime::split_by_flag(flags.data, count, wanted, order.data)};
+}
+
+// The first position whose condition is `wanted`, or `count`. Like a GPU, it looks at them all.
+template <class Condition>
+Index first_where(Call& call, Index count, Condition condition, bool wanted = true) {
+  const auto flags = checked::flags_of(call, count, condition);
+  call.await_result();
+  return runtime::find_flag(flags.data, count, wanted);
+}
+
+// Copies the selected elements of a range to `result`, and returns the end of what it wrote.
+template <class Source, class Out>
+Out copy_selected(Call& call, Selection selection, Source source, Out result, Role role = Role::output) {
+  checked::transfer(call, selection.count, source, checked::range(role, result), selection.order);
+  return checked::advanced(result, selection.count);
+}
+
+// Moves the selected elements of a range to its front. What lies behind them is unspecified, so a seed changes it.
+template <class Iterator>
+Iterator keep_selected(Call& call, Index count, Selection selection, Role role, Iterator first) {
+  const auto kept = checked::load(call, selection.count, role, first, selection.order);
+  if (__warpsan_seed() == 0 || selection.count == 0) {
+    checked::transfer(call, selection.count, kept, checked::range(role, first));
+  } else {
+    const auto order = call.scratch<Index>(count);
+    runtime::fill_identity(order.data, selection.count);
+    runtime::repeat_into_tail(order.data, selection.count, count);
+    checked::transfer(call, count, kept, checked::range(role, first), order);
+  }
+  return checked::advanced(first, selection.count);
+}
+
+}  // namespace checked
+THRUST_NAMESPACE_END
