@@ -48,7 +48,8 @@ void __warpsan_call_probing(bool on) { HostThread::current().probing = on; }
 void __warpsan_call_precondition(const char* message, const char* rule, const char* witness, const char* hint) {
   const detect::Call& call = *HostThread::current().call;
   if (!report::kernel_is_selected(call.contract->algorithm)) return;
-  const detect::FindingKey key{.kind = report::Kind::precondition, .first = {call.site}, .variant = std::hash<std::string_view>()(rule)};
+  const detect::FindingKey key{
+      .kind = report::Kind::precondition, .first = {call.site}, .variant = std::hash<std::string_view>()(rule)};
   detect::count_finding(key, [&](report::Finding& finding) {
     finding.message = message;
     finding.kernel = call.contract->algorithm;
@@ -68,11 +69,14 @@ void __warpsan_container_leave() { --HostThread::current().container_depth; }
 
 unsigned long long __warpsan_seed() { return emu::settings().seed; }
 
-void __warpsan_pool_release(const void* start, unsigned long bytes) { detect::set_vacancy(detect::Vacancy::pool, start, 0, bytes); }
+void __warpsan_pool_release(const void* start, unsigned long bytes) {
+  detect::set_vacancy(detect::Vacancy::pool, start, 0, bytes);
+}
 
 void __warpsan_pool_acquire(const void* start, unsigned long bytes) {
   detect::set_vacancy(detect::Vacancy::pool, start, bytes, bytes);
   const emu::Object* object = emu::find_object(start);
   const auto address = reinterpret_cast<std::uintptr_t>(start);
-  if (object != nullptr && !object->freed && object->contains(address, bytes)) detect::mark_unwritten(*object, address, bytes);
+  if (object != nullptr && !object->freed && object->contains(address, bytes))
+    detect::mark_unwritten(*object, address, bytes);
 }

@@ -67,14 +67,16 @@ void begin_launch_in_call(const Operation& operation, const Launch& launch) {
     activity.contract = &contract;
     activity.muted = !report::kernel_is_selected(contract.algorithm);
     activity.position_bits = std::max<unsigned>(10, std::bit_width(call.positions));
-    activity.has_free_overlap = call.internal || std::any_of(contract.rules, contract.rules + contract.role_count * contract.role_count,
-                                                             [](const ContractRule& rule) { return rule.overlap == Overlap::always; });
+    activity.has_free_overlap =
+        call.internal || std::any_of(contract.rules, contract.rules + contract.role_count * contract.role_count,
+                                     [](const ContractRule& rule) { return rule.overlap == Overlap::always; });
     call.activity = &activity;
   }
   Activity& activity = *call.activity;
   watch.activity = &activity;
   // Each launch numbers the positions again, in ticks of its own, since its stamps use its own kernel's sites.
-  watch.segment = &reserve_ticks(activity, launch.kernel, 0, std::uint64_t{call.contract->role_count} << (activity.position_bits - 10), 0);
+  watch.segment = &reserve_ticks(activity, launch.kernel, 0,
+                                 std::uint64_t{call.contract->role_count} << (activity.position_bits - 10), 0);
   if (activity.first_tick == 0) activity.first_tick = watch.segment->first;
   activity.sequence = watch.sequence;
   activity.releases |= (launch.kernel->traits & Kernel::kReleases) != 0;
@@ -181,16 +183,21 @@ void on_block_barrier(Block& block, const Site& site) {
   watch_of(block).pass_block_barrier();
 }
 
-void on_warp_barrier(Block& block, unsigned warp, std::uint32_t members) { watch_of(block).pass_warp_barrier(warp, members); }
+void on_warp_barrier(Block& block, unsigned warp, std::uint32_t members) {
+  watch_of(block).pass_warp_barrier(warp, members);
+}
 void on_counted_barrier_reached(Lane& lane, unsigned id) { watch_of(lane).reach_counted_barrier(lane, id); }
-void on_counted_barrier(Block& block, unsigned id, std::span<Lane* const> waiting) { watch_of(block).pass_counted_barrier(id, waiting); }
+void on_counted_barrier(Block& block, unsigned id, std::span<Lane* const> waiting) {
+  watch_of(block).pass_counted_barrier(id, waiting);
+}
 void on_grid_barrier_reached(Block& block) { watch_of(block).reach_grid_barrier(); }
 void on_grid_barrier_passed(Block& block) { watch_of(block).pass_grid_barrier(); }
 
 // Every block moves to new ticks, so all the launch's earlier ones precede it.
 void on_grid_barrier(Execution& execution) {
   OperationWatch& watch = watch_of(execution.operation);
-  watch.segment = &reserve_ticks(*watch.activity, execution.launch.kernel, 0, execution.launch.grid.count(), ticks_shift(*execution.launch.kernel));
+  watch.segment = &reserve_ticks(*watch.activity, execution.launch.kernel, 0, execution.launch.grid.count(),
+                                 ticks_shift(*execution.launch.kernel));
   watch.past_grid_barrier = watch.at_grid_barrier;
   watch.knowledge.settle(watch.activity, watch.segment->first);
   watch.horizon = watch.knowledge.horizon();

@@ -50,7 +50,8 @@ void note_operation_ended(const emu::Operation& operation) {
   Total& total = clocks().totals[name_of(*watch.activity)];
   ++total.operations;
   total.seconds += Seconds(steady_clock::now() - watch.began).count();
-  if (const auto* launch = std::get_if<emu::Launch>(&operation.work)) total.threads += launch->grid.count() * launch->block.count();
+  if (const auto* launch = std::get_if<emu::Launch>(&operation.work))
+    total.threads += launch->grid.count() * launch->block.count();
 }
 
 void print_statistics() {
@@ -62,22 +63,30 @@ void print_statistics() {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const auto& [name, total] = rows[i];
     host -= total.seconds;
-    if (i < kStatisticsRows) fmt::print(stderr, "{:>10.3f} {:>10} {:>14}  {}\n", total.seconds, report::grouped(total.operations), report::grouped(total.threads), name);
+    if (i < kStatisticsRows)
+      fmt::print(stderr, "{:>10.3f} {:>10} {:>14}  {}\n", total.seconds, report::grouped(total.operations),
+                 report::grouped(total.threads), name);
   }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  fmt::print(stderr, "{:>10.3f} {:>27}host code\n{:>10.3f} {:>27}in all, with {} and a peak of {} MiB\n", std::max(host, 0.0), "", all, "",
-             report::counted(emu::settings().jobs, "worker"), usage.ru_maxrss / 1024);
+  fmt::print(stderr, "{:>10.3f} {:>27}host code\n{:>10.3f} {:>27}in all, with {} and a peak of {} MiB\n",
+             std::max(host, 0.0), "", all, "", report::counted(emu::settings().jobs, "worker"), usage.ru_maxrss / 1024);
 }
 
 }  // namespace warpsan::detect
 
 void warpsan::emu::observer::on_progress(const Execution& execution, double seconds) {
   using namespace detect;
-  if (seconds < std::max(kFirstProgressSeconds, clocks().shown_at + kProgressStepSeconds) || !clocks().terminal || !options().progress) return;
+  if (seconds < std::max(kFirstProgressSeconds, clocks().shown_at + kProgressStepSeconds) || !clocks().terminal ||
+      !options().progress)
+    return;
   clocks().shown_at = seconds;
   const std::uint64_t total = execution.launch.grid.count();
   const std::uint64_t done = execution.finished_blocks();
-  const std::string left = done == 0 ? "" : fmt::format(", about {} s left", std::ceil(seconds * static_cast<double>(total - done) / static_cast<double>(done)));
-  fmt::print(stderr, "\r\033[Kwarpsan: {:.40}: {} of {} blocks{}", name_of(*watch_of(execution.operation).activity), report::grouped(done), report::grouped(total), left);
+  const std::string left =
+      done == 0 ? ""
+                : fmt::format(", about {} s left",
+                              std::ceil(seconds * static_cast<double>(total - done) / static_cast<double>(done)));
+  fmt::print(stderr, "\r\033[Kwarpsan: {:.40}: {} of {} blocks{}", name_of(*watch_of(execution.operation).activity),
+             report::grouped(done), report::grouped(total), left);
 }

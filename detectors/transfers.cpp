@@ -18,7 +18,11 @@ constexpr std::size_t kMarkedAllocationBytes = std::size_t{16} << 20;
 class Side {
  public:
   Side(const emu::Operation& operation, const emu::Region& region, const emu::Extent& extent, SiteKind kind)
-      : watch_(watch_of(operation)), site_(access_site(operation.site, kind)), region_(region), extent_(extent), object_(emu::find_object(region.start)) {}
+      : watch_(watch_of(operation)),
+        site_(access_site(operation.site, kind)),
+        region_(region),
+        extent_(extent),
+        object_(emu::find_object(region.start)) {}
 
   [[nodiscard]] bool admitted() const {
     if (object_ == nullptr) return true;

@@ -34,7 +34,8 @@ std::optional<Vacant> vacancy_in(const Attempt& attempt, const emu::Object& obje
   }
   const std::scoped_lock guard(vacancies().lock);
   auto& all = vacancies().by_end;
-  for (auto each = all.upper_bound(attempt.address); each != all.end() && each->second.begin < attempt.address + attempt.size; ++each) {
+  for (auto each = all.upper_bound(attempt.address);
+       each != all.end() && each->second.begin < attempt.address + attempt.size; ++each) {
     if (each->second.kind == kind) return each->second;
   }
   return std::nullopt;
@@ -61,9 +62,11 @@ bool admit(const Attempt& attempt, const emu::Object& object) {
   return false;
 }
 
-const emu::Object* admit(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from, const void* address, std::size_t size) {
+const emu::Object* admit(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from, const void* address,
+                         std::size_t size) {
   if (size == 0 || derived_from.space == Space::local) return &emu::local_memory;
-  const emu::Object* object = derived_from.space != Space::none ? &derived_from : emu::__warpsan_resolve_outside_arena(&lane, address);
+  const emu::Object* object =
+      derived_from.space != Space::none ? &derived_from : emu::__warpsan_resolve_outside_arena(&lane, address);
   if (object->space == Space::local) return object;
 
   const Attempt attempt{*watch_of(lane).activity, &lane, site, reinterpret_cast<std::uintptr_t>(address), size};
@@ -77,7 +80,9 @@ const emu::Object* admit(emu::Lane& lane, const emu::Site& site, const emu::Obje
     return nullptr;
   }
   if ((attempt.address & (site.alignment - 1)) != 0) report_misaligned(attempt, *object);
-  if (attempt.address + size > object->begin + object->fast_size && is_a_range(lane) && !is_within_vector(attempt, *object)) return nullptr;
+  if (attempt.address + size > object->begin + object->fast_size && is_a_range(lane) &&
+      !is_within_vector(attempt, *object))
+    return nullptr;
   return object;
 }
 
@@ -95,7 +100,9 @@ void* harmless_address(bool write) {
 void set_vacancy(Vacancy kind, const void* start, std::size_t used, std::size_t capacity) {
   emu::Object* object = emu::find_object(start);
   const auto begin = reinterpret_cast<std::uintptr_t>(start);
-  if (object == nullptr || object->freed || object->shadow == nullptr || !object->contains(begin, capacity) || capacity == 0) return;
+  if (object == nullptr || object->freed || object->shadow == nullptr || !object->contains(begin, capacity) ||
+      capacity == 0)
+    return;
   const std::uintptr_t end = begin + capacity;
   const std::scoped_lock guard(vacancies().lock);
   auto& all = vacancies().by_end;
@@ -116,7 +123,8 @@ void set_vacancy(Vacancy kind, const void* start, std::size_t used, std::size_t 
 
   const auto first = all.upper_bound(object->begin);
   const bool any = first != all.end() && first->first <= object->begin + object->size;
-  if (object->begin % 4 == 0) object->fast_size = (any ? first->second.begin - object->begin : object->size) & ~std::size_t{3};
+  if (object->begin % 4 == 0)
+    object->fast_size = (any ? first->second.begin - object->begin : object->size) & ~std::size_t{3};
 }
 
 void forget_vacancies(const emu::Object& object) {

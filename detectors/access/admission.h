@@ -7,7 +7,8 @@ namespace warpsan::detect {
 
 // The object that a lane's access is in, which has no shadow if it needs no further check. Null, after a report, if
 // the access must not happen.
-const emu::Object* admit(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from, const void* address, std::size_t size);
+const emu::Object* admit(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from, const void* address,
+                         std::size_t size);
 
 // For an access whose object is known. False, after a report, if it must not happen.
 bool admit(const Attempt& attempt, const emu::Object& object);

@@ -11,7 +11,8 @@ namespace {
 float from_half(std::uint16_t bits) {
   const int exponent = bits >> 10 & 31;
   const int fraction = bits & 1023;
-  float magnitude = std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024), std::max(exponent, 1) - 25);
+  float magnitude =
+      std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024), std::max(exponent, 1) - 25);
   if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
@@ -81,7 +82,8 @@ Bits perform(void* address, AtomicOp op, Bits value, Bits expected) {
   Bits old = __atomic_load_n(location, __ATOMIC_SEQ_CST);
   while (true) {
     const Bits next = updated(op, old, value, expected);
-    if (next == old || __atomic_compare_exchange_n(location, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) return old;
+    if (next == old || __atomic_compare_exchange_n(location, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+      return old;
   }
 }
 

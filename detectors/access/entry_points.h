@@ -21,7 +21,8 @@ Checked __warpsan_read(emu::Lane* lane, const emu::Site* site, emu::Object* obje
 void* __warpsan_write(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address, std::size_t size,
                       std::uint64_t value, emu::Origin origin);
 // An access to a local or a literal has left it, or is misaligned.
-void* __warpsan_missed_bounds(emu::Lane* lane, const emu::Site* site, void* address, std::size_t size, void* base, const emu::Variable* variable);
+void* __warpsan_missed_bounds(emu::Lane* lane, const emu::Site* site, void* address, std::size_t size, void* base,
+                              const emu::Variable* variable);
 
 // Performs the operation, and returns the old value.
 std::uint64_t __warpsan_rt_atomic(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address,
@@ -46,7 +47,9 @@ emu::Origin __warpsan_load_local_origin(emu::Lane* lane, void* address, std::siz
 void __warpsan_store_local_origin(emu::Lane* lane, void* address, std::size_t size, emu::Origin origin);
 }
 
-[[gnu::always_inline]] inline const HotWatch& hot_watch(const emu::Lane& lane) { return *static_cast<const HotWatch*>(lane.watch); }
+[[gnu::always_inline]] inline const HotWatch& hot_watch(const emu::Lane& lane) {
+  return *static_cast<const HotWatch*>(lane.watch);
+}
 
 [[gnu::always_inline]] inline Stamp stamp_of(const emu::Lane& lane, const emu::Site& site) {
   return hot_watch(lane).now + lane.watch_bits + site_bits(site.id);

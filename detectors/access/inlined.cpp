@@ -12,8 +12,8 @@ using emu::Origin;
 using emu::Site;
 
 // `size` is 4 or 8. If only the first word succeeds, the slow path finds its own record there, which is harmless.
-WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
-                                               unsigned alignment, bool shared) {
+WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Object* object, void* address,
+                                               std::size_t size, unsigned alignment, bool shared) {
   Cell* cells = cells_of(*lane, *object, address, size, alignment);
   const Stamp self = stamp_of(*lane, *site);
   if (cells != nullptr && try_read(cells[0], hot_watch(*lane), self, shared) &&
@@ -23,8 +23,9 @@ WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Obj
   return __warpsan_read(lane, site, object, address, size);
 }
 
-WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
-                                              std::uint64_t value, Origin origin, unsigned alignment, bool shared) {
+WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Object* object, void* address,
+                                              std::size_t size, std::uint64_t value, Origin origin, unsigned alignment,
+                                              bool shared) {
   Cell* cells = cells_of(*lane, *object, address, size, alignment);
   const Stamp self = stamp_of(*lane, *site);
   if (cells != nullptr && origin == 0 && try_write(cells[0], hot_watch(*lane), self, shared) &&
@@ -35,8 +36,9 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
 }
 
 // Only a kernel that never releases has crowds, so a relaxed update that joins one has nothing else to do.
-WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const Site* site, Object* object, void* address,
-                                                              std::uint64_t value, std::uint64_t expected, AtomicOp op, Order order) {
+WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const Site* site, Object* object,
+                                                              void* address, std::uint64_t value,
+                                                              std::uint64_t expected, AtomicOp op, Order order) {
   const Cell* cell = cells_of(*lane, *object, address, 4, 4);
   const bool simple = op == AtomicOp::add || op == AtomicOp::add_float;
   if (simple && (site->flags & Site::kResultDropped) != 0 && site->scope != Scope::thread && cell != nullptr &&
@@ -48,8 +50,9 @@ WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const 
   return __warpsan_rt_atomic(lane, site, object, address, value, expected, op, order);
 }
 
-WARPSAN_INLINED void* __warpsan_check_bounds(Lane* lane, const Site* site, char* address, std::size_t size, unsigned alignment,
-                                             char* base, std::size_t limit, const emu::Variable* variable) {
+WARPSAN_INLINED void* __warpsan_check_bounds(Lane* lane, const Site* site, char* address, std::size_t size,
+                                             unsigned alignment, char* base, std::size_t limit,
+                                             const emu::Variable* variable) {
   const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base);
   if (size <= limit && offset <= limit - size && (offset & (alignment - 1)) == 0) [[likely]] {
     return address;
@@ -89,7 +92,8 @@ WARPSAN_INLINED void __warpsan_set_piece_origin(Lane* lane, void* address, std::
   }
 }
 
-WARPSAN_INLINED void __warpsan_copy_origins(Lane* lane, void* destination, void* from, std::size_t size, Origin source) {
+WARPSAN_INLINED void __warpsan_copy_origins(Lane* lane, void* destination, void* from, std::size_t size,
+                                            Origin source) {
   if (source != 0) [[unlikely]] {
     __warpsan_move_origins(lane, destination, from, size, source);
   }

@@ -18,8 +18,8 @@ using emu::Site;
 namespace {
 
 bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) {
-  return AccessClass{site.kind}.is_volatile() && (site.flags & Site::kCopy) == 0 && size <= 8 && std::has_single_bit(size) &&
-         reinterpret_cast<std::uintptr_t>(address) % size == 0;
+  return AccessClass{site.kind}.is_volatile() && (site.flags & Site::kCopy) == 0 && size <= 8 &&
+         std::has_single_bit(size) && reinterpret_cast<std::uintptr_t>(address) % size == 0;
 }
 
 // The second reader of a word in one tick, which is as common as the first.
@@ -28,7 +28,8 @@ bool try_second_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp sel
   if (read == kLocked) return false;
   Stamp next = read;
   bool settled = false;
-  if ((read & (kTickBits | kFlagBits)) == (self & kTickBits) && is_defined_before(cell.write, shared ? watch.epoch : watch.horizon)) {
+  if ((read & (kTickBits | kFlagBits)) == (self & kTickBits) &&
+      is_defined_before(cell.write, shared ? watch.epoch : watch.horizon)) {
     settled = same_thread_and_tick(read, self);
     if (((read ^ self) & watch.independent_bits) != 0) {
       second = read;
@@ -40,10 +41,12 @@ bool try_second_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp sel
   return settled;
 }
 
-[[gnu::noinline]] Checked read_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address, std::size_t size) {
+[[gnu::noinline]] Checked read_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
+                                      std::size_t size) {
   const Object* object = admit(lane, site, derived_from, address, size);
   if (object == nullptr) return {harmless_address(false), 0};
-  if (object->space == Space::local) return {address, lane.watch_count != 0 ? __warpsan_load_local_origin(&lane, address, size) : 0};
+  if (object->space == Space::local)
+    return {address, lane.watch_count != 0 ? __warpsan_load_local_origin(&lane, address, size) : 0};
   BlockWatch& watch = watch_of(lane);
   if (object->shadow == nullptr || watch.operation->probing) return {address, 0};
 
@@ -59,8 +62,8 @@ bool try_second_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp sel
   return {source, accessor.met_unwritten ? watch.note_undefined(lane, site, object, accessor.address) : 0};
 }
 
-[[gnu::noinline]] void* write_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address, std::size_t size,
-                                     std::uint64_t value, Origin origin) {
+[[gnu::noinline]] void* write_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
+                                     std::size_t size, std::uint64_t value, Origin origin) {
   const Object* object = admit(lane, site, derived_from, address, size);
   if (object == nullptr) return harmless_address(true);
   if (object->space == Space::local) {
@@ -83,11 +86,14 @@ bool try_second_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp sel
 
 // Calls attempt(cell, second witness) on the cells of a plain, aligned access, while it succeeds.
 template <class Try>
-[[gnu::always_inline]] inline bool try_cells(const Lane& lane, const Site& site, const Object& object, void* address, std::size_t size, Try attempt) {
+[[gnu::always_inline]] inline bool try_cells(const Lane& lane, const Site& site, const Object& object, void* address,
+                                             std::size_t size, Try attempt) {
   if (site.kind != emu::SiteKind::read && site.kind != emu::SiteKind::write) return false;
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (size == 1 || size == 2) {
-    if (cells_of(lane, object, reinterpret_cast<void*>(value & ~std::uintptr_t{3}), 4, 4) == nullptr || (value & (size - 1)) != 0) return false;
+    if (cells_of(lane, object, reinterpret_cast<void*>(value & ~std::uintptr_t{3}), 4, 4) == nullptr ||
+        (value & (size - 1)) != 0)
+      return false;
     const auto [cell, second] = shadow_of(object)->part_at(value, size);
     return cell != nullptr && attempt(*cell, *second);
   }
@@ -107,22 +113,26 @@ Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* addre
   const Stamp self = stamp_of(*lane, *site);
   const bool shared = object->space == Space::shared;
   const bool settled = try_cells(*lane, *site, *object, address, size, [&](Cell& cell, Stamp& second) {
-    if ((peek(cell) & (kTickBits | kFlagBits)) == (self & kTickBits)) return try_second_read(cell, second, watch, self, shared);
+    if ((peek(cell) & (kTickBits | kFlagBits)) == (self & kTickBits))
+      return try_second_read(cell, second, watch, self, shared);
     return try_read(cell, watch, self, shared);
   });
   return settled ? Checked{address, 0} : read_slowly(*lane, *site, *object, address, size);
 }
 
-void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size, std::uint64_t value, Origin origin) {
+void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
+                      std::uint64_t value, Origin origin) {
   const Stamp self = stamp_of(*lane, *site);
   const bool shared = object->space == Space::shared;
-  const bool settled = origin == 0 && object->space != Space::constant && try_cells(*lane, *site, *object, address, size, [&](Cell& cell, Stamp& /*second*/) {
-    return try_write(cell, hot_watch(*lane), self, shared);
-  });
+  const bool settled = origin == 0 && object->space != Space::constant &&
+                       try_cells(*lane, *site, *object, address, size, [&](Cell& cell, Stamp& /*second*/) {
+                         return try_write(cell, hot_watch(*lane), self, shared);
+                       });
   return settled ? address : write_slowly(*lane, *site, *object, address, size, value, origin);
 }
 
-void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* address, std::size_t size, void* base, const emu::Variable* variable) {
+void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* address, std::size_t size, void* base,
+                              const emu::Variable* variable) {
   Object object{};
   object.begin = reinterpret_cast<std::uintptr_t>(base);
   object.size = variable->size;
@@ -160,7 +170,8 @@ void __warpsan_rt_async_wait(Lane* lane, const Site* /*site*/, unsigned pending)
   std::erase_if(own.async_copies, [&](const AsyncCopy& copy) {
     if (copy.group + pending >= own.async_groups) return false;
     const Object* object = emu::__warpsan_resolve_outside_arena(lane, reinterpret_cast<void*>(copy.destination));
-    if (object->shadow != nullptr && copy.bytes != 0) complete_async_write(Accessor(*lane, *copy.completed, *object), copy.destination, copy.bytes);
+    if (object->shadow != nullptr && copy.bytes != 0)
+      complete_async_write(Accessor(*lane, *copy.completed, *object), copy.destination, copy.bytes);
     return true;
   });
 }

@@ -13,7 +13,9 @@ namespace {
 
 void observe(const Accessor& accessor, const Flag& flag, Order order) {
   const Activity* source = flag.only_source();
-  if (source != nullptr && source != accessor.activity && source->kind != Activity::Kind::host && knows(*accessor.clock, *source)) return;
+  if (source != nullptr && source != accessor.activity && source->kind != Activity::Kind::host &&
+      knows(*accessor.clock, *source))
+    return;
   BlockWatch& watch = watch_of(*accessor.lane);
   const ScopedClocks found = flag.read(watch.membership(*accessor.lane), accessor.site->scope);
   ThreadSync& sync = watch.sync_of(*accessor.lane);
@@ -36,19 +38,22 @@ void publish(const Accessor& accessor, History& history, Order order, bool conti
 
 }  // namespace
 
-std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std::uint64_t value, std::uint64_t expected, Order order) {
+std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std::uint64_t value,
+                             std::uint64_t expected, Order order) {
   BlockWatch& watch = watch_of(*accessor.lane);
   const emu::Site& site = *accessor.site;
   const bool writes = op != AtomicOp::load;
   if (op != AtomicOp::store && (site.flags & emu::Site::kResultDropped) == 0) watch.last_flag_read = &site;
-  const bool publishes = writes && accessor.activity->releases && (releases(order) || watch.has_released(*accessor.lane));
+  const bool publishes =
+      writes && accessor.activity->releases && (releases(order) || watch.has_released(*accessor.lane));
 
   std::uint64_t old = 0;
   const auto perform = [&](History* history) {
     old = perform_atomic(address, site.size, op, value, expected);
     if (history == nullptr) return;
     if (op != AtomicOp::store && history->flag() != nullptr) observe(accessor, *history->flag(), order);
-    if (writes && (op != AtomicOp::compare_exchange || old == expected)) publish(accessor, *history, order, op != AtomicOp::store);
+    if (writes && (op != AtomicOp::compare_exchange || old == expected))
+      publish(accessor, *history, order, op != AtomicOp::store);
   };
   record_relaxed(accessor, reinterpret_cast<std::uintptr_t>(address), site.size, publishes, std::cref(perform));
   return old;
@@ -60,7 +65,8 @@ std::uint64_t __warpsan_rt_atomic(Lane* lane, const emu::Site* site, emu::Object
   const Cell* cell = site->size == 4 ? cells_of(*lane, *object, address, 4, 4) : nullptr;
   const bool shared = object->space == Space::shared;
   if (cell != nullptr && op != AtomicOp::load && (site->flags & emu::Site::kResultDropped) != 0 &&
-      (site->scope == Scope::device || (shared && site->scope != Scope::thread)) && crowd_includes(peek(*cell), watch, kAtomics, shared)) {
+      (site->scope == Scope::device || (shared && site->scope != Scope::thread)) &&
+      crowd_includes(peek(*cell), watch, kAtomics, shared)) {
     return perform_atomic(address, 4, op, value, expected);
   }
 
@@ -72,7 +78,8 @@ std::uint64_t __warpsan_rt_atomic(Lane* lane, const emu::Site* site, emu::Object
 
   Accessor accessor(*lane, *site, *found);
   const std::uint64_t old = access_relaxed(accessor, address, op, value, expected, order);
-  if (accessor.met_unwritten) report_undefined_use(*lane, *site, watch_of(*lane).note_undefined(*lane, *site, found, accessor.address));
+  if (accessor.met_unwritten)
+    report_undefined_use(*lane, *site, watch_of(*lane).note_undefined(*lane, *site, found, accessor.address));
   return old;
 }
 

@@ -16,11 +16,14 @@ namespace {
 // An origin has a bit for each of a value's first 8 bytes. In a longer value, the last bit stands for the rest.
 Origin bit_for_byte(std::size_t index) { return 1U << std::min<std::size_t>(index, 7); }
 
-const emu::Object& object_at(Lane& lane, const void* address) { return *emu::__warpsan_resolve_outside_arena(&lane, address); }
+const emu::Object& object_at(Lane& lane, const void* address) {
+  return *emu::__warpsan_resolve_outside_arena(&lane, address);
+}
 
 // Calls visit(offset, bytes, origin) for each undefined part of the range.
 template <class Visit>
-void for_each_undefined(Lane& lane, const emu::Object& object, void* address, std::size_t size, Origin source, Visit visit) {
+void for_each_undefined(Lane& lane, const emu::Object& object, void* address, std::size_t size, Origin source,
+                        Visit visit) {
   const auto start = reinterpret_cast<std::uintptr_t>(address);
   if (object.space == Space::local) {
     const LocalOrigins& origins = watch_of(lane).of(lane).local_origins;
@@ -62,7 +65,9 @@ void store_origin(Lane& lane, const emu::Object& object, void* address, std::siz
 
 }  // namespace
 
-void __warpsan_report_use(Lane* lane, const emu::Site* site, Origin origin) { report_undefined_use(*lane, *site, origin); }
+void __warpsan_report_use(Lane* lane, const emu::Site* site, Origin origin) {
+  report_undefined_use(*lane, *site, origin);
+}
 
 Origin __warpsan_load_origin(Lane* lane, void* address, std::size_t size, Origin source) {
   return load_origin(*lane, object_at(*lane, address), address, size, source);
@@ -74,12 +79,15 @@ void __warpsan_store_origin(Lane* lane, void* address, std::size_t size, Origin 
 
 void __warpsan_move_origins(Lane* lane, void* destination, void* from, std::size_t size, Origin source) {
   const emu::Object& target = object_at(*lane, destination);
-  for_each_undefined(*lane, object_at(*lane, from), from, size, source, [&](std::size_t offset, std::size_t length, Origin origin) {
-    make_undefined(*lane, target, reinterpret_cast<std::uintptr_t>(destination) + offset, length, origin);
-  });
+  for_each_undefined(
+      *lane, object_at(*lane, from), from, size, source, [&](std::size_t offset, std::size_t length, Origin origin) {
+        make_undefined(*lane, target, reinterpret_cast<std::uintptr_t>(destination) + offset, length, origin);
+      });
 }
 
-Origin __warpsan_load_local_origin(Lane* lane, void* address, std::size_t size) { return load_origin(*lane, emu::local_memory, address, size, 0); }
+Origin __warpsan_load_local_origin(Lane* lane, void* address, std::size_t size) {
+  return load_origin(*lane, emu::local_memory, address, size, 0);
+}
 
 void __warpsan_store_local_origin(Lane* lane, void* address, std::size_t size, Origin origin) {
   LocalOrigins& origins = watch_of(*lane).of(*lane).local_origins;

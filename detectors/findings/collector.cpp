@@ -33,7 +33,8 @@ Recent& recent_slot(const FindingKey& key) {
   // Never freed, since destructors of static objects may still have findings.
   static thread_local std::array<Recent, 256>* recent = nullptr;
   if (recent == nullptr) recent = new std::array<Recent, 256>();
-  const auto mix = reinterpret_cast<std::uintptr_t>(key.first.site) * 31 + reinterpret_cast<std::uintptr_t>(key.second.site) + key.variant;
+  const auto mix = reinterpret_cast<std::uintptr_t>(key.first.site) * 31 +
+                   reinterpret_cast<std::uintptr_t>(key.second.site) + key.variant;
   return (*recent)[mix * 0x9e3779b97f4a7c15 >> 56];
 }
 
@@ -95,7 +96,8 @@ Tally& find_or_add(const FindingKey& key, const std::function<void(report::Findi
 void excuse_if_flag(Tally& tally, std::uint64_t location) {
   const std::scoped_lock guard(collection().lock);
   std::vector<std::uint64_t>& samples = tally.unless_flags;
-  if (samples.size() < kFlagSamples && std::ranges::find(samples, location) == samples.end()) samples.push_back(location);
+  if (samples.size() < kFlagSamples && std::ranges::find(samples, location) == samples.end())
+    samples.push_back(location);
 }
 
 void note_flag_location(std::uint64_t location) {
@@ -115,7 +117,8 @@ report::Report collect_report() {
   for (const Tally& tally : all.tallies) {
     const auto is_flag = [&](std::uint64_t location) { return all.flags.contains(location); };
     if (!tally.unless_flags.empty() && std::ranges::all_of(tally.unless_flags, is_flag)) continue;
-    if (tally.finding.kind == report::Kind::uninitialized_read && is_part_of_a_race(tally.finding, all.tallies)) continue;
+    if (tally.finding.kind == report::Kind::uninitialized_read && is_part_of_a_race(tally.finding, all.tallies))
+      continue;
     report.findings.push_back(tally.finding);
     report.findings.back().count = std::max<std::uint64_t>(1, tally.count);
   }

@@ -16,7 +16,8 @@ struct Attempt {
 
 void report_out_of_bounds(const Attempt& attempt, const emu::Object& object);
 // A Thrust range is inside the allocation, but past the `elements_end` of the vector that starts at `vector`.
-void report_past_vector_size(const Attempt& attempt, const emu::Object& object, std::uintptr_t vector, std::uintptr_t elements_end);
+void report_past_vector_size(const Attempt& attempt, const emu::Object& object, std::uintptr_t vector,
+                             std::uintptr_t elements_end);
 void report_outside_pool_block(const Attempt& attempt, const emu::Object& object);
 void report_use_after_free(const Attempt& attempt, const emu::Object& object);
 void report_misaligned(const Attempt& attempt, const emu::Object& object);

@@ -16,12 +16,14 @@ std::string between(const RaceSide& now, const RaceSide& past) {
 
 bool on_one_line(const RaceSide& now, const RaceSide& past) { return line_of(now.place) == line_of(past.place); }
 
-constexpr const char* kOwnElementHint = "give each thread its own element, let only one thread write, or use an atomic such as atomicAdd.";
+constexpr const char* kOwnElementHint =
+    "give each thread its own element, let only one thread write, or use an atomic such as atomicAdd.";
 
 Explanation explain_scopes(const Accessor& accessor, const RaceSide& now, const RaceSide& past) {
   const Scope narrower = std::min(now.type.scope, past.type.scope);
   if (narrower <= Scope::block && accessor.lane != nullptr && past.party.activity->kind != Kind::host) {
-    return {fmt::format("both accesses are atomic, but one has {} scope, which does not include the other thread.", narrower == Scope::block ? "block" : "thread"),
+    return {fmt::format("both accesses are atomic, but one has {} scope, which does not include the other thread.",
+                        narrower == Scope::block ? "block" : "thread"),
             "use device scope on both sides: atomicAdd rather than atomicAdd_block, or cuda::thread_scope_device."};
   }
   return {"both accesses are atomic, but one has device scope, which includes neither the host nor another device.",
@@ -39,27 +41,39 @@ std::optional<Explanation> explain_flag(const Accessor& accessor, const RaceSide
   Clock observed;
   sync.observed.add_to(observed, Scope::system);
   if (knows(observed, past.party)) {
-    return Explanation{fmt::format("the other thread released its {} and this thread read the flag{}, but that read is relaxed, and no "
-                                   "fence of a wide enough scope follows it. Both sides need theirs.", name_of(past.type), flag),
-                       "add the reader's fence: __threadfence() after reading the flag, or load it with memory_order_acquire."};
+    return Explanation{
+        fmt::format(
+            "the other thread released its {} and this thread read the flag{}, but that read is relaxed, and no "
+            "fence of a wide enough scope follows it. Both sides need theirs.",
+            name_of(past.type), flag),
+        "add the reader's fence: __threadfence() after reading the flag, or load it with memory_order_acquire."};
   }
   if (knows(sync.out_of_scope, past.party)) {
-    return Explanation{fmt::format("the two threads meet at the flag read{}, but a fence or atomic on the way has a scope that does "
-                                   "not include both of them.", flag),
-                       "widen the scope: __threadfence() rather than __threadfence_block(), and device-scope atomics "
-                       "(system scope if the host or another device takes part)."};
+    return Explanation{
+        fmt::format("the two threads meet at the flag read{}, but a fence or atomic on the way has a scope that does "
+                    "not include both of them.",
+                    flag),
+        "widen the scope: __threadfence() rather than __threadfence_block(), and device-scope atomics "
+        "(system scope if the host or another device takes part)."};
   }
-  if (watch.last_flag_read == nullptr || watch.last_flag_read == accessor.site || accessor.shares_block_with(past.party)) return std::nullopt;
+  if (watch.last_flag_read == nullptr || watch.last_flag_read == accessor.site ||
+      accessor.shares_block_with(past.party))
+    return std::nullopt;
   if (!past.party.activity->releases) {
     if (past.party.activity != accessor.activity) return std::nullopt;
-    return Explanation{fmt::format("this block read a flag or counter{}, but atomics and volatile accesses are relaxed: without "
-                                   "fences they order no other access.", flag),
-                       "add the writer's fence and the reader's: __threadfence() before setting the flag, and again after reading it."};
+    return Explanation{
+        fmt::format("this block read a flag or counter{}, but atomics and volatile accesses are relaxed: without "
+                    "fences they order no other access.",
+                    flag),
+        "add the writer's fence and the reader's: __threadfence() before setting the flag, and again after reading "
+        "it."};
   }
-  return Explanation{fmt::format("this block read a flag or counter{}, but no release that it picked up there covers the other "
-                                 "thread's {}, or this thread is not ordered after the one that read it.", flag, name_of(past.type)),
-                     "check the writer's fence: it must come after the access (and after __syncthreads(), if another thread sets "
-                     "the flag) and before the flag is set. Other threads of the reading block need a barrier after the acquire."};
+  return Explanation{
+      fmt::format("this block read a flag or counter{}, but no release that it picked up there covers the other "
+                  "thread's {}, or this thread is not ordered after the one that read it.",
+                  flag, name_of(past.type)),
+      "check the writer's fence: it must come after the access (and after __syncthreads(), if another thread sets "
+      "the flag) and before the flag is set. Other threads of the reading block need a barrier after the acquire."};
 }
 
 Explanation explain_within_block(const Accessor& accessor, const RaceSide& now, const RaceSide& past) {
@@ -68,9 +82,12 @@ Explanation explain_within_block(const Accessor& accessor, const RaceSide& now, 
   Explanation result;
   result.why = watch.last_barrier == nullptr
                    ? "neither thread has passed a block barrier since the kernel began"
-                   : fmt::format("both accesses come after the barrier at {}, with no other between them", line_of({watch.last_barrier}));
+                   : fmt::format("both accesses come after the barrier at {}, with no other between them",
+                                 line_of({watch.last_barrier}));
   result.why += ", so nothing says which is first.";
-  if (same_warp) result.why += "\nSharing a warp orders nothing, and neither do shuffles or votes: since Volta, lanes may run apart.";
+  if (same_warp)
+    result.why +=
+        "\nSharing a warp orders nothing, and neither do shuffles or votes: since Volta, lanes may run apart.";
   if (now.type.is_volatile() && past.type.is_volatile()) result.why += " `volatile` does not keep them in step.";
 
   if (on_one_line(now, past) && now.type.writes() && past.type.writes()) {
@@ -78,47 +95,64 @@ Explanation explain_within_block(const Accessor& accessor, const RaceSide& now, 
     return result;
   }
   if (!same_warp) {
-    result.hint = fmt::format("add __syncthreads() {}, where every thread of the block reaches it.\n"
-                              "__syncwarp() would not be enough, because these threads are in different warps.", between(now, past));
+    result.hint = fmt::format(
+        "add __syncthreads() {}, where every thread of the block reaches it.\n"
+        "__syncwarp() would not be enough, because these threads are in different warps.",
+        between(now, past));
   } else if (accessor.activity->block.count() <= emu::kWarpSize) {
     result.hint = fmt::format("add __syncwarp() {}, with a mask that names both lanes.", between(now, past));
   } else {
-    result.hint = fmt::format("add __syncthreads() {}, where every thread of the block reaches it. If only lanes of one warp "
-                              "share this data, __syncwarp() with a mask that names them is enough.", between(now, past));
+    result.hint = fmt::format(
+        "add __syncthreads() {}, where every thread of the block reaches it. If only lanes of one warp "
+        "share this data, __syncwarp() with a mask that names them is enough.",
+        between(now, past));
   }
-  if (on_one_line(now, past)) result.hint += "\nIf the threads mean to update one value together, use an atomic such as atomicAdd.";
+  if (on_one_line(now, past))
+    result.hint += "\nIf the threads mean to update one value together, use an atomic such as atomicAdd.";
   return result;
 }
 
 Explanation explain_between_blocks(const RaceSide& now, const RaceSide& past) {
-  Explanation result{"the threads are in different blocks. Blocks run in any order, and __syncthreads() holds only within one."};
-  result.hint = on_one_line(now, past)
-                    ? kOwnElementHint
-                    : fmt::format("split the kernel in two {}, write to a separate buffer, or use grid.sync() in a cooperative launch.", between(now, past));
+  Explanation result{
+      "the threads are in different blocks. Blocks run in any order, and __syncthreads() holds only within one."};
+  result.hint =
+      on_one_line(now, past)
+          ? kOwnElementHint
+          : fmt::format(
+                "split the kernel in two {}, write to a separate buffer, or use grid.sync() in a cooperative launch.",
+                between(now, past));
   return result;
 }
 
 Explanation explain_between_activities(const Activity& now, const Activity& past) {
   if (now.kind == Kind::host && past.kind == Kind::host) {
-    return {"the two host threads have not synchronised with each other.", "join the thread, or use a mutex or an atomic."};
+    return {"the two host threads have not synchronised with each other.",
+            "join the thread, or use a mutex or an atomic."};
   }
   if (now.kind == Kind::host) {
-    Explanation result{fmt::format("{} runs asynchronously on {}, and this host thread has not waited for it.", name_of(past), name_of(*past.stream)),
-                       "synchronise first: cudaStreamSynchronize on that stream, cudaEventSynchronize, or cudaDeviceSynchronize."};
-    if (now.host_thread != past.host_thread) result.why += " Joining the thread that queued it does not wait for it either.";
+    Explanation result{
+        fmt::format("{} runs asynchronously on {}, and this host thread has not waited for it.", name_of(past),
+                    name_of(*past.stream)),
+        "synchronise first: cudaStreamSynchronize on that stream, cudaEventSynchronize, or cudaDeviceSynchronize."};
+    if (now.host_thread != past.host_thread)
+      result.why += " Joining the thread that queued it does not wait for it either.";
     return result;
   }
   if (past.kind == Kind::host) {
-    return {fmt::format("nothing puts the host's access before {}: it was made after that was queued, or by another thread.", name_of(now)),
+    return {fmt::format(
+                "nothing puts the host's access before {}: it was made after that was queued, or by another thread.",
+                name_of(now)),
             "make the host's access before queuing the work, or wait for the work first."};
   }
-  Explanation result{fmt::format("{} runs on {} and {} on {}, and nothing makes either wait for the other.", name_of(past),
-                                 name_of(*past.stream), name_of(now), name_of(*now.stream)),
-                     "use one stream, or record an event after the first (cudaEventRecord) and make the second stream wait "
-                     "for it (cudaStreamWaitEvent)."};
+  Explanation result{
+      fmt::format("{} runs on {} and {} on {}, and nothing makes either wait for the other.", name_of(past),
+                  name_of(*past.stream), name_of(now), name_of(*now.stream)),
+      "use one stream, or record an event after the first (cudaEventRecord) and make the second stream wait "
+      "for it (cudaStreamWaitEvent)."};
   using enum emu::Stream::Kind;
   const auto either_is = [&](emu::Stream::Kind kind) { return now.stream->kind == kind || past.stream->kind == kind; };
-  if (either_is(legacy) && either_is(non_blocking)) result.why += " A non-blocking stream does not synchronise with the default stream.";
+  if (either_is(legacy) && either_is(non_blocking))
+    result.why += " A non-blocking stream does not synchronise with the default stream.";
   if (either_is(per_thread)) result.why += " A per-thread default stream does not synchronise with other streams.";
   if (either_is(graph)) result.hint = "add an edge between the two nodes, or order the graph's launch with an event.";
   return result;
@@ -129,20 +163,26 @@ Explanation explain_between_activities(const Activity& now, const Activity& past
 Explanation explain_race(const Accessor& accessor, const RaceSide& now, const RaceSide& past) {
   if (past.type.kind == emu::SiteKind::async_write) {
     return {"an asynchronous copy owns its destination until the thread that began it has waited for it.",
-            "wait first (cooperative_groups::wait, or the pipeline's or barrier's wait), then pass a barrier if other threads use the data."};
+            "wait first (cooperative_groups::wait, or the pipeline's or barrier's wait), then pass a barrier if other "
+            "threads use the data."};
   }
   if (now.party.activity == past.party.activity && accessor.in_call()) {
     const Contract& contract = *accessor.activity->contract;
     const ContractRule& rule = contract.rules[now.party.role() * contract.role_count + past.party.role()];
-    return {fmt::format("{}\nA parallel algorithm makes these accesses in no fixed order, so a right answer proves nothing.", rule.rule), rule.hint};
+    return {fmt::format(
+                "{}\nA parallel algorithm makes these accesses in no fixed order, so a right answer proves nothing.",
+                rule.rule),
+            rule.hint};
   }
   if (now.type.is_relaxed() && past.type.is_relaxed() && std::min(now.type.scope, past.type.scope) != Scope::system) {
     return explain_scopes(accessor, now, past);
   }
   if (const auto flag = explain_flag(accessor, past)) return *flag;
-  if (now.party.activity != past.party.activity) return explain_between_activities(*now.party.activity, *past.party.activity);
+  if (now.party.activity != past.party.activity)
+    return explain_between_activities(*now.party.activity, *past.party.activity);
 
-  Explanation result = accessor.shares_block_with(past.party) ? explain_within_block(accessor, now, past) : explain_between_blocks(now, past);
+  Explanation result = accessor.shares_block_with(past.party) ? explain_within_block(accessor, now, past)
+                                                              : explain_between_blocks(now, past);
   if (now.type.is_atomic() != past.type.is_atomic()) result.why += "\nAn atomic is safe only against other atomics.";
   return result;
 }

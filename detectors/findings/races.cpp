@@ -18,7 +18,8 @@ std::uint64_t location_key(const Accessor& accessor, std::uintptr_t address) {
 
 std::string label_of(const RaceSide& side) {
   const std::uint32_t size = side.place.site->size;
-  return fmt::format("{}{} by {}", size != 0 ? fmt::format("{}-byte ", size) : "", name_of(side.type), name_of(side.party));
+  return fmt::format("{}{} by {}", size != 0 ? fmt::format("{}-byte ", size) : "", name_of(side.type),
+                     name_of(side.party));
 }
 
 std::string message_for_call(const Accessor& accessor, const RaceSide& now, const RaceSide& past) {
@@ -28,13 +29,15 @@ std::string message_for_call(const Accessor& accessor, const RaceSide& now, cons
   const char* written = contract.roles[writer.party.role()].name;
   const char* verb = other.type.writes() ? "writes" : "reads";
   if (writer.party.role() == other.party.role()) {
-    return fmt::format("data race in {}: {} {} memory that it {}writes at another position", contract.algorithm, written, verb,
-                       other.type.writes() ? "also " : "");
+    return fmt::format("data race in {}: {} {} memory that it {}writes at another position", contract.algorithm,
+                       written, verb, other.type.writes() ? "also " : "");
   }
-  return fmt::format("data race in {}: {} {} memory that {} writes", contract.algorithm, contract.roles[other.party.role()].name, verb, written);
+  return fmt::format("data race in {}: {} {} memory that {} writes", contract.algorithm,
+                     contract.roles[other.party.role()].name, verb, written);
 }
 
-void describe(report::Finding& finding, const Accessor& accessor, const RaceSide& now, const RaceSide& past, std::uintptr_t address) {
+void describe(report::Finding& finding, const Accessor& accessor, const RaceSide& now, const RaceSide& past,
+              std::uintptr_t address) {
   const Activity& ours = *now.party.activity;
   const Activity& theirs = *past.party.activity;
   const std::size_t size = accessor.site->size != 0 ? accessor.site->size : past.place.site->size;
@@ -50,7 +53,8 @@ void describe(report::Finding& finding, const Accessor& accessor, const RaceSide
   }
 
   report::Location first = locate(now.place, role_of(now.type), "", label_of(now));
-  report::Location second = locate(past.place, role_of(past.type), "it conflicts with this " + name_of(past.type), label_of(past));
+  report::Location second =
+      locate(past.place, role_of(past.type), "it conflicts with this " + name_of(past.type), label_of(past));
   if (within_call && first.line == second.line && first.column == second.column) {
     second.note = "it conflicts with the " + std::exchange(second.label, {});
     second.excerpt = false;
@@ -68,7 +72,8 @@ void describe(report::Finding& finding, const Accessor& accessor, const RaceSide
 }
 
 template <class Amend>
-Tally* count_race(const Accessor& accessor, Stamp past_stamp, AccessClass past_type, std::uintptr_t address, Severity severity, Amend amend) {
+Tally* count_race(const Accessor& accessor, Stamp past_stamp, AccessClass past_type, std::uintptr_t address,
+                  Severity severity, Amend amend) {
   const Party party(past_stamp);
   if (accessor.activity->muted && party.activity->muted) return nullptr;
   const emu::Site& past_site = emu::site_by_id(segment_of(party.tick).kernel, site_id_of(past_stamp));
@@ -83,8 +88,10 @@ Tally* count_race(const Accessor& accessor, Stamp past_stamp, AccessClass past_t
 }  // namespace
 
 void report_race(const Accessor& accessor, Stamp past, AccessClass past_type, std::uintptr_t address) {
-  const bool same_value = accessor.value != nullptr && past_type.kind == emu::SiteKind::write && accessor.type.kind == emu::SiteKind::write &&
-                          std::memcmp(accessor.value, reinterpret_cast<const void*>(accessor.address), accessor.size) == 0;
+  const bool same_value =
+      accessor.value != nullptr && past_type.kind == emu::SiteKind::write &&
+      accessor.type.kind == emu::SiteKind::write &&
+      std::memcmp(accessor.value, reinterpret_cast<const void*>(accessor.address), accessor.size) == 0;
   const Severity severity = same_value && options().same_value_warnings ? Severity::warning : Severity::error;
   count_race(accessor, past, past_type, address, severity, [&](report::Finding& finding) {
     if (!same_value) return;
@@ -95,13 +102,16 @@ void report_race(const Accessor& accessor, Stamp past, AccessClass past_type, st
 
 void report_volatile_conflict(const Accessor& accessor, Stamp past, AccessClass past_type, std::uintptr_t address) {
   Tally* tally = count_race(accessor, past, past_type, address, Severity::warning, [](report::Finding& finding) {
-    finding.why = "volatile accesses are relaxed, so this is not undefined. But nothing orders the two, and the location is "
-                  "not used as a flag, so the result depends on timing.";
+    finding.why =
+        "volatile accesses are relaxed, so this is not undefined. But nothing orders the two, and the location is "
+        "not used as a flag, so the result depends on timing.";
   });
   if (tally != nullptr && tally->count < 1024) excuse_if_flag(*tally, location_key(accessor, address));
 }
 
-void note_flag(const Accessor& accessor, std::uintptr_t address) { note_flag_location(location_key(accessor, address)); }
+void note_flag(const Accessor& accessor, std::uintptr_t address) {
+  note_flag_location(location_key(accessor, address));
+}
 
 bool is_lock_step_race(const Accessor& accessor, Stamp past, AccessClass past_type) {
   return accessor.object->space == Space::shared && accessor.type.is_volatile() && past_type.is_volatile() &&

@@ -41,7 +41,8 @@ void add_groups(std::vector<Group>& groups, const Block& block, std::uint32_t la
   for (const Lane& lane : block.lanes()) {
     if (lane.stack == nullptr || lane.site == nullptr) continue;
     if (lanes_of_warp != 0 && (lane.warp() != warp || !has_bit(lanes_of_warp, lane.lane_id()))) continue;
-    auto group = std::ranges::find_if(groups, [&](const Group& each) { return each.first->site == lane.site && each.first->state == lane.state; });
+    auto group = std::ranges::find_if(
+        groups, [&](const Group& each) { return each.first->site == lane.site && each.first->state == lane.state; });
     if (group == groups.end()) group = groups.insert(group, {&lane});
     ++group->threads;
     if (std::exchange(group->last_block, &block) != &block) ++group->blocks;
@@ -52,8 +53,9 @@ Place where(const Lane& lane) { return place_of(lane, *lane.site); }
 
 void add_locations(Finding& finding, const std::vector<Group>& groups, const char* role) {
   for (const Group& group : groups) {
-    finding.locations.push_back(locate(where(*group.first), role, fmt::format("others are {} here", what_it_does(group.first->state)),
-                                       fmt::format("{}, from {}", counted(group.threads, "thread"), name_of(*group.first))));
+    finding.locations.push_back(
+        locate(where(*group.first), role, fmt::format("others are {} here", what_it_does(group.first->state)),
+               fmt::format("{}, from {}", counted(group.threads, "thread"), name_of(*group.first))));
   }
 }
 
@@ -72,11 +74,13 @@ void add_locations(Finding& finding, const std::vector<Group>& groups, const cha
     for (const Execution* launch : launches) add_activity(finding, *watch_of(launch->operation).activity);
     finding.table.push_back({"threads", "blocks", "where", "state"});
     for (const Group& group : groups) {
-      finding.table.push_back({report::grouped(group.threads), report::grouped(group.blocks), line_of(where(*group.first)), what_it_does(group.first->state)});
+      finding.table.push_back({report::grouped(group.threads), report::grouped(group.blocks),
+                               line_of(where(*group.first)), what_it_does(group.first->state)});
     }
     if (unstarted != 0) finding.table.push_back({"", report::grouped(unstarted), "", "not started"});
 
-    const std::string name = launches.empty() ? "the device's queue" : name_of(*watch_of(launches.front()->operation).activity);
+    const std::string name =
+        launches.empty() ? "the device's queue" : name_of(*watch_of(launches.front()->operation).activity);
     if (kind == Kind::timeout) {
       finding.message = fmt::format("{} is still running after {} s", name, settings().timeout_seconds);
       finding.hint = "look for a loop that cannot end, or raise --timeout.";
@@ -85,8 +89,9 @@ void add_locations(Finding& finding, const std::vector<Group>& groups, const cha
     finding.message = fmt::format("deadlock in {}: no thread can proceed", name);
     finding.why = "every thread that is left waits for something that only another waiting thread could do.";
     if (unstarted != 0) finding.why += " The remaining blocks cannot start, because the device is full.";
-    finding.hint = "check that what each loop polls is set on every path, that every lock is released, and that no thread "
-                   "waits at a barrier for one that is spinning.";
+    finding.hint =
+        "check that what each loop polls is set on every path, that every lock is released, and that no thread "
+        "waits at a barrier for one that is spinning.";
   });
   flush_device_output();
   report::end_run(report::Ending::findings);
@@ -123,26 +128,33 @@ void on_barrier_divergence(const Block& block) {
   if (is_muted(block.lanes().front())) return;
   std::vector<Group> groups;
   add_groups(groups, block);
-  count_finding({.kind = Kind::barrier_divergence, .first = where(*groups.front().first), .second = where(*groups.back().first)}, [&](Finding& finding) {
-    const Activity& activity = *watch_of(block).activity;
-    finding.message = fmt::format("threads of one block wait at different barriers in {}", name_of(activity));
-    add_locations(finding, groups, "barrier");
-    add_activity(finding, activity);
-    finding.why = "every thread of a block that has not exited must reach the same barrier. A GPU may hang here, or let "
-                  "the groups pass as if they had met.";
-    finding.hint = "move the barrier out of the condition, or make the condition and the loop's trip count the same for the whole block.";
-  });
+  count_finding(
+      {.kind = Kind::barrier_divergence, .first = where(*groups.front().first), .second = where(*groups.back().first)},
+      [&](Finding& finding) {
+        const Activity& activity = *watch_of(block).activity;
+        finding.message = fmt::format("threads of one block wait at different barriers in {}", name_of(activity));
+        add_locations(finding, groups, "barrier");
+        add_activity(finding, activity);
+        finding.why =
+            "every thread of a block that has not exited must reach the same barrier. A GPU may hang here, or let "
+            "the groups pass as if they had met.";
+        finding.hint =
+            "move the barrier out of the condition, or make the condition and the loop's trip count the same for the "
+            "whole block.";
+      });
 }
 
 void on_lane_outside_its_mask(const Lane& lane) {
   if (is_muted(lane)) return;
   count_finding({.kind = Kind::warp_mask, .first = where(lane), .variant = 1}, [&](Finding& finding) {
     const Activity& activity = *watch_of(lane).activity;
-    finding.message = fmt::format("lane {} calls a warp primitive whose mask, {:#010x}, leaves it out, in {}", lane.lane_id(), lane.mask, name_of(activity));
+    finding.message = fmt::format("lane {} calls a warp primitive whose mask, {:#010x}, leaves it out, in {}",
+                                  lane.lane_id(), lane.mask, name_of(activity));
     finding.locations.push_back(locate(where(lane), "call", "", name_of(lane)));
     add_activity(finding, activity);
     finding.why = "each calling lane must have its own bit set in the mask.";
-    finding.hint = "compute the mask with __ballot_sync before the branch, or keep the other lanes from making the call.";
+    finding.hint =
+        "compute the mask with __ballot_sync before the branch, or keep the other lanes from making the call.";
   });
 }
 
@@ -150,18 +162,23 @@ void on_lanes_never_arrive(const Lane& lane, std::uint32_t absent) {
   if (is_muted(lane)) return;
   count_finding({.kind = Kind::warp_mask, .first = where(lane), .variant = 2}, [&](Finding& finding) {
     const Activity& activity = *watch_of(lane).activity;
-    finding.message = fmt::format("the mask {:#010x} names {}, which never made this call with it, in {}", lane.mask, name_of_lanes(absent), name_of(activity));
+    finding.message = fmt::format("the mask {:#010x} names {}, which never made this call with it, in {}", lane.mask,
+                                  name_of_lanes(absent), name_of(activity));
     finding.locations.push_back(locate(where(lane), "call", "", name_of(lane)));
     std::vector<Group> others;
     add_groups(others, *lane.block, absent, lane.warp());
     add_locations(finding, others, "wait");
     add_activity(finding, activity);
     finding.why = "every lane that a mask names must call the same primitive with the same mask, unless it has exited.";
-    finding.hint = "make the call outside the branch, or name only the lanes that take it: compute the mask with __ballot_sync first.";
+    finding.hint =
+        "make the call outside the branch, or name only the lanes that take it: compute the mask with __ballot_sync "
+        "first.";
   });
 }
 
-Origin on_shuffle_from_absent_lane(const Lane& lane, unsigned source) { return watch_of(lane).note_undefined(lane, *lane.site, nullptr, source); }
+Origin on_shuffle_from_absent_lane(const Lane& lane, unsigned source) {
+  return watch_of(lane).note_undefined(lane, *lane.site, nullptr, source);
+}
 
 bool on_lane_failure(const Lane& lane, const Site& site, DeviceFailure failure, std::string_view detail) {
   if (watch_of(lane).operation->probing) return false;
@@ -183,8 +200,12 @@ void on_unsupported_in_kernel(const Lane& lane, const Site& site, std::string_vi
   report::end_run(report::Ending::unsupported, feature, locate(place_of(lane, site), "call"));
 }
 
-void on_unsupported(std::string_view feature, const Site* site) { report::end_run(report::Ending::unsupported, feature, locate({site}, "call")); }
+void on_unsupported(std::string_view feature, const Site* site) {
+  report::end_run(report::Ending::unsupported, feature, locate({site}, "call"));
+}
 
-void on_limit(std::string_view what) { report::end_run(report::Ending::unsupported, what, locate({current_call_site()}, "call")); }
+void on_limit(std::string_view what) {
+  report::end_run(report::Ending::unsupported, what, locate({current_call_site()}, "call"));
+}
 
 }  // namespace warpsan::emu::observer

@@ -68,14 +68,16 @@ report::Location locate(const Place& place, std::string role, std::string note, 
   }
   auto chosen = std::ranges::find(location.stack, false, &report::StackFrame::library);
   if (chosen == location.stack.end()) chosen = location.stack.begin();
-  if (chosen != location.stack.end()) std::tie(location.file, location.line, location.column) = std::tie(chosen->file, chosen->line, chosen->column);
+  if (chosen != location.stack.end())
+    std::tie(location.file, location.line, location.column) = std::tie(chosen->file, chosen->line, chosen->column);
   return location;
 }
 
 std::string line_of(const Place& place) { return fmt::format("line {}", locate(place, "").line); }
 
 Place place_in(const Activity& activity, const emu::Site* site) {
-  const bool needs_call = activity.kind == Activity::Kind::call || (activity.kind == Activity::Kind::launch && !has_user_frame(site));
+  const bool needs_call =
+      activity.kind == Activity::Kind::call || (activity.kind == Activity::Kind::launch && !has_user_frame(site));
   return {site, needs_call ? activity.site : nullptr};
 }
 
@@ -93,7 +95,8 @@ std::string name_of(const Party& party) {
     case Activity::Kind::call: break;
   }
   const char* role = activity.contract->roles[party.role()].name;
-  return has_no_positions(*activity.contract, party.role()) ? role : fmt::format("{} at position {}", role, party.position());
+  return has_no_positions(*activity.contract, party.role()) ? role
+                                                            : fmt::format("{} at position {}", role, party.position());
 }
 
 std::string name_of(const emu::Lane& lane) { return name_of(Party(watch_of(lane).now + lane.watch_bits)); }
@@ -158,7 +161,8 @@ void add_object(report::Finding& finding, const emu::Object& object) {
     finding.details["variable"] = object.variable->name;
     const emu::Site declaration{.frame = object.variable->declared};
     if (has_user_frame(&declaration)) {
-      finding.locations.push_back(locate({&declaration}, "declaration", fmt::format("'{}' is declared here", object.variable->name)));
+      finding.locations.push_back(
+          locate({&declaration}, "declaration", fmt::format("'{}' is declared here", object.variable->name)));
     }
     return;
   }
@@ -166,7 +170,8 @@ void add_object(report::Finding& finding, const emu::Object& object) {
     const std::string note = fmt::format("the memory, {}, was allocated here", report::counted(object.size, "byte"));
     finding.locations.push_back(locate({object.allocated_at}, "allocation", note));
   }
-  if (object.freed && object.freed_at != nullptr) finding.locations.push_back(locate({object.freed_at}, "free", "it was freed here"));
+  if (object.freed && object.freed_at != nullptr)
+    finding.locations.push_back(locate({object.freed_at}, "free", "it was freed here"));
 }
 
 void add_activity(report::Finding& finding, const Activity& activity) {
@@ -176,12 +181,15 @@ void add_activity(report::Finding& finding, const Activity& activity) {
   if (activity.site == nullptr) return;
 
   const auto [grid, block] = std::tie(activity.grid, activity.block);
-  const std::string note = launch ? fmt::format("'{}' was launched here with grid ({},{},{}) and block ({},{},{})",
-                                                activity.kernel->name, grid.x, grid.y, grid.z, block.x, block.y, block.z)
-                                  : fmt::format("in this call of {}", activity.contract->algorithm);
+  const std::string note = launch
+                               ? fmt::format("'{}' was launched here with grid ({},{},{}) and block ({},{},{})",
+                                             activity.kernel->name, grid.x, grid.y, grid.z, block.x, block.y, block.z)
+                               : fmt::format("in this call of {}", activity.contract->algorithm);
   report::Location location = locate({activity.site}, launch ? "launch" : "call", note);
   location.excerpt = !launch;
-  const auto is_there = [&](const report::Location& each) { return each.file == location.file && each.line == location.line && each.column == location.column; };
+  const auto is_there = [&](const report::Location& each) {
+    return each.file == location.file && each.line == location.line && each.column == location.column;
+  };
   if (std::ranges::none_of(finding.locations, is_there)) finding.locations.push_back(std::move(location));
 }
 

@@ -48,6 +48,8 @@ void add_object(report::Finding& finding, const emu::Object& object);
 void add_activity(report::Finding& finding, const Activity& activity);
 
 // Whether what happens in this lane is to go unreported.
-inline bool is_muted(const emu::Lane& lane) { return watch_of(lane).activity->muted || watch_of(lane).operation->probing; }
+inline bool is_muted(const emu::Lane& lane) {
+  return watch_of(lane).activity->muted || watch_of(lane).operation->probing;
+}
 
 }  // namespace warpsan::detect

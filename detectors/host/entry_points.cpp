@@ -13,7 +13,9 @@ bool may_be_ours(const void* address) {
   return emu::arena::contains(value) || __warpsan_page_filter[emu::arena::page_filter_index(value)] != 0;
 }
 
-bool host_may_touch(const emu::Object& object) { return object.space != Space::global && object.space != Space::constant; }
+bool host_may_touch(const emu::Object& object) {
+  return object.space != Space::global && object.space != Space::constant;
+}
 
 // The live managed or pinned object that holds `address`.
 const emu::Object* shared_with_device(const void* address) {
@@ -26,9 +28,11 @@ const emu::Object* shared_with_device(const void* address) {
 template <class Change>
 void change_flag(const emu::Object& object, const void* address, const Change& change) {
   HostThread& thread = HostThread::current();
-  const Accessor accessor(thread.activity(), thread.knowledge(), access_site(nullptr, emu::SiteKind::atomic_read), object);
+  const Accessor accessor(thread.activity(), thread.knowledge(), access_site(nullptr, emu::SiteKind::atomic_read),
+                          object);
   const Membership member{.thread = fact::host_thread(thread.id()), .activity = accessor.activity};
-  change_history(accessor, reinterpret_cast<std::uintptr_t>(address), [&](History& history) { change(history, member); });
+  change_history(accessor, reinterpret_cast<std::uintptr_t>(address),
+                 [&](History& history) { change(history, member); });
 }
 
 [[gnu::noinline]] void check_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* where) {
@@ -65,7 +69,8 @@ void __warpsan_host_publish(const void* address, Order order, bool is_store) {
     ScopedClocks released;
     released.join(clock, Scope::system);
     change_flag(*object, address, [&](History& history, const Membership& member) {
-      if (!clock.empty() || history.flag() != nullptr) history.relaxed().flag.write(member, released, Scope::system, !is_store);
+      if (!clock.empty() || history.flag() != nullptr)
+        history.relaxed().flag.write(member, released, Scope::system, !is_store);
     });
   }
   if (releases(order)) thread.release();

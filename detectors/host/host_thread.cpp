@@ -69,13 +69,16 @@ const emu::Site& access_site(const emu::Site* where, emu::SiteKind kind, std::si
   const emu::Frame* frame = where != nullptr ? where->frame : nullptr;
   const std::uint32_t fixed_size = size <= 16 ? size : 0;
   static thread_local std::array<const emu::Site*, 16> recent{};
-  const emu::Site*& cached = recent[(reinterpret_cast<std::uintptr_t>(frame) / 8 + static_cast<unsigned>(kind)) % recent.size()];
+  const emu::Site*& cached =
+      recent[(reinterpret_cast<std::uintptr_t>(frame) / 8 + static_cast<unsigned>(kind)) % recent.size()];
   if (cached != nullptr && cached->frame == frame && cached->kind == kind && cached->size == fixed_size) return *cached;
 
   auto& all = emu::immortal<AccessSites>();
   {
     const std::scoped_lock guard(all.lock);
-    cached = &all.sites.try_emplace({frame, kind, fixed_size}, emu::Site{frame, 0, fixed_size, kind, Scope::system, 0, 1}).first->second;
+    cached =
+        &all.sites.try_emplace({frame, kind, fixed_size}, emu::Site{frame, 0, fixed_size, kind, Scope::system, 0, 1})
+             .first->second;
   }
   emu::shared_site_id(*cached);
   return *cached;

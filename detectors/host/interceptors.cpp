@@ -72,17 +72,17 @@ void* run_thread(void* argument) {
 
 using namespace warpsan::detect;
 
-#define WARPSAN_WRAP(name)                            \
-  static constinit std::atomic<void*> cache{nullptr}; \
+#define WARPSAN_WRAP(name)                                                             \
+  static constinit std::atomic<void*> cache{nullptr};                                  \
   auto* const real = reinterpret_cast<decltype(&name)>(next_definition(cache, #name)); \
   [[maybe_unused]] const bool watched = has_second_thread() && !is_runtime(__builtin_return_address(0))
 
-#define WARPSAN_ACQUIRES(name, parameters, arguments) \
-  int name parameters {                               \
-    WARPSAN_WRAP(name);                               \
-    const int result = real arguments;                \
+#define WARPSAN_ACQUIRES(name, parameters, arguments)    \
+  int name parameters {                                  \
+    WARPSAN_WRAP(name);                                  \
+    const int result = real arguments;                   \
     if (watched && result == 0) acquire_through(object); \
-    return result;                                    \
+    return result;                                       \
   }
 
 #define WARPSAN_RELEASES(name, Type)      \
@@ -107,13 +107,16 @@ extern "C" {
 WARPSAN_ACQUIRES(pthread_mutex_lock, (pthread_mutex_t * object) noexcept, (object))
 WARPSAN_ACQUIRES(pthread_mutex_trylock, (pthread_mutex_t * object) noexcept, (object))
 WARPSAN_ACQUIRES(pthread_mutex_timedlock, (pthread_mutex_t * object, const timespec* end) noexcept, (object, end))
-WARPSAN_ACQUIRES(pthread_mutex_clocklock, (pthread_mutex_t * object, clockid_t clock, const timespec* end) noexcept, (object, clock, end))
+WARPSAN_ACQUIRES(pthread_mutex_clocklock, (pthread_mutex_t * object, clockid_t clock, const timespec* end) noexcept,
+                 (object, clock, end))
 WARPSAN_ACQUIRES(pthread_rwlock_rdlock, (pthread_rwlock_t * object) noexcept, (object))
 WARPSAN_ACQUIRES(pthread_rwlock_wrlock, (pthread_rwlock_t * object) noexcept, (object))
 WARPSAN_ACQUIRES(pthread_rwlock_tryrdlock, (pthread_rwlock_t * object) noexcept, (object))
 WARPSAN_ACQUIRES(pthread_rwlock_trywrlock, (pthread_rwlock_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(pthread_rwlock_clockrdlock, (pthread_rwlock_t * object, clockid_t clock, const timespec* end) noexcept, (object, clock, end))
-WARPSAN_ACQUIRES(pthread_rwlock_clockwrlock, (pthread_rwlock_t * object, clockid_t clock, const timespec* end) noexcept, (object, clock, end))
+WARPSAN_ACQUIRES(pthread_rwlock_clockrdlock, (pthread_rwlock_t * object, clockid_t clock, const timespec* end) noexcept,
+                 (object, clock, end))
+WARPSAN_ACQUIRES(pthread_rwlock_clockwrlock, (pthread_rwlock_t * object, clockid_t clock, const timespec* end) noexcept,
+                 (object, clock, end))
 WARPSAN_ACQUIRES(pthread_spin_lock, (pthread_spinlock_t * object) noexcept, (object))
 WARPSAN_ACQUIRES(pthread_spin_trylock, (pthread_spinlock_t * object) noexcept, (object))
 WARPSAN_ACQUIRES(sem_wait, (sem_t * object), (object))
@@ -126,11 +129,15 @@ WARPSAN_RELEASES(pthread_spin_unlock, pthread_spinlock_t)
 WARPSAN_RELEASES(sem_post, sem_t)
 
 WARPSAN_WAITS(pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t* object), (condition, object), true)
-WARPSAN_WAITS(pthread_cond_timedwait, (pthread_cond_t * condition, pthread_mutex_t* object, const timespec* end), (condition, object, end), false)
-WARPSAN_WAITS(pthread_cond_clockwait, (pthread_cond_t * condition, pthread_mutex_t* object, clockid_t clock, const timespec* end), (condition, object, clock, end), false)
+WARPSAN_WAITS(pthread_cond_timedwait, (pthread_cond_t * condition, pthread_mutex_t* object, const timespec* end),
+              (condition, object, end), false)
+WARPSAN_WAITS(pthread_cond_clockwait,
+              (pthread_cond_t * condition, pthread_mutex_t* object, clockid_t clock, const timespec* end),
+              (condition, object, clock, end), false)
 WARPSAN_WAITS(pthread_barrier_wait, (pthread_barrier_t * object) noexcept, (object), true)
 
-int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*), void* argument) noexcept {
+int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*),
+                   void* argument) noexcept {
   WARPSAN_WRAP(pthread_create);
   const void* caller = __builtin_return_address(0);
   if (is_runtime(caller) || is_worker_pool(caller)) return real(thread, attributes, start, argument);

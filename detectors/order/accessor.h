@@ -15,8 +15,12 @@ struct AccessClass {
     using enum emu::SiteKind;
     return kind == write || kind == volatile_write || kind == atomic_write || kind == async_write;
   }
-  [[nodiscard]] bool is_volatile() const { return kind == emu::SiteKind::volatile_read || kind == emu::SiteKind::volatile_write; }
-  [[nodiscard]] bool is_atomic() const { return kind == emu::SiteKind::atomic_read || kind == emu::SiteKind::atomic_write; }
+  [[nodiscard]] bool is_volatile() const {
+    return kind == emu::SiteKind::volatile_read || kind == emu::SiteKind::volatile_write;
+  }
+  [[nodiscard]] bool is_atomic() const {
+    return kind == emu::SiteKind::atomic_read || kind == emu::SiteKind::atomic_write;
+  }
   [[nodiscard]] bool is_relaxed() const { return is_volatile() || is_atomic(); }
 };
 
@@ -49,7 +53,9 @@ class Accessor {
         clock(&knowledge.clock) {}
 
   // In a Thrust call, an overlap that the contract allows counts as order.
-  [[nodiscard]] Precedence precedence(Stamp past) const { return past < horizon ? Precedence::activity : look_up(past); }
+  [[nodiscard]] Precedence precedence(Stamp past) const {
+    return past < horizon ? Precedence::activity : look_up(past);
+  }
   [[nodiscard]] bool follows(Stamp past) const { return precedence(past) != Precedence::none; }
   [[nodiscard]] bool in_call() const { return activity->kind == Activity::Kind::call; }
   // For an access by the same activity.

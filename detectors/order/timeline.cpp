@@ -32,7 +32,8 @@ Activity& new_activity() {
   return ledger().activities.emplace_back();
 }
 
-const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel, std::uint64_t first_block, std::uint64_t blocks, unsigned block_shift) {
+const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel, std::uint64_t first_block,
+                             std::uint64_t blocks, unsigned block_shift) {
   Ledger& all = ledger();
   std::unique_lock guard(all.lock);
   if (blocks >= (kTickLimit - all.next) >> block_shift || all.count == kMaxSegments) {

@@ -21,8 +21,8 @@ struct Activity {
   enum class Kind : std::uint8_t { launch, call, transfer, host };
 
   Kind kind = Kind::host;
-  bool releases = false;  // some of its accesses may be ordered before others' without all of them being
-  bool muted = false;     // its findings are not wanted
+  bool releases = false;          // some of its accesses may be ordered before others' without all of them being
+  bool muted = false;             // its findings are not wanted
   bool has_free_overlap = false;  // its contract lets some roles overlap at any position
   std::atomic<bool> finished = false;
   std::uint64_t timeline = 0;
@@ -56,7 +56,8 @@ struct Segment {
   [[nodiscard]] bool contains(Tick tick) const { return tick - first < end - first; }
 };
 
-const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel, std::uint64_t first_block, std::uint64_t blocks, unsigned block_shift);
+const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel, std::uint64_t first_block,
+                             std::uint64_t blocks, unsigned block_shift);
 const Segment& segment_of(Tick tick);
 Tick next_tick();
 
@@ -71,7 +72,9 @@ struct Party {
   [[nodiscard]] unsigned warp() const { return thread / 32; }
   // In a Thrust call, blocks and threads only spell these two.
   [[nodiscard]] unsigned role() const { return (block << 10 | thread) >> activity->position_bits; }
-  [[nodiscard]] std::uint64_t position() const { return (block << 10 | thread) % (std::uint64_t{1} << activity->position_bits); }
+  [[nodiscard]] std::uint64_t position() const {
+    return (block << 10 | thread) % (std::uint64_t{1} << activity->position_bits);
+  }
 };
 
 // The keys of a Clock. Under a timeline's is a sequence number. Under each of the others is a tick: all accesses that
@@ -82,12 +85,16 @@ constexpr std::uint64_t host_thread(std::uint32_t id) { return std::uint64_t{3} 
 inline std::uint64_t thread(const Activity& activity, std::uint64_t block, unsigned rank) {
   return (activity.first_tick + block) << 11 | rank;
 }
-inline std::uint64_t warp(const Activity& activity, std::uint64_t block, unsigned warp) { return thread(activity, block, 1024 + warp); }
+inline std::uint64_t warp(const Activity& activity, std::uint64_t block, unsigned warp) {
+  return thread(activity, block, 1024 + warp);
+}
 inline std::uint64_t block(const Activity& activity, std::uint64_t block) { return thread(activity, block, 1056); }
 inline std::uint64_t grid(const Activity& activity) { return thread(activity, 0, 1057); }
 }  // namespace fact
 
-inline bool knows(const Clock& clock, const Activity& activity) { return clock.at(activity.timeline) >= activity.sequence; }
+inline bool knows(const Clock& clock, const Activity& activity) {
+  return clock.at(activity.timeline) >= activity.sequence;
+}
 bool knows(const Clock& clock, const Party& party);
 
 // What precedes a point of the program: a clock, and the longest run of ticks from the start that it covers. In most

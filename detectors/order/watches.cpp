@@ -49,7 +49,8 @@ void BlockWatch::prepare(emu::Block& watched) {
   const std::size_t bytes = watched.execution->shared_window_bytes;
   if (bytes == 0) return;
   const auto window = reinterpret_cast<std::uintptr_t>(watched.shared_window);
-  if (shared_shadow == nullptr || !shared_shadow->covers(window, bytes)) shared_shadow = std::make_unique<Shadow>(window, bytes);
+  if (shared_shadow == nullptr || !shared_shadow->covers(window, bytes))
+    shared_shadow = std::make_unique<Shadow>(window, bytes);
   for (emu::Object& object : watched.shared()) shared_shadow->attach(object);
 }
 
@@ -95,7 +96,8 @@ void BlockWatch::end() {
   }
 }
 
-emu::Origin BlockWatch::note_undefined(const Lane& lane, const emu::Site& site, const emu::Object* object, std::uintptr_t address) {
+emu::Origin BlockWatch::note_undefined(const Lane& lane, const emu::Site& site, const emu::Object* object,
+                                       std::uintptr_t address) {
   undefined_sources_[{site.id, lane.rank}] = {object, address, now + lane.watch_bits};
   return emu::origin_of(site.id);
 }

@@ -50,7 +50,9 @@ struct OperationWatch {
   Clock acquired_from_others;
 };
 
-inline OperationWatch& watch_of(const emu::Operation& operation) { return *static_cast<OperationWatch*>(operation.watch.get()); }
+inline OperationWatch& watch_of(const emu::Operation& operation) {
+  return *static_cast<OperationWatch*>(operation.watch.get());
+}
 
 // What the inlined checks read.
 struct HotWatch {
@@ -123,12 +125,15 @@ class BlockWatch : public HotWatch {
   [[nodiscard]] bool owns(Stamp stamp) const { return stamp >= segment_begin_ && stamp < segment_end_; }
 
   // Null until the lane needs one.
-  [[nodiscard]] const LaneWatch* find(const emu::Lane& lane) const { return lane.rank < lanes_.size() ? lanes_[lane.rank].get() : nullptr; }
+  [[nodiscard]] const LaneWatch* find(const emu::Lane& lane) const {
+    return lane.rank < lanes_.size() ? lanes_[lane.rank].get() : nullptr;
+  }
   LaneWatch& of(const emu::Lane& lane);
   ThreadSync& sync_of(const emu::Lane& lane);
 
   // Remembers, for a report, where a load or shuffle found an undefined value. Returns the value's origin.
-  emu::Origin note_undefined(const emu::Lane& lane, const emu::Site& site, const emu::Object* object, std::uintptr_t address);
+  emu::Origin note_undefined(const emu::Lane& lane, const emu::Site& site, const emu::Object* object,
+                             std::uintptr_t address);
   // The lane's own at that site if it has one, and otherwise another lane's, which a shuffle may have brought.
   [[nodiscard]] const UndefinedSource& undefined_source(const emu::Lane& lane, std::uint32_t site_id) const;
 
@@ -161,7 +166,9 @@ class BlockWatch : public HotWatch {
   std::map<std::pair<std::uint32_t, unsigned>, UndefinedSource> undefined_sources_;  // by site id and thread
 };
 
-inline BlockWatch& watch_of(const emu::Lane& lane) { return *static_cast<BlockWatch*>(static_cast<HotWatch*>(lane.watch)); }
+inline BlockWatch& watch_of(const emu::Lane& lane) {
+  return *static_cast<BlockWatch*>(static_cast<HotWatch*>(lane.watch));
+}
 inline BlockWatch& watch_of(const emu::Block& block) { return *static_cast<BlockWatch*>(block.watch.get()); }
 
 }  // namespace warpsan::detect

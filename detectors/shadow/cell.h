@@ -27,10 +27,10 @@ static_assert(sizeof(Cell) == 16, "shadow memory grows with this");
 constexpr Stamp kUnwritten = 1;
 
 // The flags of Cell::read. With kBlockCrowd or kGridCrowd, the write precedes, and is defined for, the whole crowd.
-constexpr Stamp kAtomics = 1;     // the witnesses are device-scope atomic updates, not reads
-constexpr Stamp kBlockCrowd = 2;  // two independent threads of one block, since one barrier
-constexpr Stamp kGridCrowd = 4;   // two blocks of one launch, or two positions of one call
-constexpr Stamp kTwoReads = kBlockCrowd | kGridCrowd;      // any other two reads
+constexpr Stamp kAtomics = 1;                             // the witnesses are device-scope atomic updates, not reads
+constexpr Stamp kBlockCrowd = 2;                          // two independent threads of one block, since one barrier
+constexpr Stamp kGridCrowd = 4;                           // two blocks of one launch, or two positions of one call
+constexpr Stamp kTwoReads = kBlockCrowd | kGridCrowd;     // any other two reads
 constexpr Stamp kReadAfterAtomic = kTwoReads | kAtomics;  // one read; the second witness is an atomic update
 
 // Markers in Cell::read. They have no flags and are later than any stamp, so they fail every test below.
@@ -44,7 +44,9 @@ constexpr Stamp kSpilled = kLocked + site_bits(2);
 [[gnu::always_inline]] inline Stamp try_lock(Cell& cell, bool shared) {
   return shared ? cell.read : __atomic_exchange_n(&cell.read, kLocked, __ATOMIC_ACQUIRE);
 }
-[[gnu::always_inline]] inline void unlock(Cell& cell, Stamp read) { __atomic_store_n(&cell.read, read, __ATOMIC_RELEASE); }
+[[gnu::always_inline]] inline void unlock(Cell& cell, Stamp read) {
+  __atomic_store_n(&cell.read, read, __ATOMIC_RELEASE);
+}
 
 [[gnu::always_inline]] inline bool is_defined_before(Stamp write, Stamp horizon) {
   return write - 1 < horizon - 1 && (write & kUnwritten) == 0;

@@ -93,7 +93,8 @@ Stamp crowd_of(const Accessor& accessor, Stamp first, Stamp second) {
 
   const Party one(first), other(second);
   if (one.activity != accessor.activity || other.activity != accessor.activity) return 0;
-  if (accessor.in_call()) return one.position() != other.position() && !accessor.activity->has_free_overlap ? kGridCrowd : 0;
+  if (accessor.in_call())
+    return one.position() != other.position() && !accessor.activity->has_free_overlap ? kGridCrowd : 0;
   if (std::min(one.tick, other.tick) < watch.operation->segment->first) return 0;
   if (one.block != other.block) return kGridCrowd;
   return accessor.shares_block_with(one) && std::min(first, second) >= watch.epoch ? in_block : 0;
@@ -141,7 +142,10 @@ bool History::store(const Accessor& accessor, Stamp& write, Stamp& read, Stamp& 
   if (relaxed_ != nullptr) return false;
   std::span<const Stamp> writes, reads, updates;
   for (const Group& group : groups_) {
-    std::span<const Stamp>* slot = group.type == kWrite ? &writes : group.type == kRead ? &reads : group.type == kUpdate ? &updates : nullptr;
+    std::span<const Stamp>* slot = group.type == kWrite    ? &writes
+                                   : group.type == kRead   ? &reads
+                                   : group.type == kUpdate ? &updates
+                                                           : nullptr;
     if (slot == nullptr) return false;
     *slot = {group.stamps.data(), group.stamps.size()};
   }
@@ -204,7 +208,8 @@ void History::note_relaxed_access(const Accessor& accessor, std::uintptr_t addre
   }
   if (accessor.type.writes()) {
     if (relaxed_ != nullptr) relaxed_->observers.clear();
-  } else if (std::ranges::any_of(groups_, [](const Group& group) { return group.type.is_relaxed() && group.type.writes(); })) {
+  } else if (std::ranges::any_of(groups_,
+                                 [](const Group& group) { return group.type.is_relaxed() && group.type.writes(); })) {
     std::vector<Stamp>& observers = relaxed().observers;
     if (!observers.empty() && same_thread_and_tick(observers.back(), accessor.stamp)) return;
     if (observers.size() == observers.capacity() && observers.size() > kSmallGroup) {
@@ -235,7 +240,8 @@ void History::check(Group& group, const Accessor& accessor, std::uintptr_t addre
   for (std::size_t i = group.verified; i < group.stamps.size(); ++i) {
     const Stamp past = group.stamps[i];
     const Precedence precedence = accessor.precedence(past);
-    if (precedence == Precedence::activity && i == group.verified && accessor.object->space != Space::shared) ++group.verified;
+    if (precedence == Precedence::activity && i == group.verified && accessor.object->space != Space::shared)
+      ++group.verified;
     if (precedence != Precedence::none || (reported != 0 && site_id_of(past) == site_id_of(reported))) continue;
     report_race(accessor, past, group.type, address);
     reported = past;
@@ -245,7 +251,8 @@ void History::check(Group& group, const Accessor& accessor, std::uintptr_t addre
 }
 
 void History::check_relaxed_pair(const Group& group, const Accessor& accessor, std::uintptr_t address) const {
-  const bool suspicious = (accessor.type.is_volatile() || group.type.is_volatile()) && (relaxed_ == nullptr || !relaxed_->is_flag);
+  const bool suspicious =
+      (accessor.type.is_volatile() || group.type.is_volatile()) && (relaxed_ == nullptr || !relaxed_->is_flag);
   const Scope narrower = std::min(accessor.type.scope, group.type.scope);
   if (!suspicious && narrower == Scope::system) return;
   // In a long group of device-scope atomics, each has been compared with its neighbours for being on another device.
@@ -279,7 +286,8 @@ void History::add(Group& group, const Accessor& accessor) {
   if (stamps.size() > 1) keep_one_per_thread(stamps, accessor);
   stamps.push_back(accessor.stamp);
   // Whether a volatile access to shared memory is an error depends on its warp, so each is kept.
-  if (stamps.size() > 2 && !(accessor.type.is_volatile() && accessor.object->space == Space::shared)) keep_a_crowd(stamps, accessor);
+  if (stamps.size() > 2 && !(accessor.type.is_volatile() && accessor.object->space == Space::shared))
+    keep_a_crowd(stamps, accessor);
   group.tidy_at = 2 * stamps.size();
   group.verified = 0;
 }

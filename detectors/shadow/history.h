@@ -34,7 +34,9 @@ class History {
     bool is_flag = false;          // polled, or used to release
   };
   Relaxed& relaxed();
-  [[nodiscard]] const Flag* flag() const { return relaxed_ != nullptr && !relaxed_->flag.empty() ? &relaxed_->flag : nullptr; }
+  [[nodiscard]] const Flag* flag() const {
+    return relaxed_ != nullptr && !relaxed_->flag.empty() ? &relaxed_->flag : nullptr;
+  }
 
   bool written = false;
   bool touched = false;  // by any write, even of unwritten bytes

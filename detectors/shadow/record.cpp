@@ -36,8 +36,8 @@ bool try_joining(const Accessor& accessor, Slot& slot, Stamp kind, Precedence wr
   const Stamp past = slot.read & ~kFlagBits;
   const Stamp flags = slot.read & kFlagBits;
   const bool dead = past < accessor.horizon && ((flags & kAtomics) <= kind || accessor.object->space == Space::shared);
-  if (dead || (flags != kReadAfterAtomic && (flags & kAtomics) != 0 && past >= accessor.horizon && takes_a_ticket(accessor) &&
-               Party(past).activity == accessor.activity)) {
+  if (dead || (flags != kReadAfterAtomic && (flags & kAtomics) != 0 && past >= accessor.horizon &&
+               takes_a_ticket(accessor) && Party(past).activity == accessor.activity)) {
     slot.read = self | kind;
     return true;
   }
@@ -71,13 +71,16 @@ bool try_simple(const Accessor& accessor, Slot& slot) {
   }
   if (slot.cell.write == 0 || (slot.cell.write & kUnwritten) != 0) return false;
   if (accessor.type.kind == SiteKind::read) return try_joining(accessor, slot, 0, write);
-  return accessor.type == AccessClass{SiteKind::atomic_write, Scope::device} && try_joining(accessor, slot, kAtomics, write);
+  return accessor.type == AccessClass{SiteKind::atomic_write, Scope::device} &&
+         try_joining(accessor, slot, kAtomics, write);
 }
 
 void record_slot(Accessor& accessor, Slot& slot) {
   note_definedness(accessor, slot);
   if (try_simple(accessor, slot)) return;
-  shadow_of(*accessor.object)->update(slot, accessor, [&](History& history) { history.access(accessor, slot.address); });
+  shadow_of(*accessor.object)->update(slot, accessor, [&](History& history) {
+    history.access(accessor, slot.address);
+  });
 }
 
 // A copy or fill has the device to itself, and most of its words need only a comparison and a store.

@@ -57,7 +57,9 @@ void Shadow::attach(emu::Object& object) {
 }
 
 // The other planes are written when a word is split.
-void Shadow::clear(const emu::Object& object) { std::memset(object.cells, 0, emu::round_up(object.size, 4) / 4 * sizeof(Cell)); }
+void Shadow::clear(const emu::Object& object) {
+  std::memset(object.cells, 0, emu::round_up(object.size, 4) / 4 * sizeof(Cell));
+}
 
 void Shadow::forget_histories() {
   if (histories_ == nullptr || spare_histories_.size() == histories_->size()) return;

@@ -26,7 +26,9 @@ class Shadow {
     std::uintptr_t address;
     unsigned size;
 
-    [[nodiscard]] History* history() const { return read == kSpilled ? reinterpret_cast<History*>(cell.write) : nullptr; }
+    [[nodiscard]] History* history() const {
+      return read == kSpilled ? reinterpret_cast<History*>(cell.write) : nullptr;
+    }
   };
 
   Shadow(std::uintptr_t begin, std::size_t bytes);
@@ -47,7 +49,8 @@ class Shadow {
   template <class Visit>
   void for_each_slot(std::uintptr_t address, std::size_t bytes, bool exact, Visit visit) {
     const std::uintptr_t end = address + bytes;
-    for (std::uintptr_t word = address & ~std::uintptr_t{3}; word < end; word += 4) descend<0>(word, address, end, exact, visit);
+    for (std::uintptr_t word = address & ~std::uintptr_t{3}; word < end; word += 4)
+      descend<0>(word, address, end, exact, visit);
   }
 
   // Calls change(History&) on the slot's history in general form, and stores the result as compactly as it can.
@@ -61,7 +64,8 @@ class Shadow {
     History history;
     history.load(slot.cell.write, slot.read, (slot.read & kTwoReads) != 0 ? slot.second : 0);
     change(history);
-    if (!history.store(accessor, slot.cell.write, slot.read, slot.second)) spill(slot.cell, slot.read, std::move(history));
+    if (!history.store(accessor, slot.cell.write, slot.read, slot.second))
+      spill(slot.cell, slot.read, std::move(history));
   }
 
   Cell& word_at(std::uintptr_t address) { return cells(0)[(address - base_) / 4]; }
@@ -84,7 +88,9 @@ class Shadow {
 
   [[nodiscard]] std::size_t cell_count(unsigned level) const { return bytes_ / 4 << level; }
   [[nodiscard]] Cell* cells(unsigned level) const { return planes_[level].load(std::memory_order_acquire); }
-  [[nodiscard]] Stamp* seconds(unsigned level) const { return reinterpret_cast<Stamp*>(cells(level) + cell_count(level)); }
+  [[nodiscard]] Stamp* seconds(unsigned level) const {
+    return reinterpret_cast<Stamp*>(cells(level) + cell_count(level));
+  }
   void add_plane(unsigned level);
   void split(unsigned level, const Slot& slot);
   void spill(Cell& cell, Stamp& read, History history);

@@ -131,14 +131,14 @@ void __warpsan_rt_free(Lane* lane, const Site* site, void* address) {
   }
 }
 
-int __warpsan_rt_vprintf(Lane* lane, const Site* site, const char* format, const std::byte* arguments, const Site* reading) {
+int __warpsan_rt_vprintf(Lane* lane, const Site* site, const char* format, const std::byte* arguments,
+                         const Site* reading) {
   if (format == nullptr) return -1;
   // Lines then come out a warp at a time, as they do on a GPU.
   suspend(*lane, lane->block->converge(*lane, *site));
   if (!observer::may_have_effects(*lane)) return 0;
-  return append_printf(lane->block->output, format, arguments, [&](const char* text) {
-    return observer::on_string_read(*lane, *reading, text);
-  });
+  return append_printf(lane->block->output, format, arguments,
+                       [&](const char* text) { return observer::on_string_read(*lane, *reading, text); });
 }
 
 void __warpsan_rt_exit(Lane* lane, const Site* /*site*/) { lane->block->exit_lane(*lane); }
@@ -146,10 +146,13 @@ void __warpsan_rt_exit(Lane* lane, const Site* /*site*/) { lane->block->exit_lan
 void __warpsan_rt_trap(Lane* lane, const Site* site) { fail(*lane, *site, DeviceFailure::trap, ""); }
 
 void __warpsan_rt_unreachable(Lane* lane, const Site* site) {
-  fail(*lane, *site, DeviceFailure::trap, "control reached a point that must be unreachable, such as the end of a function that returns a value");
+  fail(*lane, *site, DeviceFailure::trap,
+       "control reached a point that must be unreachable, such as the end of a function that returns a value");
 }
 
-void __warpsan_rt_stack_overflow(Lane* lane, const Site* site) { fail(*lane, *site, DeviceFailure::stack_overflow, ""); }
+void __warpsan_rt_stack_overflow(Lane* lane, const Site* site) {
+  fail(*lane, *site, DeviceFailure::stack_overflow, "");
+}
 
 void __warpsan_rt_bad_call(Lane* lane, const Site* site) { fail(*lane, *site, DeviceFailure::illegal_address, ""); }
 

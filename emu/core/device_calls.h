@@ -34,7 +34,8 @@ Space __warpsan_rt_space_of(Lane* lane, const Site* site, const void* address);
 void* __warpsan_rt_shared_window(Lane* lane, const Site* site);
 void* __warpsan_rt_malloc(Lane* lane, const Site* site, std::size_t bytes);
 void __warpsan_rt_free(Lane* lane, const Site* site, void* address);
-int __warpsan_rt_vprintf(Lane* lane, const Site* site, const char* format, const std::byte* arguments, const Site* reading);
+int __warpsan_rt_vprintf(Lane* lane, const Site* site, const char* format, const std::byte* arguments,
+                         const Site* reading);
 
 [[noreturn]] void __warpsan_rt_exit(Lane* lane, const Site* site);
 [[noreturn]] void __warpsan_rt_trap(Lane* lane, const Site* site);

@@ -141,7 +141,8 @@ class Execution::Shift {
     const std::uint64_t claimed = execution_.next_block_;
     if (claimed >= total || execution_.held_blocks_ >= execution_.resident_limit_) return false;
     // Neighbouring blocks share cache lines and pages, so a worker takes a run of them.
-    const std::uint64_t run = std::clamp<std::uint64_t>((total - claimed) / (std::uint64_t{8} * settings().jobs), 1, 512);
+    const std::uint64_t run =
+        std::clamp<std::uint64_t>((total - claimed) / (std::uint64_t{8} * settings().jobs), 1, 512);
     const std::uint64_t length = blocks_.empty() ? run : 1;
     next_turn_ = execution_.next_block_.fetch_add(length);
     end_turn_ = std::min(total, next_turn_ + length);

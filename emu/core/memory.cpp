@@ -117,7 +117,8 @@ Object* allocate(std::size_t bytes, Space space, Family family, const char* allo
   return object;
 }
 
-Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator, const Variable* variable) {
+Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator,
+              const Variable* variable) {
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   if (arena::contains(begin)) return nullptr;
   const std::scoped_lock guard(heap().lock);

@@ -54,7 +54,8 @@ Object* allocate(std::size_t bytes, Space space, Family family, const char* allo
                  const Site* site = current_call_site());
 
 // Makes memory that the program owns into an object. Null if it overlaps a live one.
-Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator, const Variable* variable = nullptr);
+Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator,
+              const Variable* variable = nullptr);
 
 // The live object of `family` that starts at `address`. Otherwise tells the observer of a bad free, and returns null.
 Object* object_to_free(void* address, Family family, const char* deallocator, const Site* site = current_call_site());

@@ -13,7 +13,8 @@ namespace warpsan::emu {
 namespace {
 
 void* map(void* address, std::size_t bytes, int flags) {
-  void* result = mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+  void* result =
+      mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
   if (result == MAP_FAILED) {
     observer::on_limit("cannot reserve " + std::to_string(bytes >> 20) + " MiB of address space (" +
                        std::strerror(errno) + "); warpsan needs `ulimit -v unlimited` and vm.overcommit_memory 0 or 1");

@@ -34,9 +34,9 @@ enum class SiteKind : std::uint8_t {
 // One instrumented instruction.
 struct Site {
   enum Flag : std::uint8_t {
-    kCopy = 1,      // moves bytes without looking at them
-    kPolls = 2,     // the value read decides whether a loop repeats
-    kReadsToo = 4,  // an atomic read-modify-write
+    kCopy = 1,           // moves bytes without looking at them
+    kPolls = 2,          // the value read decides whether a loop repeats
+    kReadsToo = 4,       // an atomic read-modify-write
     kResultDropped = 8,  // a call or atomic whose result the program ignores
   };
   // A kernel numbers its own sites from 1. All other sites are numbered at run time, from kFirstSharedId.
@@ -68,7 +68,7 @@ struct Variable {
   Space space;
   bool array;
   bool outside_kernels;  // a shared variable that a function other than a kernel uses
-  bool literal;  // made by the compiler: a string, a table of constants or a vtable
+  bool literal;          // made by the compiler: a string, a table of constants or a vtable
 };
 
 struct Kernel {

@@ -36,7 +36,7 @@ struct Queue {
   std::deque<Stream> streams;
   std::vector<OperationRef> submitted;
 
-  std::mutex device;                                     // held while work runs; guards the rest
+  std::mutex device;                                      // held while work runs; guards the rest
   std::map<std::uint32_t, std::deque<Entry>> unfinished;  // by stream
   std::chrono::steady_clock::time_point last_movement;
   bool has_background_thread = false;

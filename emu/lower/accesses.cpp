@@ -48,7 +48,9 @@ void FunctionLowering::choose_inlined_checks() {
   std::multimap<unsigned, const llvm::Instruction*, std::greater<>> candidates;
   for (llvm::Instruction* instruction : instructions_) {
     const auto mark = Mark::from(instruction);
-    if (!mark || mark->has(Mark::kVolatile) || mark->alignment() < 4 || (constant_size(*mark) != 4 && constant_size(*mark) != 8)) continue;
+    if (!mark || mark->has(Mark::kVolatile) || mark->alignment() < 4 ||
+        (constant_size(*mark) != 4 && constant_size(*mark) != 8))
+      continue;
     const Target::Kind kind = provenance_.target_of(mark->address()).kind;
     if (kind == Target::Kind::unknown || kind == Target::Kind::shared) {
       candidates.emplace(loops.getLoopDepth(instruction->getParent()), instruction);
@@ -72,8 +74,10 @@ void FunctionLowering::check(const Mark& mark) {
   if (check.target.kind == Target::Kind::unchecked) {
     if (Value* value = stored_value(mark)) origins_.use(call, origins_.of(value));
   } else {
-    const auto flags = static_cast<std::uint8_t>((mark.has(Mark::kCopy) ? Site::kCopy : 0) | (polling_.contains(&call) ? Site::kPolls : 0));
-    llvm::Constant* site = runtime_.site(call, {kind_of(mark), constant_size(mark), Scope::system, flags, static_cast<std::uint8_t>(mark.alignment())});
+    const auto flags = static_cast<std::uint8_t>((mark.has(Mark::kCopy) ? Site::kCopy : 0) |
+                                                 (polling_.contains(&call) ? Site::kPolls : 0));
+    llvm::Constant* site = runtime_.site(
+        call, {kind_of(mark), constant_size(mark), Scope::system, flags, static_cast<std::uint8_t>(mark.alignment())});
     if (check.target.base != nullptr) {
       address = runtime_.call(builder, "__warpsan_check_bounds",
                               {site, address, mark.size(), builder.getInt32(mark.alignment()), check.target.base,
@@ -108,7 +112,8 @@ Value* FunctionLowering::check_object(Builder& builder, const Mark& mark, Check&
 
 // An access with no mark is to a local, a literal or the parameter buffer.
 bool FunctionLowering::is_local(Value* pointer) {
-  if (const auto mark = Mark::behind(pointer)) return provenance_.target_of(mark->address()).kind == Target::Kind::local;
+  if (const auto mark = Mark::behind(pointer))
+    return provenance_.target_of(mark->address()).kind == Target::Kind::local;
   return !llvm::isa<llvm::Argument, llvm::GlobalVariable>(llvm::getUnderlyingObject(pointer));
 }
 
@@ -157,7 +162,8 @@ void FunctionLowering::visit_bytes(llvm::MemIntrinsic& bytes) {
       const auto mark = pointer != nullptr ? Mark::behind(pointer) : std::nullopt;
       if (!mark) continue;
       Value* accepted = builder.CreateICmpEQ(mark->call(), mark->address());
-      bytes.setLength(builder.CreateSelect(accepted, bytes.getLength(), llvm::ConstantInt::get(bytes.getLength()->getType(), 0)));
+      bytes.setLength(
+          builder.CreateSelect(accepted, bytes.getLength(), llvm::ConstantInt::get(bytes.getLength()->getType(), 0)));
     }
   }
 

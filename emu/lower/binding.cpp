@@ -27,7 +27,8 @@ std::set<const llvm::Value*> take_managed_annotations(llvm::Module& host) {
   if (llvm::GlobalVariable* annotations = host.getNamedGlobal("llvm.global.annotations")) {
     for (const llvm::Use& each : annotations->getInitializer()->operands()) {
       const auto* entry = llvm::cast<llvm::User>(each.get());
-      if (string_at(entry->getOperand(1)) == "warpsan.managed") managed.insert(entry->getOperand(0)->stripPointerCasts());
+      if (string_at(entry->getOperand(1)) == "warpsan.managed")
+        managed.insert(entry->getOperand(0)->stripPointerCasts());
     }
     annotations->eraseFromParent();
   }
@@ -105,10 +106,12 @@ void link_sides(llvm::Module& host, std::unique_ptr<llvm::Module> device) {
     if (name.starts_with(kExport)) spent.push_back(&global);
     if (!name.consume_front(kImport)) continue;
     llvm::GlobalVariable* holder = host.getNamedGlobal((kExport + name).str());
-    if (holder == nullptr) fail(Status::bad_source, "'" + name.str() + "' is defined on only one side of __CUDA_ARCH__");
+    if (holder == nullptr)
+      fail(Status::bad_source, "'" + name.str() + "' is defined on only one side of __CUDA_ARCH__");
     llvm::Constant* value = holder->getInitializer();
     if (global.hasAttribute(kPublicName)) {
-      llvm::GlobalAlias::create(global.getAttribute(kPublicName).getValueAsString(), llvm::cast<llvm::GlobalValue>(value))
+      llvm::GlobalAlias::create(global.getAttribute(kPublicName).getValueAsString(),
+                                llvm::cast<llvm::GlobalValue>(value))
           ->setLinkage(llvm::GlobalValue::ExternalLinkage);
     }
     global.replaceAllUsesWith(value);

@@ -23,7 +23,8 @@ std::uint32_t traits_of(const llvm::CallInst& call, llvm::StringRef name) {
     return Kernel::kBlockBarriers | (constant_argument<unsigned>(call, 3) == 0U ? 0 : Kernel::kReleases);
   }
   if (name == "grid_sync") return Kernel::kBlockBarriers;
-  if (name == "warp") return constant_argument<WarpOp>(call, 0).value_or(WarpOp::sync) == WarpOp::sync ? Kernel::kWarpBarriers : 0;
+  if (name == "warp")
+    return constant_argument<WarpOp>(call, 0).value_or(WarpOp::sync) == WarpOp::sync ? Kernel::kWarpBarriers : 0;
   const bool releases = (name == "fence" && may_release(call, 0)) || (name == "atomic" && may_release(call, 5));
   return releases ? Kernel::kReleases : 0;
 }
@@ -44,7 +45,8 @@ void FunctionLowering::lower_builtin(llvm::CallInst& call, llvm::StringRef name)
   if (name == "atomic") return retire(call, lower_atomic(builder, call));
   if (name == "vprintf") {
     if (const Target values = provenance_.target_of(arguments[1]); values.kind == Target::Kind::local) {
-      origins_.use(call, runtime_.call(builder, "__warpsan_local_origin", {values.base, builder.getInt64(values.size)}));
+      origins_.use(call,
+                   runtime_.call(builder, "__warpsan_local_origin", {values.base, builder.getInt64(values.size)}));
     }
   }
   // A builtin that accesses memory gets a site for each side.
@@ -68,7 +70,9 @@ Value* FunctionLowering::lower_atomic(Builder& builder, llvm::CallInst& call) {
     runtime_.call(builder, "__warpsan_rt_unsupported", {runtime_.site(call), feature});
     return builder.getInt64(0);
   }
-  const unsigned flags = (polling_.contains(&call) ? emu::Site::kPolls : 0) | (op > AtomicOp::store ? emu::Site::kReadsToo : 0) | (call.use_empty() ? emu::Site::kResultDropped : 0);
+  const unsigned flags = (polling_.contains(&call) ? emu::Site::kPolls : 0) |
+                         (op > AtomicOp::store ? emu::Site::kReadsToo : 0) |
+                         (call.use_empty() ? emu::Site::kResultDropped : 0);
   const auto kind = op == AtomicOp::load ? emu::SiteKind::atomic_read : emu::SiteKind::atomic_write;
   Value* address = call.getArgOperand(0);
   const bool shared = provenance_.target_of(address).kind == Target::Kind::shared;

@@ -19,7 +19,8 @@ void summarise(KernelRecord& kernel, const Summaries& summaries, llvm::ArrayRef<
   reached.insert(kernel.entry);
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const auto found = summaries.find(reached[i]);
-    if (found == summaries.end() || (found->second.calls_through_pointer && options.relocatable)) kernel.traits = kAnything;
+    if (found == summaries.end() || (found->second.calls_through_pointer && options.relocatable))
+      kernel.traits = kAnything;
     if (found == summaries.end()) continue;
     const FunctionSummary& summary = found->second;
     kernel.traits |= summary.traits;
@@ -47,7 +48,8 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
 
   const std::vector<llvm::Function*> functions = definitions_of(module);
   std::vector<llvm::Function*> pointed_to;
-  llvm::copy_if(functions, std::back_inserter(pointed_to), [](const llvm::Function* each) { return each->hasAddressTaken(); });
+  llvm::copy_if(functions, std::back_inserter(pointed_to),
+                [](const llvm::Function* each) { return each->hasAddressTaken(); });
   Tables tables(module, options);
   const Variables variables(module, tables, host, entries);
   add_inlined_calls(module, options);

@@ -35,7 +35,8 @@ bool calls_device_function(const llvm::CallInst& call) {
 }
 
 llvm::Constant* section_bound(llvm::Module& module, llvm::StringRef prefix) {
-  llvm::Constant* bound = module.getOrInsertGlobal((prefix + kDeviceSection).str(), llvm::Type::getInt8Ty(module.getContext()));
+  llvm::Constant* bound =
+      module.getOrInsertGlobal((prefix + kDeviceSection).str(), llvm::Type::getInt8Ty(module.getContext()));
   llvm::cast<llvm::GlobalVariable>(bound)->setVisibility(llvm::GlobalValue::HiddenVisibility);
   return bound;
 }
@@ -56,9 +57,11 @@ FunctionSummary FunctionLowering::run() {
   if (!is_kernel_) {
     Builder& prologue = runtime_.prologue();
     Value* stack_pointer = prologue.CreateStackSave();
-    runtime_.call(prologue, "__warpsan_check_stack", {runtime_.site(*llvm::cast<Instruction>(stack_pointer)), stack_pointer});
+    runtime_.call(prologue, "__warpsan_check_stack",
+                  {runtime_.site(*llvm::cast<Instruction>(stack_pointer)), stack_pointer});
     for (llvm::Argument& argument : function_.args()) {
-      if (can_have_origin(argument.getType())) origins_.set(&argument, receive_origin(prologue, kFirstArgumentSlot + argument.getArgNo()));
+      if (can_have_origin(argument.getType()))
+        origins_.set(&argument, receive_origin(prologue, kFirstArgumentSlot + argument.getArgNo()));
     }
   }
   // Sites are numbered in the order of the source, which the scheduler uses to bring a warp's lanes back together.
@@ -113,7 +116,8 @@ void FunctionLowering::visit_call(llvm::CallInst& call) {
     llvm::Module& module = *function_.getParent();
     origins_.use(call, origins_.of(call.getCalledOperand()));
     runtime_.call(builder, "__warpsan_check_callee",
-                  {runtime_.site(call), call.getCalledOperand(), section_bound(module, "__start_"), section_bound(module, "__stop_")});
+                  {runtime_.site(call), call.getCalledOperand(), section_bound(module, "__start_"),
+                   section_bound(module, "__stop_")});
   }
   for (llvm::Use& argument : call.args()) pass_origin(builder, kFirstArgumentSlot + argument.getOperandNo(), argument);
   if (can_have_origin(call.getType())) {

@@ -69,7 +69,8 @@ Value* unsupported(Builder& builder, const llvm::Twine& feature, llvm::Type* res
 }
 
 // `operand` gives the type, even for a load.
-Value* atomic(Builder& builder, Value* address, Value* operand, Value* expected, AtomicOp op, llvm::AtomicOrdering order) {
+Value* atomic(Builder& builder, Value* address, Value* operand, Value* expected, AtomicOp op,
+              llvm::AtomicOrdering order) {
   llvm::Type* type = operand->getType();
   const std::uint64_t size = stored_size(*builder.GetInsertBlock()->getModule(), type);
   if (size > 8) return unsupported(builder, "an atomic operation on more than 8 bytes", type);
@@ -84,13 +85,14 @@ Value* atomic(Builder& builder, Value* address, Value* operand, Value* expected,
 Value* read_modify_write(Builder& builder, llvm::AtomicRMWInst& update) {
   using Rmw = llvm::AtomicRMWInst;
   static const std::map<Rmw::BinOp, AtomicOp> kOps = {
-      {Rmw::Xchg, AtomicOp::exchange},     {Rmw::Add, AtomicOp::add},           {Rmw::Sub, AtomicOp::add},
-      {Rmw::And, AtomicOp::bit_and},       {Rmw::Or, AtomicOp::bit_or},         {Rmw::Xor, AtomicOp::bit_xor},
-      {Rmw::Max, AtomicOp::max_signed},    {Rmw::Min, AtomicOp::min_signed},    {Rmw::UMax, AtomicOp::max_unsigned},
-      {Rmw::UMin, AtomicOp::min_unsigned}, {Rmw::FAdd, AtomicOp::add_float},    {Rmw::FSub, AtomicOp::add_float},
+      {Rmw::Xchg, AtomicOp::exchange},     {Rmw::Add, AtomicOp::add},        {Rmw::Sub, AtomicOp::add},
+      {Rmw::And, AtomicOp::bit_and},       {Rmw::Or, AtomicOp::bit_or},      {Rmw::Xor, AtomicOp::bit_xor},
+      {Rmw::Max, AtomicOp::max_signed},    {Rmw::Min, AtomicOp::min_signed}, {Rmw::UMax, AtomicOp::max_unsigned},
+      {Rmw::UMin, AtomicOp::min_unsigned}, {Rmw::FAdd, AtomicOp::add_float}, {Rmw::FSub, AtomicOp::add_float},
       {Rmw::FMax, AtomicOp::max_float},    {Rmw::FMin, AtomicOp::min_float}};
   const auto op = kOps.find(update.getOperation());
-  if (op == kOps.end()) return unsupported(builder, "atomic " + Rmw::getOperationName(update.getOperation()), update.getType());
+  if (op == kOps.end())
+    return unsupported(builder, "atomic " + Rmw::getOperationName(update.getOperation()), update.getType());
   Value* operand = update.getValOperand();
   if (update.getOperation() == Rmw::Sub) operand = builder.CreateNeg(operand);
   if (update.getOperation() == Rmw::FSub) operand = builder.CreateFNeg(operand);
@@ -106,12 +108,14 @@ Value* compare_exchange(Builder& builder, llvm::AtomicCmpXchgInst& exchange) {
 
 std::optional<Value*> lower_intrinsic(Builder& builder, llvm::IntrinsicInst& call) {
   llvm::StringRef name = callee_name(&call);
-  if (name == "llvm.trap" || name == "llvm.debugtrap") return call_external(builder, "__warpsan_trap", builder.getVoidTy(), {});
+  if (name == "llvm.trap" || name == "llvm.debugtrap")
+    return call_external(builder, "__warpsan_trap", builder.getVoidTy(), {});
   if (name == "llvm.assume") return nullptr;
   if (!name.consume_front("llvm.nvvm.")) return std::nullopt;
   if (name == "barrier0") {
     Value* zero = builder.getInt32(0);
-    return call_external(builder, "__warpsan_barrier", zero->getType(), {code(builder, BarrierOp::sync), zero, zero, zero});
+    return call_external(builder, "__warpsan_barrier", zero->getType(),
+                         {code(builder, BarrierOp::sync), zero, zero, zero});
   }
   if (name == "read.ptx.sreg.warpsize") return builder.getInt32(32);
   const int vector = llvm::StringSwitch<int>(name.drop_back())
@@ -135,12 +139,14 @@ std::optional<Value*> lower(Builder& builder, Instruction& instruction) {
   }
   if (auto* binary = llvm::dyn_cast<llvm::BinaryOperator>(&instruction)) {
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(binary->getOperand(1));
-    if (binary->isShift() && (constant == nullptr || constant->uge(constant->getBitWidth()))) return clamp_shift(builder, *binary);
+    if (binary->isShift() && (constant == nullptr || constant->uge(constant->getBitWidth())))
+      return clamp_shift(builder, *binary);
     if (binary->isIntDivRem() && (constant == nullptr || constant->isZero())) return guard_division(builder, *binary);
   }
   if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) return lower_intrinsic(builder, *call);
   if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) return read_modify_write(builder, *update);
-  if (auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) return compare_exchange(builder, *exchange);
+  if (auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
+    return compare_exchange(builder, *exchange);
   if (auto* fence = llvm::dyn_cast<llvm::FenceInst>(&instruction)) {
     return call_external(builder, "__warpsan_fence", builder.getVoidTy(),
                          {order_of(builder, fence->getOrdering()), code(builder, Scope::system)});

@@ -42,7 +42,8 @@ class HostInstrumenter {
     for (llvm::Function* function : definitions_of(module_)) {
       for (Instruction* instruction : instructions_of(*function)) {
         const llvm::DILocation* where = instruction->getDebugLoc().get();
-        const bool users = where != nullptr ? !tables_.is_library(where->getScope()->getSubprogram()->getFile()) : is_users(*function);
+        const bool users =
+            where != nullptr ? !tables_.is_library(where->getScope()->getSubprogram()->getFile()) : is_users(*function);
         if (!users) visit_access(*instruction);
       }
     }
@@ -78,7 +79,8 @@ class HostInstrumenter {
     if (!may_be_cuda_memory(pointer)) return;
     Builder builder(&at);
     call_external(builder, "__warpsan_host_access", builder.getVoidTy(),
-                  {pointer, builder.CreateZExt(size, builder.getInt64Ty()), builder.getInt8(static_cast<unsigned>(kind)), site(at)});
+                  {pointer, builder.CreateZExt(size, builder.getInt64Ty()),
+                   builder.getInt8(static_cast<unsigned>(kind)), site(at)});
   }
 
   Value* size_of(llvm::Type* type) {
@@ -86,7 +88,8 @@ class HostInstrumenter {
   }
 
   // An atomic on any memory may order host threads. It releases before it takes effect, and acquires after.
-  void announce_atomic(Instruction& at, Value* pointer, llvm::Type* type, SiteKind kind, llvm::AtomicOrdering ordering) {
+  void announce_atomic(Instruction& at, Value* pointer, llvm::Type* type, SiteKind kind,
+                       llvm::AtomicOrdering ordering) {
     if (pointer->getType()->getPointerAddressSpace() != 0) return;
     announce(at, pointer, size_of(type), kind);
     Builder builder(&at);
@@ -115,18 +118,24 @@ class HostInstrumenter {
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&at)) {
       visit_scalar(*load, load->getType(), SiteKind::read, SiteKind::volatile_read, SiteKind::atomic_read);
     } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&at)) {
-      visit_scalar(*store, store->getValueOperand()->getType(), SiteKind::write, SiteKind::volatile_write, SiteKind::atomic_write);
+      visit_scalar(*store, store->getValueOperand()->getType(), SiteKind::write, SiteKind::volatile_write,
+                   SiteKind::atomic_write);
     } else if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&at)) {
-      announce_atomic(at, update->getPointerOperand(), update->getType(), SiteKind::atomic_write, update->getOrdering());
+      announce_atomic(at, update->getPointerOperand(), update->getType(), SiteKind::atomic_write,
+                      update->getOrdering());
     } else if (auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&at)) {
-      announce_atomic(at, exchange->getPointerOperand(), exchange->getNewValOperand()->getType(), SiteKind::atomic_write, exchange->getMergedOrdering());
+      announce_atomic(at, exchange->getPointerOperand(), exchange->getNewValOperand()->getType(),
+                      SiteKind::atomic_write, exchange->getMergedOrdering());
     } else if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&at)) {
       Builder builder(&at);
-      call_external(builder, "__warpsan_host_fence", builder.getVoidTy(), builder.getInt8(static_cast<unsigned>(llvm::toCABI(fence->getOrdering()))));
+      call_external(builder, "__warpsan_host_fence", builder.getVoidTy(),
+                    builder.getInt8(static_cast<unsigned>(llvm::toCABI(fence->getOrdering()))));
     } else if (auto* bytes = llvm::dyn_cast<llvm::MemIntrinsic>(&at)) {
-      if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(bytes)) announce(at, copy->getRawSource(), copy->getLength(), SiteKind::read);
+      if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(bytes))
+        announce(at, copy->getRawSource(), copy->getLength(), SiteKind::read);
       announce(at, bytes->getRawDest(), bytes->getLength(), SiteKind::write);
-    } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&at); call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call)) {
+    } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&at);
+               call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call)) {
       visit_external_call(*call);
     }
   }
@@ -149,17 +158,21 @@ class HostInstrumenter {
         synchronise_openmp(builder);
       }
     } else if (!name.starts_with("cuda") && !name.starts_with("__cuda") && !name.starts_with("__warpsan") &&
-               !name.starts_with("__cxa") && !name.starts_with("_Zd") && !name.contains("printf") && !is_launch_stub(name)) {
+               !name.starts_with("__cxa") && !name.starts_with("_Zd") && !name.contains("printf") &&
+               !is_launch_stub(name)) {
       // Code that we cannot see may write through any pointer that it is given.
       for (Value* argument : call.args()) {
-        if (argument->getType()->isPointerTy() && may_be_cuda_memory(argument) && !llvm::isa<llvm::Constant>(argument)) {
+        if (argument->getType()->isPointerTy() && may_be_cuda_memory(argument) &&
+            !llvm::isa<llvm::Constant>(argument)) {
           call_external(builder, "__warpsan_host_escape", builder.getVoidTy(), argument);
         }
       }
     }
   }
 
-  static void synchronise_openmp(Builder& builder) { call_external(builder, "__warpsan_host_openmp", builder.getVoidTy(), {}); }
+  static void synchronise_openmp(Builder& builder) {
+    call_external(builder, "__warpsan_host_openmp", builder.getVoidTy(), {});
+  }
 
   static void bracket_openmp_region(llvm::Function& function) {
     Builder builder(function.getContext());
@@ -177,7 +190,8 @@ class HostInstrumenter {
     if (callee == nullptr) return true;
     const llvm::StringRef name = callee->getName();
     if (is_launch_stub(name)) return true;
-    if (callee->isDeclaration()) return name.starts_with("cu") || name.starts_with("__cuda") || name.contains("warpsan");
+    if (callee->isDeclaration())
+      return name.starts_with("cu") || name.starts_with("__cuda") || name.contains("warpsan");
     if (is_users(*callee)) return false;
     // When the standard library is inlined, its accesses carry the user's line themselves.
     return options_.host_optimisation == 0 || name.contains("thrust") || name.contains("cub") || name.contains("cuda");
@@ -186,7 +200,8 @@ class HostInstrumenter {
   void record_call_site(llvm::CallBase& call) {
     if (!needs_call_site(call)) return;
     Builder builder(module_.getContext());
-    auto* current = llvm::cast<llvm::GlobalVariable>(module_.getOrInsertGlobal("__warpsan_call_site", builder.getPtrTy()));
+    auto* current =
+        llvm::cast<llvm::GlobalVariable>(module_.getOrInsertGlobal("__warpsan_call_site", builder.getPtrTy()));
     current->setThreadLocalMode(llvm::GlobalValue::InitialExecTLSModel);
     if (outer_site_ == nullptr) {
       builder.SetInsertPoint(call.getFunction()->getEntryBlock().getFirstInsertionPt());
@@ -194,7 +209,8 @@ class HostInstrumenter {
       outer_site_ = builder.CreateLoad(builder.getPtrTy(), current);
     }
     SiteTraits traits;
-    const bool dropped = call.use_empty() && call.getType()->isIntegerTy(32) && plain_name(callee_name(&call)).starts_with("cuda");
+    const bool dropped =
+        call.use_empty() && call.getType()->isIntegerTy(32) && plain_name(callee_name(&call)).starts_with("cuda");
     if (dropped) traits.flags = emu::Site::kResultDropped;
     builder.SetInsertPoint(&call);
     builder.CreateStore(tables_.site(call, traits), current);

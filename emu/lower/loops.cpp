@@ -32,7 +32,8 @@ bool is_harmless_call(llvm::CallInst& call) {
     const auto* which = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0));
     return which != nullptr && which->getZExtValue() < static_cast<unsigned>(Register::clock);
   }
-  return Mark::from(&call) || !call.mayWriteToMemory() || call.isLifetimeStartOrEnd() || is_pure_library_function(name) ||
+  return Mark::from(&call) || !call.mayWriteToMemory() || call.isLifetimeStartOrEnd() ||
+         is_pure_library_function(name) ||
          llvm::is_contained<std::initializer_list<llvm::StringRef>>(
              {"__warpsan_warp", "__warpsan_barrier", "__warpsan_fence", "__warpsan_sleep", "__warpsan_active_mask",
               "__warpsan_unchecked", "__warpsan_shared_window", "__warpsan_space_of", "__warpsan_grid_sync"},
@@ -90,7 +91,8 @@ class Slice {
 // Whether a loop variable's next value is computed from a loop variable, as a counter's is. What memory returns does
 // not count, and neither does merely keeping the old value.
 bool evolves(const llvm::PHINode& variable, const llvm::Loop& loop) {
-  std::vector<std::pair<const Value*, bool>> pending = {{variable.getIncomingValueForBlock(loop.getLoopLatch()), false}};
+  std::vector<std::pair<const Value*, bool>> pending = {
+      {variable.getIncomingValueForBlock(loop.getLoopLatch()), false}};
   std::set<std::pair<const Value*, bool>> seen;
   while (!pending.empty()) {
     const auto [value, computed] = pending.back();
@@ -159,7 +161,8 @@ class Planner {
     for (llvm::BasicBlock* block : loop.blocks()) {
       for (Instruction& instruction : *block) {
         auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-        const bool unknown = call != nullptr && !callee_name(call).starts_with("__warpsan_") && !llvm::isa<llvm::IntrinsicInst>(call) && !is_harmless_call(*call);
+        const bool unknown = call != nullptr && !callee_name(call).starts_with("__warpsan_") &&
+                             !llvm::isa<llvm::IntrinsicInst>(call) && !is_harmless_call(*call);
         result.may_wait |= unknown || is_synchronising_read(&instruction);
         if (llvm::isa<llvm::StoreInst>(instruction) || (call != nullptr && !is_harmless_call(*call))) {
           slice.add(&instruction);

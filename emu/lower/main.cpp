@@ -25,7 +25,8 @@ Options parse_options(int argc, char** argv) {
   const cl::opt<std::string> device("device", cl::desc("the device side's bitcode"), cl::cat(ours));
   const cl::opt<std::string> host("host", cl::desc("the host side's bitcode"), cl::Required, cl::cat(ours));
   const cl::opt<std::string> output("o", cl::desc("the object file to write"), cl::Required, cl::cat(ours));
-  const cl::list<std::string> libraries("library-dir", cl::desc("a folder whose code is not the user's"), cl::cat(ours));
+  const cl::list<std::string> libraries("library-dir", cl::desc("a folder whose code is not the user's"),
+                                        cl::cat(ours));
   const cl::opt<unsigned> optimisation("host-opt", cl::desc("the host side's optimisation level"), cl::cat(ours));
   const cl::opt<unsigned> architecture("arch", cl::desc("90 for sm_90"), cl::init(90), cl::cat(ours));
   const cl::opt<bool> relocatable("rdc", cl::desc("let other files use this one's device symbols"), cl::cat(ours));
@@ -33,11 +34,22 @@ Options parse_options(int argc, char** argv) {
   cl::getRegisteredOptions().erase("debug");  // LLVM's own, where it was built with assertions
   const cl::opt<bool> debug("debug", cl::desc("keep device code unoptimised, for a debugger"), cl::cat(ours));
   cl::HideUnrelatedOptions(ours);
-  if (!cl::ParseCommandLineOptions(argc, argv, "", &llvm::errs())) fail(Status::usage, "bad arguments to warpsan-lower");
+  if (!cl::ParseCommandLineOptions(argc, argv, "", &llvm::errs()))
+    fail(Status::usage, "bad arguments to warpsan-lower");
 
-  llvm::SmallString<256> inlined_calls(llvm::sys::path::parent_path(llvm::sys::fs::getMainExecutable(argv[0], nullptr)));
+  llvm::SmallString<256> inlined_calls(
+      llvm::sys::path::parent_path(llvm::sys::fs::getMainExecutable(argv[0], nullptr)));
   llvm::sys::path::append(inlined_calls, "fast_path.bc");
-  return {device, host, output, inlined_calls.str().str(), {libraries.begin(), libraries.end()}, optimisation, architecture, relocatable, debug, emit_ir};
+  return {device,
+          host,
+          output,
+          inlined_calls.str().str(),
+          {libraries.begin(), libraries.end()},
+          optimisation,
+          architecture,
+          relocatable,
+          debug,
+          emit_ir};
 }
 
 std::unique_ptr<llvm::Module> load(const std::string& path, llvm::LLVMContext& context) {
@@ -56,7 +68,8 @@ std::unique_ptr<llvm::Module> load(const std::string& path, llvm::LLVMContext& c
   if (!options.device_input.empty()) {
     std::unique_ptr<llvm::Module> device = load(options.device_input, context);
     lower_device_side(*device, view, options, passes);
-    if (!options.emit_ir && llvm::verifyModule(*device, &llvm::errs())) fail(Status::internal, "the lowered device code is malformed");
+    if (!options.emit_ir && llvm::verifyModule(*device, &llvm::errs()))
+      fail(Status::internal, "the lowered device code is malformed");
     link_sides(*host, std::move(device));
   }
   passes.write_object(*host, options);

@@ -39,13 +39,16 @@ bool needs_no_check(const Value* address, const Value* size, unsigned alignment,
   }
   // Functions such as std::max return a reference to one of two locals.
   if (depth > 3 || !offset.isZero() || !llvm::isa<llvm::PHINode, llvm::SelectInst>(base)) return false;
-  const auto choices = llvm::drop_begin(llvm::cast<llvm::User>(base)->operands(), llvm::isa<llvm::SelectInst>(base) ? 1 : 0);
-  return llvm::all_of(choices, [&](const Value* each) { return needs_no_check(each, size, alignment, write, layout, depth + 1); });
+  const auto choices =
+      llvm::drop_begin(llvm::cast<llvm::User>(base)->operands(), llvm::isa<llvm::SelectInst>(base) ? 1 : 0);
+  return llvm::all_of(
+      choices, [&](const Value* each) { return needs_no_check(each, size, alignment, write, layout, depth + 1); });
 }
 
 bool begins_bit_field_store(const llvm::LoadInst& load) {
   namespace match = llvm::PatternMatch;
-  if (!load.hasOneUse() || !match::match(load.user_back(), match::m_And(match::m_Value(), match::m_ConstantInt()))) return false;
+  if (!load.hasOneUse() || !match::match(load.user_back(), match::m_And(match::m_Value(), match::m_ConstantInt())))
+    return false;
   const auto* merged = llvm::dyn_cast_or_null<llvm::BinaryOperator>(load.user_back()->getUniqueUndroppableUser());
   if (merged == nullptr || merged->getOpcode() != llvm::Instruction::Or) return false;
   const auto* store = llvm::dyn_cast_or_null<llvm::StoreInst>(merged->getUniqueUndroppableUser());
@@ -61,11 +64,13 @@ class Marker {
  private:
   void visit(llvm::Instruction& instruction) {
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-      const unsigned flags = (load->isVolatile() ? Mark::kVolatile : 0) | (begins_bit_field_store(*load) ? Mark::kKeepsNeighbours : 0);
+      const unsigned flags =
+          (load->isVolatile() ? Mark::kVolatile : 0) | (begins_bit_field_store(*load) ? Mark::kKeepsNeighbours : 0);
       if (mark(load->getOperandUse(0), load->getType(), load->getAlign(), flags)) load->setAlignment(llvm::Align(1));
     } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
       const unsigned flags = Mark::kWrite | (store->isVolatile() ? Mark::kVolatile : 0);
-      if (mark(store->getOperandUse(1), store->getValueOperand()->getType(), store->getAlign(), flags)) store->setAlignment(llvm::Align(1));
+      if (mark(store->getOperandUse(1), store->getValueOperand()->getType(), store->getAlign(), flags))
+        store->setAlignment(llvm::Align(1));
     } else if (auto* bytes = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
       visit_bytes(*bytes);
     } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
@@ -78,7 +83,8 @@ class Marker {
   void visit_bytes(llvm::MemIntrinsic& bytes) {
     const unsigned flags = Mark::kCopy | (bytes.isVolatile() ? Mark::kVolatile : 0);
     auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&bytes);
-    if (copy != nullptr && mark(copy->getRawSourceUse(), copy->getLength(), copy->getSourceAlign().valueOrOne(), flags)) {
+    if (copy != nullptr &&
+        mark(copy->getRawSourceUse(), copy->getLength(), copy->getSourceAlign().valueOrOne(), flags)) {
       copy->setSourceAlignment(llvm::Align(1));
     }
     if (mark(bytes.getRawDestUse(), bytes.getLength(), bytes.getDestAlign().valueOrOne(), flags | Mark::kWrite)) {
@@ -114,10 +120,10 @@ class Marker {
       return false;
     }
     Builder builder(llvm::cast<llvm::Instruction>(address.getUser()));
-    llvm::CallInst* call = call_external(builder, kMark, builder.getPtrTy(),
-                                         {builder.CreateAddrSpaceCast(address, builder.getPtrTy()),
-                                          builder.CreateZExt(size, builder.getInt64Ty()), builder.getInt32(required),
-                                          builder.getInt32(flags)});
+    llvm::CallInst* call = call_external(
+        builder, kMark, builder.getPtrTy(),
+        {builder.CreateAddrSpaceCast(address, builder.getPtrTy()), builder.CreateZExt(size, builder.getInt64Ty()),
+         builder.getInt32(required), builder.getInt32(flags)});
     address.set(builder.CreateAddrSpaceCast(call, address->getType()));
     return true;
   }
@@ -179,7 +185,8 @@ class Inliner {
     bool changed = false;
     for (llvm::CallInst* call : instructions_of<llvm::CallInst>(function)) {
       const auto mark = Mark::from(call);
-      if (mark && needs_no_check(mark->address(), mark->size(), mark->alignment(), mark->has(Mark::kWrite), function.getDataLayout())) {
+      if (mark && needs_no_check(mark->address(), mark->size(), mark->alignment(), mark->has(Mark::kWrite),
+                                 function.getDataLayout())) {
         replace(*call, mark->address());
         changed = true;
       }

@@ -11,7 +11,8 @@ namespace {
 
 bool is_arithmetic(const Instruction& instruction) {
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
-    return is_pure_library_function(callee_name(call)) || (llvm::isa<llvm::IntrinsicInst>(call) && call->doesNotAccessMemory());
+    return is_pure_library_function(callee_name(call)) ||
+           (llvm::isa<llvm::IntrinsicInst>(call) && call->doesNotAccessMemory());
   }
   return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::CastInst, llvm::CmpInst, llvm::GetElementPtrInst,
                    llvm::SelectInst, llvm::PHINode, llvm::FreezeInst, llvm::ExtractValueInst, llvm::ExtractElementInst,
@@ -61,8 +62,10 @@ bool Origins::propagate(Instruction& instruction) {
   if (auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction)) {
     set(phi, builder.CreatePHI(builder.getInt32Ty(), phi->getNumIncomingValues()));
     phis_.push_back(phi);
-  } else if (auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction); select != nullptr && select->getCondition()->getType()->isIntegerTy()) {
-    Value* chosen = builder.CreateSelect(select->getCondition(), of(select->getTrueValue()), of(select->getFalseValue()));
+  } else if (auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction);
+             select != nullptr && select->getCondition()->getType()->isIntegerTy()) {
+    Value* chosen =
+        builder.CreateSelect(select->getCondition(), of(select->getTrueValue()), of(select->getFalseValue()));
     set(select, merge(builder, of(select->getCondition()), chosen));
   } else {
     Value* origin = builder.getInt32(0);

@@ -48,7 +48,9 @@ Target Provenance::target_of(Value* pointer) {
   const auto roots = roots_of(pointer);
   if (roots.empty()) return {};
   if (llvm::all_of(roots, is_unchecked)) return {Target::Kind::unchecked};
-  const auto is_shared = [&](const Value* root) { return variables_.find(root) != nullptr && variables_.find(root)->shared; };
+  const auto is_shared = [&](const Value* root) {
+    return variables_.find(root) != nullptr && variables_.find(root)->shared;
+  };
   if (llvm::all_of(roots, is_shared)) return {Target::Kind::shared};
   if (roots.size() != 1) return {};
   if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(roots[0]); local != nullptr && local->isStaticAlloca()) {

@@ -62,7 +62,8 @@ void retarget_function(llvm::Function& function, const Options& options, const P
 void rename(llvm::GlobalValue& value, bool relocatable) {
   const llvm::StringRef name = value.getName();
   if (name.starts_with("llvm.")) return;
-  if (value.isDeclaration() && (name.starts_with("__warpsan_") || name == "vprintf" || is_pure_library_function(name))) {
+  if (value.isDeclaration() &&
+      (name.starts_with("__warpsan_") || name == "vprintf" || is_pure_library_function(name))) {
     return;
   }
   value.setName(name + kDeviceSuffix);
@@ -133,7 +134,8 @@ void make_entry(llvm::Function& kernel, KernelRecord& record) {
   builder.SetCurrentDebugLocation({});
   for (llvm::Argument& argument : kernel.args()) {
     llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
-    const llvm::Align alignment = argument.hasByValAttr() ? argument.getParamAlign().valueOrOne() : layout.getABITypeAlign(type);
+    const llvm::Align alignment =
+        argument.hasByValAttr() ? argument.getParamAlign().valueOrOne() : layout.getABITypeAlign(type);
     const std::uint32_t offset = llvm::alignTo(record.parameter_bytes, alignment);
     const std::uint32_t size = layout.getTypeAllocSize(type);
     record.parameter_offsets.push_back(offset);
@@ -158,12 +160,11 @@ void make_entry(llvm::Function& kernel, KernelRecord& record) {
 
 bool is_pure_library_function(llvm::StringRef name) {
   static const llvm::StringSet<> kMath = {
-      "acos",  "acosh",   "asin",   "asinh",     "atan",      "atan2",     "atanh", "cbrt",  "ceil",  "copysign",
-      "cos",   "cosh",    "erf",    "erfc",      "exp",       "exp10",     "exp2",  "expm1", "fabs",  "fdim",
-      "floor", "fma",     "fmax",   "fmin",      "fmod",      "hypot",     "ilogb", "j0",    "j1",    "jn",
-      "ldexp", "lgamma",  "llrint", "llround",   "log",       "log10",     "log1p", "log2",  "logb",  "lrint",
-      "lround", "nearbyint", "nextafter", "pow", "remainder", "rint",      "round", "scalbln", "scalbn", "sin",
-      "sinh",  "sqrt",    "tan",    "tanh",      "tgamma",    "trunc",     "y0",    "y1",    "yn",
+      "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "copysign", "cos", "cosh", "erf",
+      "erfc", "exp", "exp10", "exp2", "expm1", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod", "hypot", "ilogb",
+      "j0", "j1", "jn", "ldexp", "lgamma", "llrint", "llround", "log", "log10", "log1p", "log2", "logb", "lrint",
+      "lround", "nearbyint", "nextafter", "pow", "remainder", "rint", "round", "scalbln", "scalbn", "sin", "sinh",
+      "sqrt", "tan", "tanh", "tgamma", "trunc", "y0", "y1", "yn",
       // These four also store a second result, which callers point at a local.
       "frexp", "modf", "remquo", "sincos"};
   return name.starts_with("__warpsan_math_") || kMath.contains(name) ||
@@ -187,7 +188,8 @@ std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const Hos
     record.symbol = symbol;
     llvm::Function* kernel = module.getFunction(symbol + kDeviceSuffix.str());
     if (kernel != nullptr && !kernel->isDeclaration()) {
-      if (const auto bound = launch_bounds.find(kernel); bound != launch_bounds.end()) record.max_threads = bound->second;
+      if (const auto bound = launch_bounds.find(kernel); bound != launch_bounds.end())
+        record.max_threads = bound->second;
       make_entry(*kernel, record);
     } else if (llvm::StringRef(symbol).contains("Ul")) {
       // Lambdas are numbered in order, so the launches around this one may be bound to the wrong kernels.

@@ -53,17 +53,20 @@ llvm::CallInst* RuntimeCalls::call(Builder& builder, llvm::StringRef name, llvm:
 llvm::CallInst* RuntimeCalls::call_without_lane(Builder& builder, llvm::StringRef name,
                                                 llvm::ArrayRef<llvm::Value*> arguments, llvm::Type* result) {
   llvm::Function* callee = module_.getFunction(name);
-  if (callee == nullptr) return call_external(builder, name, result != nullptr ? result : builder.getVoidTy(), arguments);
+  if (callee == nullptr)
+    return call_external(builder, name, result != nullptr ? result : builder.getVoidTy(), arguments);
 
   if (callee->arg_size() != arguments.size()) fail(Status::internal, "wrong number of arguments for " + name.str());
   llvm::SmallVector<llvm::Value*, 12> converted;
   for (const auto& [argument, type] : llvm::zip(arguments, callee->getFunctionType()->params())) {
-    converted.push_back(type->isPointerTy() ? builder.CreateAddrSpaceCast(argument, type) : builder.CreateZExtOrTrunc(argument, type));
+    converted.push_back(type->isPointerTy() ? builder.CreateAddrSpaceCast(argument, type)
+                                            : builder.CreateZExtOrTrunc(argument, type));
   }
   llvm::CallInst* call = builder.CreateCall(callee, converted);
   call->setDoesNotThrow();
   for (unsigned i = 0; i < converted.size(); ++i) {
-    if (converted[i]->getType()->isIntegerTy(1) || converted[i]->getType()->isIntegerTy(8)) call->addParamAttr(i, llvm::Attribute::ZExt);
+    if (converted[i]->getType()->isIntegerTy(1) || converted[i]->getType()->isIntegerTy(8))
+      call->addParamAttr(i, llvm::Attribute::ZExt);
   }
   if (!callee->isDeclaration()) inlinable_.push_back(call);
   return call;

@@ -43,7 +43,8 @@ std::string plain_name(llvm::StringRef symbol) {
   llvm::ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(mangled.c_str())) return mangled;
   std::size_t size = 0;
-  char* name = demangler.isFunction() ? demangler.getFunctionName(nullptr, &size) : demangler.finishDemangle(nullptr, &size);
+  char* name =
+      demangler.isFunction() ? demangler.getFunctionName(nullptr, &size) : demangler.finishDemangle(nullptr, &size);
   if (name == nullptr) return mangled;
   std::string result = without_template_arguments(name);
   std::free(name);
@@ -67,9 +68,8 @@ bool Tables::is_library(const llvm::DIFile* file) {
   const auto [entry, added] = library_files_.try_emplace(file, false);
   if (added) {
     const std::string path = real_path(path_of(file));
-    entry->second = llvm::any_of(options_.library_folders, [&](const std::string& folder) {
-      return path.starts_with(real_path(folder) + '/');
-    });
+    entry->second = llvm::any_of(options_.library_folders,
+                                 [&](const std::string& folder) { return path.starts_with(real_path(folder) + '/'); });
   }
   return entry->second;
 }
@@ -147,10 +147,10 @@ Constant* Tables::site(const llvm::Instruction& at, SiteTraits traits) {
   if (id >= emu::Site::kFirstSharedId) {
     fail(Status::unsupported, "kernel '" + plain_name(kernel_->symbol) + "' has more than 65,535 memory accesses");
   }
-  known = record({or_null(where), integer(32, id), integer(32, traits.size),
-                  integer(8, static_cast<unsigned>(traits.kind)), integer(8, static_cast<unsigned>(traits.scope)),
-                  integer(8, traits.flags), integer(8, traits.alignment)},
-                 sizeof(emu::Site), kernel_ != nullptr);
+  known =
+      record({or_null(where), integer(32, id), integer(32, traits.size), integer(8, static_cast<unsigned>(traits.kind)),
+              integer(8, static_cast<unsigned>(traits.scope)), integer(8, traits.flags), integer(8, traits.alignment)},
+             sizeof(emu::Site), kernel_ != nullptr);
   (kernel_ != nullptr ? kernel_->sites : unnumbered_sites_).push_back(known);
   return known;
 }
@@ -164,35 +164,35 @@ llvm::GlobalVariable* Tables::variable(const VariableRecord& variable) {
     element = element->getArrayElementType();
   }
   const llvm::DataLayout& layout = module_.getDataLayout();
-  return record({string(variable.name), or_null(variable.declared), or_null(variable.address),
-                 or_null(variable.host_symbol), or_null(nullptr), integer(64, layout.getTypeAllocSize(variable.type)),
-                 integer(64, layout.getTypeAllocSize(element)),
-                 llvm::ConstantDataArray::get(module_.getContext(), extents), integer(32, variable.alignment),
-                 integer(32, 0), integer(8, static_cast<unsigned>(variable.space)),
-                 integer(8, variable.type->isArrayTy() ? 1 : 0), integer(8, variable.outside_kernels ? 1 : 0),
-                 integer(8, variable.literal ? 1 : 0)},
-                sizeof(emu::Variable), false);
+  return record(
+      {string(variable.name), or_null(variable.declared), or_null(variable.address), or_null(variable.host_symbol),
+       or_null(nullptr), integer(64, layout.getTypeAllocSize(variable.type)),
+       integer(64, layout.getTypeAllocSize(element)), llvm::ConstantDataArray::get(module_.getContext(), extents),
+       integer(32, variable.alignment), integer(32, 0), integer(8, static_cast<unsigned>(variable.space)),
+       integer(8, variable.type->isArrayTy() ? 1 : 0), integer(8, variable.outside_kernels ? 1 : 0),
+       integer(8, variable.literal ? 1 : 0)},
+      sizeof(emu::Variable), false);
 }
 
 Constant* Tables::kernel(const KernelRecord& kernel) {
   const auto numbers = [&](const std::vector<std::uint32_t>& values) {
     return global(llvm::ConstantDataArray::get(module_.getContext(), values), true);
   };
-  return record({string(plain_name(kernel.symbol)), string(kernel.symbol), or_null(kernel.declared),
-                 or_null(kernel.host_stub), or_null(kernel.entry), numbers(kernel.parameter_offsets),
-                 numbers(kernel.parameter_sizes), pointers(kernel.shared_variables), pointers(kernel.sites),
-                 integer(64, kernel.static_shared_bytes), integer(64, kernel.local_bytes),
-                 integer(32, kernel.parameter_sizes.size()), integer(32, kernel.parameter_bytes),
-                 integer(32, kernel.shared_variables.size()), integer(32, kernel.sites.size()),
-                 integer(32, kernel.max_threads), integer(32, kernel.traits), integer(32, options_.architecture)},
-                sizeof(emu::Kernel), true);
+  return record(
+      {string(plain_name(kernel.symbol)), string(kernel.symbol), or_null(kernel.declared), or_null(kernel.host_stub),
+       or_null(kernel.entry), numbers(kernel.parameter_offsets), numbers(kernel.parameter_sizes),
+       pointers(kernel.shared_variables), pointers(kernel.sites), integer(64, kernel.static_shared_bytes),
+       integer(64, kernel.local_bytes), integer(32, kernel.parameter_sizes.size()), integer(32, kernel.parameter_bytes),
+       integer(32, kernel.shared_variables.size()), integer(32, kernel.sites.size()), integer(32, kernel.max_threads),
+       integer(32, kernel.traits), integer(32, options_.architecture)},
+      sizeof(emu::Kernel), true);
 }
 
 void Tables::register_module(llvm::ArrayRef<Constant*> kernels, llvm::ArrayRef<Constant*> variables) {
-  Constant* table = record({integer(32, emu::Module::kVersion), integer(32, kernels.size()),
-                            integer(32, variables.size()), integer(32, unnumbered_sites_.size()), pointers(kernels),
-                            pointers(variables), pointers(unnumbered_sites_)},
-                           sizeof(emu::Module), true);
+  Constant* table = record(
+      {integer(32, emu::Module::kVersion), integer(32, kernels.size()), integer(32, variables.size()),
+       integer(32, unnumbered_sites_.size()), pointers(kernels), pointers(variables), pointers(unnumbered_sites_)},
+      sizeof(emu::Module), true);
   llvm::IRBuilder<> builder(module_.getContext());
   auto* constructor = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
                                              llvm::GlobalValue::InternalLinkage, "warpsan.register", module_);

@@ -39,8 +39,9 @@ GlobalVariable* move_to_ordinary_memory(GlobalVariable& variable, bool literal) 
   if (!variable.isDeclaration()) {
     const bool undefined = llvm::isa<llvm::UndefValue>(variable.getInitializer());
     auto* padding = llvm::ArrayType::get(llvm::Type::getInt8Ty(variable.getContext()), kPaddingBytes);
-    initializer = llvm::ConstantStruct::getAnon({undefined ? llvm::Constant::getNullValue(type) : variable.getInitializer(),
-                                                 llvm::Constant::getNullValue(padding)});
+    initializer =
+        llvm::ConstantStruct::getAnon({undefined ? llvm::Constant::getNullValue(type) : variable.getInitializer(),
+                                       llvm::Constant::getNullValue(padding)});
     type = initializer->getType();
   }
   auto* moved = new GlobalVariable(*variable.getParent(), type, literal, variable.getLinkage(), initializer);
@@ -54,7 +55,8 @@ GlobalVariable* move_to_ordinary_memory(GlobalVariable& variable, bool literal) 
 
 }  // namespace
 
-Variables::Variables(llvm::Module& module, Tables& tables, const HostView& host, llvm::ArrayRef<llvm::Function*> kernels) {
+Variables::Variables(llvm::Module& module, Tables& tables, const HostView& host,
+                     llvm::ArrayRef<llvm::Function*> kernels) {
   if (GlobalVariable* used = module.getNamedGlobal("llvm.compiler.used")) used->eraseFromParent();
   std::vector<GlobalVariable*> variables;
   for (GlobalVariable& variable : module.globals()) {
@@ -71,7 +73,8 @@ Variables::Variables(llvm::Module& module, Tables& tables, const HostView& host,
       llvm::convertUsersOfConstantsToInstructions({variable});
       record.outside_kernels = llvm::any_of(variable->users(), [&](const llvm::User* user) {
         const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
-        if (instruction == nullptr) fail(Status::bad_source, "the address of shared variable '" + record.name + "' is not a constant");
+        if (instruction == nullptr)
+          fail(Status::bad_source, "the address of shared variable '" + record.name + "' is not a constant");
         return !llvm::is_contained(kernels, instruction->getFunction());
       });
     } else {
@@ -90,7 +93,8 @@ Variables::Variables(llvm::Module& module, Tables& tables, const HostView& host,
     }
     GlobalVariable* table = tables.variable(record);
     records_.push_back(table);
-    known_[variable] = {table, module.getDataLayout().getTypeAllocSize(record.type), record.space == Space::shared, record.literal};
+    known_[variable] = {table, module.getDataLayout().getTypeAllocSize(record.type), record.space == Space::shared,
+                        record.literal};
   }
 }
 
@@ -103,7 +107,8 @@ GlobalVariable* describe_local(llvm::AllocaInst& local, Tables& tables) {
   VariableRecord record;
   record.type = local.getAllocatedType();
   if (local.isArrayAllocation()) {
-    record.type = llvm::ArrayType::get(record.type, llvm::cast<llvm::ConstantInt>(local.getArraySize())->getZExtValue());
+    record.type =
+        llvm::ArrayType::get(record.type, llvm::cast<llvm::ConstantInt>(local.getArraySize())->getZExtValue());
   }
   if (const auto declarations = llvm::findDVRDeclares(&local); !declarations.empty()) {
     const llvm::DILocalVariable* declaration = declarations.front()->getVariable();

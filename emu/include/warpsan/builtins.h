@@ -53,6 +53,8 @@ WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_unsupported(const char*
 
 // Tags the calling thread's later accesses, for an observer that judges them by something other than the thread.
 WARPSAN_BUILTIN void __warpsan_tag(unsigned role, unsigned long long position);
+// Checks that bytes of a tagged range lie within their container, without accessing them.
+WARPSAN_BUILTIN void __warpsan_claim(const void* address, unsigned long bytes);
 
 // Besides these, device code may call clang's `vprintf`, the C math library, and functions of the runtime named
 // `__warpsan_math_*`, which take and return values only and have no other effect.
