@@ -1,4 +1,3 @@
-// expect: clean
 // Graphs built by capture and node by node: what they compute, and what a capture refuses.
 #include "show.h"
 

@@ -1,4 +1,3 @@
-// expect: clean
 // What the calls for memory, streams, events and launches return and do, on good and bad arguments.
 #include <cuda_profiler_api.h>
 

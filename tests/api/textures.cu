@@ -1,4 +1,3 @@
-// expect: clean
 // Every way of addressing and filtering a texture, and surfaces.
 #include "show.h"
 

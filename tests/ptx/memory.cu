@@ -1,4 +1,3 @@
-// expect: clean
 // PTX that touches memory or synchronises, and state that lasts from one asm statement to the next.
 #include <cstdio>
 

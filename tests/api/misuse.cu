@@ -1,0 +1,79 @@
+// Mistakes in the use of the runtime API, each with its repair.
+#include <string>
+
+__constant__ int coefficients[4];
+
+__global__ void nothing() {}
+__global__ void fetch(cudaTextureObject_t texture, int* out) {
+  *out = tex1Dfetch<int>(texture, 0);  // fault: use-after-free
+}
+__global__ void paint(cudaSurfaceObject_t surface, int x) {
+  surf1Dwrite(1, surface, 4 * x);  // fault: out-of-bounds
+}
+__global__ void touch(int* scratch) {
+  *scratch = 1;  // fault: use-after-free
+}
+
+void unread_errors(bool fixed) {
+  nothing<<<1, 2000>>>();  // fault: api-error
+  if (fixed) cudaGetLastError();
+  cudaSetDevice(50);  // fault: api-error
+  if (fixed && cudaSetDevice(50) != cudaErrorInvalidDevice) abort();
+  // An error that the program looks at is its own business, and reading it does not reveal those above.
+  void* huge;
+  if (cudaMalloc(&huge, size_t{1} << 60) == cudaSuccess) abort();
+  cudaGetLastError();
+}
+
+void copies(bool fixed) {
+  int host[8] = {}, *device;
+  cudaMalloc(&device, sizeof host);
+  cudaMemcpyToSymbol(coefficients, host, 8, fixed ? 8 : 1 << 20);                        // fault: out-of-bounds
+  cudaMemset2D(device, 16, 0, 8, fixed ? 2 : 3);                                         // fault: out-of-bounds
+  cudaMemcpy(host, device, 4, fixed ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice);  // fault: invalid-pointer
+  if (!fixed) cudaFreeHost(device);                                                      // fault: invalid-free
+  cudaFreeAsync(device, nullptr);
+  if (!fixed) cudaFreeAsync(device, nullptr);  // fault: invalid-free
+}
+
+void images(bool fixed) {
+  int* out;
+  cudaMalloc(&out, 4);
+  cudaResourceDesc linear = {cudaResourceTypeLinear};
+  linear.res.linear = {nullptr, cudaCreateChannelDesc<int>(), 4};
+  cudaMalloc(&linear.res.linear.devPtr, 4);
+  cudaMemset(linear.res.linear.devPtr, 0, 4);
+  const cudaTextureDesc sampling = {};
+  cudaTextureObject_t texture;
+  cudaCreateTextureObject(&texture, &linear, &sampling, nullptr);
+  if (!fixed) cudaFree(linear.res.linear.devPtr);
+  fetch<<<1, 1>>>(texture, out);
+
+  cudaResourceDesc array = {cudaResourceTypeArray};
+  cudaMallocArray(&array.res.array.array, &linear.res.linear.desc, 4, 0, cudaArraySurfaceLoadStore);
+  cudaSurfaceObject_t surface;
+  cudaCreateSurfaceObject(&surface, &array);
+  paint<<<1, 1>>>(surface, fixed ? 3 : 4);
+}
+
+void graph_memory(bool fixed) {
+  int* scratch;
+  cudaGraph_t graph;
+  cudaGraphExec_t executable;
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+  cudaMallocAsync(&scratch, 4, cudaStreamPerThread);
+  if (fixed) touch<<<1, 1, 0, cudaStreamPerThread>>>(scratch);
+  cudaFreeAsync(scratch, cudaStreamPerThread);
+  if (!fixed) touch<<<1, 1, 0, cudaStreamPerThread>>>(scratch);
+  cudaStreamEndCapture(cudaStreamPerThread, &graph);
+  cudaGraphInstantiate(&executable, graph);
+  cudaGraphLaunch(executable, nullptr);
+}
+
+int main(int argc, char** argv) {
+  const std::string mode = argc > 1 ? argv[1] : "";
+  if (mode == "thread block clusters") {
+    cudaFuncSetAttribute(nothing, cudaFuncAttributeRequiredClusterWidth, 2);  // lacks: thread block clusters
+  }
+  for (void (*scene)(bool) : {unread_errors, copies, images, graph_memory}) scene(mode == "fixed");
+}
