@@ -12,6 +12,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+# Most of the cost of compiling or linting a file is its headers, so each target is one translation unit.
+# Names in unnamed namespaces must therefore be unique within a target.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target's sources together")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 option(WARPSAN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSAN_WERROR "Treat compiler warnings as errors" ON)
 

@@ -92,7 +92,7 @@ int write_linked(Builder& builder) {
   return execute({.command = command}).status;
 }
 
-int run(const Words& words) {
+int run_cc(const Words& words) {
   const Arguments arguments = split_arguments(words);
   if (!arguments.settings.empty()) {
     throw Failure(status::kUsage, fmt::format("--{} is an option of a run; give it to the built program in {}",
@@ -134,7 +134,7 @@ Command cc_command() {
               "Takes nvcc's command line. The program reads the options of 'warpsan run' from WARPSAN_OPTIONS and "
               "from warpsan.conf, for example WARPSAN_OPTIONS='--json report.json --seed 3'.",
           .options = {outputs, compiler_option_group()},
-          .run = run};
+          .run = run_cc};
 }
 
 }  // namespace warpsan::driver

@@ -53,7 +53,7 @@ std::string zsh_completion() {
       names, cases);
 }
 
-int run(const Words& words) {
+int run_completion(const Words& words) {
   if (words != Words{"bash"} && words != Words{"zsh"}) throw Failure(status::kUsage, "name one shell: bash or zsh");
   fmt::print("{}", words.front() == "bash" ? bash_completion() : zsh_completion());
   return 0;
@@ -68,7 +68,7 @@ Command completion_command() {
           .description =
               "An installation has both scripts already. For a build folder: eval \"$(warpsan completion bash)\".",
           .options = {},
-          .run = run};
+          .run = run_completion};
 }
 
 }  // namespace warpsan::driver

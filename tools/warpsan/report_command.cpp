@@ -14,7 +14,7 @@ bool applies_to_saved_reports(std::string_view option) {
                             "sarif", "junit", "text", "source-root", "max-findings", "color", "quiet", "config"});
 }
 
-int run(const Words& words) {
+int run_report(const Words& words) {
   Arguments arguments = split_arguments(words);
   for (const report::Setting& setting : arguments.settings) {
     if (!applies_to_saved_reports(setting.name)) {
@@ -59,7 +59,7 @@ Command report_command() {
               "the --report-dir of WARPSAN_OPTIONS or warpsan.conf. It fails if an error remains, or if a process "
               "could not be checked to its end.",
           .options = groups,
-          .run = run};
+          .run = run_report};
 }
 
 }  // namespace warpsan::driver

@@ -367,7 +367,7 @@ bool lacks_optional_value(const Parser& parser, Value word) {
   return word == "-O" && (next.size() != 1 || next == "-");
 }
 
-void take_flag(Parser& parser, Value word) {
+void take_compiler_flag(Parser& parser, Value word) {
   const std::size_t equals = word.find('=');
   if (const Flag* flag = find_flag(std::string_view(word).substr(0, equals))) {
     std::string value;
@@ -401,7 +401,7 @@ void take(Parser& parser, std::string word) {
   if (word.starts_with('@') && !is_present(word)) {
     read_option_files(parser, word.substr(1));
   } else if (word.starts_with('-')) {
-    take_flag(parser, word);
+    take_compiler_flag(parser, word);
   } else if (const std::string name = fs::path(word).filename(); !name.starts_with("lib") || name.ends_with(".o") ||
                                                                  !(contains(name, ".so") || name.ends_with(".a")) ||
                                                                  !is_toolkit_library(between(name, "lib", "."))) {

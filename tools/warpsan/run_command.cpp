@@ -44,7 +44,7 @@ void report_not_built(report::Options options, const Request& request, int statu
   std::ignore = report::Publisher(options).publish(outcome);
 }
 
-int run(const Words& words) {
+int run_program(const Words& words) {
   Arguments arguments = split_arguments(words);
   arguments.settings.insert(arguments.settings.begin(), {"always-summary", ""});
   const std::uint64_t schedules = take_schedules(arguments.rest);
@@ -97,7 +97,7 @@ Command run_command() {
               "Compiles the files, or takes them from the cache, and runs the program with every check on. The "
               "program owns standard output; the report goes to standard error.",
           .options = options,
-          .run = run};
+          .run = run_program};
 }
 
 }  // namespace warpsan::driver
