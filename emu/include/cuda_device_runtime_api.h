@@ -1,0 +1,17 @@
+// The part of the runtime API that device code may call.
+#pragma once
+
+#include <driver_types.h>
+
+#ifdef __CUDA__
+#include <warpsan/device/common.h>
+
+// Thrust and CUB name these in their launchers, whether or not a kernel ever launches another.
+WARPSAN_DEVICE void* cudaGetParameterBuffer(size_t /*alignment*/, size_t /*bytes*/) {
+  __warpsan_unsupported("launching a kernel from device code");
+}
+WARPSAN_DEVICE cudaError_t cudaLaunchDevice(void* /*kernel*/, void* /*parameters*/, dim3 /*grid*/, dim3 /*block*/,
+                                            unsigned /*sharedBytes*/, cudaStream_t) {
+  __warpsan_unsupported("launching a kernel from device code");
+}
+#endif
