@@ -17,7 +17,7 @@ void observe(const Accessor& accessor, const Flag& flag, Order order) {
       knows(*accessor.clock, *source))
     return;
   BlockWatch& watch = watch_of(*accessor.lane);
-  const ScopedClocks found = flag.read(watch.membership(*accessor.lane), accessor.site->scope);
+  const ScopedClocks found = flag.read(watch.membership(), accessor.site->scope);
   ThreadSync& sync = watch.sync_of(*accessor.lane);
   sync.observed.join(found);
   sync.out_of_scope = flag.everything();
@@ -29,10 +29,16 @@ void publish(const Accessor& accessor, History& history, Order order, bool conti
   BlockWatch& watch = watch_of(*accessor.lane);
   const Scope scope = accessor.site->scope;
   ScopedClocks released = watch.sync.released;
-  if (const LaneWatch* own = watch.find(*accessor.lane)) released.join(own->sync.released);
-  if (releases(order) && scope != Scope::thread) released.join(watch.snapshot(*accessor.lane), scope);
+  if (releases(order) && scope != Scope::thread) {
+    watch.of(*accessor.lane).released_at[accessor.address].join(watch.snapshot(*accessor.lane), scope);
+  }
+  if (const LaneWatch* own = watch.find(*accessor.lane)) {
+    released.join(own->sync.released);
+    if (const auto found = own->released_at.find(accessor.address); found != own->released_at.end())
+      released.join(found->second);
+  }
   if (!released.empty() || history.flag() != nullptr) {
-    history.relaxed().flag.write(watch.membership(*accessor.lane), released, scope, continues_sequence);
+    history.relaxed().flag.write(watch.membership(), released, scope, continues_sequence);
   }
 }
 
@@ -45,7 +51,8 @@ std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std
   const bool writes = op != AtomicOp::load;
   if (op != AtomicOp::store && (site.flags & emu::Site::kResultDropped) == 0) watch.last_flag_read = &site;
   const bool publishes =
-      writes && accessor.activity->releases && (releases(order) || watch.has_released(*accessor.lane));
+      writes && accessor.activity->releases &&
+      (releases(order) || watch.has_released(*accessor.lane, reinterpret_cast<std::uintptr_t>(address)));
 
   std::uint64_t old = 0;
   const auto perform = [&](History* history) {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "detectors/findings/race_causes.h"
+#include "detectors/findings/race_listener.h"
 #include "detectors/session.h"
 
 namespace warpsan::detect {
@@ -87,7 +88,11 @@ Tally* count_race(const Accessor& accessor, Stamp past_stamp, AccessClass past_t
 
 }  // namespace
 
+void (*race_listener)(bool, std::size_t, std::size_t) = nullptr;
+
 void report_race(const Accessor& accessor, Stamp past, AccessClass past_type, std::uintptr_t address) {
+  if (race_listener != nullptr)
+    race_listener(accessor.object->space == Space::shared, address - accessor.object->begin, accessor.cell_size);
   const bool same_value =
       accessor.value != nullptr && past_type.kind == emu::SiteKind::write &&
       accessor.type.kind == emu::SiteKind::write &&

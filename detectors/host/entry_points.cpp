@@ -30,7 +30,7 @@ void change_flag(const emu::Object& object, const void* address, const Change& c
   HostThread& thread = HostThread::current();
   const Accessor accessor(thread.activity(), thread.knowledge(), access_site(nullptr, emu::SiteKind::atomic_read),
                           object);
-  const Membership member{.thread = fact::host_thread(thread.id()), .activity = accessor.activity};
+  const Membership member{.activity = accessor.activity};
   change_history(accessor, reinterpret_cast<std::uintptr_t>(address),
                  [&](History& history) { change(history, member); });
 }
@@ -62,7 +62,8 @@ void __warpsan_host_publish(const void* address, Order order, bool is_store) {
   if (object == nullptr && !has_second_thread()) return;
   HostThread& thread = HostThread::current();
   Clock clock = thread.released;
-  if (releases(order)) clock.join(thread.knowledge().clock);
+  if (releases(order)) thread.last_release = {address, thread.knowledge().clock};
+  if (thread.last_release.first == address) clock.join(thread.last_release.second);
   if (object == nullptr) {
     publish_through(address, clock);
   } else {

@@ -21,7 +21,8 @@ class HostThread {
   [[nodiscard]] const Knowledge& knowledge() const { return knowledge_; }
   [[nodiscard]] std::uint32_t id() const { return id_; }
 
-  Clock released, observed;  // as in ThreadSync, for fences
+  Clock released, observed;                    // as in ThreadSync, for fences
+  std::pair<const void*, Clock> last_release;  // its later writes to that address carry it too
 
   std::shared_ptr<Call> call;  // the outermost Thrust call in progress
   unsigned call_depth = 0, container_depth = 0;

@@ -72,6 +72,7 @@ class Accessor {
 
   std::uintptr_t address = 0;  // of the whole access
   std::size_t size = 0;
+  unsigned cell_size = 0;       // of the location now being checked
   const void* value = nullptr;  // that a scalar write stores
   bool met_unwritten = false;   // set by the access
 

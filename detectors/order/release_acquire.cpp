@@ -43,11 +43,10 @@ void Flag::write(const Membership& writer, const ScopedClocks& released, Scope s
   const bool superseded = only_source_ != nullptr && only_source_ != writer.activity && scope >= Scope::device &&
                           knows(released[Scope::device], *only_source_) &&
                           (!by_group_.contains(group_of(writer, Scope::system)) || scope == Scope::system);
-  if (superseded || (!continues_sequence && writer.thread != head_)) *this = {};
+  if (superseded || !continues_sequence) *this = {};
   if (released.empty()) return;
 
   only_source_ = empty() || only_source_ == writer.activity ? writer.activity : nullptr;
-  head_ = writer.thread;
   released.add_to(everything_, Scope::system);
   for (const Scope each : kScopes) {
     const std::uint64_t group = group_of(writer, each);

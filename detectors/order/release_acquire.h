@@ -46,7 +46,6 @@ struct ThreadSync {
 // The block, device and system that a thread is in. The host has only a system.
 struct Membership {
   std::uint64_t block = 0, device = 0;
-  std::uint64_t thread = 0;
   const Activity* activity = nullptr;
 };
 
@@ -65,7 +64,6 @@ class Flag {
   std::map<std::uint64_t, Clock> by_group_;
   Clock everything_;
   const Activity* only_source_ = nullptr;
-  std::uint64_t head_ = 0;  // the thread that released last, whose own stores continue the sequence
 };
 
 }  // namespace warpsan::detect

@@ -151,6 +151,7 @@ void BlockWatch::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
   const auto lanes = block->lanes().subspan(std::size_t{warp_index} * emu::kWarpSize);
   const std::uint32_t existing = lanes.size() >= emu::kWarpSize ? ~0U : (1U << lanes.size()) - 1;
   members &= existing;
+  const std::uint32_t live = members & block->warp(warp_index).live;
   if (members == existing) {
     warp.floor = now;
     warp.has_matrix = false;
@@ -162,7 +163,7 @@ void BlockWatch::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
       std::ranges::transform(row, (*warp.seen)[i], row.begin(), std::ranges::max);
     }
     for (const unsigned i : emu::SetBits(members)) row[i] = now;
-    for (const unsigned i : emu::SetBits(members)) (*warp.seen)[i] = row;
+    for (const unsigned i : emu::SetBits(live)) (*warp.seen)[i] = row;
   }
 
   if (!has_lane_sync_) return;
@@ -174,7 +175,7 @@ void BlockWatch::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
       any = true;
     }
   }
-  for (const unsigned i : emu::SetBits(any ? members : 0)) sync_of(lanes[i]) = merged;
+  for (const unsigned i : emu::SetBits(any ? live : 0)) sync_of(lanes[i]) = merged;
 }
 
 void BlockWatch::reach_counted_barrier(const Lane& lane, unsigned id) {
@@ -233,16 +234,16 @@ void BlockWatch::fence(const Lane& lane, Order order, Scope scope) {
   if (releases(order)) own.released.join(snapshot(lane), scope);
 }
 
-bool BlockWatch::has_released(const Lane& lane) const {
+bool BlockWatch::has_released(const Lane& lane, std::uintptr_t address) const {
   const LaneWatch* own = find(lane);
-  return !sync.released.empty() || (own != nullptr && !own->sync.released.empty());
+  return !sync.released.empty() ||
+         (own != nullptr && (!own->sync.released.empty() || own->released_at.contains(address)));
 }
 
-Membership BlockWatch::membership(const Lane& lane) const {
-  const Party self(now + lane.watch_bits);
+Membership BlockWatch::membership() const {
   return {.block = fact::block(*activity, block->number),
           .device = fact::stream(activity->stream->device),
-          .thread = fact::thread(*activity, self.block, self.thread),
+
           .activity = activity};
 }
 

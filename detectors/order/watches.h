@@ -84,6 +84,8 @@ struct AsyncCopy {
 
 struct LaneWatch {
   ThreadSync sync;
+  // What its own releasing atomics left at each address. Its later writes there carry that too.
+  std::map<std::uintptr_t, ScopedClocks> released_at;
   LocalOrigins local_origins;
   std::vector<AsyncCopy> async_copies;
   std::uint64_t async_groups = 0;
@@ -116,8 +118,8 @@ class BlockWatch : public HotWatch {
   void fence(const emu::Lane& lane, Order order, Scope scope);
   // All that precedes the lane's next access. Advances the tick, so that the next access is not included.
   Clock snapshot(const emu::Lane& lane);
-  [[nodiscard]] bool has_released(const emu::Lane& lane) const;
-  [[nodiscard]] Membership membership(const emu::Lane& lane) const;
+  [[nodiscard]] bool has_released(const emu::Lane& lane, std::uintptr_t address) const;
+  [[nodiscard]] Membership membership() const;
 
   // Whether an earlier access by this block precedes the lane's next.
   [[nodiscard]] bool follows_in_block(const emu::Lane& lane, Stamp past) const;

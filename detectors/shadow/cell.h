@@ -23,8 +23,11 @@ struct Cell {
 };
 static_assert(sizeof(Cell) == 16, "shadow memory grows with this");
 
-// A flag of Cell::write: the bytes were copied from memory that nothing had written.
-constexpr Stamp kUnwritten = 1;
+// The flags of Cell::write.
+constexpr Stamp kUnwritten = 1;  // the bytes were copied from memory that nothing had written
+// It is a read, which followed the write and precedes the atomic updates in Cell::read. Whatever would race with the
+// write races with one of those.
+constexpr Stamp kReadBeforeAtomics = 2;
 
 // The flags of Cell::read. With kBlockCrowd or kGridCrowd, the write precedes, and is defined for, the whole crowd.
 constexpr Stamp kAtomics = 1;                             // the witnesses are device-scope atomic updates, not reads

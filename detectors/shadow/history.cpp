@@ -33,7 +33,7 @@ bool supersedes(const Accessor& accessor, Stamp past) {
   if (precedence != Precedence::thread) return precedence != Precedence::none;
   if (same_thread_and_tick(past, accessor.stamp)) return true;
   if (accessor.in_call()) return Party(past).activity != accessor.activity;
-  return !accessor.type.is_atomic() || accessor.shares_block_with(Party(past));
+  return !accessor.type.is_relaxed() || accessor.shares_block_with(Party(past));
 }
 
 template <class Stamps, class Predicate>
@@ -131,7 +131,8 @@ void History::load(Stamp write, Stamp read, Stamp second) {
   clear();
   touched = write != 0;
   written = touched && (write & kUnwritten) == 0;
-  if (write >= stamp_at(kFirstTick)) group_of(kWrite).stamps.push_back(write & ~kFlagBits);
+  if (write >= stamp_at(kFirstTick))
+    group_of((write & kReadBeforeAtomics) != 0 ? kRead : kWrite).stamps.push_back(write & ~kFlagBits);
   if (read == 0) return;
   const Stamp flags = read & kFlagBits;
   if ((flags & kTwoReads) != 0) group_of((flags & kAtomics) != 0 ? kUpdate : kRead).stamps.push_back(second);

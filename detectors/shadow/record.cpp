@@ -38,6 +38,12 @@ bool try_joining(const Accessor& accessor, Slot& slot, Stamp kind, Precedence wr
   const bool dead = past < accessor.horizon && ((flags & kAtomics) <= kind || accessor.object->space == Space::shared);
   if (dead || (flags != kReadAfterAtomic && (flags & kAtomics) != 0 && past >= accessor.horizon &&
                takes_a_ticket(accessor) && Party(past).activity == accessor.activity)) {
+    // Another stream's atomic would race with a read, and not with this update.
+    const bool reads = past != 0 && ((flags & kAtomics) == 0 || flags == kReadAfterAtomic);
+    if (reads && kind == kAtomics && accessor.object->space != Space::shared) {
+      if (flags == kTwoReads) return false;
+      slot.cell.write = past | kReadBeforeAtomics;
+    }
     slot.read = self | kind;
     return true;
   }
@@ -142,7 +148,7 @@ void record_relaxed(Accessor& accessor, std::uintptr_t address, std::size_t byte
   });
 }
 
-void change_history(const Accessor& accessor, std::uintptr_t address, const std::function<void(History&)>& change) {
+void change_history(Accessor accessor, std::uintptr_t address, const std::function<void(History&)>& change) {
   Shadow& shadow = *shadow_of(*accessor.object);
   shadow.for_each_slot(address, 1, false, [&](Slot& slot) { shadow.update(slot, accessor, change); });
 }

@@ -18,7 +18,7 @@ void record_relaxed(Accessor& accessor, std::uintptr_t address, std::size_t byte
                     const std::function<void(History*)>& perform);
 
 // Calls `change` on the history of the location that starts at `address`, and records no access.
-void change_history(const Accessor& accessor, std::uintptr_t address, const std::function<void(History&)>& change);
+void change_history(Accessor accessor, std::uintptr_t address, const std::function<void(History&)>& change);
 
 // Makes an asynchronous copy's write into the accessor's, which is a plain one.
 void complete_async_write(Accessor accessor, std::uintptr_t address, std::size_t bytes);

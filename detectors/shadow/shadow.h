@@ -55,7 +55,8 @@ class Shadow {
 
   // Calls change(History&) on the slot's history in general form, and stores the result as compactly as it can.
   template <class Change>
-  void update(Slot& slot, const Accessor& accessor, Change change) {
+  void update(Slot& slot, Accessor& accessor, Change change) {
+    accessor.cell_size = slot.size;
     if (History* spilled = slot.history()) {
       change(*spilled);
       if (spilled->store(accessor, slot.cell.write, slot.read, slot.second)) give_back(spilled);

@@ -1,0 +1,19 @@
+add_library(reference_detector STATIC generator.cpp reference_detector.cpp)
+target_compile_options(reference_detector PRIVATE -O1 -Wno-missing-field-initializers)
+
+set(compare ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare_with_reference)
+add_test(NAME reference.build
+         COMMAND warpsan cc -std=c++20 -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/compare.cu
+                 $<TARGET_FILE:reference_detector> -o ${compare})
+set_tests_properties(reference.build PROPERTIES FIXTURES_SETUP reference)
+
+function(add_comparison name options)
+  add_test(NAME reference.${name} COMMAND ${compare} ${ARGN})
+  # The programs race on purpose, so only the comparison decides the status.
+  set_tests_properties(reference.${name} PROPERTIES FIXTURES_REQUIRED reference
+                       ENVIRONMENT "WARPSAN_OPTIONS=--checks=deadlock ${options}")
+endfunction()
+
+add_comparison(in_order "--jobs=1" 0 1500)
+add_comparison(shuffled "--jobs=1 --seed=5" 1500 1500)
+add_comparison(three_workers "--jobs=3" 3000 1000 any-order)
