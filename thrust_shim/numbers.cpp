@@ -26,13 +26,15 @@ std::uint64_t rank_of(Key key) {
   }
 }
 
+template <class Word>
 struct Ranked {
-  std::uint64_t rank;
-  Index position;
+  Word rank;
+  Word position;
 };
 
 // Sorts from the least significant digit, skips digits in which no two ranks differ, and returns where the result is.
-Ranked* radix_sort(Ranked* from, Ranked* to, Index count) {
+template <class Word>
+Ranked<Word>* radix_sort(Ranked<Word>* from, Ranked<Word>* to, Index count) {
   constexpr unsigned kDigitBits = 11;
   constexpr std::uint64_t kDigitMask = (1U << kDigitBits) - 1;
   std::uint64_t differing = 0;
@@ -49,18 +51,28 @@ Ranked* radix_sort(Ranked* from, Ranked* to, Index count) {
   return from;
 }
 
-}  // namespace
-
-void sort_numbers(const void* keys, NumberOrder how, Index* order, Index count) {
-  const auto room = std::make_unique_for_overwrite<Ranked[]>(2 * count);
+// A Word holds any rank and any position.
+template <class Word>
+void sort_by_rank(const void* keys, NumberOrder how, Index* order, Index count) {
+  const auto room = std::make_unique_for_overwrite<Ranked<Word>[]>(2 * count);
   with_type(how.type, [&]<class Key>(Key*) {
     for (Index k = 0; k < count; ++k) {
       const std::uint64_t rank = rank_of(static_cast<const Key*>(keys)[order[k]]);
-      room[k] = {how.descending ? ~rank : rank, order[k]};
+      room[k] = {static_cast<Word>(how.descending ? ~rank : rank), static_cast<Word>(order[k])};
     }
   });
-  const Ranked* sorted = radix_sort(room.get(), room.get() + count, count);
+  const Ranked<Word>* sorted = radix_sort(room.get(), room.get() + count, count);
   for (Index k = 0; k < count; ++k) order[k] = sorted[k].position;
+}
+
+}  // namespace
+
+void sort_numbers(const void* keys, NumberOrder how, Index* order, Index count) {
+  if (how.type.bytes <= sizeof(std::uint32_t) && count <= std::numeric_limits<std::uint32_t>::max()) {
+    sort_by_rank<std::uint32_t>(keys, how, order, count);
+  } else {
+    sort_by_rank<std::uint64_t>(keys, how, order, count);
+  }
 }
 
 bool holds_nan(const void* keys, Scalar type, Index count) {

@@ -22,6 +22,7 @@ constexpr const char* kTransitiveHint =
     "compare one value computed from each key, or a tuple of such values, and without a tolerance.";
 constexpr const char* kEquivalenceHint =
     "remove NaNs first or rank them last in the comparator, and compare exactly, without a tolerance.";
+constexpr const char* kSortRule = "that this range is sorted by the call's comparator, which by default is <";
 constexpr const char* kSortHint = "sort it first, with the comparator that this call uses.";
 
 // How one key compares with its partners.
@@ -175,7 +176,7 @@ class OrderProbe {
   [[nodiscard]] bool neighbours_are_sorted(std::span<const std::uint64_t> answers) const {
     for (Index i = 0; i < answers.size(); ++i) {
       if (i + 1 == keys_.split || !Answer{answers[i]}.after(Answer::kNext)) continue;
-      report_precondition(algorithm_, role_of(i), "is not sorted", "that it is sorted by the call's comparator",
+      report_precondition(algorithm_, role_of(i), "is not sorted", kSortRule,
                           fmt::format("the key at {} belongs after that at {}.", shown(i, false), shown(i + 1, false)),
                           kSortHint);
       return false;
@@ -236,7 +237,7 @@ void check_searchable(const Algorithm& algorithm, Values elements, const std::ui
   for (Index i = 0; i + 1 < count && (algorithm.terms & kSorted) != 0; ++i) {
     for (Index j = 0; j < sought_count && (before[i] & kPlaced) != 0; ++j) {
       if ((((~before[i] & before[i + 1]) >> j) & 1U) == 0) continue;
-      report_precondition(algorithm, Role::input, "is not sorted", "that it is sorted by the call's comparator",
+      report_precondition(algorithm, Role::input, "is not sorted", kSortRule,
                           fmt::format("{} belongs before the key at {} but after that at {}.",
                                       with_value("the value sought", values, sought[j]),
                                       with_value(fmt::format("position {}", i), elements, i),

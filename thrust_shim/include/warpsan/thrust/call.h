@@ -52,6 +52,11 @@ struct Scratch {
   Scratch from(Index offset) const { return {data + offset}; }
 };
 
+template <class T>
+constexpr bool is_scratch = false;
+template <class T>
+constexpr bool is_scratch<Scratch<T>> = true;
+
 // A permutation of the positions below `count`, chosen by the seed.
 struct Visit {
   Index count, mask;
@@ -119,25 +124,14 @@ class Call {
   // Zero-filled.
   template <class T>
   Scratch<T> scratch(Index count) {
-    if (!std::exchange(borrowed_, true)) borrow_();
-    void* memory = count < ~Index{0} / sizeof(T) ? __warpsan_call_scratch((count + 1) * sizeof(T)) : nullptr;
-    if (memory == nullptr) throw std::bad_alloc();
-    return {static_cast<T*>(memory)};
+    return {static_cast<T*>(scratch_bytes(count, sizeof(T)))};
   }
 
   // Runs body(i) on the device for each i below `count`, in no set order. An item takes about `weight` steps.
   template <class Body>
   void each(Index count, const Body& body, Index weight = 1) {
 #ifdef __CUDA__
-    constexpr Index kMostBlocks = 64;
-    constexpr Index kLeastSteps = 2048;
-    if (count == 0) return;
-    const Index spread = (count + kMostBlocks - 1) / kMostBlocks;
-    const Index least = (kLeastSteps + weight - 1) / weight;
-    const Index share = spread > least ? spread : least;
-    const auto blocks = static_cast<unsigned>((count + share - 1) / share);
-    run_items<Body><<<blocks, 1, 0, stream_>>>(Visit{count, runtime::visiting_mask(count)}, share, body);
-    succeed(cudaPeekAtLastError());
+    launch(reinterpret_cast<const void*>(&run_items<Body>), &body, count, weight);
 #else
     static_assert(sizeof(Body) == 0, "this Thrust call runs on the device, so its file must be compiled as CUDA");
 #endif
@@ -176,6 +170,32 @@ class Call {
   void succeed(cudaError_t status) const { cuda_cub::throw_on_error(status, algorithm_.contract.algorithm); }
 
  private:
+  // These two are no templates, so a program compiles them once.
+
+  void launch(const void* kernel, const void* body, Index count, Index weight) {
+    constexpr Index kMostBlocks = 64;
+    constexpr Index kLeastSteps = 2048;
+    if (count == 0) return;
+    const Index spread = (count + kMostBlocks - 1) / kMostBlocks;
+    const Index least = (kLeastSteps + weight - 1) / weight;
+    Index share = spread > least ? spread : least;
+    Visit items{count, runtime::visiting_mask(count)};
+    void* arguments[] = {&items, &share, const_cast<void*>(body)};
+    const auto blocks = static_cast<unsigned>((count + share - 1) / share);
+    succeed(cudaLaunchKernel(kernel, dim3(blocks), dim3(1), arguments, 0, stream_));
+    succeed(cudaPeekAtLastError());
+  }
+
+  void* scratch_bytes(Index count, std::size_t size) {
+    if (!borrowed_) {
+      borrowed_ = true;
+      borrow_();
+    }
+    void* memory = count < ~Index{0} / size ? __warpsan_call_scratch((count + 1) * size) : nullptr;
+    if (memory == nullptr) throw std::bad_alloc();
+    return memory;
+  }
+
   const runtime::Algorithm& algorithm_;
   cudaStream_t stream_;
   bool blocking_;

@@ -240,6 +240,11 @@ struct SourceValue {
 template <class Source, class Sink>
 void transfer(Call& call, Index count, Source source, Sink sink, Scratch<Index> order = {}, Index first_position = 0) {
   call.each(count, [=] __device__(Index k) mutable {
+    // The checks between two reads leave the processor no room to overlap their cache misses by itself.
+    if constexpr (is_scratch<Source>) {
+      constexpr Index kAhead = 16;
+      if (order.data != nullptr && k + kAhead < count) __builtin_prefetch(source.address(order[k + kAhead]));
+    }
     auto&& value = source.read(order.data != nullptr ? order[k] : k);
     sink.write(k, first_position + k, value);
   });
