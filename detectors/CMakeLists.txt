@@ -1,6 +1,8 @@
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${WARPSAN_PARTS_DIR}/detectors_include SYMBOLIC)
 
 add_subdirectory(report)
+add_subdirectory(trace)
+add_subdirectory(debug)
 
 add_library(warpsan_detectors OBJECT
   access/admission.cpp access/atomic_ops.cpp access/plain.cpp access/relaxed.cpp access/undefined.cpp

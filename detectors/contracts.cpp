@@ -7,6 +7,7 @@
 #include "detectors/host/host_thread.h"
 #include "detectors/report/run.h"
 #include "detectors/shadow/record.h"
+#include "detectors/trace/recorder.h"
 #include "emu/core/observer.h"
 
 using namespace warpsan;
@@ -21,12 +22,14 @@ bool __warpsan_call_begin(const Contract* contract, unsigned long long positions
   thread.call->positions = positions;
   thread.call->internal = thread.container_depth != 0;
   if (!thread.call->internal && report::kernel_is_selected(contract->algorithm)) ++detect::counters().thrust_calls;
+  trace::on_call_begin(*thread.call);
   return true;
 }
 
 void __warpsan_call_end() {
   HostThread& thread = HostThread::current();
   if (--thread.call_depth != 0) return;
+  trace::on_call_end(*thread.call);
   thread.call.reset();
   thread.probing = false;
 }

@@ -2,11 +2,13 @@
 
 #include <cstdlib>
 
+#include "detectors/debug/debugger.h"
 #include "detectors/findings/collector.h"
 #include "detectors/findings/memory_faults.h"
 #include "detectors/host/host_thread.h"
 #include "detectors/progress.h"
 #include "detectors/report/run.h"
+#include "detectors/trace/recorder.h"
 #include "emu/core/api_events.h"
 #include "emu/core/observer.h"
 
@@ -28,6 +30,8 @@ void finish() {
   emu::start({options().seed, options().jobs, options().timeout_seconds});
   HostThread::current();  // so that the main thread is number 0
   start_clock();
+  trace::start_recording(options());
+  debug::start_serving(options());
   std::atexit(finish);
 }
 

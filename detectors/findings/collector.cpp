@@ -7,6 +7,7 @@
 #include <mutex>
 #include <set>
 
+#include "detectors/debug/debugger.h"
 #include "emu/core/observer.h"
 #include "emu/core/spin_lock.h"
 
@@ -85,7 +86,10 @@ Tally& find_or_add(const FindingKey& key, const std::function<void(report::Findi
     guard.lock();
     if (const auto [entry, added] = all.by_text.try_emplace(text); added) {
       entry->second = &all.tallies.emplace_back();
-      entry->second->finding = std::move(finding);
+      entry->second->finding = finding;
+      guard.unlock();
+      debug::on_finding(finding);
+      guard.lock();
     }
   }
   Tally* tally = all.by_text[text];

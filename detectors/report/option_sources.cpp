@@ -121,6 +121,11 @@ Options load_options(const std::vector<Setting>& overrides) {
   Options options;
   if (!configuration.empty()) apply_configuration(options, configuration);
   for (const Setting& setting : settings) apply_setting(options, setting);
+  if (options.debugger && !options.trace.file.empty()) {
+    throw UsageError("a run cannot be traced and debugged at once, because the debugger changes the schedule");
+  }
+  // Both need one order of events that a seed repeats.
+  if (options.debugger || !options.trace.file.empty()) options.jobs = 1;
   return options;
 }
 

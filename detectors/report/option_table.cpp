@@ -163,6 +163,8 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
     // load_options() acts on this one before it applies any other.
     {"config", "FILE", "Other", "Read options from this file instead of the nearest warpsan.conf",
      [](Options&, Value) {}},
+    {"debugger", "", "Other", "Serve the gdb extension, as 'warpsan debug' does: one worker, each warp in step",
+     [](Options& o, Value v) { o.debugger = flag(v); }},
     {"stats", "", "Other", "Print where the time and memory went", [](Options& o, Value v) { o.stats = flag(v); }},
     {"no-progress", "", "Other", "Show no progress line on a terminal",
      [](Options& o, Value v) { o.progress = !flag(v); }},

@@ -67,6 +67,7 @@ struct Options {
   bool same_value_warnings = false;  // two unordered writes of one value are only a warning
   bool stats = false;
   bool progress = true;  // on a terminal
+  bool debugger = false;
   std::string log_level = "off";
   OutputOptions output;
   PolicyOptions policy;

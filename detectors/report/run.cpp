@@ -63,8 +63,17 @@ class Run {
     for (Finding& finding : outcome.findings) sources.annotate(finding);
     sources.annotate(process.where);
     outcome.processes.push_back(identified(std::move(process)));
+    publisher_.policy().apply(outcome);
     if (listener_) listener_(outcome);
     return publisher_.publish(std::move(outcome));
+  }
+
+  // Empty if the policy hides it.
+  [[nodiscard]] std::optional<Finding> judge(Finding finding) const {
+    Outcome alone;
+    Sources(publisher_.directory()).annotate(alone.findings.emplace_back(std::move(finding)));
+    publisher_.policy().apply(alone);
+    return alone.findings.empty() ? std::nullopt : std::optional(std::move(alone.findings.front()));
   }
 
   [[nodiscard]] Ledger mark() const {
@@ -75,12 +84,9 @@ class Run {
 
   // Hands each finding made since `mark` that the policy lets through to `is_expected`, and excuses those it accepts.
   void review(const Ledger& mark, const std::function<bool(const Finding&)>& is_expected) {
-    Sources sources(publisher_.directory());
     for (const Finding& finding : mark.surplus(collect_().findings)) {
-      Outcome alone;
-      sources.annotate(alone.findings.emplace_back(finding));
-      publisher_.policy().apply(alone);
-      if (alone.findings.empty() || !is_expected(alone.findings.front())) continue;
+      const std::optional<Finding> shown = judge(finding);
+      if (!shown || !is_expected(*shown)) continue;
       const std::scoped_lock lock(mutex_);
       excused_.add({finding});
       ++expected_;
@@ -173,6 +179,11 @@ void end_run(Ending ending, std::string_view reason, const Location& where) {
 }
 
 bool kernel_is_selected(std::string_view name) { return run()->publisher().policy().selects_kernel(name); }
+
+std::string preview(Finding finding) {
+  const std::optional<Finding> shown = run()->judge(std::move(finding));
+  return shown ? to_text(*shown, style_for(STDOUT_FILENO, run()->options().output)) : "";
+}
 
 void on_published(std::function<void(const Outcome&)> listener) { run()->on_published(std::move(listener)); }
 

@@ -28,8 +28,11 @@ enum class Ending : std::uint8_t {
 // Whether the kernel filter wants this kernel or algorithm checked.
 bool kernel_is_selected(std::string_view name);
 
+// The finding as the text report will show it; empty if the options hide it.
+std::string preview(Finding finding);
+
 struct Outcome;
-// Has `listener` called with the findings, before the policy hides any, just before they are published.
+// Has `listener` called with the final outcome just before it is published.
 void on_published(std::function<void(const Outcome&)> listener);
 
 }  // namespace warpsan::report

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "emu/core/block.h"
+#include "emu/core/listener.h"
 #include "emu/core/observer.h"
 
 namespace warpsan::emu {
@@ -43,6 +44,7 @@ void Block::complete_barrier() {
     for (Lane* lane : waiting) lane->result = tally.result(static_cast<BarrierOp>(lane->selector));
   }
   observer::on_block_barrier(*this, *barrier_site_);
+  if (listener != nullptr) listener->on_barrier(*this, waiting);
   if (waiting.front()->state == LaneState::grid_barrier) {
     observer::on_grid_barrier_reached(*this);
     at_grid_barrier_ = true;
@@ -80,6 +82,7 @@ Context Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp o
 void Block::release_counted_barrier(unsigned id) {
   CountedBarrier& barrier = counted_[id];
   observer::on_counted_barrier(*this, id, barrier.waiting);
+  if (listener != nullptr) listener->on_barrier(*this, barrier.waiting);
   for (Lane* lane : barrier.waiting) {
     lane->result = barrier.tally.result(static_cast<BarrierOp>(lane->selector));
     make_ready(*lane);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "emu/core/listener.h"
 #include "emu/core/observer.h"
 #include "emu/core/pages.h"
 
@@ -95,6 +96,7 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
   gave_way_.clear();
   counted_.clear();
   observer::on_block_begin(*this);
+  if (listener != nullptr) listener->on_block_begin(*this);
 }
 
 Progress Block::run_turn(StackPool& stacks) {
@@ -108,11 +110,14 @@ Progress Block::run_turn(StackPool& stacks) {
     release_barrier();
     note_movement();
   }
-  for (Lane* lane : gave_way_) make_ready(*lane);
-  gave_way_.clear();
+  do {
+    if (listener != nullptr) listener->on_turn_begin(*this);
+    for (Lane* lane : gave_way_) make_ready(*lane);
+    gave_way_.clear();
 
-  worker_context_ = nullptr;
-  if (Context first = next_context(nullptr)) switch_context(worker_context_, first);
+    worker_context_ = nullptr;
+    if (Context first = next_context(nullptr)) switch_context(worker_context_, first);
+  } while (listener != nullptr && listener->on_turn_end(*this) && live_ != 0 && !at_grid_barrier_);
   return live_ == 0 ? Progress::finished : progress_;
 }
 

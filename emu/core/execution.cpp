@@ -12,6 +12,7 @@
 #include <random>
 
 #include "emu/core/block.h"
+#include "emu/core/listener.h"
 #include "emu/core/observer.h"
 #include "emu/core/pages.h"
 #include "emu/core/stacks.h"
@@ -63,11 +64,6 @@ std::uint64_t block_for_turn(std::uint64_t turn, std::uint64_t count, std::uint6
   if (settings().seed == 0) return turn;
   const std::uint64_t first = turn / kOrderWindow * kOrderWindow;
   return first + seeded_order(std::min(kOrderWindow, count - first), settings().seed, serial + first)[turn - first];
-}
-
-std::uint64_t next_serial() {
-  static std::atomic<std::uint64_t> last = 0;
-  return ++last;
 }
 
 }  // namespace
@@ -181,7 +177,7 @@ class Execution::Shift {
 Execution::Execution(Operation& operation)
     : operation(operation),
       launch(std::get<Launch>(operation.work)),
-      serial(next_serial()),
+      serial(operation.launch_number),
       stack_bytes(stack_bytes_for(*launch.kernel)),
       block_count_(launch.grid.count()),
       resident_limit_(std::min(kResidentBlocks, kResidentThreads / round_up(launch.block.count(), kWarpSize))) {
@@ -272,6 +268,7 @@ Progress Execution::run_round(Worker& worker, Blocks& blocks) {
 
 void Execution::retire(Worker& worker, std::unique_ptr<Block> block) {
   observer::on_block_end(*block);
+  if (listener != nullptr) listener->on_block_end(*block);
   if (launch.cooperative || !block->output.empty()) {
     const std::scoped_lock guard(lock_);
     if (!block->output.empty()) output_[block->number] = std::exchange(block->output, {});

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "emu/core/arena.h"
+#include "emu/core/listener.h"
 #include "emu/core/observer.h"
 #include "emu/core/pages.h"
 #include "emu/core/spin_lock.h"
@@ -155,6 +156,7 @@ void release(Object& object, const Site* site) {
     object.freed_at = site;
   }
   observer::on_release(object);
+  if (listener != nullptr) listener->on_release(object);
   const bool in_arena = arena::contains(object.begin);
   if (in_arena) clear_slot(object);
 

@@ -13,6 +13,7 @@
 
 #include "emu/core/arena.h"
 #include "emu/core/execution.h"
+#include "emu/core/listener.h"
 #include "emu/core/observer.h"
 #include "emu/core/pages.h"
 #include "emu/core/spin_lock.h"
@@ -39,6 +40,7 @@ struct Queue {
   std::mutex device;                                      // held while work runs; guards the rest
   std::map<std::uint32_t, std::deque<Entry>> unfinished;  // by stream
   std::chrono::steady_clock::time_point last_movement;
+  std::uint64_t launches = 0;
   bool has_background_thread = false;
 };
 
@@ -122,11 +124,14 @@ Progress advance(Entry& entry) {
     if (!std::ranges::all_of(operation.after, [](const OperationRef& each) { return each->ended.load(); })) {
       return Progress::stuck;
     }
+    if (std::holds_alternative<Launch>(operation.work)) operation.launch_number = ++queue().launches;
     const bool wanted = observer::on_begin(operation);
-    operation.after.clear();
     if (wanted && std::holds_alternative<Launch>(operation.work) && failure == DeviceFailure::none) {
       entry.execution = std::make_unique<Execution>(operation);
-    } else if (std::holds_alternative<Callback>(operation.work)) {
+    }
+    if (listener != nullptr) listener->on_begin(operation, entry.execution.get());
+    operation.after.clear();
+    if (std::holds_alternative<Callback>(operation.work)) {
       entry.callback = start_callback(entry.operation);
     } else if (wanted) {
       std::visit(Perform{operation}, operation.work);
@@ -138,6 +143,7 @@ Progress advance(Entry& entry) {
     if (const Progress progress = entry.execution->run(); progress != Progress::finished) return progress;
     entry.execution.reset();
   }
+  if (listener != nullptr) listener->on_end(operation);
   observer::on_end(operation);
   operation.work = Marker{};
   operation.ended_at = std::chrono::steady_clock::now();

@@ -106,6 +106,7 @@ struct Operation {
   const Site* site = nullptr;
   std::vector<OperationRef> after;  // emptied when it begins
   std::shared_ptr<void> watch;      // belongs to the observer
+  std::uint64_t launch_number = 0;  // set as a launch begins, from 1
   std::chrono::steady_clock::time_point ended_at;
   std::atomic<bool> ended = false;
 };

@@ -4,10 +4,10 @@
 
 #include "emu/core/bits.h"
 #include "emu/core/block.h"
+#include "emu/core/listener.h"
 #include "emu/core/observer.h"
 
 namespace warpsan::emu {
-namespace {
 
 // A source beyond the caller's segment of `width` lanes means the caller itself.
 unsigned shuffle_source(const Lane& lane) {
@@ -23,6 +23,8 @@ unsigned shuffle_source(const Lane& lane) {
     default: return first | (selector & ~segment);
   }
 }
+
+namespace {
 
 void shuffle(Lane* warp, std::uint32_t members) {
   for (const unsigned i : SetBits(members)) {
@@ -120,6 +122,7 @@ bool Block::complete_warp_primitive(unsigned warp_index, const Lane& member, boo
   } else {
     vote(op, lanes, members);
   }
+  if (listener != nullptr) listener->on_warp_primitive(lanes, members);
   warp.waiting &= ~members;
   for (const unsigned i : SetBits(members)) make_ready(lanes[i]);
   return true;

@@ -1,5 +1,6 @@
 #include <llvm/IR/DebugInfo.h>
 
+#include "emu/lower/debug.h"
 #include "emu/lower/function_lowering.h"
 #include "emu/lower/retarget.h"
 #include "emu/lower/sides.h"
@@ -44,7 +45,9 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
   for (const KernelRecord& kernel : kernels) {
     if (kernel.entry != nullptr) entries.push_back(kernel.entry);
   }
+  if (options.debug) prepare_for_debugging(module, options);
   mark_and_inline(module, entries, options, passes);
+  if (options.debug) remove_pins(module);
 
   const std::vector<llvm::Function*> functions = definitions_of(module);
   std::vector<llvm::Function*> pointed_to;
@@ -58,7 +61,9 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
   for (llvm::Function* function : functions) {
     const auto kernel = llvm::find_if(kernels, [&](const KernelRecord& each) { return each.entry == function; });
     tables.number_sites_for(kernel != kernels.end() ? &*kernel : nullptr);
-    summaries[function] = FunctionLowering(*function, kernel != kernels.end(), tables, variables).run();
+    FunctionLowering lowering(*function, kernel != kernels.end(), tables, variables);
+    if (options.debug) add_debug_hooks(*function, kernel != kernels.end(), tables);
+    summaries[function] = lowering.run();
   }
 
   std::vector<llvm::Constant*> records;
@@ -75,7 +80,9 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
   }
   tables.register_module(records, variables.records());
 
-  if (!options.debug) {
+  if (options.debug) {
+    finish_debug_info(module, functions, variables, tables);
+  } else {
     llvm::StripDebugInfo(module);
     for (llvm::Function* function : functions) passes.optimise_device(*function);
   }

@@ -194,19 +194,6 @@ class Inliner {
     return changed;
   }
 
-  // Reports need only the names of locals that may stay in memory. The other records would be copied at every level.
-  static void drop_value_records(llvm::Function& function) {
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      for (llvm::DbgRecord& record : llvm::make_early_inc_range(instruction.getDbgRecordRange())) {
-        auto* variable = llvm::dyn_cast<llvm::DbgVariableRecord>(&record);
-        const auto* local = variable != nullptr && variable->isDbgDeclare()
-                                ? llvm::dyn_cast_or_null<llvm::AllocaInst>(variable->getAddress())
-                                : nullptr;
-        if (local == nullptr || !local->getAllocatedType()->isAggregateType()) record.eraseFromParent();
-      }
-    }
-  }
-
   llvm::SmallPtrSet<llvm::Function*, 16> kernels_;
   const Options& options_;
   Passes& passes_;
@@ -225,6 +212,18 @@ std::optional<Mark> Mark::behind(Value* pointer) { return from(llvm::getUnderlyi
 bool is_literal(const Value* value) {
   const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(value);
   return global != nullptr && global->isConstant() && global->hasDefinitiveInitializer();
+}
+
+void drop_value_records(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    for (llvm::DbgRecord& record : llvm::make_early_inc_range(instruction.getDbgRecordRange())) {
+      auto* variable = llvm::dyn_cast<llvm::DbgVariableRecord>(&record);
+      const auto* local = variable != nullptr && variable->isDbgDeclare()
+                              ? llvm::dyn_cast_or_null<llvm::AllocaInst>(variable->getAddress())
+                              : nullptr;
+      if (local == nullptr || !local->getAllocatedType()->isAggregateType()) record.eraseFromParent();
+    }
+  }
 }
 
 void mark_and_inline(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels, const Options& options,

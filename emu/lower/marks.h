@@ -45,6 +45,9 @@ class Mark {
 // A constant that the compiler made, or that nothing can change.
 bool is_literal(const llvm::Value* value);
 
+// Reports need only the names of locals that may stay in memory. The other records would be copied at every level.
+void drop_value_records(llvm::Function& function);
+
 // Marks the module's accesses, inlines all that can be inlined, and drops the marks that need no check.
 // `kernels` take a parameter buffer, whose reading is not marked.
 void mark_and_inline(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels, const Options& options,

@@ -54,6 +54,7 @@ class Tables {
 
   [[nodiscard]] bool is_library(const llvm::DIFile* file);
 
+  llvm::Constant* string(llvm::StringRef text);
   llvm::Constant* frame(const llvm::DILocation* location);
   llvm::Constant* frame(llvm::StringRef function, const llvm::DIFile* file, unsigned line, unsigned column = 0,
                         llvm::Constant* caller = nullptr);
@@ -68,7 +69,6 @@ class Tables {
   void register_module(llvm::ArrayRef<llvm::Constant*> kernels, llvm::ArrayRef<llvm::Constant*> variables);
 
  private:
-  llvm::Constant* string(llvm::StringRef text);
   llvm::Constant* integer(unsigned bits, std::uint64_t value);
   llvm::Constant* or_null(llvm::Constant* pointer);
   llvm::Constant* pointers(llvm::ArrayRef<llvm::Constant*> elements);

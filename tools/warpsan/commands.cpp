@@ -4,7 +4,8 @@ namespace warpsan::driver {
 
 std::span<const Command> commands() {
   static const std::vector<Command> table = {
-      run_command(), cc_command(), env_command(), report_command(), nvcc_command(), cxx_command(), completion_command(),
+      run_command(),    cc_command(),   debug_command(), trace_command(),      env_command(),
+      report_command(), nvcc_command(), cxx_command(),   completion_command(),
   };
   return table;
 }

@@ -37,6 +37,8 @@ std::span<const Command> commands();
 
 Command run_command();
 Command cc_command();
+Command debug_command();
+Command trace_command();
 Command env_command();
 Command report_command();
 Command nvcc_command();

@@ -1,0 +1,295 @@
+// Left alone, the emulator runs a lane to its next barrier before it starts another, so by the time one lane reached a
+// breakpoint its neighbours would be gone. Under a debugger each lane therefore pauses at the start of every line until
+// the rest of its warp has caught up. Verdicts do not depend on this, since order comes from CUDA's rules.
+//
+// A line's breakpoint comes just before that pause. So when it is hit, no lane of the warp has run the line yet.
+#include "detectors/debug/debugger.h"
+
+#include <algorithm>
+#include <charconv>
+#include <unordered_map>
+
+#include "detectors/debug/protocol.h"
+#include "detectors/order/watches.h"
+#include "detectors/report/run.h"
+#include "detectors/trace/catalog.h"
+#include "emu/core/bits.h"
+#include "emu/core/device_calls.h"
+#include "emu/core/listener.h"
+#include "emu/core/observer.h"
+
+namespace warpsan::debug {
+namespace {
+
+using emu::Lane;
+using emu::LaneState;
+
+Control& control = __warpsan_debug_control;
+
+// Turns that a polling lane is given before it is shown as waiting.
+constexpr unsigned kPatience = 64;
+
+// How far into its code a lane is, in terms that can be compared between lanes.
+struct Depth {
+  std::ptrdiff_t stack_bytes = 0;
+  unsigned inlined_calls = 0;
+  std::uint32_t position = 0;
+
+  Depth() = default;
+  explicit Depth(const LaneView& view)
+      : stack_bytes(view.lane->stack - static_cast<const std::byte*>(view.frame)), position(view.line->id) {
+    for (const emu::Frame* frame = view.line->frame; frame != nullptr; frame = frame->caller) ++inlined_calls;
+  }
+};
+
+std::uint64_t detail(const report::Finding& finding, const std::string& key) {
+  std::uint64_t number = AccessId::kAny;
+  const auto found = finding.details.find(key);
+  if (found != finding.details.end())
+    std::from_chars(found->second.data(), found->second.data() + found->second.size(), number);
+  return number;
+}
+
+std::uint64_t offset_of(Lane& lane, std::uintptr_t address) {
+  return address - emu::__warpsan_resolve_outside_arena(&lane, reinterpret_cast<const void*>(address))->begin;
+}
+
+class Debugger final : public emu::Listener {
+ public:
+  void stop(Stop reason) {
+    control.stop = reason;
+    __warpsan_debug_stop();
+    polling_turns_ = 0;
+  }
+
+  void stop_at(const report::Finding& finding) {
+    finding_ = report::preview(finding);
+    if (finding_.empty()) return;
+    control.finding = finding_.c_str();
+    identify_earlier_access(finding);
+    stop(Stop::finding);
+  }
+
+ private:
+  struct Resident {
+    BlockView view;
+    std::vector<LaneView> lanes;
+  };
+
+  BlockView& view_of(const emu::Block& block) { return residents_.at(&block).view; }
+  LaneView& view_of(const Lane& lane) { return view_of(*lane.block).lanes[lane.rank]; }
+
+  static bool is_chosen(const BlockView& block) {
+    return block.launch == control.launch && block.block->number == control.block;
+  }
+  bool is_chosen(const Lane& lane) { return lane.warp() == control.warp && is_chosen(view_of(*lane.block)); }
+
+  static std::span<LaneView> warp_of(const BlockView& block, std::size_t warp) {
+    const std::size_t first = std::min<std::size_t>(warp * emu::kWarpSize, block.lane_count);
+    return {block.lanes + first, std::min<std::size_t>(emu::kWarpSize, block.lane_count - first)};
+  }
+
+  void on_block_begin(emu::Block& block) override {
+    Resident& resident = residents_[&block];
+    resident.lanes.clear();
+    for (Lane& lane : block.lanes()) {
+      lane.state = LaneState::running;
+      resident.lanes.push_back({.lane = &lane});
+    }
+    const emu::Operation& operation = block.execution->operation;
+    const auto& call = detect::watch_of(operation).call;
+    resident.view = {.next = control.blocks,
+                     .block = &block,
+                     .lanes = resident.lanes.data(),
+                     .kernel = call != nullptr ? call->contract->algorithm : block.execution->launch.kernel->name,
+                     .launch = block.execution->serial,
+                     .lane_count = static_cast<std::uint32_t>(resident.lanes.size()),
+                     .stream = operation.stream->id};
+    if (std::exchange(latest_launch_, block.execution->serial) != block.execution->serial) blocks_started_ = 0;
+    resident.view.blocks_started = ++blocks_started_;
+    control.blocks = &resident.view;
+  }
+
+  void on_block_end(emu::Block& block) override {
+    BlockView& view = view_of(block);
+    BlockView** link = &control.blocks;
+    while (*link != &view) link = &(*link)->next;
+    *link = view.next;
+  }
+
+  // The block that gdb waits for may have finished long ago, or its launch may have failed.
+  void on_end(const emu::Operation& operation) override {
+    if (control.mode != Mode::free && std::holds_alternative<emu::Launch>(operation.work) &&
+        control.blocks == nullptr) {
+      stop(Stop::settled);
+    }
+  }
+
+  void on_turn_begin(emu::Block& block) override {
+    __warpsan_debug_lane = control.running_lane = &__warpsan_current_lane;
+    view_of(block).has_held_lanes = false;
+  }
+
+  bool on_turn_end(emu::Block& block) override {
+    const BlockView& view = view_of(block);
+    if (control.mode == Mode::free) return view.has_held_lanes;
+    if (!is_chosen(view)) return false;
+    const std::span<const LaneView> warp = warp_of(view, control.warp);
+    const auto any_is = [&](LaneState state) {
+      return std::ranges::any_of(warp, [&](const LaneView& each) { return !each.held && each.lane->state == state; });
+    };
+    const bool has_exited = block.warp(control.warp).live == 0;
+    if (control.mode == Mode::waking && !has_exited) return false;
+    if (!has_exited && (any_is(LaneState::computing) || (any_is(LaneState::polling) && ++polling_turns_ < kPatience)))
+      return true;
+    stop(Stop::settled);
+    return view.has_held_lanes || !has_exited;
+  }
+
+  void on_barrier(emu::Block& /*block*/, std::span<Lane* const> waiting) override {
+    for (const Lane* lane : waiting) {
+      // Other blocks have yet to reach a grid barrier.
+      if (lane->state == LaneState::grid_barrier) continue;
+      view_of(*lane).released = true;
+      if (control.mode == Mode::waking && is_chosen(*lane)) control.mode = Mode::holding;
+    }
+  }
+
+  void on_warp_primitive(const Lane* warp, std::uint32_t members) override {
+    for (const unsigned index : emu::SetBits(members)) view_of(warp[index]).released = true;
+  }
+
+  LaneView& move(Lane& lane, const emu::Site& site, emu::CodePoint point) {
+    LaneView& view = view_of(lane);
+    view.site = &site;
+    view.return_address = point.return_address;
+    view.frame = point.frame;
+    view.released = false;
+    lane.state = LaneState::running;
+    return view;
+  }
+
+  void hold(LaneView& view) {
+    view.held = view_of(*view.lane->block).has_held_lanes = true;
+    emu::suspend(*view.lane, view.lane->block->give_way(*view.lane, *view.site, LaneState::computing));
+    view.held = false;
+    view.lane->state = LaneState::running;
+  }
+
+  // Other warps are held here and not at their next line, where they would have passed its breakpoint unseen.
+  void on_position(Lane& lane, const emu::Site& site, emu::CodePoint point) override {
+    LaneView& view = move(lane, site, point);
+    while (control.mode == Mode::holding && !is_chosen(lane)) hold(view);
+  }
+
+  void on_line(Lane& lane, const emu::Site& site, emu::CodePoint point) override {
+    LaneView& view = move(lane, site, point);
+    const emu::Site* previous = std::exchange(view.line, &site);
+    view.at_line = true;
+    if (control.mode == Mode::gathering) gather_around(view, previous);
+    if (control.mode == Mode::waking && is_chosen(lane)) control.mode = Mode::holding;
+    if (has_arrived(view)) view.errand = Errand::none;
+    do {
+      while (must_wait(view)) hold(view);
+      emu::suspend(lane, lane.block->converge(lane, site));
+    } while (must_wait(view));
+    lane.state = LaneState::running;
+    view.at_line = false;
+  }
+
+  bool must_wait(const LaneView& view) {
+    // gdb names a lane as it resumes the program, and that lane is about to move.
+    if (control.goal != nullptr) goal_ = Depth(*std::exchange(control.goal, nullptr));
+    if (control.mode == Mode::holding) return view.errand == Errand::none;
+    // Lanes that were held rejoin at the block's next turn, and this one must not run ahead of them.
+    return control.mode == Mode::free && view_of(*view.lane->block).has_held_lanes;
+  }
+
+  void gather_around(const LaneView& leader, const emu::Site* previous) {
+    control.mode = Mode::holding;
+    goal_ = Depth(leader);
+    for (LaneView& view : warp_of(view_of(*leader.lane->block), leader.lane->warp())) {
+      view.errand = Errand::gather;
+      // Lanes that were let go together with the leader follow it even backwards, round a loop.
+      if (view.at_line && view.line != previous && has_arrived(view)) view.errand = Errand::none;
+    }
+  }
+
+  [[nodiscard]] bool has_arrived(const LaneView& view) const {
+    if (view.errand == Errand::none || view.errand == Errand::step) return true;
+    const Depth depth(view);
+    if (depth.stack_bytes != goal_.stack_bytes) return depth.stack_bytes < goal_.stack_bytes;
+    return view.errand == Errand::next ? depth.inlined_calls <= goal_.inlined_calls : depth.position >= goal_.position;
+  }
+
+  void identify_earlier_access(const report::Finding& finding) {
+    AccessId& earlier = control.earlier = {};
+    control.earlier_file = nullptr;
+    std::vector<const report::Location*> accesses;
+    for (const report::Location& each : finding.locations) {
+      if (each.role == "read" || each.role == "write" || each.role == "atomic") accesses.push_back(&each);
+    }
+    if (finding.kind != report::Kind::race || accesses.size() < 2) return;
+    const report::Location& location = *accesses[1];
+    earlier = {location.line, location.role == "atomic" ? AccessId::kAny : location.role == "write",
+               detail(finding, "other_launch"), detail(finding, "other_block"), detail(finding, "other_thread")};
+    Lane* lane = __warpsan_current_lane;
+    const bool in_call = lane != nullptr && detect::watch_of(lane->block->execution->operation).call != nullptr;
+    if (earlier.launch == AccessId::kAny && !in_call) {
+      earlier_file_ = location.file;
+      control.earlier_file = earlier_file_.c_str();
+    }
+    if (lane == nullptr) return;
+    const BlockView& block = view_of(*lane->block);
+    if (!in_call && earlier.launch == block.launch && earlier.block == lane->block->number) {
+      earlier.phase = detect::watch_of(*lane).barriers_passed;
+    }
+    if (const std::uint64_t address = detail(finding, "address"); address != AccessId::kAny)
+      earlier.offset = offset_of(*lane, address);
+  }
+
+  void on_access(Lane& lane, const emu::AccessEvent& access) override {
+    const AccessId& wanted = control.wanted;
+    if (wanted.line == 0 || !emu::observer::may_have_effects(lane)) return;
+    const emu::Site* call = lane.block->execution->operation.site;
+    const emu::Frame* frame = trace::user_frame(access.site->frame);
+    if (frame == nullptr && call != nullptr) frame = trace::user_frame(call->frame);
+    if (frame == nullptr || frame->line != wanted.line) return;
+
+    const auto fits = [](std::uint64_t known, std::uint64_t actual) {
+      return known == AccessId::kAny || known == actual;
+    };
+    const bool writes = access.site->kind == emu::SiteKind::write || access.site->kind == emu::SiteKind::atomic_write;
+    const std::uint64_t offset = offset_of(lane, reinterpret_cast<std::uintptr_t>(access.address));
+    if (fits(wanted.writes, writes ? 1 : 0) && fits(wanted.launch, lane.block->execution->serial) &&
+        fits(wanted.block, lane.block->number) && fits(wanted.thread, lane.rank) &&
+        fits(wanted.phase, detect::watch_of(lane).barriers_passed) &&
+        (wanted.offset == AccessId::kAny || wanted.offset - offset < access.size)) {
+      control.wanted = {};
+      stop(Stop::earlier_access);
+    }
+  }
+
+  std::unordered_map<const emu::Block*, Resident> residents_;
+  std::uint64_t latest_launch_ = 0, blocks_started_ = 0;
+  Depth goal_;
+  unsigned polling_turns_ = 0;
+  std::string finding_, earlier_file_;
+};
+
+Debugger* debugger = nullptr;
+
+}  // namespace
+
+void start_serving(const report::Options& options) {
+  if (!options.debugger) return;
+  emu::listener = debugger = new Debugger;
+  __warpsan_debug_layout = (new std::string(describe_layout()))->c_str();
+  debugger->stop(Stop::started);
+}
+
+void on_finding(const report::Finding& finding) {
+  if (debugger != nullptr) debugger->stop_at(finding);
+}
+
+}  // namespace warpsan::debug

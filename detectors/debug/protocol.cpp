@@ -1,0 +1,53 @@
+#include "detectors/debug/protocol.h"
+
+#include <fmt/format.h>
+
+#include "emu/core/warp_names.h"
+
+warpsan::debug::Control __warpsan_debug_control;
+const char* __warpsan_debug_layout = nullptr;
+
+// gdb changes memory while it is stopped here.
+[[gnu::noinline]] void __warpsan_debug_stop() { asm volatile("" ::: "memory"); }
+
+namespace warpsan::debug {
+namespace {
+
+constexpr int kVersion = 1;
+
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"  // Block has private members, but no base and no virtual one
+#define FIELD(name) fmt::format(R"("{}": [{}, {}])", #name, offsetof(Record, name), sizeof(Record::name))  // NOLINT
+#define RECORD(type, ...)                                                                  \
+  [] {                                                                                     \
+    using Record = type;                                                                   \
+    return fmt::format(R"("{}": {{"size": {}, "fields": {{{}}}}})", #type, sizeof(Record), \
+                       fmt::join(std::initializer_list<std::string>{__VA_ARGS__}, ", "));  \
+  }()
+
+}  // namespace
+
+std::string describe_layout() {
+  using emu::Block, emu::Frame, emu::Lane, emu::LaneState, emu::Site;
+  const std::initializer_list<std::string> records = {
+      RECORD(Control, FIELD(blocks), FIELD(running_lane), FIELD(finding), FIELD(earlier_file), FIELD(earlier),
+             FIELD(stop), FIELD(mode), FIELD(launch), FIELD(block), FIELD(warp), FIELD(goal), FIELD(focus),
+             FIELD(wanted)),
+      RECORD(AccessId, FIELD(line)),
+      RECORD(BlockView, FIELD(next), FIELD(block), FIELD(lanes), FIELD(kernel), FIELD(launch), FIELD(blocks_started),
+             FIELD(lane_count), FIELD(stream)),
+      RECORD(LaneView, FIELD(lane), FIELD(line), FIELD(site), FIELD(return_address), FIELD(frame), FIELD(errand),
+             FIELD(at_line), FIELD(released), FIELD(held)),
+      RECORD(Lane, FIELD(block), FIELD(rank), FIELD(state), FIELD(warp_op), FIELD(mask), FIELD(stack)),
+      RECORD(Block, FIELD(geometry), FIELD(number)),
+      RECORD(Site, FIELD(frame), FIELD(id)),
+      RECORD(Frame, FIELD(function), FIELD(file), FIELD(caller), FIELD(line), FIELD(library))};
+  const auto number = [](LaneState state) { return static_cast<int>(state); };
+  return fmt::format(
+      R"({{"version": {}, "records": {{{}}}, "warp_ops": ["{}"], "states": {{"{}": "exited", "{}": "block barrier",
+          "{}": "counted barrier", "{}": "grid barrier", "{}": "warp primitive", "{}": "polling", "{}": "polling"}}}})",
+      kVersion, fmt::join(records, ", "), fmt::join(emu::kWarpOpNames, R"(", ")"), number(LaneState::exited),
+      number(LaneState::block_barrier), number(LaneState::counted_barrier), number(LaneState::grid_barrier),
+      number(LaneState::warp_primitive), number(LaneState::polling), number(LaneState::stuck));
+}
+
+}  // namespace warpsan::debug

@@ -1,0 +1,91 @@
+// The memory through which gdb and the runtime talk.
+//
+// gdb calls no function in the program, since that fails on some processors and at most places where it can stop. It
+// reads and writes these records while the program is stopped, and the runtime stops by calling __warpsan_debug_stop().
+// The runtime may have no debug information, so it publishes the records' layout as JSON.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "emu/core/block.h"
+
+namespace warpsan::debug {
+
+enum class Mode : std::uint8_t {
+  free,       // each warp moves a line at a time, as on a GPU
+  gathering,  // the running lane is about to begin a line; bring its warp there, and then hold
+  holding,    // only lanes with an errand pass the start of a line, and only the chosen warp moves at all
+  waking,     // the chosen warp waits for others; let them run until it can go on, and then hold
+};
+
+enum class Errand : std::uint8_t {
+  none,
+  step,    // to any next line
+  next,    // to a line that is not in a deeper call than Control::goal
+  gather,  // to Control::goal, or to the first line beyond it
+};
+
+enum class Stop : std::uint8_t { started, settled, finding, earlier_access };
+
+struct LaneView {
+  emu::Lane* lane = nullptr;
+  const emu::Site* line = nullptr;  // the last that it came to; null if it has not reached the user's code
+  const emu::Site* site = nullptr;  // where `point` is
+  const void* return_address = nullptr;
+  const void* frame = nullptr;
+  Errand errand = Errand::none;
+  bool at_line = false;   // it has not begun `line`
+  bool released = false;  // the wait that Lane::state names is over
+  bool held = false;
+};
+
+struct BlockView {
+  BlockView* next = nullptr;
+  emu::Block* block = nullptr;
+  LaneView* lanes = nullptr;
+  const char* kernel = nullptr;
+  std::uint64_t launch = 0;
+  std::uint64_t blocks_started = 0;  // in its launch, when this one did
+  std::uint32_t lane_count = 0;
+  std::uint32_t stream = 0;
+  bool has_held_lanes = false;
+};
+
+// The earlier access of a race, in terms that hold in another run. A field that is not known is kAny.
+struct AccessId {
+  static constexpr std::uint64_t kAny = ~std::uint64_t{0};
+
+  std::uint64_t line = 0;  // 0: there is none
+  std::uint64_t writes = 0;
+  std::uint64_t launch = kAny, block = kAny, thread = kAny, phase = kAny;
+  std::uint64_t offset = kAny;  // in its object
+};
+
+struct Control {
+  // The runtime writes these.
+  BlockView* blocks = nullptr;  // that have started and not finished
+  emu::Lane* const* running_lane = nullptr;
+  const char* finding = nullptr;
+  const char* earlier_file = nullptr;  // set if host code made the earlier access
+  AccessId earlier;
+  Stop stop = Stop::started;
+
+  // gdb writes these.
+  Mode mode = Mode::free;
+  std::uint64_t launch = 0, block = 0, warp = 0;  // the chosen warp
+  const LaneView* goal = nullptr;                 // copied as the program resumes
+  emu::Lane* focus = nullptr;
+  AccessId wanted;
+};
+
+std::string describe_layout();
+
+}  // namespace warpsan::debug
+
+extern "C" {
+extern warpsan::debug::Control __warpsan_debug_control;
+extern const char* __warpsan_debug_layout;
+extern warpsan::emu::Lane* const* __warpsan_debug_lane;
+void __warpsan_debug_stop();
+}

@@ -1,0 +1,1 @@
+"""Warp-level debugging of programs that warpsan built. docs/debugging.md describes the commands."""

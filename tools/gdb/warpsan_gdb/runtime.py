@@ -1,0 +1,204 @@
+"""The runtime's records, as detectors/debug/protocol.h lays them out."""
+import json
+import struct
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Iterator
+
+import gdb
+
+VERSION = 1
+WARP_SIZE = 32
+
+Triple = tuple[int, int, int]
+
+
+class Mode(IntEnum):
+    FREE, GATHERING, HOLDING, WAKING = range(4)
+
+
+class Errand(IntEnum):
+    NONE, STEP, NEXT, GATHER = range(4)
+
+
+class Stop(IntEnum):
+    STARTED, SETTLED, FINDING, EARLIER_ACCESS = range(4)
+
+
+def read(address: int, size: int) -> bytes:
+    return bytes(gdb.selected_inferior().read_memory(address, size))
+
+
+def read_number(address: int, size: int = 8) -> int:
+    return int.from_bytes(read(address, size), "little")
+
+
+def write_number(address: int, number: int, size: int = 8) -> None:
+    gdb.selected_inferior().write_memory(address, number.to_bytes(size, "little"))
+
+
+def read_text(address: int) -> str:
+    return str(gdb.Value(address).cast(gdb.lookup_type("char").pointer()).string("utf-8", "replace"))
+
+
+def address_of(symbol: str) -> int:
+    return int(gdb.parse_and_eval(f"(long) &{symbol}"))
+
+
+def coordinates(index: int, shape: Triple) -> Triple:
+    return index % shape[0], index // shape[0] % shape[1], index // shape[0] // shape[1]
+
+
+def show(triple: Triple) -> str:
+    return "({},{},{})".format(*triple)
+
+
+class Record:
+    """A struct in the program. Its fields are read afresh each time."""
+
+    def __init__(self, runtime: "Runtime", kind: str, address: int) -> None:
+        self.runtime = runtime
+        self.address = address
+        self.fields: dict[str, list[int]] = runtime.layout["records"][kind]["fields"]
+
+    def place(self, field: str) -> tuple[int, int]:
+        offset, size = self.fields[field]
+        return self.address + offset, size
+
+    def __getitem__(self, field: str) -> int:
+        return read_number(*self.place(field))
+
+    def __setitem__(self, field: str, number: int) -> None:
+        address, size = self.place(field)
+        write_number(address, number, size)
+
+    def follow(self, field: str, kind: str) -> "Record":
+        return Record(self.runtime, kind, self[field])
+
+
+@dataclass(frozen=True)
+class Line:
+    function: str
+    file: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.file.rpartition('/')[2]}:{self.number}"
+
+
+class Lane(Record):
+    def __init__(self, block: "Block", rank: int) -> None:
+        size = block.runtime.layout["records"]["LaneView"]["size"]
+        super().__init__(block.runtime, "LaneView", block["lanes"] + rank * size)
+        self.block = block
+        self.rank = rank
+        self.warp, self.number = divmod(rank, WARP_SIZE)
+        self.engine = self.follow("lane", "Lane")
+
+    @property
+    def key(self) -> tuple[int, int, int]:
+        return (*self.block.key, self.rank)
+
+    @property
+    def name(self) -> str:
+        return (f"block {show(self.block.index)}, thread {show(coordinates(self.rank, self.block.shape))}: "
+                f"warp {self.warp}, lane {self.number}")
+
+    @property
+    def wait(self) -> str:
+        """What keeps it from running: 'exited', 'block barrier', 'warp primitive' and so on, or nothing."""
+        state: str = self.runtime.layout["states"].get(str(self.engine["state"]), "")
+        return "" if self["released"] and state not in ("exited", "polling") else state
+
+    @property
+    def has_frame(self) -> bool:
+        return self["line"] != 0 and self.engine["stack"] != 0
+
+    @property
+    def line(self) -> Line | None:
+        if not self.has_frame:
+            return None
+        for site in ("site", "line"):
+            frame = self.follow(site, "Site").follow("frame", "Frame")
+            while frame.address and frame["library"]:
+                frame = frame.follow("caller", "Frame")
+            if frame.address:
+                return Line(read_text(frame["function"]), read_text(frame["file"]), frame["line"])
+        return None
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """Of lanes at the start of a line, the least moves first: the deepest in calls, then the earliest."""
+        return self["frame"] - self.engine["stack"], self.follow("line", "Site")["id"]
+
+    def siblings(self) -> list["Lane"]:
+        return self.block.warp(self.warp)
+
+
+class Block(Record):
+    @cached_property
+    def geometry(self) -> tuple[int, ...]:
+        return struct.unpack("<9I", read(*self.follow("block", "Block").place("geometry")))
+
+    @cached_property
+    def key(self) -> tuple[int, int]:
+        return self["launch"], self.follow("block", "Block")["number"]
+
+    def triple(self, first: int) -> Triple:
+        x, y, z = self.geometry[first:first + 3]
+        return x, y, z
+
+    @property
+    def shape(self) -> Triple:
+        return self.triple(0)
+
+    @property
+    def index(self) -> Triple:
+        return self.triple(3)
+
+    @property
+    def grid(self) -> Triple:
+        return self.triple(6)
+
+    @property
+    def kernel(self) -> str:
+        return read_text(self["kernel"])
+
+    def lanes(self) -> list[Lane]:
+        return [Lane(self, rank) for rank in range(self["lane_count"])]
+
+    def warp(self, number: int) -> list[Lane]:
+        ranks = range(self["lane_count"])[number * WARP_SIZE:][:WARP_SIZE]
+        return [Lane(self, rank) for rank in ranks]
+
+
+class Runtime:
+    """Valid for one run of the program."""
+
+    def __init__(self) -> None:
+        self.layout: dict[str, Any] = json.loads(read_text(read_number(address_of("__warpsan_debug_layout"))))
+        if self.layout["version"] != VERSION:
+            raise gdb.GdbError("The program uses another version of warpsan than this gdb extension.")
+        self.control = Record(self, "Control", address_of("__warpsan_debug_control"))
+        self.lane_pointer = address_of("__warpsan_debug_lane")
+
+    def blocks(self) -> list[Block]:
+        def walk() -> Iterator[Block]:
+            address = self.control["blocks"]
+            while address:
+                block = Block(self, "BlockView", address)
+                yield block
+                address = block["next"]
+        return sorted(walk(), key=lambda block: block.key)
+
+    def block(self, launch: int, number: int) -> Block | None:
+        return next((block for block in self.blocks() if block.key == (launch, number)), None)
+
+    def running_lane(self) -> Lane | None:
+        if not self.control["blocks"]:
+            return None
+        lane = Record(self, "Lane", read_number(self.control["running_lane"]))
+        if not lane.address:
+            return None
+        return next(Lane(block, lane["rank"]) for block in self.blocks() if block["block"] == lane["block"])

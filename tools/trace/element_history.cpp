@@ -1,0 +1,167 @@
+// Every recorded access to one element: "who wrote tile[3]?"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "detectors/report/option_table.h"
+#include "detectors/report/strings.h"
+#include "tools/trace/views.h"
+
+namespace warpsan::trace {
+namespace {
+
+using report::UsageError;
+
+// No object is this large, and products of such numbers still fit.
+constexpr std::uint64_t kLargestIndex = std::uint64_t{1} << 40U;
+
+struct Question {
+  std::string name;
+  std::vector<std::int64_t> indices;
+};
+
+struct Bytes {
+  Id object = 0;
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+
+  auto operator<=>(const Bytes&) const = default;
+};
+
+Question parse(const std::string& element) {
+  const std::vector<std::string_view> parts = report::split(element, '[');
+  Question question{std::string(report::trim(parts.front())), {}};
+  for (std::size_t part = 1; part < parts.size(); ++part) {
+    std::string_view index = report::trim(parts[part]);
+    if (!index.ends_with(']')) throw UsageError(fmt::format("expected an element such as tile[3], not '{}'", element));
+    index.remove_suffix(1);
+    question.indices.push_back(static_cast<std::int64_t>(report::parse_number(report::trim(index), kLargestIndex)));
+  }
+  return question;
+}
+
+// Fewer indices than the array has dimensions name a whole row, and none the whole object.
+Bytes bytes_of(const Question& question, Id id, const Object& object, const Alias& view) {
+  if (question.indices.empty()) return {id, view.offset, std::max(object.size, view.offset + 1)};
+  const std::vector<std::int64_t> flat = {1};
+  const std::vector<std::int64_t>& extents =
+      view.name == object.name && !object.extents.empty() ? object.extents : flat;
+  if (question.indices.size() > extents.size()) {
+    throw UsageError(fmt::format("'{}' has {}", question.name, report::counted(extents.size(), "dimension")));
+  }
+  std::int64_t stride = std::max<std::int64_t>(view.element_size, 1);
+  for (std::size_t rank = 1; rank < extents.size(); ++rank) stride *= extents[rank];
+  std::int64_t begin = view.offset;
+  for (std::size_t rank = 0; rank < question.indices.size(); ++rank) {
+    if (rank > 0) stride /= extents[rank];
+    begin += question.indices[rank] * stride;
+  }
+  return {id, begin, begin + stride};
+}
+
+std::set<Bytes> resolve(const TraceFile& trace, const Selection& selection, const Question& question) {
+  std::set<Bytes> found;
+  std::set<std::string> names;
+  for (const auto& [id, object] : trace.objects) {
+    if (!object.name.empty()) names.insert(object.name);
+    if (object.name == question.name) {
+      found.insert(bytes_of(question, id, object, {object.name, 0, object.element_size}));
+    } else if (question.name == fmt::format("#{}", id)) {
+      const std::int64_t size = trace.database.number("SELECT size FROM events WHERE object = ? LIMIT 1", id);
+      found.insert(bytes_of(question, id, object, {question.name, 0, size}));
+    }
+  }
+  for (const Operation* launch : selection.launches(trace)) {
+    for (const auto& [id, alias] : launch->aliases) {
+      names.insert(alias.name);
+      if (alias.name == question.name) found.insert(bytes_of(question, id, trace.object(id), alias));
+    }
+  }
+  if (!found.empty()) return found;
+  throw UsageError(fmt::format("the trace has no memory called '{}'{}; --memory lists allocations by number",
+                               question.name,
+                               names.empty() ? "" : ", only " + report::listed({names.begin(), names.end()})));
+}
+
+class History {
+ public:
+  History(const TraceFile& trace, const Selection& selection) : trace_(trace), selection_(selection) {
+    for (const Operation* launch : selection.launches(trace)) launches_.insert(launch->id);
+  }
+
+  std::string of(const Bytes& bytes) {
+    table_ = {{"in", "block", "thread", "barriers", "at", "access", "value"}};
+    rows_ = 0;
+    std::vector<std::pair<const Operation*, std::string>> transfers = transfers_of(bytes);
+    auto transfer = transfers.begin();
+    const auto add_transfers_before = [&](Id event) {
+      for (; transfer != transfers.end() && transfer->first->after_event < event; ++transfer) {
+        add({trace_.title(*transfer->first), "", "", "", trace_.place(transfer->first->site), transfer->second, ""});
+      }
+    };
+    for (Statement row = trace_.select_events(R"(object = ? AND "offset" < ? AND "offset" + size > ?)", bytes.object,
+                                              bytes.end, bytes.begin);
+         row.next();) {
+      const Event event = trace_.event_in(row);
+      add_transfers_before(event.id);
+      add(event);
+    }
+    add_transfers_before(INT64_MAX);
+    return rows_ == 0 ? "  no access was recorded\n" : to_text(table_) + rows_left_out(rows_ + 1 - table_.size());
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::pair<const Operation*, std::string>> transfers_of(const Bytes& bytes) const {
+    std::vector<std::pair<const Operation*, std::string>> found;
+    const char* query = R"(SELECT operation, role, "offset", width, "rows", pitch FROM transfers WHERE object = ?)";
+    for (Statement row = trace_.database.query(query, bytes.object); row.next();) {
+      // Of the rows that start before the element ends, the last reaches furthest.
+      const std::int64_t pitch = std::max<std::int64_t>(row.integer(5), 1);
+      const std::int64_t last = std::min((bytes.end - 1 - row.integer(2)) / pitch, row.integer(4) - 1);
+      if (row.integer(2) < bytes.end && row.integer(2) + last * pitch + row.integer(3) > bytes.begin) {
+        found.emplace_back(&trace_.operation(row.integer(0)), row.text(1));
+      }
+    }
+    return found;
+  }
+
+  void add(const Event& event) {
+    const Operation& launch = trace_.operation(event.operation);
+    const Site& site = trace_.site(event.site);
+    if (!launches_.contains(launch.id) || !selection_.admits(site)) return;
+    if (selection_.block_number(launch).value_or(event.block) != event.block) return;
+    add({heading(trace_, launch), launch.grid.coordinates(event.block), launch.block.coordinates(event.thread),
+         std::to_string(event.phase), trace_.place(event.site),
+         fmt::format("{} {}{}", site.kind, trace_.name_of(event.object, launch, event.offset), trace_.subscript(event)),
+         event.result.empty() ? event.value : fmt::format("{} -> {}", event.value, event.result)});
+  }
+
+  void add(std::vector<std::string> row) {
+    if (selection_.has_room_after(rows_++)) table_.push_back(std::move(row));
+  }
+
+  const TraceFile& trace_;
+  const Selection& selection_;
+  std::set<Id> launches_;
+  Table table_;
+  std::uint64_t rows_ = 0;
+};
+
+}  // namespace
+
+std::string element_history(const TraceFile& trace, const Selection& selection, const std::string& element) {
+  History history(trace, selection);
+  std::string text;
+  for (const Bytes& bytes : resolve(trace, selection, parse(element))) {
+    const Object& object = trace.object(bytes.object);
+    const bool is_private = object.space == "shared" || object.space == "local";
+    text += fmt::format(
+        "{}{} is in {} memory ({}){}\n{}", text.empty() ? "" : "\n", element, object.space, origin_of(trace, object),
+        is_private ? fmt::format("; each {} has its own", object.space == "shared" ? "block" : "thread") : "",
+        history.of(bytes));
+  }
+  return text + caveat_lines(trace);
+}
+
+}  // namespace warpsan::trace

@@ -1,0 +1,244 @@
+// One self-contained page. Each block's events are compressed apart, so the browser unpacks only what it shows.
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <boost/beast/core/detail/base64.hpp>
+#include <set>
+
+#include "detectors/report/files.h"
+#include "detectors/report/formats.h"
+#include "detectors/report/json_text.h"
+#include "detectors/report/names.h"
+#include "detectors/report/strings.h"
+#include "tools/trace/racing_pair.h"
+#include "tools/trace/steps.h"
+#include "tools/trace/views.h"
+
+namespace warpsan::trace {
+namespace {
+
+using report::Json;
+using BlockKey = std::pair<Id, std::int64_t>;
+
+constexpr std::int64_t kMostEvents = 1'500'000;
+constexpr std::int64_t kMostCells = 1024;  // in the map of one object
+
+std::string packed(const std::string& text) {
+  namespace base64 = boost::beast::detail::base64;
+  uLongf size = compressBound(text.size());
+  std::vector<Bytef> compressed(size);
+  if (compress2(compressed.data(), &size, reinterpret_cast<const Bytef*>(text.data()), text.size(), 3) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  std::string encoded(base64::encoded_size(size), '\0');
+  base64::encode(encoded.data(), compressed.data(), size);
+  return encoded;
+}
+
+// A line for each field, with a tab between events: a million events as JSON values would take seconds to build.
+std::string packed_block(const TraceFile& trace, const std::vector<Event>& events) {
+  const Operation& launch = trace.operation(events.front().operation);
+  std::string text = fmt::format("{}", fmt::join(columns_of_block(trace, events), "\t"));
+  const auto add_field = [&](auto field) {
+    char separator = '\n';
+    for (const Event& event : events) {
+      text += std::exchange(separator, '\t');
+      fmt::format_to(std::back_inserter(text), "{}", std::invoke(field, event));
+    }
+  };
+  add_field(&Event::thread);
+  add_field(&Event::site);
+  add_field(&Event::object);
+  add_field(&Event::offset);
+  add_field([&](const Event& event) {
+    if (trace.site(event.site).is_access())
+      return trace.name_of(event.object, launch, event.offset) + trace.subscript(event);
+    return event.mask == 0 ? "" : fmt::format("mask {:#010x}", event.mask);
+  });
+  add_field(&Event::value);
+  add_field(&Event::result);
+  add_field([](const Event& event) { return event.source ? static_cast<int>(*event.source) : -1; });
+  return packed(text);
+}
+
+// How often each part of an object was read and written, over the whole trace.
+struct Heat {
+  std::int64_t cell_bytes = 0;
+  std::vector<std::int64_t> reads, writes;
+  std::string name;
+};
+
+class Page {
+ public:
+  Page(const TraceFile& trace, const Selection& selection) : trace_(trace), notes_(caveats(trace)) {
+    if (const std::optional<report::Outcome> outcome = trace.report()) {
+      for (const report::Finding& finding : outcome->findings)
+        findings_.push_back({finding, racing_pair(trace, finding)});
+    }
+    choose_blocks(selection);
+    for (Statement row = trace.select_events("1"); row.next();) {
+      Event event = trace.event_in(row);
+      if (event.object != 0) warm(event);
+      const auto block = blocks_.find({event.operation, event.block});
+      if (block != blocks_.end() && std::ssize(block->second) < kMostEvents) block->second.push_back(std::move(event));
+    }
+  }
+
+  [[nodiscard]] Json data() const {
+    Json data = {{"program", trace_.setting("program")},
+                 {"seed", trace_.setting("seed")},
+                 {"notes", notes_},
+                 {"findings", findings()},
+                 {"launches", launches()},
+                 {"objects", objects()},
+                 {"files", Json::object()},
+                 {"sites", Json::object()}};
+    for (const auto& [id, file] : trace_.files) {
+      data["files"][std::to_string(id)] = {{"path", report::display_path(file.path, trace_.setting("directory"))},
+                                           {"lines", report::split_lines(file.text)}};
+    }
+    for (const auto& [id, site] : trace_.sites) {
+      data["sites"][std::to_string(id)] = {{"kind", site.kind}, {"file", site.file}, {"line", site.line}};
+    }
+    return data;
+  }
+
+ private:
+  struct Finding {
+    report::Finding finding;
+    std::optional<std::pair<Event, Event>> pair;
+  };
+
+  // Those in which a race was seen come first.
+  void choose_blocks(const Selection& selection) {
+    std::set<Id> launches;
+    for (const Operation* launch : selection.launches(trace_)) launches.insert(launch->id);
+    std::map<BlockKey, std::int64_t> sizes;
+    std::vector<BlockKey> wanted;
+    for (const Finding& each : findings_) {
+      if (!each.pair) continue;
+      for (const Event& event : {each.pair->first, each.pair->second})
+        wanted.emplace_back(event.operation, event.block);
+    }
+    for (Statement row = trace_.database.query("SELECT operation, block, count(*) FROM events GROUP BY 1, 2");
+         row.next();) {
+      const BlockKey key(row.integer(0), row.integer(1));
+      sizes[key] = row.integer(2);
+      if (!launches.contains(key.first)) continue;
+      if (selection.block_number(trace_.operation(key.first)).value_or(key.second) == key.second) wanted.push_back(key);
+    }
+    std::int64_t room = kMostEvents;
+    std::int64_t left_out = 0;
+    for (const BlockKey& key : wanted) {
+      if (blocks_.contains(key)) continue;
+      const std::int64_t taken = room > 0 ? std::min(sizes[key], kMostEvents) : 0;
+      if (taken > 0) blocks_[key].reserve(taken);
+      room -= taken;
+      left_out += sizes[key] - taken;
+    }
+    if (left_out == 0) return;
+    notes_.push_back(fmt::format("this page leaves out {}; --launch, --kernel and --block choose what it holds",
+                                 report::counted(left_out, "event")));
+  }
+
+  void warm(const Event& access) {
+    const Object& object = trace_.object(access.object);
+    Heat& heat = heat_[access.object];
+    if (heat.cell_bytes == 0) {
+      const std::int64_t unit = std::max<std::int64_t>(object.element_size != 0 ? object.element_size : access.size, 1);
+      const std::int64_t size = std::max<std::int64_t>(object.size, 1);
+      heat.cell_bytes = unit * (((size - 1) / unit / kMostCells) + 1);
+      heat.reads = heat.writes = std::vector<std::int64_t>(((size - 1) / heat.cell_bytes) + 1);
+      heat.name = trace_.name_of(access.object, trace_.operation(access.operation));
+    }
+    std::vector<std::int64_t>& counts = trace_.site(access.site).kind == "read" ? heat.reads : heat.writes;
+    if (access.offset < 0) return;
+    const std::int64_t last = std::min((access.offset + access.size - 1) / heat.cell_bytes, std::ssize(counts) - 1);
+    for (std::int64_t cell = access.offset / heat.cell_bytes; cell <= last; ++cell) ++counts[cell];
+  }
+
+  [[nodiscard]] Json reference(const Event& event) const {
+    const auto block = blocks_.find({event.operation, event.block});
+    if (block == blocks_.end()) return nullptr;
+    const auto found = std::ranges::lower_bound(block->second, event.id, {}, &Event::id);
+    if (found == block->second.end()) return nullptr;
+    return {{"launch", event.operation}, {"block", event.block}, {"index", found - block->second.begin()}};
+  }
+
+  [[nodiscard]] Json findings() const {
+    Json list = Json::array();
+    for (const auto& [finding, pair] : findings_) {
+      Json entry = {{"severity", name_of(finding.severity)},
+                    {"message", finding.message},
+                    {"text", report::to_text(finding, {.directory = trace_.setting("directory"), .width = 100})},
+                    {"places", Json::array()}};
+      for (const report::Location& location : finding.locations) {
+        const auto file =
+            std::ranges::find(trace_.files, location.file, [](const auto& each) { return each.second.path; });
+        if (file != trace_.files.end())
+          entry["places"].push_back({{"file", file->first}, {"line", location.line}, {"role", location.role}});
+      }
+      if (pair && !reference(pair->first).is_null() && !reference(pair->second).is_null()) {
+        entry["pair"] = Json::array({reference(pair->first), reference(pair->second)});
+      }
+      list.push_back(entry);
+    }
+    return list;
+  }
+
+  [[nodiscard]] Json launches() const {
+    Json list = Json::array();
+    for (const auto& [key, events] : blocks_) {
+      const Operation& launch = trace_.operation(key.first);
+      if (list.empty() || list.back()["id"] != launch.id) {
+        list.push_back({{"id", launch.id},
+                        {"title", heading(trace_, launch)},
+                        {"grid", launch.grid.size},
+                        {"shape", launch.block.size},
+                        {"blocks", Json::array()}});
+      }
+      list.back()["blocks"].push_back({{"number", key.second}, {"events", packed_block(trace_, events)}});
+    }
+    return list;
+  }
+
+  [[nodiscard]] Json objects() const {
+    Json list = Json::array();
+    for (const auto& [id, heat] : heat_) {
+      const Object& object = trace_.object(id);
+      list.push_back({{"id", id},
+                      {"name", heat.name},
+                      {"about", fmt::format("{} memory, {}", object.space, origin_of(trace_, object))},
+                      {"cellBytes", heat.cell_bytes},
+                      {"reads", heat.reads},
+                      {"writes", heat.writes}});
+    }
+    return list;
+  }
+
+  const TraceFile& trace_;
+  std::vector<std::string> notes_;
+  std::vector<Finding> findings_;
+  std::map<BlockKey, std::vector<Event>> blocks_;
+  std::map<Id, Heat> heat_;
+};
+
+// No source text can then close the script element or open a comment in it.
+std::string as_script_content(const std::string& json) {
+  std::string escaped;
+  escaped.reserve(json.size());
+  for (const char next : json) next == '<' ? escaped += "\\u003c" : escaped += next;
+  return escaped;
+}
+
+}  // namespace
+
+std::string html_page(const TraceFile& trace, const Selection& selection, const std::string& assets) {
+  const auto asset = [&](const char* name) { return report::read_file(assets + '/' + name); };
+  return fmt::format(fmt::runtime(asset("page.html")), fmt::arg("style", asset("page.css")),
+                     fmt::arg("script", asset("picture.js") + asset("page.js")),
+                     fmt::arg("data", as_script_content(report::json_text(Page(trace, selection).data(), -1))));
+}
+
+}  // namespace warpsan::trace

@@ -1,0 +1,125 @@
+// One warp's history, with a column for each lane.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "detectors/report/errors.h"
+#include "tools/trace/steps.h"
+#include "tools/trace/views.h"
+
+namespace warpsan::trace {
+namespace {
+
+constexpr std::size_t kLabelColumns = 3;
+constexpr std::size_t kLongestExpression = 28;
+
+class WarpTable {
+ public:
+  WarpTable(const TraceFile& trace, const Operation& launch, unsigned first_lane, unsigned lane_count)
+      : trace_(trace), launch_(launch), first_lane_(first_lane), lane_count_(lane_count) {
+    table_.push_back({"line", "event", "lane"});
+    for (unsigned lane = 0; lane < lane_count; ++lane) table_[0].push_back(std::to_string(first_lane + lane));
+  }
+
+  void add(const Step& step) {
+    const Site& site = trace_.site(step.front()->site);
+    const std::size_t first = table_.size();
+    if (site.is_access()) {
+      add_access(step, site);
+    } else if (site.is_barrier() || site.kind == "syncwarp") {
+      add_row(step, "arrives", [](const Event&) { return "x"; });
+    } else {
+      add_row(step, "input", &Event::value);
+      if (step.front()->source)
+        add_row(step, "source", [](const Event& each) { return std::to_string(each.source.value_or(0)); });
+      add_row(step, "result", [](const Event& each) { return each.result.empty() ? "?" : each.result; });
+    }
+    table_[first][0] = std::to_string(site.line);
+    table_[first][1] = site.kind;
+    if (site.is_access() && site.expression.size() <= kLongestExpression) table_[first][1] += ' ' + site.expression;
+    if (step.front()->mask != 0) {
+      const std::string mask = fmt::format("mask {:#010x}", step.front()->mask);
+      table_.back()[1].empty() ? table_[first + 1][1] = mask : table_.back()[1] += ", " + mask;
+    }
+  }
+
+  [[nodiscard]] std::string text() const { return to_text(table_, kLabelColumns); }
+
+ private:
+  void add_access(const Step& step, const Site& site) {
+    const auto name = [&](const Event& each) { return trace_.name_of(each.object, launch_, each.offset); };
+    const bool one_name =
+        std::ranges::all_of(step, [&](const Event* each) { return name(*each) == name(*step.front()); });
+    add_row(step, one_name ? name(*step.front()) : "element", [&](const Event& each) {
+      const std::string element = (one_name ? "" : name(each)) + trace_.subscript(each);
+      return element.empty() ? "x" : element;
+    });
+    add_row(step, site.kind == "atomic" ? "before" : "value", &Event::value);
+    if (site.kind == "atomic") add_row(step, "after", &Event::result);
+  }
+
+  void add_row(const Step& step, const std::string& label, const std::function<std::string(const Event&)>& cell) {
+    std::vector<std::string>& row = table_.emplace_back(kLabelColumns + lane_count_, ".");
+    row[0] = row[1] = "";
+    row[2] = label;
+    for (const Event* event : step) {
+      const unsigned column = event->thread % kLanes - first_lane_;
+      if (column >= lane_count_) continue;
+      const std::string text = cell(*event);
+      row[kLabelColumns + column] = text.empty() ? "?" : text;
+    }
+  }
+
+  const TraceFile& trace_;
+  const Operation& launch_;
+  unsigned first_lane_;
+  unsigned lane_count_;
+  Table table_;
+};
+
+std::string history_of(const TraceFile& trace, const Selection& selection, const std::vector<Event>& events) {
+  const Operation& launch = trace.operation(events.front().operation);
+  const unsigned warp = events.front().thread / kLanes;
+  const auto lanes = std::clamp<std::int64_t>(launch.block.count() - std::int64_t{warp} * kLanes, 1, kLanes);
+  const std::uint64_t last = std::min<std::uint64_t>(selection.lanes.last, lanes - 1);
+  if (selection.lanes.first > last) throw report::UsageError(fmt::format("warp {} has lanes 0-{}", warp, lanes - 1));
+
+  std::vector<const Event*> pointers;
+  pointers.reserve(events.size());
+  for (const Event& event : events) pointers.push_back(&event);
+  WarpTable table(trace, launch, selection.lanes.first, last + 1 - selection.lanes.first);
+  std::uint64_t shown = 0;
+  std::uint64_t left_out = 0;
+  for (const Step& step : steps_of_warp(trace, pointers)) {
+    const auto is_shown = [&](const Event* each) { return selection.lanes.contains(each->thread % kLanes); };
+    if (!selection.admits(trace.site(step.front()->site)) || std::ranges::none_of(step, is_shown)) continue;
+    if (selection.has_room_after(shown++)) {
+      table.add(step);
+    } else {
+      ++left_out;
+    }
+  }
+  return fmt::format("Warp {} of block {} in {}\n{}{}", warp, launch.grid.coordinates(events.front().block),
+                     heading(trace, launch), table.text(), rows_left_out(left_out));
+}
+
+}  // namespace
+
+std::string warp_history(const TraceFile& trace, const Selection& selection, unsigned warp) {
+  for (const Operation* launch : selection.launches(trace)) {
+    if (launch->events == 0 && launch->ended) continue;
+    const std::vector<Event> events = trace.read_events(trace.select_events(
+        R"(id > ?4 AND operation = ?1 AND thread / 32 = ?2
+           AND block = coalesce(?3, (SELECT min(block) FROM events WHERE id > ?4 AND operation = ?1)))",
+        launch->id, warp, selection.block_number(*launch), launch->after_event));
+    if (!events.empty()) return history_of(trace, selection, events) + caveat_lines(trace);
+  }
+  std::string message = fmt::format("the trace has no event of warp {}{}", warp,
+                                    selection.block.empty() ? "" : " in block " + selection.block);
+  for (const std::string& caveat : caveats(trace)) message += "; " + caveat;
+  throw report::UsageError(message);
+}
+
+}  // namespace warpsan::trace
