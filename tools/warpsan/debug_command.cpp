@@ -23,7 +23,7 @@ bool is_built_program(const std::string& path) {
   return magic == "\177ELF" && access(path.c_str(), X_OK) == 0;
 }
 
-int run(const Words& words) {
+int run_debug(const Words& words) {
   const auto split = std::ranges::find(words, "--gdb-args");
   Arguments arguments = split_arguments({words.begin(), split});
   arguments.settings.insert(arguments.settings.end(), {{"debugger", ""}, {"no-progress", ""}, {"always-summary", ""}});
@@ -67,7 +67,7 @@ Command debug_command() {
               "Compiles the files with -G and starts gdb with warpsan's extension, on a schedule that every run "
               "repeats. FILE may instead be a program built with -G. In gdb, see 'help warp' and 'help cuda'.",
           .options = options,
-          .run = run};
+          .run = run_debug};
 }
 
 }  // namespace warpsan::driver

@@ -66,7 +66,7 @@ void answer(const trace::TraceFile& file, const Questions& asked) {
   if (asked.perfetto) report::write_file(*asked.perfetto, trace::perfetto_timeline(file));
 }
 
-int run(const Words& arguments) {
+int run_trace(const Words& arguments) {
   Words words = arguments;
   const Questions asked = take_questions(words);
   for (const std::string& word : words) {
@@ -115,7 +115,7 @@ Command trace_command() {
               "Reads a trace that 'warpsan run --trace FILE' recorded. With no question it prints a summary. --warp "
               "shows the first launch and block that the other options admit.",
           .options = {questions, narrowing},
-          .run = run};
+          .run = run_trace};
 }
 
 }  // namespace warpsan::driver
