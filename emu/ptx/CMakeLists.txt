@@ -1,3 +1,3 @@
 add_library(warpsan_ptx STATIC
-  collective.cpp emitter.cpp floating.cpp integer.cpp memory.cpp parser.cpp translate.cpp)
+  builtin_variables.cpp collective.cpp emitter.cpp floating.cpp integer.cpp memory.cpp parser.cpp translate.cpp)
 target_link_libraries(warpsan_ptx PRIVATE warpsan_llvm)

@@ -277,6 +277,8 @@ std::vector<Statement> parse(std::string_view text, const std::vector<std::optio
   for (std::string_view rest = expanded; !rest.empty();) {
     if (is_space(rest.front()) || rest.front() == ';') {
       rest.remove_prefix(1);
+    } else if (rest.starts_with(".pragma")) {  // a hint to NVIDIA's code generator
+      rest.remove_prefix(std::min(rest.find(';'), rest.size()));
     } else {
       statements.push_back(next_statement(rest));
     }

@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "emu/ptx/builtin_variables.h"
 #include "emu/ptx/emitter.h"
 
 namespace warpsan::ptx {
@@ -272,6 +273,7 @@ void inline_carry_chains(llvm::Module& module) {
 }  // namespace
 
 void translate_inline_ptx(llvm::Module& module) {
+  translate_builtin_variables(module);
   inline_carry_chains(module);
   for (llvm::Function& function : module) {
     Registers registers(function);

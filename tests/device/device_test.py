@@ -77,6 +77,9 @@ class AgreesWithGpu(unittest.TestCase):
     def test_integers(self) -> None:
         self.check("integers")
 
+    def test_operators(self) -> None:
+        self.check("operators")
+
     def test_floats(self) -> None:
         self.check("floats")
 

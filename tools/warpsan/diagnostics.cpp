@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <fmt/core.h>
 
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <set>
@@ -50,6 +51,19 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view text) {
     diagnostics.back().text += std::exchange(inclusions, "") + coloured + "\n";
   }
   return diagnostics;
+}
+
+// `place` is "file:line:column".
+Remark remark_at(std::string_view place, std::string_view message) {
+  Remark remark;
+  for (unsigned* number : {&remark.column, &remark.line}) {
+    const std::size_t colon = place.rfind(':');
+    std::from_chars(place.data() + (colon + 1), place.data() + place.size(), *number);
+    place = place.substr(0, colon);
+  }
+  remark.file = place;
+  remark.message = message;
+  return remark;
 }
 
 std::string_view quoted_name(std::string_view message) { return between(message, "'", "'"); }
@@ -142,6 +156,21 @@ std::string merge_diagnostics(std::string_view text) {
     if (seen.insert(diagnostic.place + diagnostic.message).second) merged += diagnostic.text;
   }
   return merged;
+}
+
+std::vector<CompileError> compile_errors(std::string_view diagnostics) {
+  constexpr std::string_view kNote = ": note: ";
+  std::vector<CompileError> errors;
+  for (const Diagnostic& diagnostic : parse_diagnostics(diagnostics)) {
+    if (!diagnostic.is_error) continue;
+    errors.push_back({remark_at(diagnostic.place, diagnostic.message), {}});
+    for (const std::string& line : split(without_colour(diagnostic.text), "\n")) {
+      const std::size_t at = line.find(kNote);
+      if (at == std::string::npos || is_excerpt(line)) continue;
+      errors.back().notes.push_back(remark_at(line.substr(0, at), line.substr(at + kNote.size())));
+    }
+  }
+  return errors;
 }
 
 Explanation explain_compile_errors(const std::string& diagnostics, const Request& request) {

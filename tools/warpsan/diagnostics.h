@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tools/warpsan/request.h"
 
@@ -10,6 +11,18 @@ namespace warpsan::driver {
 
 // Both sides compile the whole file, so most diagnostics come twice. Keeps the first of each, with its notes.
 std::string merge_diagnostics(std::string_view text);
+
+struct Remark {
+  std::string file;
+  unsigned line = 0, column = 0;
+  std::string message;
+};
+
+struct CompileError : Remark {
+  std::vector<Remark> notes;
+};
+
+std::vector<CompileError> compile_errors(std::string_view diagnostics);
 
 struct Explanation {
   int status;

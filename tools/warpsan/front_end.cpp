@@ -42,6 +42,9 @@ const Words& leniency_flags() {
                               "-Wno-cuda-compat",
                               "-Wno-non-pod-varargs",
                               "-Wno-invalid-constexpr",
+                              "-Wno-error=return-mismatch",
+                              "-Wno-error=address-of-temporary",
+                              "-fno-strict-return",
                               "-Wno-error=implicit-function-declaration",
                               "-Wno-error=implicit-int",
                               "-Wno-error=int-conversion",
@@ -55,7 +58,9 @@ Words version_macros(const Request& request) {
   Words macros = {"-D__WARPSAN__=1", fmt::format("-D__CUDACC_VER_MAJOR__={}", kCudaMajor),
                   fmt::format("-D__CUDACC_VER_MINOR__={}", kCudaMinor), "-D__CUDACC_VER_BUILD__=0"};
   // CCCL 2 and 3 take __NVCC__ as a promise of nvcc's own built-in functions and pragmas.
-  if (request.cccl_folders.empty()) macros.emplace_back("-D__NVCC__=1");
+  if (request.cccl_folders.empty()) {
+    append(macros, {"-D__NVCC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1", "-D__CUDACC_RELAXED_CONSTEXPR__=1"});
+  }
   return macros;
 }
 
@@ -113,6 +118,8 @@ Words base_command(const Request& request, Language language, Side side) {
     // g++ fuses a multiplication and an addition only for a processor that it is told has the instruction.
     append(command, {fmt::format("-O{}", request.host_optimization), request.host_debug ? "-g" : "-gline-tables-only",
                      "-fPIC", "-pthread", "-ffp-contract=off"});
+    // Programs that overflow an int have only been tried against the liberties that g++ takes, which are not clang's.
+    command.emplace_back("-fwrapv");
     append(command, request.host_flags);
   }
   if (request.openmp) command.emplace_back("-fopenmp");

@@ -1,121 +1,228 @@
 #include "tools/warpsan/respell.h"
 
-#include <cctype>
-#include <string_view>
-#include <vector>
+#include <fmt/core.h>
 
-#include "tools/warpsan/text.h"
+#include <filesystem>
+
+#include "tools/warpsan/diagnostics.h"
+#include "tools/warpsan/source_editor.h"
 
 namespace warpsan::driver {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
-
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-// The length of the word, literal, comment or single other character that `text` starts with.
-std::size_t token_length(std::string_view text) {
-  const auto through = [text](std::string_view end, std::size_t from) {
-    const std::size_t at = text.find(end, from);
-    return at == kNone ? text.size() : at + end.size();
-  };
-  if (text.starts_with("//")) return through("\n", 2);
-  if (text.starts_with("/*")) return through("*/", 2);
-  if (text.starts_with("R\"")) return through(")" + std::string(between(text, "\"", "(")) + "\"", 2);
-  std::size_t length = 1;
-  if (text.front() == '"' || text.front() == '\'') {
-    while (length < text.size() && text[length] != text.front() && text[length] != '\n') {
-      length += text[length] == '\\' ? 2 : 1;
-    }
-    return std::min(length + 1, text.size());
-  }
-  const bool is_number = std::isdigit(static_cast<unsigned char>(text.front())) != 0;
-  while (is_word_character(text.front()) && length < text.size() &&
-         (is_word_character(text[length]) || (is_number && text[length] == '\''))) {
-    ++length;
-  }
-  return length;
-}
-
-// Without white space and comments.
-std::vector<std::string_view> tokens_of(std::string_view text) {
-  std::vector<std::string_view> tokens;
-  while (!text.empty()) {
-    const std::string_view token = text.substr(0, token_length(text));
-    if (!starts_with_any(token, {"//", "/*", " ", "\t", "\r", "\n", "\\"})) tokens.push_back(token);
-    text.remove_prefix(token.size());
-  }
-  return tokens;
-}
-
 class Respeller {
  public:
-  explicit Respeller(std::string source) : source_(std::move(source)), tokens_(tokens_of(source_)) {}
+  Respeller(std::string_view source, const std::string& file) : code_(source), file_(normal(file)) {}
 
-  std::string run() {
-    for (std::size_t i = 0; i < tokens_.size(); ++i) {
-      if (is_triple(i, "<") && (i == 0 || token(i - 1) != "operator")) mend_launch(i);
-      if (is_one_of(token(i), {"asm", "__asm", "__asm__"})) mend_assembly(i);
+  std::string run(const std::vector<CompileError>& errors) {
+    for (std::size_t i = 0; i < code_.size(); ++i) {
+      if (is_triple(i, "<") && code_[i - 1] != "operator") mend_launch(i);
+      if (is_one_of(code_[i], {"asm", "__asm", "__asm__"})) mend_assembly(i);
     }
-    return result_ + source_.substr(copied_);
+    for (const CompileError& error : errors) mend(error);
+    return code_.result();
   }
 
  private:
-  [[nodiscard]] std::string_view token(std::size_t i) const { return i < tokens_.size() ? tokens_[i] : ""; }
-  [[nodiscard]] std::size_t offset(std::size_t i) const { return tokens_[i].data() - source_.data(); }
+  static std::filesystem::path normal(const std::string& file) {
+    return std::filesystem::path(file).lexically_normal();
+  }
+
+  [[nodiscard]] std::optional<std::size_t> locate(const Remark& remark) const {
+    return normal(remark.file) == file_ ? code_.find(remark.line, remark.column) : std::nullopt;
+  }
+
+  void mend(const CompileError& error) {
+    const std::string& message = error.message;
+    if (contains(message, " cannot overload __") || message.starts_with("out-of-line definition of ") ||
+        message.starts_with("no function template matches function template specialization")) {
+      merge_execution_spaces(error);
+    } else if (message.starts_with("reference to __host__ function '~")) {
+      for (const Remark& note : error.notes) {
+        if (note.message.ends_with(" declared here")) add_execution_spaces(note, {"__host__", "__device__"});
+      }
+    } else if (message.starts_with("reference to __host__ ") && message.ends_with(" in __host__ __device__ function")) {
+      const Remark* outermost = &error;
+      for (const Remark& note : error.notes) outermost = note.message.starts_with("called by ") ? &note : outermost;
+      if (const auto at = locate(*outermost)) compile_only_if_called(*at);
+    } else {
+      // The words at fault are at the error, or in a macro that was expanded there.
+      if (const auto at = locate(error)) mend_at(*at, message);
+      for (const Remark& note : error.notes) {
+        if (const auto at = locate(note); at && note.message.starts_with("expanded from ")) mend_at(*at, message);
+      }
+    }
+  }
+
+  void mend_at(std::size_t at, std::string_view message) {
+    if (message == "initialization is not supported for __shared__ variables") {
+      leave_unconstructed(at);
+    } else if (message.starts_with("__shared__ variable ") && message.ends_with(" cannot be 'extern'")) {
+      code_.replace(find_in_statement(at, "extern"), "      ");
+    } else if (message.ends_with(" are not allowed on non-static local variables")) {
+      if (code_[at] == "__device__" && find_in_statement(at, "__shared__") < code_.size())
+        code_.replace(at, "          ");
+    } else if (code_[at] == "alignas") {
+      if (contains(message, "attribute"))
+        code_.replace(at, "_Alignas");  // C's form may stand anywhere among specifiers
+    } else if (message.starts_with("cast from pointer to smaller type ")) {
+      widen_cast(at);
+    } else if (contains(message, "'#pragma unroll")) {
+      for (std::size_t i = 0; i < code_.size(); ++i) {
+        if (code_[i] == "#" && code_[i + 1] == "pragma" && code_[i + 2] == "unroll") code_.replace(i, "//");
+      }
+    }
+  }
+
   [[nodiscard]] bool is_triple(std::size_t i, std::string_view bracket) const {
-    return token(i) == bracket && token(i + 1) == bracket && token(i + 2) == bracket;
-  }
-
-  void replace(std::size_t start, std::size_t length, std::string_view text) {
-    if (start < copied_) return;
-    result_ += source_.substr(copied_, start - copied_);
-    result_ += text;
-    copied_ = start + length;
-  }
-
-  // Moves the first bracket and the last up to the middle one, so that no other column changes.
-  void join_triple(std::size_t i) {
-    replace(offset(i), 1, "");
-    replace(offset(i + 1), 1, std::string(3, token(i).front()));
-    replace(offset(i + 2), 1, "");
+    return code_[i] == bracket && code_[i + 1] == bracket && code_[i + 2] == bracket;
   }
 
   void mend_launch(std::size_t open) {
-    for (std::size_t close = open + 3; close < tokens_.size() && token(close) != ";"; ++close) {
-      if (!is_triple(close, ">") || token(close + 3) != "(") continue;
-      join_triple(open);
-      join_triple(close);
+    for (std::size_t close = open + 3; close < code_.size() && code_[close] != ";"; ++close) {
+      if (!is_triple(close, ">") || code_[close + 3] != "(") continue;
+      // The first bracket and the last move up to the middle one, so that no other column changes.
+      for (const std::size_t first : {open, close}) {
+        code_.replace(first, "");
+        code_.replace(first + 1, std::string(3, code_[first].front()));
+        code_.replace(first + 2, "");
+      }
       return;
     }
   }
 
   void mend_assembly(std::size_t keyword) {
     std::size_t first = keyword + 1;
-    while (is_one_of(token(first), {"volatile", "__volatile", "__volatile__", "("})) ++first;
+    while (is_one_of(code_[first], {"volatile", "__volatile", "__volatile__", "("})) ++first;
     std::size_t end = first;
-    while (!is_one_of(token(end), {"", ":", ")", ";"})) ++end;
-    if (token(end) != ":") return;  // with no operands, a percent sign is plain text
+    while (!is_one_of(code_[end], {"", ":", ")", ";"})) ++end;
+    if (code_[end] != ":") return;  // with no operands, a percent sign is plain text
 
     for (std::size_t i = first; i < end; ++i) {
-      const std::string_view text = token(i);
-      for (std::size_t at = text.find('%'); at != kNone && at + 2 < text.size(); at = text.find('%', at + 2)) {
+      std::string text(code_[i]);
+      for (std::size_t at = text.find('%'); at < text.size() && at + 2 < text.size(); at = text.find('%', at + 2)) {
         // %0 is an operand, and so is %n0, which has a modifier.
         const bool names_register = std::isalpha(static_cast<unsigned char>(text[at + 1])) != 0 &&
                                     std::isdigit(static_cast<unsigned char>(text[at + 2])) == 0;
-        if (names_register) replace(offset(i) + at, 1, "%%");
+        if (names_register) text.insert(at, "%");
+      }
+      code_.replace(i, text);
+    }
+  }
+
+  [[nodiscard]] std::size_t start_of_statement(std::size_t at) const {
+    const bool in_macro = code_.is_in_directive(at);
+    while (!is_one_of(code_[at - 1], {"", ";", "{", "}", "#"}) && code_.is_in_directive(at - 1) == in_macro) --at;
+    return at;
+  }
+
+  // The position of `word` in the statement around `at`, up to its body if it has one. Beyond the tokens if absent.
+  [[nodiscard]] std::size_t find_in_statement(std::size_t at, std::string_view word) const {
+    for (std::size_t i = start_of_statement(at); !is_one_of(code_[i], {"", ";", "{"}); ++i) {
+      if (code_[i] == word) return i;
+    }
+    return code_.size();
+  }
+
+  // The start of the declaration at namespace scope that holds `at`.
+  [[nodiscard]] std::size_t start_of_outermost(std::size_t at) const {
+    std::size_t start = 0;
+    for (std::size_t i = 0; i < at; ++i) {
+      if (code_.is_in_directive(i)) {
+        if (start == i) ++start;
+        continue;
+      }
+      const bool opens_scope = code_[i] == "{" && (find_in_statement(i, "namespace") < i || code_[i - 2] == "extern");
+      if (code_[i] == "{" && !opens_scope) i = code_.partner(i);
+      // Braces that a comma or more braces follow only initialise a member.
+      const bool ends = code_[i] == ";" || (code_[i] == "}" && !is_one_of(code_[i + 1], {",", "{"}));
+      if (i < at && (opens_scope || ends)) start = i + 1;
+    }
+    return start;
+  }
+
+  // The declaration becomes a struct's, which gives each name its type; see warpsan/device/unconstructed.h.
+  void leave_unconstructed(std::size_t name) {
+    const std::size_t start = start_of_statement(name);
+    const std::size_t keyword = find_in_statement(name, "__shared__");
+    if (keyword > name || start == start_of_outermost(name) || code_.is_in_directive(name)) return;
+    const std::string holder = fmt::format("__warpsan_types_of_{}", code_[name]);
+    std::string variables;
+    std::size_t end = name;
+    for (bool is_named = false; code_[end] != ";"; ++end) {
+      if (is_one_of(code_[end], {"", "=", "{", "("})) return;  // nvcc too refuses an initialiser
+      if (code_[end] == "[") end = code_.partner(end);
+      if (code_.is_word(end) && !is_named)
+        variables += fmt::format(" WARPSAN_UNCONSTRUCTED({}, {});", holder, code_[end]);
+      is_named = code_[end] != "," && (is_named || code_.is_word(end));
+    }
+    for (std::size_t i = start; i < name; ++i) {
+      const std::string_view kept = is_one_of(code_[i], {"__shared__", "__device__", "static"}) ? "" : code_[i];
+      code_.replace(i, (i == start ? "struct " + holder + " { " : "") + std::string(kept));
+    }
+    code_.insert_after(end, " };" + variables);
+  }
+
+  // nvcc joins what a function's declarations say, where clang sees a different function in each.
+  void merge_execution_spaces(const CompileError& error) {
+    for (const Remark& note : error.notes) {
+      if (note.message == "previous declaration is here" && !contains(error.message, "__global__")) {
+        add_execution_spaces(error, {"__host__", "__device__"});
+        add_execution_spaces(note, {"__host__", "__device__"});
+      } else if (note.message == "member declaration nearly matches") {
+        add_execution_spaces(error, {"__device__"});
+        add_execution_spaces(note, {"__device__"});
+      } else if (note.message.ends_with("target attributes do not match")) {
+        if (!add_execution_spaces(error, {"__device__"})) add_execution_spaces(error, {"__host__"});
       }
     }
   }
 
-  const std::string source_;
-  const std::vector<std::string_view> tokens_;
-  std::string result_;
-  std::size_t copied_ = 0;
+  // Puts those that the declaration lacks before the function's qualified name. Returns whether it lacked any.
+  bool add_execution_spaces(const Remark& declaration, std::initializer_list<std::string_view> spaces) {
+    const std::optional<std::size_t> name = locate(declaration);
+    if (!name) return false;
+    std::string missing;
+    for (const std::string_view space : spaces) {
+      if (find_in_statement(*name, space) == code_.size()) missing += std::string(space) + " ";
+    }
+    if (missing.empty()) return false;
+    std::size_t first = *name;
+    while (code_[first - 1] == ":" && code_[first - 2] == ":") {
+      first = code_[first - 3] == ">" ? code_.partner(first - 3) - 1 : first - 3;
+    }
+    code_.insert_before(first, missing);
+    return true;
+  }
+
+  // Clang compiles an inline function for the device only if a kernel calls it.
+  void compile_only_if_called(std::size_t inside) {
+    std::size_t start = start_of_outermost(inside);
+    if (code_[start] == "template" && code_[start + 1] == "<") start = code_.partner(start + 1) + 1;
+    if (code_[start] == "extern" && code_[start + 1].starts_with('"')) start += 2;
+    const bool cannot_help = is_one_of(code_[start], {"struct", "class", "template"}) ||
+                             find_in_statement(start, "__global__") < code_.size() ||
+                             find_in_statement(start, "inline") < code_.size();
+    if (!cannot_help) code_.insert_before(start, "inline ");
+  }
+
+  void widen_cast(std::size_t cast) {
+    if (code_[cast] == "(") code_.insert_after(code_.partner(cast), "(unsigned long)");
+    if (code_[cast] == "reinterpret_cast" && code_[cast + 1] == "<") {
+      code_.replace(cast, "");
+      code_.replace(cast + 1, "(");
+      code_.replace(code_.partner(cast + 1), ")(unsigned long)");
+    }
+  }
+
+  SourceEditor code_;
+  std::filesystem::path file_;
 };
 
 }  // namespace
 
-std::string respell_for_clang(std::string source) { return Respeller(std::move(source)).run(); }
+std::string respell_for_clang(std::string_view source, const std::string& file, std::string_view diagnostics) {
+  return Respeller(source, file).run(compile_errors(diagnostics));
+}
 
 }  // namespace warpsan::driver

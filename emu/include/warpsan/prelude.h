@@ -13,6 +13,7 @@
 #include <warpsan/device/c_math.h>
 
 #include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -26,6 +27,7 @@
 #include <cuda.h>  // libcu++ reads CUDA_VERSION under clang
 #include <cuda_runtime.h>
 #include <vector_functions.h>
+#include <warpsan/device/aligned_new.h>
 #include <warpsan/device/atomics.h>
 #include <warpsan/device/builtin_variables.h>
 #include <warpsan/device/cuda_math.h>
@@ -36,4 +38,5 @@
 #include <warpsan/device/ordered_atomics.h>
 #include <warpsan/device/simd_intrinsics.h>
 #include <warpsan/device/synchronization.h>
+#include <warpsan/device/unconstructed.h>
 #include <warpsan/device/warp.h>

@@ -61,7 +61,7 @@ WARPSAN_EXTRAS(float, f)
 #undef WARPSAN_EXTRAS
 
 // Single-precision overloads of the functions that <cmath> does not know.
-WARPSAN_DEVICE void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
+WARPSAN_OVERRIDABLE void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 WARPSAN_OVERRIDABLE void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
 // Templates, so that an integer argument picks the double version and is not ambiguous.
 #define WARPSAN_FOR_FLOAT                                                  \

@@ -44,6 +44,8 @@ WARPSAN_DEVICE unsigned __isGlobal(const void* address) {
 WARPSAN_DEVICE size_t __cvta_generic_to_shared(const void* address) {
   return static_cast<const char*>(address) - __warpsan_shared_window();
 }
+// The older, undocumented name, which programs declare for themselves.
+extern "C" WARPSAN_DEVICE unsigned __nvvm_get_smem_pointer(void* address) { return __cvta_generic_to_shared(address); }
 WARPSAN_DEVICE void* __cvta_shared_to_generic(size_t offset) { return __warpsan_shared_window() + offset; }
 #define WARPSAN_SAME_ADDRESS(space)                                                                                  \
   WARPSAN_DEVICE size_t __cvta_generic_to_##space(const void* address) { return reinterpret_cast<size_t>(address); } \
