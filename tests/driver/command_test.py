@@ -1,0 +1,160 @@
+"""'warpsan run' and 'warpsan cc': what they build, and what they say when they cannot."""
+import os
+import pty
+import re
+import signal
+import subprocess
+import unittest
+
+from harness import RACY, WARPSAN, CommandTest
+
+
+class Usage(CommandTest):
+    def test_each_mistake_gets_one_line(self) -> None:
+        self.write("a.cu", RACY)
+        self.write("notes.txt", "")
+        mistakes: list[tuple[list[str], str]] = [
+            ([], "no command given"),
+            (["a.cu"], "warpsan run a.cu"),
+            (["run"], "no input file"),
+            (["run", "absent.cu"], "cannot read 'absent.cu'"),
+            (["run", "."], "is a folder"),
+            (["run", "notes.txt"], "-x cu"),
+            (["run", "--frobnicate", "a.cu"], "unknown option '--frobnicate'"),
+            (["run", "a.cu", "--seed"], "'--seed' needs a value"),
+            (["run", "--seed", "x", "a.cu"], "seed"),
+            (["run", "--schedules", "0", "a.cu"], "--schedules"),
+            (["run", "--json", "absent/r.json", "a.cu"], "absent/r.json"),
+            (["run", "--json", "a.cu", "a.cu"], "would overwrite the input 'a.cu'"),
+            (["cc", "a.cu", "-o", "a.cu"], "would overwrite the input 'a.cu'"),
+            (["cc", "--json", "r.json", "a.cu"], "WARPSAN_OPTIONS"),
+            (["report"], "name the JSON reports"),
+        ]
+        for words, cause in mistakes:
+            with self.subTest(words):
+                lines = self.warpsan(*words, status=64).stderr.splitlines()
+                self.assertEqual(len(lines), 1, lines)
+                self.assertIn(cause, lines[0])
+        self.assertEqual((self.folder / "a.cu").read_text(), RACY)
+
+    def test_a_missing_compiler_is_named(self) -> None:
+        self.write("a.cu", RACY)
+        lines = self.warpsan("run", "a.cu", status=69, PATH=str(self.folder)).stderr.splitlines()
+        self.assertEqual(len(lines), 1, lines)
+        self.assertIn("install clang-19", lines[0])
+
+    def test_manual_and_completion_know_every_option(self) -> None:
+        options = re.findall(r"^  (--[a-z-]+)", self.warpsan("run", "--help").stdout, re.MULTILINE)
+        self.assertLessEqual({"--json", "--schedules", "--cccl"}, set(options))
+        manual = self.warpsan("help", "--man").stdout.replace("\\-", "-")
+        script = self.warpsan("completion", "bash").stdout
+        offered = self.execute("bash", "-c", script + 'COMP_WORDS=(warpsan run --) COMP_CWORD=2; _warpsan\n'
+                                                      'echo "${COMPREPLY[@]}"').stdout.split()
+        for option in options:
+            self.assertIn(option, manual)
+            self.assertIn(option, offered)
+
+
+class Running(CommandTest):
+    def test_the_program_keeps_its_arguments_streams_and_status(self) -> None:
+        self.write("a.cu", """
+            #if !defined(__NVCC__) || !defined(__WARPSAN__) || __CUDACC_VER_MAJOR__ != 13
+            #error missing macros
+            #endif
+            __global__ void show() {
+            #ifdef __CUDA_ARCH__
+              printf("%d\\n", __CUDA_ARCH__);
+            #endif
+            }
+            int main(int count, char** words) {
+              size_t size = count;
+              int narrowed{size};
+              printf("%s|%s|%c|", words[1], words[2], getchar());
+              fflush(stdout);
+              show<<<1, 1>>>();
+              cudaDeviceSynchronize();
+              return narrowed;
+            }""")
+        done = self.warpsan("run", "a.cu", "-arch=sm_100", "--", "--help", "$two words", stdin="x", status=3)
+        self.assertEqual(done.stdout, "--help|$two words|x|1000\n")
+        self.assertIn("1 launch", done.stderr.splitlines()[-1])
+
+    def test_a_built_program_checks_itself_and_reports_merge(self) -> None:
+        self.write("a.cu", RACY)
+        self.warpsan("cc", "-c", "a.cu", "-MMD", "-MT", "target")
+        self.assertEqual((self.folder / "a.d").read_text().split(), ["target:", "\\", "a.cu"])
+        self.warpsan("cc", "-lib", "a.o", "-o", "liba.a")
+        self.warpsan("cc", "liba.a", "-lcudart")
+        for _ in range(2):
+            self.execute("./a.out", status=66, WARPSAN_OPTIONS="report-dir=reports")
+        done = self.warpsan("report", "--json", "report.json", status=66, WARPSAN_OPTIONS="report-dir=reports")
+        self.assertEqual(done.stdout.count("[race]"), 1)
+        self.assertEqual(self.report()["checked"]["launches"], 2)
+        self.assertEqual(len(list((self.folder / "reports").iterdir())), 2)
+        self.warpsan("report", "reports", "--baseline", "report.json")
+
+    def test_spellings_that_only_nvcc_takes(self) -> None:
+        self.write("lane.h", '__device__ int lane() { int l; asm("mov.u32 %0, %laneid;" : "=r"(l)); return l; }')
+        self.write("a.cu", '#include "lane.h"\n__global__ void k(int* word) { *word = lane(); }\n'
+                           "int main() { int* word; cudaMalloc(&word, 4); k << <1, 2 >> > (word); }")
+        self.assertRegex(self.warpsan("run", "a.cu", status=66).stderr, r"(?m)^a\.cu:2:32: error")
+
+    def test_termination_reaches_the_program(self) -> None:
+        self.write("a.cu", "#include <unistd.h>\n" + RACY.replace("(); }", '(); puts(""); fflush(stdout); pause(); }'))
+        with subprocess.Popen([WARPSAN, "run", "--json", "report.json", "a.cu"], cwd=self.folder,
+                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+            assert process.stdout
+            process.stdout.readline()
+            process.send_signal(signal.SIGTERM)
+        self.assertNotEqual(process.returncode, 0)
+        self.assertEqual([finding["kind"] for finding in self.report()["findings"]], ["race"])
+
+
+class Refusals(CommandTest):
+    def test_a_compile_error_is_shown_once_and_replaces_an_old_report(self) -> None:
+        self.write("a.cu", "int main() {\n  return nowhere;\n}\n")
+        self.write("report.json", '{"version": 1, "findings": [], "complete": true}')
+        errors = self.warpsan("run", "--json", "report.json", "a.cu", status=65).stderr
+        self.assertEqual(errors.count("a.cu:2:10: error: use of undeclared identifier 'nowhere'"), 1)
+        self.assertNotIn("\x1b", errors)
+        self.assertFalse(self.report()["complete"])
+
+    def test_colour_is_for_terminals(self) -> None:
+        for no_color, coloured in (("", True), ("1", False)):
+            reader, terminal = pty.openpty()
+            subprocess.run([WARPSAN, "run"], stderr=terminal, env={"TERM": "xterm", "NO_COLOR": no_color})
+            self.assertEqual(b"\x1b[" in os.read(reader, 1000), coloured)
+            os.close(reader)
+            os.close(terminal)
+
+    def test_host_code_on_the_device(self) -> None:
+        self.write("a.cu", "#include <vector>\n__global__ void k() { std::vector<int> v(3); }\nint main() {}\n")
+        self.assertRegex(self.warpsan("run", "a.cu", status=65).stderr, r"(?s)a\.cu:2:.*__host__ function")
+
+    def test_what_warpsan_lacks_is_named_with_its_line(self) -> None:
+        # The first would compile if a toolkit's folder were searched.
+        for name in ("cuda_runtime.h", "crt/host_config.h", "cublas_v2.h"):
+            self.write(f"toolkit/{name}", "")
+        for source, feature in [
+            ("\n#include <cublas_v2.h>\nint main() {}", "'cublas_v2.h'"),
+            ("int main() {\ncuInit(0); }", "'cuInit'"),
+            ('extern "C" int cufftPlan1d();\nint main() { cufftPlan1d(); }', "'cufftPlan1d'"),
+            ("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }", "launching a kernel from device code"),
+            ("__global__ void k(void** p) {\ncudaMalloc(p, 4); }", "'cudaMalloc' in device code"),
+        ]:
+            with self.subTest(feature):
+                self.write("a.cu", source)
+                errors = self.warpsan("run", "-Itoolkit", "a.cu", status=69, CPATH="toolkit").stderr
+                self.assertRegex(errors, rf"a\.cu:2:(\d+:)? error: warpsan does not support {feature}")
+                self.assertNotIn("ld.lld", errors)
+
+    def test_device_code_across_files_needs_rdc(self) -> None:
+        self.write("a.cu", '__device__ int answer();\n__global__ void k() { printf("%d", answer()); }\n'
+                           "int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }")
+        self.write("b.cu", "__device__ int answer() { return 42; }")
+        self.assertRegex(self.warpsan("run", "a.cu", "b.cu", status=65).stderr, r"(?s)answer.*-rdc")
+        self.assertEqual(self.warpsan("run", "-rdc=true", "a.cu", "b.cu").stdout, "42")
+
+
+if __name__ == "__main__":
+    unittest.main()

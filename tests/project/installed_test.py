@@ -1,0 +1,88 @@
+"""Builds unchanged projects against an installation that has been moved since it was installed."""
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import RACY, WARPSAN, CommandTest, Done
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+BUILD = Path(WARPSAN).parent.parent
+
+
+class Installed(CommandTest):
+    prefix: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", scratch / "first"], check=True, capture_output=True)
+        cls.prefix = (scratch / "first").rename(scratch / "moved here")
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.environment["WARPSAN_CACHE_DIR"] = str(self.prefix.parent / "cache")
+        for name in ("CXX", "CXXFLAGS", "CUDAFLAGS", "CUDAARCHS", "LD_LIBRARY_PATH"):
+            self.environment.pop(name, None)
+
+    def in_environment(self, script: str, options: str = "") -> Done:
+        return self.execute("sh", "-ec", f'eval "$("$0" env {options})"; {script}', self.prefix / "bin/warpsan")
+
+    def copy(self, project: str) -> None:
+        shutil.copytree(CHECKOUT / project, self.folder, dirs_exist_ok=True,
+                        ignore=shutil.ignore_patterns("build", "out", "reports"))
+
+    def test_nothing_leads_back_to_the_checkout(self) -> None:
+        for path in self.prefix.rglob("*"):
+            self.assertTrue(path.resolve(strict=True).is_relative_to(self.prefix), path)
+        for program in ("bin/warpsan", "lib/libwarpsan.so", "lib/warpsan/warpsan-lower"):
+            self.assertNotIn(str(BUILD), self.execute("readelf", "-d", self.prefix / program).stdout)
+        self.assertTrue((self.prefix / "share/man/man1/warpsan.1").read_text().startswith(".TH WARPSAN"))
+
+    def test_cmake(self) -> None:
+        self.copy("samples/project")
+        self.in_environment("cmake -B build && cmake --build build")
+        # The tests need nothing of that environment.
+        done = self.execute("ctest", "--test-dir", "build", "--output-on-failure", status=8,
+                            WARPSAN_OPTIONS=f"report-dir={self.folder}/reports")
+        self.assertIn("1 tests failed out of 3", done.stdout)
+        self.assertRegex(done.stdout, r"Levels.SubtractsTheBlackLevel \(Failed\)")
+        self.assertIn("[  PASSED  ] 1 test", done.stdout)
+
+        self.execute(self.prefix / "bin/warpsan", "report", "reports", "--sarif", "report.sarif", status=66)
+        [result] = self.report("report.sarif")["runs"][0]["results"]
+        self.assertEqual(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "src/levels.cu")
+
+        os.utime(self.folder / "src/edges.cuh")
+        rebuilt = re.findall(r"Building \w+ object \S+/(\S+)\.o", self.in_environment("cmake --build build").stdout)
+        self.assertEqual(sorted(rebuilt), ["blur.cu", "edges.cu"])
+
+    def test_make(self) -> None:
+        self.copy("samples/project")
+        self.in_environment("make")
+        self.execute("out/imaging_test", "--gtest_filter=-*BlackLevel")
+        done = self.execute("out/imaging_test", status=66)
+        self.assertIn("[  PASSED  ] 3 tests", done.stdout)
+        self.assertRegex(done.stderr, r"src/levels\.cu:\d+:\d+: error: .*'black'.*\[race\]")
+
+    def test_package_and_host_instrumentation(self) -> None:
+        self.copy("tests/project/consumer")
+        self.in_environment("cmake -B build && cmake --build build", "--host")
+        self.assertRegex(self.execute("build/consumer", status=66).stderr, r"main\.cpp:10:")
+
+    def test_debian_package(self) -> None:
+        self.execute("cpack", "--config", BUILD / "CPackConfig.cmake", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=zstd")
+        [package] = self.folder.glob("warpsan_*.deb")
+        depends = self.execute("dpkg-deb", "--field", package, "Depends").stdout
+        for name in ("clang-19", "lld-19", "libthrust-dev", "libllvm19"):
+            self.assertIn(name, depends)
+        self.execute("dpkg-deb", "--extract", package, "root")
+        self.write("a.cu", RACY)
+        self.execute("root/usr/bin/warpsan", "run", "a.cu", status=66)
+
+
+if __name__ == "__main__":
+    unittest.main()
