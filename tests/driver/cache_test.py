@@ -57,6 +57,10 @@ class Cache(CommandTest):
         for _ in range(2):
             shutil.copy(WARPSAN, copy)
             self.assertEqual(self.steps(1, warpsan=copy), 3)
+        # Installing the same package again is no change.
+        shutil.copy2(copy, copy.with_name("again"))
+        copy.with_name("again").replace(copy)
+        self.assertEqual(self.steps(1, warpsan=copy), 0)
 
     def test_survives_parallel_runs_and_damage(self) -> None:
         runs = [subprocess.Popen([WARPSAN, *self.words, f"-DVALUE={n % 2}"], cwd=self.folder, env=self.environment,
@@ -86,6 +90,12 @@ class Precompiled(CommandTest):
         self.write("own/time.h", "#include_next <time.h>\n#define FROM_OWN_HEADER 9\n")
         self.write("a.cu", "int main() { return FROM_OWN_HEADER; }")
         self.warpsan("run", "-Iown", "a.cu", status=9)
+
+    def test_serves_cxx20(self) -> None:
+        self.write("a.cu", "#include <vector>\n__global__ void k(float* x) { *x = std::abs(*x); }\n"
+                           "int main() { return std::vector<int>(std::abs(-3L)).size(); }")
+        steps = self.warpsan("run", "-v", "-std=c++20", "a.cu", status=3).stderr
+        self.assertEqual((steps.count(" -include-pch "), steps.count(" -include ")), (2, 0))
 
 
 if __name__ == "__main__":

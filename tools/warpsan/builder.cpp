@@ -40,9 +40,12 @@ std::vector<Side> sides_of(const Input& source) {
   return source.language == Language::cuda ? std::vector{Side::device, Side::host} : std::vector{Side::host};
 }
 
+// With C++20's modules on, clang takes a precompiled header's host and device overloads for one function.
+Words precompiled_header_flags() { return {"-Xclang", "-fno-cxx-modules"}; }
+
 // A cache key: the command, and what it depends on without naming it.
 Words key_of(const Words& command) {
-  Words key = {stamp_of("/proc/self/exe"), stamp_of(command.front())};
+  Words key = {version_of("/proc/self/exe"), version_of(command.front())};
   append(key, command);
   return key;
 }
@@ -83,6 +86,7 @@ Words Builder::front_end_command(const Input& source, Side side, const fs::path&
   append(command, search_flags(request_));
   if (source.language == Language::cuda) {
     append(command, precompiled.empty() ? Words{"-include", kPrelude} : Words{"-include-pch", precompiled});
+    if (!precompiled.empty()) append(command, precompiled_header_flags());
     // Both sides must agree on the suffix that makes a file's static variables and kernels unique.
     if (request_.relocatable) command.push_back("-cuid=" + fs::absolute(source.word).string());
   }
@@ -135,6 +139,7 @@ std::optional<Artifact> Builder::precompile_for(const Input& source, Side side) 
   Words command = base_command(neutral, source.language, side);
   append(command, macros_for_headers(request_));
   append(command, search_flags(neutral));
+  append(command, precompiled_header_flags());
   append(command, {"-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", precompiled_header_for(source, request_)});
   try {
     Artifact header =
@@ -150,9 +155,16 @@ Artifact Builder::compile_side(const Input& source, Side side) {
   Words key = key_of(front_end_command(source, side));
   key.push_back(fs::current_path());
   return cache_.find_or_make(key, side == Side::device ? "device.bc" : "host.bc", [&](Artifact& bitcode) {
-    const Artifact header = precompile_for(source, side).value_or(Artifact{});
-    bitcode.files_read = header.files_read;
-    run_clang(front_end_command(source, side, header.path), request_, bitcode);
+    if (const std::optional<Artifact> header = precompile_for(source, side)) {
+      try {
+        bitcode.files_read = header->files_read;
+        run_clang(front_end_command(source, side, header->path), request_, bitcode);
+        return;
+      } catch (const Refusal&) {
+        bitcode.files_read.clear();  // a short cut must never be why a program is refused, or show in the errors
+      }
+    }
+    run_clang(front_end_command(source, side), request_, bitcode);
   });
 }
 
@@ -191,7 +203,7 @@ Artifact Builder::lower(const Input& source, const std::vector<Artifact>& sides)
   for (const Artifact& side : sides) key.push_back(side.digest);
   // The tool links the detectors' fast path, which lies beside it, into every object.
   for (const fs::directory_entry& part : fs::directory_iterator(installation::parts())) {
-    if (part.is_regular_file()) key.push_back(stamp_of(part));
+    if (part.is_regular_file()) key.push_back(version_of(part));
   }
   try {
     Artifact object = cache_.find_or_make(key, fs::path(source.word).stem().string() + ".o", [&](Artifact& made) {

@@ -51,6 +51,12 @@ std::string stamp_from(const struct stat& file) {
   return fmt::format("{} {} {} {}", file.st_ino, file.st_size, nanoseconds(file.st_mtim), nanoseconds(file.st_ctim));
 }
 
+// Changes whenever the file is rewritten or replaced. Empty if there is no such file.
+std::string stamp_of(const fs::path& path) {
+  struct stat file{};
+  return stat(path.c_str(), &file) == 0 ? stamp_from(file) : "";
+}
+
 std::string pack(const Words& fields) {
   std::string text;
   for (const std::string& field : fields) (text += field) += '\0';
@@ -100,9 +106,9 @@ bool is_cache_file(const fs::path& path) {
 
 }  // namespace
 
-std::string stamp_of(const fs::path& path) {
+std::string version_of(const fs::path& tool) {
   struct stat file{};
-  return stat(path.c_str(), &file) == 0 ? stamp_from(file) : "";
+  return stat(tool.c_str(), &file) == 0 ? fmt::format("{} {}", file.st_size, nanoseconds(file.st_mtim)) : "";
 }
 
 fs::path Cache::location() {

@@ -24,8 +24,9 @@ struct Artifact {
   bool reusable = true;
 };
 
-// Changes whenever the file is rewritten or replaced. Empty if there is no such file.
-std::string stamp_of(const fs::path& path);
+// Identifies a tool. It changes when the tool is rebuilt, but not when the same package is installed again, so a cache
+// that CI restores on a new machine still serves.
+std::string version_of(const fs::path& tool);
 
 class Cache {
  public:

@@ -54,7 +54,9 @@ int run_program(const Words& words) {
   if (schedules > 1 && !options.trace.file.empty()) {
     throw Failure(status::kUsage, "a trace records one schedule; choose it with --seed instead of --schedules");
   }
-  Builder builder(parse_request(arguments.rest));
+  Request parsed = parse_request(arguments.rest);
+  if (!options.trace.file.empty()) parsed.device_debug = true;  // only then are a lane's accesses recorded
+  Builder builder(std::move(parsed));
   const Request& request = builder.request();
   if (request.goal != Goal::program || !request.output.empty()) {
     throw Failure(status::kUsage, "'warpsan run' keeps no output file; 'warpsan cc' does");
