@@ -10,7 +10,7 @@ set_target_properties(warpsan_report PROPERTIES CXX_VISIBILITY_PRESET hidden VIS
 target_compile_options(warpsan_report PUBLIC -Wno-missing-field-initializers)
 
 # The life of a checked process.
-add_library(warpsan_run OBJECT endings.cpp log.cpp run.cpp)
+add_library(warpsan_run OBJECT endings.cpp load_order.cpp log.cpp run.cpp)
 target_link_libraries(warpsan_run PUBLIC warpsan_report Threads::Threads ${CMAKE_DL_LIBS} PRIVATE spdlog::spdlog)
 # Its exit and signal handlers must outlive a dlclose().
 target_link_options(warpsan_run INTERFACE LINKER:-z,nodelete)

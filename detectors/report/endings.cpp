@@ -3,7 +3,6 @@
 // publishes on the exiting thread, because it must go on to the C library's own clean-up.
 #include "detectors/report/endings.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -21,6 +20,7 @@
 
 #include "detectors/report/errors.h"
 #include "detectors/report/files.h"
+#include "detectors/report/load_order.h"
 
 // The linker defines these around the code of the module that holds this file.
 extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start, __etext;
@@ -282,7 +282,7 @@ void _Exit(int status) noexcept { warpsan::report::on_immediate_exit(status); }
 
 void quick_exit(int status) noexcept {
   warpsan::report::state().quick_exit_status = status;
-  reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "quick_exit"))(status);
+  reinterpret_cast<void (*)(int)>(warpsan::report::wrapped_function("quick_exit"))(status);
   warpsan::report::on_immediate_exit(status);
 }
 }

@@ -73,6 +73,27 @@ class Installed(CommandTest):
         self.in_environment("cmake -B build && cmake --build build", "--host")
         self.assertRegex(self.execute("build/consumer", status=66).stderr, r"main\.cpp:10:")
 
+    def test_a_program_that_reaches_the_runtime_through_a_library(self) -> None:
+        self.copy("tests/project/library")
+        self.in_environment("nvcc -shared store.cu -o libstore.so && g++ threads.cpp ./libstore.so -o threads")
+        done = self.execute("./threads", LD_PRELOAD="libm.so.6")
+        self.assertEqual(done.stdout, "libm.so.6\n")
+        self.assertIn("no errors; checked 3 launches", done.stderr)
+        self.assertIn("[race]", self.execute("./threads", "2", status=66).stderr)
+
+    def test_openmp_in_cuda_and_gcc_files_shares_one_runtime(self) -> None:
+        self.copy("tests/project/library")
+        self.in_environment("nvcc -c -Xcompiler -fopenmp openmp.cu && g++ -fopenmp openmp.o -lcudart")
+        self.assertEqual(self.execute("./a.out").stdout, "1 2 3\n")
+
+    def test_a_link_stands_in_for_a_toolkit_path_that_is_spelled_out(self) -> None:
+        self.write("a.cu", RACY)
+        self.write("b.c", "#include <cuda_runtime.h>\nint reset(void) { return cudaDeviceReset(); }\n")
+        self.in_environment('ln -s "$CUDA_HOME" cuda')
+        self.execute("cuda/bin/nvcc", "-Icuda/include", "-c", "a.cu")
+        self.execute("gcc", "-Icuda/include", "a.o", "b.c", "-Lcuda/lib64", "-lcudart")
+        self.execute("./a.out", status=66)
+
     def test_debian_package(self) -> None:
         self.execute("cpack", "--config", BUILD / "CPackConfig.cmake", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=zstd")
         [package] = self.folder.glob("warpsan_*.deb")

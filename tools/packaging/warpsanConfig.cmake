@@ -14,6 +14,7 @@ if(NOT TARGET warpsan::runtime)
   set_target_properties(warpsan::runtime PROPERTIES
     IMPORTED_LOCATION "${_warpsan_prefix}/lib/libwarpsan.so"
     IMPORTED_NO_SONAME ON
+    INTERFACE_COMPILE_DEFINITIONS __WARPSAN__=1
     INTERFACE_INCLUDE_DIRECTORIES "${warpsan_TOOLKIT_ROOT}/include")
 endif()
 unset(_warpsan_prefix)

@@ -17,6 +17,9 @@ foreach(library cudart.so cudart_static.a cudadevrt.a culibos.a cuda.so curand.s
   file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${library} CONTENT "INPUT(../../../libwarpsan.so)\n")
 endforeach()
 
+# 'warpsan env' puts this folder ahead of GCC's own.
+file(CONFIGURE OUTPUT ${toolkit}/openmp/lib/libgomp.so CONTENT "INPUT(-l:libomp.so.5)\n")
+
 # Files that the host compiler builds get one include folder, so warpsan's three are merged into it.
 file(REMOVE_RECURSE ${toolkit}/include)
 foreach(part include detectors_include thrust_shim)

@@ -49,4 +49,6 @@ fs::path linker() { return required_tool("WARPSAN_LLD", "ld.lld-19", "lld-19"); 
 
 fs::path clang_resources() { return fs::canonical(clang()).parent_path().parent_path() / "lib" / "clang"; }
 
+bool has_openmp() { return is_present(clang_resources().parent_path() / "libomp.so"); }
+
 }  // namespace warpsan::driver::installation

@@ -25,4 +25,7 @@ fs::path linker();
 // Where clang keeps its own headers.
 fs::path clang_resources();
 
+// Whether clang's OpenMP runtime is installed.
+bool has_openmp();
+
 }  // namespace warpsan::driver::installation

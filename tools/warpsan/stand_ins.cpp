@@ -87,6 +87,8 @@ int run_env(const Words& arguments) {
   put_first("PATH", root / "bin");
   // By its other name: if CMake saw lib64 here it would leave it off link lines, and builds would need this variable.
   put_first("LIBRARY_PATH", root / "lib");
+  // OpenMP in a .cu file needs LLVM's runtime. It serves g++'s code too, and a process must have only one.
+  if (installation::has_openmp()) put_first("LIBRARY_PATH", root / "openmp" / "lib");
   set("CUDACXX", root / "bin" / "nvcc");
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) set(name, root);
   set("warpsan_DIR", installation::libraries() / "cmake" / "warpsan");
