@@ -95,17 +95,19 @@ Words Builder::front_end_command(const Input& source, Side side, const fs::path&
   return command;
 }
 
-// The flags that make clang read a mended copy of each of the user's files that needs one.
-Words Builder::respelled_copies(const Words& files, std::set<std::string>& examined) {
+// The flags that make clang read a mended copy of each of the user's files that needs one. `texts` keeps what it reads.
+Words Builder::respelled_copies(const Words& files, std::string_view diagnostics,
+                                std::map<std::string, std::string>& texts) {
   const Words libraries = library_folders(request_);
   Words flags;
   for (const std::string& file : files) {
-    if (lies_under_any(file, libraries) || file.ends_with(".pch") || !examined.insert(file).second) continue;
-    const std::string original = try_read(file).value_or("");
-    const std::string mended = respell_for_clang(original);
-    if (mended == original) continue;
+    if (lies_under_any(file, libraries) || file.ends_with(".pch")) continue;
+    if (!texts.contains(file)) texts[file] = try_read(file).value_or("");
+    std::string mended = respell_for_clang(texts[file], file, diagnostics);
+    if (mended == texts[file]) continue;
     const fs::path copy = cache_.scratch("respelled");
     report::write_file(copy, mended);
+    texts[file] = std::move(mended);
     append(flags, {"-Xclang", "-remap-file", "-Xclang", file + ";" + copy.string()});
   }
   return flags;
@@ -115,12 +117,12 @@ Words Builder::respelled_copies(const Words& files, std::set<std::string>& exami
 void Builder::run_clang(Words command, const Request& request, Artifact& artifact) {
   const fs::path rule = cache_.scratch("rule");
   append(command, {"-c", "-emit-llvm", "-o", artifact.path, "-MD", "-MT", "output", "-MF", rule});
-  for (std::set<std::string> examined;;) {
+  for (std::map<std::string, std::string> texts;;) {
     try {
       artifact.messages = run_tool(command);
       break;
-    } catch (const Refusal&) {
-      const Words copies = respelled_copies(parse_rule(try_read(rule).value_or("")), examined);
+    } catch (const Refusal& refusal) {
+      const Words copies = respelled_copies(parse_rule(try_read(rule).value_or("")), refusal.what(), texts);
       if (copies.empty()) throw;
       append(command, copies);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -37,7 +37,7 @@ class Builder {
  private:
   Words front_end_command(const Input& source, Side side, const fs::path& precompiled = {}) const;
   std::optional<Artifact> precompile_for(const Input& source, Side side);
-  Words respelled_copies(const Words& files, std::set<std::string>& examined);
+  Words respelled_copies(const Words& files, std::string_view diagnostics, std::map<std::string, std::string>& texts);
   void run_clang(Words command, const Request& request, Artifact& artifact);
   Artifact compile_side(const Input& source, Side side);
   Artifact compile_source(const Input& source);
