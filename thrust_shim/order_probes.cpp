@@ -17,11 +17,22 @@
 namespace warpsan::thrust_shim {
 namespace {
 
-constexpr const char* kStrictHint = "compare with < or >, never <= or >=: equivalent keys must give false both ways.";
-constexpr const char* kTransitiveHint =
+// One of the laws of a strict weak ordering.
+struct Law {
+  const char* statement;
+  const char* hint;
+};
+
+constexpr const char* kOneValueHint =
     "compare one value computed from each key, or a tuple of such values, and without a tolerance.";
-constexpr const char* kEquivalenceHint =
-    "remove NaNs first or rank them last in the comparator, and compare exactly, without a tolerance.";
+constexpr Law kIrreflexive{"no key is before itself",
+                           "compare with < or >, never <= or >=: equivalent keys must give false both ways."};
+constexpr Law kAsymmetric{"no two keys are each before the other", kOneValueHint};
+constexpr Law kTransitive{"a key before another is also before all that follow that one", kOneValueHint};
+constexpr Law kTransitiveEquivalence{
+    "keys that are equivalent to the same key are equivalent to each other",
+    "remove NaNs first or rank them last in the comparator, and compare exactly, without a tolerance."};
+
 constexpr const char* kSortRule = "that this range is sorted by the call's comparator, which by default is <";
 constexpr const char* kSortHint = "sort it first, with the comparator that this call uses.";
 
@@ -69,27 +80,25 @@ class OrderProbe {
     return with_value(place, keys_.values, position);
   }
 
-  bool broken(const std::string& witness, const char* hint) const {
-    report_precondition(
-        algorithm_, Role::comparator, "is not a strict weak ordering of the keys",
-        "a strict weak ordering: no key is before itself, and both order and equivalence are transitive", witness,
-        hint);
+  bool broken(const std::string& witness, const Law& law) const {
+    report_precondition(algorithm_, Role::comparator, "is not a strict weak ordering of the keys",
+                        fmt::format("a strict weak ordering, in which {}", law.statement), witness, law.hint);
     return false;
   }
 
   bool reflexive(Index key) const {
-    return broken(fmt::format("the key at {} is before itself.", shown(key)), kStrictHint);
+    return broken(fmt::format("the key at {} is before itself.", shown(key)), kIrreflexive);
   }
 
   bool symmetric(Index a, Index b) const {
-    return broken(fmt::format("the keys at {} and {} are each before the other.", shown(a), shown(b)), kTransitiveHint);
+    return broken(fmt::format("the keys at {} and {} are each before the other.", shown(a), shown(b)), kAsymmetric);
   }
 
   bool equivalent_to_both(Index key, Index low, Index high) const {
     return broken(fmt::format("the key at {} is equivalent to those at {} and {}, yet the first of these is before the "
                               "second.",
                               shown(key), shown(low), shown(high)),
-                  kEquivalenceHint);
+                  kTransitiveEquivalence);
   }
 
   // Returns nothing if there is no room, or if the comparator failed, which the call itself reports.
@@ -142,7 +151,7 @@ class OrderProbe {
                 fmt::format("the key at {} is before that at {}, which is before that at {}, yet the first is "
                             "not before the last.",
                             shown(sample[a]), shown(sample[b]), shown(sample[c])),
-                kTransitiveHint);
+                kTransitive);
           }
           if (!before(a, c) && !before(c, a) && !before(b, c) && !before(c, b)) {
             return equivalent_to_both(sample[c], sample[a], sample[b]);
@@ -194,7 +203,7 @@ class OrderProbe {
         if (rank < pivots[p] ? !answer.after(partner) : !answer.before(partner)) continue;
         return broken(fmt::format("the key at {} is before that at {}, yet a chain of other comparisons puts it after.",
                                   shown(at(std::max(rank, pivots[p]))), shown(at(std::min(rank, pivots[p])))),
-                      kTransitiveHint);
+                      kTransitive);
       }
     }
     return true;

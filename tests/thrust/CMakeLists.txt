@@ -8,19 +8,17 @@ target_compile_options(thrust_contracts_test PRIVATE -O0)
 target_link_libraries(thrust_contracts_test PRIVATE fmt::fmt GTest::gtest_main)
 add_test(NAME thrust.contracts COMMAND thrust_contracts_test)
 
-# Each program is built once, by warpsan, and run with the plainest schedule and with seeded ones.
-foreach(name algorithms disguises policies preconditions)
-  set(program ${CMAKE_CURRENT_BINARY_DIR}/${name}_test)
-  add_test(NAME thrust.${name}.build
-           COMMAND warpsan cc $<$<BOOL:${WARPSAN_TEST_CCCL}>:--cccl=${WARPSAN_TEST_CCCL}>
-                   ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.cu -lgtest_main -lgtest -o ${program}
-           COMMAND_EXPAND_LISTS)
-  set_tests_properties(thrust.${name}.build PROPERTIES FIXTURES_SETUP thrust_${name})
-  foreach(seed 0 1 2)
-    add_test(NAME thrust.${name}.seed${seed} COMMAND ${program})
-    set_tests_properties(thrust.${name}.seed${seed} PROPERTIES FIXTURES_REQUIRED thrust_${name}
-                         ENVIRONMENT WARPSAN_OPTIONS=seed=${seed})
-  endforeach()
+# The program is built once, by warpsan, and run with the plainest schedule and with seeded ones.
+set(program ${CMAKE_CURRENT_BINARY_DIR}/all_tests)
+add_test(NAME thrust.build
+         COMMAND warpsan cc $<$<BOOL:${WARPSAN_TEST_CCCL}>:--cccl=${WARPSAN_TEST_CCCL}>
+                 ${CMAKE_CURRENT_SOURCE_DIR}/all_tests.cu -lgtest_main -lgtest -o ${program}
+         COMMAND_EXPAND_LISTS)
+set_tests_properties(thrust.build PROPERTIES FIXTURES_SETUP thrust_program)
+foreach(seed 0 1 2)
+  add_test(NAME thrust.seed${seed} COMMAND ${program} --gtest_brief=1)
+  set_tests_properties(thrust.seed${seed} PROPERTIES FIXTURES_REQUIRED thrust_program
+                       ENVIRONMENT WARPSAN_OPTIONS=seed=${seed})
 endforeach()
 
 # A few of the examples that Debian installs. Slim images leave them out.

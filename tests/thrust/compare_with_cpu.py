@@ -25,8 +25,8 @@ def agree(ours: str, theirs: str) -> bool:
 def problem_with(warpsan: Path, source: Path) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         reference = Path(folder, "reference")
-        subprocess.run(["clang++-19", "-x", "c++", "-std=c++17", "-w", "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
-                        source, "-o", reference], check=True)
+        subprocess.run(["clang++-19", "-x", "c++", "-std=c++17", "-w", "-O1",
+                        "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP", source, "-o", reference], check=True)
         expected = subprocess.run([reference], cwd=folder, check=True, capture_output=True, text=True).stdout
         done = subprocess.run([warpsan, "run", source], cwd=folder, capture_output=True, text=True)
     if done.returncode != 0:
@@ -45,9 +45,9 @@ def main() -> int:
     arguments = parser.parse_args()
     failed = 0
     for source in arguments.sources:
-        if problem := problem_with(arguments.warpsan.resolve(), source.resolve()):
-            failed += 1
-            print(f"{source.name}: {problem}", flush=True)
+        problem = problem_with(arguments.warpsan.resolve(), source.resolve())
+        failed += problem is not None
+        print(f"{source.name}: {problem or 'agrees'}", flush=True)
     print(f"{len(arguments.sources) - failed} agree, {failed} do not")
     return 1 if failed else 0
 

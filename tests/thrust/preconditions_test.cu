@@ -62,7 +62,13 @@ TEST(Orderings, BrokenComparatorsAreNamedAtAnyLength) {
     EXPECT_TRUE(says(sorting(count, {Relation::cyclic}), "the first is not before the last"));
     EXPECT_TRUE(says(sorting(count, {Relation::tolerant}), "not a strict weak ordering"));
   }
-  EXPECT_TRUE(says(sorting(5000, {Relation::reflexive_once}), "(4321) is before itself"));
+}
+
+TEST(Orderings, OneKeyAmongThousandsIsBeforeItself) {
+  Ints keys(5000);
+  thrust::sequence(keys.begin(), keys.end());
+  EXPECT_TRUE(says(broken([&] { thrust::sort(keys.begin(), keys.end(), Relation{Relation::reflexive_once}); }),
+                   "(4321) is before itself"));
 }
 
 TEST(Orderings, ProbesLeaveNoTrace) {
