@@ -20,7 +20,7 @@ target_link_libraries(warpsan_runtime PRIVATE warpsan_detectors)
 # The checks that the lowering pass inlines into kernels.
 set(fast_path ${WARPSAN_PARTS_DIR}/fast_path.bc)
 add_custom_command(OUTPUT ${fast_path}
-  COMMAND ${WARPSAN_CLANG} -std=c++20 -O2 -fPIC -fno-plt -fno-exceptions -Wall -Wextra -emit-llvm -c
+  COMMAND ${WARPSAN_CLANG} -std=c++20 -O2 -fPIC -fno-plt -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers -emit-llvm -c
           -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/emu/include -I${CMAKE_CURRENT_SOURCE_DIR}/include
           -MD -MF fast_path.d ${CMAKE_CURRENT_SOURCE_DIR}/access/inlined.cpp -o ${fast_path}
   DEPENDS access/inlined.cpp

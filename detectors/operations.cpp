@@ -35,6 +35,7 @@ Activity& begin_activity(const Operation& operation, Activity::Kind kind) {
   activity.timeline = fact::stream(operation.stream->id);
   activity.sequence = watch_of(operation).sequence;
   activity.host_thread = watch_of(operation).host_thread;
+  activity.launch_number = operation.launch_number;
   activity.api = operation.api;
   activity.site = operation.site;
   activity.stream = operation.stream;

@@ -64,12 +64,18 @@ bool admit(const Attempt& attempt, const emu::Object& object) {
 
 const emu::Object* admit(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from, const void* address,
                          std::size_t size) {
-  if (size == 0 || derived_from.space == Space::local) return &emu::local_memory;
+  if (size == 0) return &emu::local_memory;
   const emu::Object* object =
       derived_from.space != Space::none ? &derived_from : emu::__warpsan_resolve_outside_arena(&lane, address);
-  if (object->space == Space::local) return object;
-
   const Attempt attempt{*watch_of(lane).activity, &lane, site, reinterpret_cast<std::uintptr_t>(address), size};
+  if (object == &emu::local_memory) {
+    // Which local is meant is not known, but the access must at least stay among the thread's own.
+    const std::uintptr_t offset = attempt.address - reinterpret_cast<std::uintptr_t>(lane.stack);
+    const std::size_t limit = lane.block->execution->stack_bytes;
+    if (offset <= limit && size <= limit - offset) return object;
+    report_outside_local_memory(attempt);
+    return nullptr;
+  }
   if (object->space == Space::none) {
     report_invalid_pointer(attempt, nullptr);
     return nullptr;

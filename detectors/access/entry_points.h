@@ -17,6 +17,8 @@ struct Checked {
 extern "C" {
 
 Checked __warpsan_read(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address, std::size_t size);
+// The same for a plain read of 4 bytes.
+Checked __warpsan_read_word(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address);
 // `value` holds the bits of a scalar of up to 8 bytes.
 void* __warpsan_write(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address, std::size_t size,
                       std::uint64_t value, emu::Origin origin);
@@ -47,24 +49,38 @@ emu::Origin __warpsan_load_local_origin(emu::Lane* lane, void* address, std::siz
 void __warpsan_store_local_origin(emu::Lane* lane, void* address, std::size_t size, emu::Origin origin);
 }
 
-[[gnu::always_inline]] inline const HotWatch& hot_watch(const emu::Lane& lane) {
-  return *static_cast<const HotWatch*>(lane.watch);
+[[gnu::always_inline]] inline Stamp stamp_of(const HotWatch& watch, const emu::Lane& lane, const emu::Site& site) {
+  return watch.now + lane.watch_bits + site_bits(site.id);
 }
 
-[[gnu::always_inline]] inline Stamp stamp_of(const emu::Lane& lane, const emu::Site& site) {
-  return hot_watch(lane).now + lane.watch_bits + site_bits(site.id);
+// Whether an access is to whole words among the first `limit` bytes, a multiple of 4.
+[[gnu::always_inline]] inline bool is_in_words(std::size_t offset, std::size_t limit, std::size_t size) {
+  return offset < limit && (size <= 4 || size <= limit - offset) && offset % 4 == 0;
 }
 
-// The cells of an aligned access to whole words of an object that needs no special care. Otherwise null.
-[[gnu::always_inline]] inline Cell* cells_of(const emu::Lane& lane, const emu::Object& object, const void* address,
-                                             std::size_t size, std::size_t alignment) {
+[[gnu::always_inline]] inline Cell* cell_at(void* cells, std::size_t offset) {
+  return reinterpret_cast<Cell*>(reinterpret_cast<std::uintptr_t>(cells) + offset * (sizeof(Cell) / 4));
+}
+
+// Whether an access is aligned, and to whole words of an object that needs no special care.
+[[gnu::always_inline]] inline bool has_cells(const emu::Object& object, const void* address, std::size_t size,
+                                             std::size_t alignment) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
-  const std::uintptr_t offset = value - object.begin;
-  if ((value & (hot_watch(lane).slow_address_bits | (alignment - 1))) != 0) return nullptr;
-  if (offset >= object.fast_size || (size > 4 && size > object.fast_size - offset)) return nullptr;
-  Cell* cells = reinterpret_cast<Cell*>(static_cast<char*>(object.cells) + offset * (sizeof(Cell) / 4));
-  __builtin_assume(cells != nullptr);
-  return cells;
+  return is_in_words(value - object.begin, object.fast_size, size) &&
+         (alignment <= 4 || (value & (alignment - 1)) == 0);
+}
+
+// Null unless has_cells().
+[[gnu::always_inline]] inline Cell* cells_of(const emu::Object& object, const void* address, std::size_t size,
+                                             std::size_t alignment) {
+  return has_cells(object, address, size, alignment)
+             ? cell_at(object.cells, reinterpret_cast<std::uintptr_t>(address) - object.begin)
+             : nullptr;
+}
+
+// The second witness of one of the object's words.
+[[gnu::always_inline]] inline Stamp& second_of(const emu::Object& object, const Cell& cell) {
+  return static_cast<Stamp*>(object.second_cells)[&cell - static_cast<Cell*>(object.cells)];
 }
 
 }  // namespace warpsan::detect

@@ -11,25 +11,53 @@ using emu::Object;
 using emu::Origin;
 using emu::Site;
 
+WARPSAN_INLINED HotWatch* __warpsan_fixed_watch(const Lane* lane) { return static_cast<HotWatch*>(lane->watch); }
+
+// These two are for a shared variable.
+WARPSAN_INLINED std::size_t __warpsan_fixed_limit(const Object* object) { return object->fast_size; }
+WARPSAN_INLINED void* __warpsan_fixed_cells(const Object* object) { return object->cells; }
+
+constexpr std::size_t kLookAheadBytes = 256;
+
+// Where an access's cells would be, and whether it has any: it is in bounds, aligned, and needs no special care.
+struct Cells {
+  Cell* first;
+  bool exist;
+};
+
+WARPSAN_INLINED Cells __warpsan_cells(const Object* object, const void* address, std::size_t size, unsigned alignment) {
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(address) - object->begin;
+  // Later lanes mostly come next in memory, and a locked update cannot overlap its cache miss with anything.
+  __builtin_prefetch(static_cast<const char*>(address) + kLookAheadBytes);
+  __builtin_prefetch(cell_at(object->cells, offset + kLookAheadBytes));
+  return {cell_at(object->cells, offset), has_cells(*object, address, size, alignment)};
+}
+
+// A shared variable is aligned for any access.
+WARPSAN_INLINED Cells __warpsan_shared_cells(void* cells, std::size_t offset, std::size_t limit, std::size_t size,
+                                             unsigned alignment) {
+  return {cell_at(cells, offset), is_in_words(offset, limit, size) && offset % alignment == 0};
+}
+
 // `size` is 4 or 8. If only the first word succeeds, the slow path finds its own record there, which is harmless.
 WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Object* object, void* address,
-                                               std::size_t size, unsigned alignment, bool shared) {
-  Cell* cells = cells_of(*lane, *object, address, size, alignment);
-  const Stamp self = stamp_of(*lane, *site);
-  if (cells != nullptr && try_read(cells[0], hot_watch(*lane), self, shared) &&
-      (size == 4 || try_read(cells[1], hot_watch(*lane), self, shared))) [[likely]] {
+                                               std::size_t size, const HotWatch* watch, Cell* cells, bool exist,
+                                               bool shared) {
+  const Stamp self = stamp_of(*watch, *lane, *site);
+  if (exist && try_read(cells[0], *watch, self, shared) && (size == 4 || try_read(cells[1], *watch, self, shared)))
+      [[likely]] {
     return {address, 0};
   }
-  return __warpsan_read(lane, site, object, address, size);
+  return size == 4 ? __warpsan_read_word(lane, site, object, address)
+                   : __warpsan_read(lane, site, object, address, size);
 }
 
 WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Object* object, void* address,
-                                              std::size_t size, std::uint64_t value, Origin origin, unsigned alignment,
-                                              bool shared) {
-  Cell* cells = cells_of(*lane, *object, address, size, alignment);
-  const Stamp self = stamp_of(*lane, *site);
-  if (cells != nullptr && origin == 0 && try_write(cells[0], hot_watch(*lane), self, shared) &&
-      (size == 4 || try_write(cells[1], hot_watch(*lane), self, shared))) [[likely]] {
+                                              std::size_t size, std::uint64_t value, Origin origin,
+                                              const HotWatch* watch, Cell* cells, bool exist, bool shared) {
+  const Stamp self = stamp_of(*watch, *lane, *site);
+  if (exist && origin == 0 && try_write(cells[0], *watch, self, shared) &&
+      (size == 4 || try_write(cells[1], *watch, self, shared))) [[likely]] {
     return address;
   }
   return __warpsan_write(lane, site, object, address, size, value, origin);
@@ -38,11 +66,11 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
 // Only a kernel that never releases has crowds, so a relaxed update that joins one has nothing else to do.
 WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const Site* site, Object* object,
                                                               void* address, std::uint64_t value,
-                                                              std::uint64_t expected, AtomicOp op, Order order) {
-  const Cell* cell = cells_of(*lane, *object, address, 4, 4);
+                                                              std::uint64_t expected, AtomicOp op, Order order,
+                                                              const HotWatch* watch, const Cell* cell, bool exist) {
   const bool simple = op == AtomicOp::add || op == AtomicOp::add_float;
-  if (simple && (site->flags & Site::kResultDropped) != 0 && site->scope != Scope::thread && cell != nullptr &&
-      crowd_includes(cell->read, hot_watch(*lane), kAtomics, true)) [[likely]] {
+  if (simple && (site->flags & Site::kResultDropped) != 0 && site->scope != Scope::thread && exist &&
+      crowd_includes(cell->read, *watch, kAtomics, true)) [[likely]] {
     auto* word = static_cast<std::uint32_t*>(address);
     *word = op == AtomicOp::add ? *word + value : add_floats(*word, value);
     return 0;

@@ -4,6 +4,7 @@
 #include "detectors/access/admission.h"
 #include "detectors/access/entry_points.h"
 #include "detectors/access/relaxed.h"
+#include "detectors/shadow/joining.h"
 #include "detectors/shadow/record.h"
 #include "emu/core/device_calls.h"
 #include "emu/core/observer.h"
@@ -20,25 +21,6 @@ namespace {
 bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) {
   return AccessClass{site.kind}.is_volatile() && (site.flags & Site::kCopy) == 0 && size <= 8 &&
          std::has_single_bit(size) && reinterpret_cast<std::uintptr_t>(address) % size == 0;
-}
-
-// The second reader of a word in one tick, which is as common as the first.
-bool try_second_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp self, bool shared) {
-  const Stamp read = try_lock(cell, shared);
-  if (read == kLocked) return false;
-  Stamp next = read;
-  bool settled = false;
-  if ((read & (kTickBits | kFlagBits)) == (self & kTickBits) &&
-      is_defined_before(cell.write, shared ? watch.epoch : watch.horizon)) {
-    settled = same_thread_and_tick(read, self);
-    if (((read ^ self) & watch.independent_bits) != 0) {
-      second = read;
-      next = self | kBlockCrowd;
-      settled = true;
-    }
-  }
-  unlock(cell, next);
-  return settled;
 }
 
 [[gnu::noinline]] Checked read_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
@@ -86,22 +68,19 @@ bool try_second_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp sel
 
 // Calls attempt(cell, second witness) on the cells of a plain, aligned access, while it succeeds.
 template <class Try>
-[[gnu::always_inline]] inline bool try_cells(const Lane& lane, const Site& site, const Object& object, void* address,
-                                             std::size_t size, Try attempt) {
+[[gnu::always_inline]] inline bool try_cells(const Site& site, const Object& object, void* address, std::size_t size,
+                                             Try attempt) {
   if (site.kind != emu::SiteKind::read && site.kind != emu::SiteKind::write) return false;
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (size == 1 || size == 2) {
-    if (cells_of(lane, object, reinterpret_cast<void*>(value & ~std::uintptr_t{3}), 4, 4) == nullptr ||
-        (value & (size - 1)) != 0)
-      return false;
+    if (value - object.begin >= object.fast_size || (value & (size - 1)) != 0) return false;
     const auto [cell, second] = shadow_of(object)->part_at(value, size);
     return cell != nullptr && attempt(*cell, *second);
   }
-  Cell* cells = size % 4 == 0 ? cells_of(lane, object, address, size, site.alignment) : nullptr;
+  Cell* cells = size % 4 == 0 ? cells_of(object, address, size, site.alignment) : nullptr;
   if (cells == nullptr) return false;
-  Stamp* seconds = static_cast<Stamp*>(object.second_cells) + (cells - static_cast<Cell*>(object.cells));
   for (std::size_t i = 0; i < size / 4; ++i) {
-    if (!attempt(cells[i], seconds[i])) return false;
+    if (!attempt(cells[i], second_of(object, cells[i]))) return false;
   }
   return true;
 }
@@ -109,25 +88,37 @@ template <class Try>
 }  // namespace
 
 Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* address, std::size_t size) {
-  const HotWatch& watch = hot_watch(*lane);
-  const Stamp self = stamp_of(*lane, *site);
+  const BlockWatch& watch = watch_of(*lane);
+  const Stamp self = stamp_of(watch, *lane, *site);
   const bool shared = object->space == Space::shared;
-  const bool settled = try_cells(*lane, *site, *object, address, size, [&](Cell& cell, Stamp& second) {
-    if ((peek(cell) & (kTickBits | kFlagBits)) == (self & kTickBits))
-      return try_second_read(cell, second, watch, self, shared);
-    return try_read(cell, watch, self, shared);
-  });
+  const bool settled =
+      try_cells(*site, *object, address, size, [&](Cell& cell, Stamp& second) __attribute__((always_inline)) {
+        return try_join(cell, second, watch, self, 0, shared);
+      });
   return settled ? Checked{address, 0} : read_slowly(*lane, *site, *object, address, size);
+}
+
+Checked __warpsan_read_word(Lane* lane, const Site* site, Object* object, void* address) {
+  if (Cell* cell = cells_of(*object, address, 4, 4)) {
+    const BlockWatch& watch = watch_of(*lane);
+    const Stamp self = stamp_of(watch, *lane, *site);
+    Stamp& second = second_of(*object, *cell);
+    if (object->space == Space::shared ? try_join(*cell, second, watch, self, 0, true)
+                                       : try_join(*cell, second, watch, self, 0, false))
+      return {address, 0};
+  }
+  return read_slowly(*lane, *site, *object, address, 4);
 }
 
 void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
                       std::uint64_t value, Origin origin) {
-  const Stamp self = stamp_of(*lane, *site);
+  const HotWatch& watch = watch_of(*lane);
+  const Stamp self = stamp_of(watch, *lane, *site);
   const bool shared = object->space == Space::shared;
   const bool settled = origin == 0 && object->space != Space::constant &&
-                       try_cells(*lane, *site, *object, address, size, [&](Cell& cell, Stamp& /*second*/) {
-                         return try_write(cell, hot_watch(*lane), self, shared);
-                       });
+                       try_cells(*site, *object, address, size,
+                                 [&](Cell& cell, Stamp& /*second*/)
+                                     __attribute__((always_inline)) { return try_write(cell, watch, self, shared); });
   return settled ? address : write_slowly(*lane, *site, *object, address, size, value, origin);
 }
 

@@ -3,6 +3,7 @@
 #include "detectors/access/admission.h"
 #include "detectors/access/atomic_ops.h"
 #include "detectors/access/entry_points.h"
+#include "detectors/shadow/joining.h"
 #include "detectors/shadow/record.h"
 
 namespace warpsan::detect {
@@ -69,12 +70,18 @@ std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std
 std::uint64_t __warpsan_rt_atomic(Lane* lane, const emu::Site* site, emu::Object* object, void* address,
                                   std::uint64_t value, std::uint64_t expected, AtomicOp op, Order order) {
   const BlockWatch& watch = watch_of(*lane);
-  const Cell* cell = site->size == 4 ? cells_of(*lane, *object, address, 4, 4) : nullptr;
   const bool shared = object->space == Space::shared;
-  if (cell != nullptr && op != AtomicOp::load && (site->flags & emu::Site::kResultDropped) != 0 &&
-      (site->scope == Scope::device || (shared && site->scope != Scope::thread)) &&
-      crowd_includes(peek(*cell), watch, kAtomics, shared)) {
-    return perform_atomic(address, 4, op, value, expected);
+  // Only a kernel that never releases has crowds, so an update that joins one has nothing else to do.
+  const bool may_join = !watch.activity->releases && op != AtomicOp::load &&
+                        (site->flags & emu::Site::kResultDropped) != 0 && order == Order::relaxed &&
+                        (site->scope == Scope::device || (shared && site->scope != Scope::thread)) &&
+                        object->space != Space::constant;
+  if (Cell* cells = may_join && site->size >= 4 ? cells_of(*object, address, site->size, site->size) : nullptr) {
+    const auto join = [&](Cell& cell) {
+      return try_join(cell, second_of(*object, cell), watch, stamp_of(watch, *lane, *site), kAtomics, shared);
+    };
+    if (join(cells[0]) && (site->size == 4 || join(cells[1])))
+      return perform_atomic(address, site->size, op, value, expected);
   }
 
   const emu::Object* found = admit(*lane, *site, *object, address, site->size);

@@ -142,6 +142,14 @@ void report_outside_pool_block(const Attempt& attempt, const emu::Object& object
   });
 }
 
+void report_outside_local_memory(const Attempt& attempt) {
+  report_fault(Kind::out_of_bounds, attempt, nullptr, [&](Finding& finding) {
+    finding.message = fmt::format("out-of-bounds {} of a local variable", name_of(type_of(attempt)));
+    finding.why = "the pointer belongs to one of the thread's locals, and the access lands outside all of them.";
+    finding.hint = "check the index against the array's size.";
+  });
+}
+
 void report_use_after_free(const Attempt& attempt, const emu::Object& object) {
   report_fault(Kind::use_after_free, attempt, &object, [&](Finding& finding) {
     finding.message = fmt::format("{} of freed {}", name_of(type_of(attempt)),

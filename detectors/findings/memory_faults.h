@@ -19,6 +19,7 @@ void report_out_of_bounds(const Attempt& attempt, const emu::Object& object);
 void report_past_vector_size(const Attempt& attempt, const emu::Object& object, std::uintptr_t vector,
                              std::uintptr_t elements_end);
 void report_outside_pool_block(const Attempt& attempt, const emu::Object& object);
+void report_outside_local_memory(const Attempt& attempt);
 void report_use_after_free(const Attempt& attempt, const emu::Object& object);
 void report_misaligned(const Attempt& attempt, const emu::Object& object);
 // The address is in no object, or in one that this side may not touch in this way.

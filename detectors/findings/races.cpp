@@ -37,6 +37,15 @@ std::string message_for_call(const Accessor& accessor, const RaceSide& now, cons
                      contract.roles[other.party.role()].name, verb, written);
 }
 
+// By which a trace or the debugger finds the access.
+void add_details(report::Finding& finding, const std::string& prefix, const Party& party) {
+  const Activity& activity = *party.activity;
+  if (activity.launch_number != 0) finding.details[prefix + "launch"] = std::to_string(activity.launch_number);
+  if (activity.kind != Activity::Kind::launch) return;
+  finding.details[prefix + "block"] = std::to_string(party.block);
+  finding.details[prefix + "thread"] = std::to_string(party.thread);
+}
+
 void describe(report::Finding& finding, const Accessor& accessor, const RaceSide& now, const RaceSide& past,
               std::uintptr_t address) {
   const Activity& ours = *now.party.activity;
@@ -66,6 +75,9 @@ void describe(report::Finding& finding, const Accessor& accessor, const RaceSide
   add_activity(finding, ours);
   add_activity(finding, theirs);
   finding.details["offset"] = std::to_string(address - accessor.object->begin);
+
+  add_details(finding, "", now.party);
+  add_details(finding, "other_", past.party);
 
   Explanation explanation = explain_race(accessor, now, past);
   finding.why = std::move(explanation.why);

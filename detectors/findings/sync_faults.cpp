@@ -39,7 +39,7 @@ struct Group {
 // A non-zero `lanes_of_warp` picks only those lanes of `warp`.
 void add_groups(std::vector<Group>& groups, const Block& block, std::uint32_t lanes_of_warp = 0, unsigned warp = 0) {
   for (const Lane& lane : block.lanes()) {
-    if (lane.stack == nullptr || lane.site == nullptr) continue;
+    if (!has_bit(block.warp(lane.warp()).live, lane.lane_id()) || lane.site == nullptr) continue;
     if (lanes_of_warp != 0 && (lane.warp() != warp || !has_bit(lanes_of_warp, lane.lane_id()))) continue;
     auto group = std::ranges::find_if(
         groups, [&](const Group& each) { return each.first->site == lane.site && each.first->state == lane.state; });

@@ -1,7 +1,7 @@
 // A past access in one word: when, by which thread, and from which instruction.
 //
-//   63        30 29      20 19     3 2    0
-//   [   tick    |  thread  |  site  | flags ]
+//     63   62      30 29      20 19     3 2    0
+//   [ flag |   tick   |  thread  |  site  | flags ]
 //
 // Ticks come from one counter for the whole process, and each belongs to one block, copy or stretch of a host thread
 // (see timeline.h). So comparing two stamps as numbers compares their ticks, and the tick says whose thread is meant.
@@ -29,7 +29,7 @@ constexpr Stamp kTickBits = ~Stamp{0} << kTickShift;
 
 // Tick 0 means "never", and tick 1 "before the program began". The last is kept for shadow memory's own markers.
 constexpr Tick kFirstTick = 2;
-constexpr Tick kTickLimit = kTickBits >> kTickShift;
+constexpr Tick kTickLimit = kTickBits >> (kTickShift + 1);
 
 constexpr Stamp stamp_at(Tick tick) { return tick << kTickShift; }
 constexpr Stamp site_bits(std::uint32_t site_id) { return Stamp{site_id} << kSiteShift; }

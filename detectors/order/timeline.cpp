@@ -38,7 +38,7 @@ const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel
   std::unique_lock guard(all.lock);
   if (blocks >= (kTickLimit - all.next) >> block_shift || all.count == kMaxSegments) {
     guard.unlock();
-    emu::observer::on_limit("the run needs more than 2^34 steps of logical time (blocks, barriers and fences)");
+    emu::observer::on_limit("the run needs more than 2^33 steps of logical time (blocks, barriers and fences)");
   }
   Segment& segment = all.segments[all.count];
   segment = {all.next, all.next + (blocks << block_shift), &activity, kernel, first_block, block_shift};

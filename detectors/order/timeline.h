@@ -28,7 +28,8 @@ struct Activity {
   std::uint64_t timeline = 0;
   std::atomic<std::uint64_t> sequence = 0;
   Tick first_tick = 0;
-  std::uint32_t host_thread = 0;  // that queued it; the main thread is 0
+  std::uint64_t launch_number = 0;  // of a launch, or of a call's first
+  std::uint32_t host_thread = 0;    // that queued it; the main thread is 0
   const char* api = "";
   const emu::Site* site = nullptr;  // the user's call
   const emu::Stream* stream = nullptr;

@@ -29,7 +29,6 @@ void BlockWatch::prepare(emu::Block& watched) {
   block = &watched;
   operation = &watch_of(watched.execution->operation);
   activity = operation->activity;
-  slow_address_bits = operation->probing ? ~std::uintptr_t{0} : 3;
   const bool warp_barriers = (watched.execution->launch.kernel->traits & emu::Kernel::kWarpBarriers) != 0;
   independent_bits = warp_barriers ? kWarpBits : kThreadBits;
   if (activity->releases || activity->kind == Activity::Kind::call) independent_bits = 0;
@@ -56,7 +55,7 @@ void BlockWatch::prepare(emu::Block& watched) {
 
 void BlockWatch::begin() {
   // A call's stamps come whole from Lane::watch_bits.
-  now = segment_begin_ = segment_end_ = 0;
+  now = segment_begin_ = segment_end_ = others_length_ = 0;
   epoch = stamp_at(kFirstTick);
   if (activity->kind == Activity::Kind::launch) enter(*operation->segment);
   for (const emu::Object& object : block->shared()) shared_shadow->clear(object);
@@ -82,8 +81,9 @@ void BlockWatch::begin() {
 }
 
 void BlockWatch::take_turn() {
-  horizon = operation->horizon;
-  launch_floor = operation->floor;
+  // A probe must record nothing, and with these every inlined check fails.
+  horizon = operation->probing ? 0 : operation->horizon;
+  launch_floor = operation->probing ? kLocked : operation->floor;
 }
 
 // What the block acquired from other streams or the host precedes all that follows the launch.
@@ -109,8 +109,11 @@ const UndefinedSource& BlockWatch::undefined_source(const Lane& lane, std::uint3
 
 void BlockWatch::enter(const Segment& segment) {
   const Tick first = segment.first + ((block->number - segment.first_block) << segment.block_shift);
-  epoch = now = segment_begin_ = stamp_at(first);
+  now = segment_begin_ = stamp_at(first);
+  epoch = now;
   segment_end_ = stamp_at(first + (Tick{1} << segment.block_shift));
+  others_begin_ = stamp_at(segment.first);
+  others_length_ = stamp_at(segment.end - segment.first);
 }
 
 void BlockWatch::advance() {

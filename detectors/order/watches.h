@@ -60,8 +60,6 @@ struct HotWatch {
   Stamp horizon = 0;       // every lower stamp precedes the launch
   Stamp epoch = 0;         // the block's lower stamps precede its last barrier
   Stamp launch_floor = 0;  // see OperationWatch::floor
-  // An address with any of these bits goes to the slow path: 3, or all of them to send every access there.
-  std::uintptr_t slow_address_bits = 3;
   // Two threads of the block that differ in these bits can be ordered only by a block barrier. 0 if none can be told.
   Stamp independent_bits = 0;
 
@@ -124,6 +122,10 @@ class BlockWatch : public HotWatch {
   // Whether an earlier access by this block precedes the lane's next.
   [[nodiscard]] bool follows_in_block(const emu::Lane& lane, Stamp past) const;
   [[nodiscard]] bool has_acquired(const emu::Lane& lane, const Party& past) const;
+  // Whether another block of this launch made the access, if one comparison can tell.
+  [[nodiscard]] bool is_from_other_block(Stamp stamp) const {
+    return stamp - others_begin_ < others_length_ && !owns(stamp);
+  }
   [[nodiscard]] bool owns(Stamp stamp) const { return stamp >= segment_begin_ && stamp < segment_end_; }
 
   // Null until the lane needs one.
@@ -161,6 +163,7 @@ class BlockWatch : public HotWatch {
   void advance();
 
   Stamp segment_begin_ = 0, segment_end_ = 0;
+  Stamp others_begin_ = 0, others_length_ = 0;  // the segment that it shares with other blocks, while it is in it
   std::array<WarpWatch, emu::kMaxThreadsPerBlock / emu::kWarpSize> warps_;
   bool has_warp_state_ = false, has_lane_sync_ = false;
   std::vector<std::unique_ptr<LaneWatch>> lanes_;

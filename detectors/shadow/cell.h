@@ -24,7 +24,9 @@ struct Cell {
 static_assert(sizeof(Cell) == 16, "shadow memory grows with this");
 
 // The flags of Cell::write.
-constexpr Stamp kUnwritten = 1;  // the bytes were copied from memory that nothing had written
+// The bytes were copied from memory that nothing had written. The stamp then passes no horizon, so one comparison
+// tells that a write is both earlier and defined.
+constexpr Stamp kUnwritten = Stamp{1} << 63;
 // It is a read, which followed the write and precedes the atomic updates in Cell::read. Whatever would race with the
 // write races with one of those.
 constexpr Stamp kReadBeforeAtomics = 2;
@@ -47,12 +49,16 @@ constexpr Stamp kSpilled = kLocked + site_bits(2);
 [[gnu::always_inline]] inline Stamp try_lock(Cell& cell, bool shared) {
   return shared ? cell.read : __atomic_exchange_n(&cell.read, kLocked, __ATOMIC_ACQUIRE);
 }
-[[gnu::always_inline]] inline void unlock(Cell& cell, Stamp read) {
-  __atomic_store_n(&cell.read, read, __ATOMIC_RELEASE);
+[[gnu::always_inline]] inline void unlock(Cell& cell, Stamp read, bool shared = false) {
+  if (shared) {
+    cell.read = read;
+  } else {
+    __atomic_store_n(&cell.read, read, __ATOMIC_RELEASE);
+  }
 }
 
 [[gnu::always_inline]] inline bool is_defined_before(Stamp write, Stamp horizon) {
-  return write - 1 < horizon - 1 && (write & kUnwritten) == 0;
+  return write != 0 && write < horizon;
 }
 
 // Whether `stamp` is a lone, unflagged access by the same thread in the same tick.
@@ -60,38 +66,35 @@ constexpr Stamp kSpilled = kLocked + site_bits(2);
 
 // Whether the witnesses already stand for any thread of this block. `kind` is 0 or kAtomics.
 [[gnu::always_inline]] inline bool crowd_includes(Stamp read, const HotWatch& watch, Stamp kind, bool shared) {
-  if (shared) return (read & kFlagBits) == (kBlockCrowd | kind) && read >= watch.epoch;
+  if (shared) return read >= watch.epoch && (read & kFlagBits) == (kBlockCrowd | kind);
   return ((read & kFlagBits) == (kGridCrowd | kind) && read >= watch.launch_floor) ||
          (read & (kTickBits | kFlagBits)) == (watch.now | kBlockCrowd | kind);
 }
 
-// These two return false, having changed nothing, if the access needs more thought.
+// These return false if the access needs more thought. They may have recorded it, which the next attempt will accept.
 
 [[gnu::always_inline]] inline bool try_read(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
-  if (crowd_includes(shared ? cell.read : peek(cell), watch, 0, shared)) return true;
-  const Stamp horizon = shared ? watch.epoch : watch.horizon;
-  const Stamp read = try_lock(cell, shared);
-  // An atomic update in global memory still matters to other streams' reads.
-  if (read < horizon && (shared || (read & kAtomics) == 0)) {
-    if (is_defined_before(cell.write, horizon)) {
-      unlock(cell, self);
-      return true;
-    }
-    if (is_own(cell.write, self)) {
-      unlock(cell, read);
-      return true;
-    }
+  Stamp read = shared ? cell.read : peek(cell);
+  if (shared) {
+    if (read >= watch.epoch) return crowd_includes(read, watch, 0, true);
+    if (!is_defined_before(cell.write, watch.epoch)) return false;
+    cell.read = self;
+    return true;
   }
-  if (!shared && read != kLocked) unlock(cell, read);
-  return false;
+  if (read >= watch.horizon) return crowd_includes(read, watch, 0, false);
+  // An atomic update in global memory still matters to other streams' reads. The write is looked at last, so that a
+  // writer on another worker either is seen here or sees this read.
+  return (read & kAtomics) == 0 &&
+         __atomic_compare_exchange_n(&cell.read, &read, self, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED) &&
+         is_defined_before(__atomic_load_n(&cell.write, __ATOMIC_ACQUIRE), watch.horizon);
 }
 
 [[gnu::always_inline]] inline bool try_write(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
   const Stamp horizon = shared ? watch.epoch : watch.horizon;
   const Stamp read = try_lock(cell, shared);
-  if ((read < horizon || is_own(read, self)) && (cell.write < horizon || is_own(cell.write, self))) {
+  if ((read < horizon || is_own(read, self)) && (cell.write < horizon || is_own(cell.write, self))) [[likely]] {
     cell.write = self;
-    unlock(cell, 0);
+    unlock(cell, 0, shared);
     return true;
   }
   if (!shared && read != kLocked) unlock(cell, read);

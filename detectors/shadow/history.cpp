@@ -131,6 +131,7 @@ void History::load(Stamp write, Stamp read, Stamp second) {
   clear();
   touched = write != 0;
   written = touched && (write & kUnwritten) == 0;
+  write &= ~kUnwritten;
   if (write >= stamp_at(kFirstTick))
     group_of((write & kReadBeforeAtomics) != 0 ? kRead : kWrite).stamps.push_back(write & ~kFlagBits);
   if (read == 0) return;

@@ -66,7 +66,7 @@ bool try_joining(const Accessor& accessor, Slot& slot, Stamp kind, Precedence wr
 // Handles the cases that need no History. Returns false, having changed nothing, for the rest.
 bool try_simple(const Accessor& accessor, Slot& slot) {
   if (slot.read == kSpilled) return false;
-  const Precedence write = accessor.precedence(slot.cell.write);
+  const Precedence write = accessor.precedence(slot.cell.write & ~kUnwritten);
   if (write == Precedence::none) return false;
   if (accessor.type.kind == SiteKind::write) {
     if (!accessor.follows(slot.read)) return false;
@@ -98,7 +98,7 @@ std::uintptr_t record_settled_words(const Accessor& accessor, std::uintptr_t add
     // A store comes first so that a fresh page faults once, not once to be read and again to be written.
     if (reinterpret_cast<std::uintptr_t>(cell) % 4096 == 0) __atomic_fetch_add(&cell->write, 0, __ATOMIC_RELAXED);
     if (cell->read >= horizon) break;
-    if (writes && cell->write < horizon) {
+    if (writes && (cell->write & ~kUnwritten) < horizon) {
       *cell = {accessor.stamp, 0};
     } else if (!writes && (cell->read & kAtomics) == 0 && is_defined_before(cell->write, horizon)) {
       cell->read = accessor.stamp;

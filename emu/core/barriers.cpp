@@ -14,25 +14,20 @@ std::uint64_t Block::Tally::result(BarrierOp op) const {
   return votes;
 }
 
-Context Block::wait_at_barrier(Lane& lane, const Site& site, LaneState kind) {
-  lane.state = kind;
-  lane.site = &site;
-  if (&site != barrier_site_) [[unlikely]] {
+void Block::arrive_at_barrier(Lane& lane) {
+  if (lane.site != barrier_site_) {
     if (at_barrier_count_ != 0) barrier_diverged_ = true;
-    barrier_site_ = &site;
+    barrier_site_ = lane.site;
   }
   at_barrier_[at_barrier_count_++] = &lane;
-  if (at_barrier_count_ == live_) [[unlikely]] {
-    complete_barrier();
-  }
-  return next_context(&lane);
+  if (at_barrier_count_ == live_) complete_barrier();
 }
 
-Context Block::vote_at_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate) {
+Lane* Block::vote_at_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate) {
   lane.selector = static_cast<std::uint32_t>(op);
   barrier_has_votes_ = true;
   barrier_votes_ += predicate ? 1 : 0;
-  return wait_at_barrier(lane, site, LaneState::block_barrier);
+  return pause(lane, site, LaneState::block_barrier);
 }
 
 // After a divergence the lanes go on as if they had met, which is what a GPU most often does.
@@ -62,8 +57,9 @@ void Block::release_barrier() {
   ready_end_ = std::exchange(at_barrier_count_, 0);
 }
 
-Context Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id,
-                                       unsigned threads) {
+Lane* Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id,
+                                     unsigned threads) {
+  end_streak(lane);
   if (id >= counted_.size()) counted_.resize(id + 1);
   CountedBarrier& barrier = counted_[id];
   observer::on_counted_barrier_reached(lane, id);
@@ -76,7 +72,7 @@ Context Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp o
     barrier.waiting.push_back(&lane);
   }
   if (barrier.tally.arrived >= std::min<std::size_t>(threads, lanes_.size())) release_counted_barrier(id);
-  return op == BarrierOp::arrive ? nullptr : next_context(&lane);
+  return op == BarrierOp::arrive ? &lane : next_lane();
 }
 
 void Block::release_counted_barrier(unsigned id) {

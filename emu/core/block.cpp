@@ -15,10 +15,6 @@ __thread warpsan::emu::Lane* __warpsan_current_lane = nullptr;
 
 namespace warpsan::emu {
 
-Block::~Block() {
-  if (shared_window != nullptr) release_pages(shared_window, shared_window_capacity_);
-}
-
 // What stays the same for all blocks of a launch.
 void Block::prepare(Execution& owner) {
   prepared_for_ = owner.serial;
@@ -27,6 +23,10 @@ void Block::prepare(Execution& owner) {
   const Dim3 grid = owner.launch.grid;
   geometry = {size.x, size.y, size.z, 0, 0, 0, grid.x, grid.y, grid.z};
 
+  const std::size_t frame_bytes = owner.launch.kernel->frame_bytes;
+  lane_loop_ = frame_bytes != 0;
+  may_sweep_ = lane_loop_ && settings().seed == 0 && listener == nullptr;
+  frames_.reserve(frame_bytes * size.count());
   lanes_.resize(size.count());
   order_.clear();
   std::array<std::uint32_t, 3> index{};
@@ -34,7 +34,7 @@ void Block::prepare(Execution& owner) {
     lane.block = this;
     lane.rank = static_cast<std::uint16_t>(order_.size());
     lane.index = index;
-    lane.stack = nullptr;
+    lane.stack = lane_loop_ ? frames_.data() + lane.rank * frame_bytes : nullptr;
     order_.push_back(&lane);
     if (++index[0] == size.x) {
       index[0] = 0;
@@ -42,11 +42,8 @@ void Block::prepare(Execution& owner) {
     }
   }
 
-  if (owner.shared_window_bytes > shared_window_capacity_) {
-    if (shared_window != nullptr) release_pages(shared_window, shared_window_capacity_);
-    shared_window_capacity_ = round_up(owner.shared_window_bytes, std::size_t{64} << 10);
-    shared_window = static_cast<std::byte*>(reserve_pages(shared_window_capacity_));
-  }
+  shared_pages_.reserve(owner.shared_window_bytes);
+  shared_window = shared_pages_.data();
   shared_.clear();
   shared_.reserve(owner.shared_layout.size());
   if (!owner.shared_layout.empty()) shared_by_index_.resize(shared_index_limit());
@@ -91,7 +88,9 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
     }
   }
 
-  started_ = ready_begin_ = ready_end_ = at_barrier_count_ = barrier_votes_ = converging_warps_ = 0;
+  unstarted_ = order_.begin();
+  sweep = {.last = &lanes_.back()};
+  ready_begin_ = ready_end_ = at_barrier_count_ = barrier_votes_ = converging_warps_ = 0;
   barrier_diverged_ = barrier_has_votes_ = at_grid_barrier_ = false;
   gave_way_.clear();
   counted_.clear();
@@ -115,34 +114,56 @@ Progress Block::run_turn(StackPool& stacks) {
     for (Lane* lane : gave_way_) make_ready(*lane);
     gave_way_.clear();
 
-    worker_context_ = nullptr;
-    if (Context first = next_context(nullptr)) switch_context(worker_context_, first);
+    if (lane_loop_) {
+      run_lane_loop();
+    } else if (Lane* first = next_lane()) {
+      switch_context(worker_context_, enter(first));
+    }
   } while (listener != nullptr && listener->on_turn_end(*this) && live_ != 0 && !at_grid_barrier_);
   return live_ == 0 ? Progress::finished : progress_;
 }
 
-Lane& Block::start_next(std::byte* stack) {
-  Lane& lane = *order_[started_++];
+Context Block::make_fiber(std::byte* stack, void (*main)(boost::context::detail::transfer_t)) const {
+  const std::size_t bytes = execution->fiber_bytes;
+#if __has_feature(address_sanitizer)
+  ASAN_UNPOISON_MEMORY_REGION(stack + bytes - kStackReserveBytes, kStackReserveBytes);  // abandoned frames
+#endif
+  return boost::context::detail::make_fcontext(stack + bytes, bytes, main);
+}
+
+Lane& Block::start_on(std::byte* stack) {
+  Lane& lane = **unstarted_++;
   lane.stack = stack;
   lane.state = LaneState::running;
-  __warpsan_current_lane = &lane;
   return lane;
 }
 
-Context Block::next_context_when_none_is_ready(const Lane* self) {
-  if (converging_warps_ != 0) release_converged_lanes();
-  if (has_ready()) return next_context(self);
-  if (has_unstarted()) {
-    std::byte* stack = start_next(stacks_->take()).stack;
-    const std::size_t bytes = execution->stack_bytes;
-#if __has_feature(address_sanitizer)
-    ASAN_UNPOISON_MEMORY_REGION(stack + bytes - kStackReserveBytes, kStackReserveBytes);  // abandoned frames
-#endif
-    return boost::context::detail::make_fcontext(stack + bytes, bytes, &fiber_main);
+Lane* Block::start_fiber() {
+  Lane& lane = start_on(stacks_->take());
+  lane.context = make_fiber(lane.stack, &fiber_main);
+  return &lane;
+}
+
+Lane* Block::next_lane() {
+  if (Lane* lane = sweep.next) {
+    sweep.next = lane != sweep.last ? lane + 1 : nullptr;
+    lane->resume_point = sweep.from;
+    return lane;
   }
-  if (live_ != 0 && gave_way_.empty() && !at_grid_barrier_ && break_stall()) return next_context(self);
-  __warpsan_current_lane = nullptr;
-  return worker_context_;
+  return has_ready() ? ready_[ready_begin_++ % ready_.size()] : next_lane_when_none_is_ready();
+}
+
+Lane* Block::next_lane_when_none_is_ready() {
+  if (converging_warps_ != 0) release_converged_lanes();
+  if (has_ready()) return next_lane();
+  if (has_unstarted()) return start_fiber();
+  return live_ != 0 && gave_way_.empty() && !at_grid_barrier_ && break_stall() ? next_lane() : nullptr;
+}
+
+// Not inlined, so that it looks up thread-local variables afresh: a block that was set aside may change workers.
+[[gnu::noinline]] Context Block::enter(Lane* next) {
+  __warpsan_current_lane = next;
+  return next != nullptr ? next->context : worker_context_;
 }
 
 void Block::fiber_main(boost::context::detail::transfer_t from) {
@@ -156,13 +177,14 @@ void Block::fiber_main(boost::context::detail::transfer_t from) {
     entry(parameters);
     block.retire(*lane);
     if (!block.has_unstarted() || block.has_ready() || block.converging_warps_ != 0) block.leave_fiber(stack);
-    lane = &block.start_next(stack);
+    lane = &block.start_on(stack);
+    block.enter(lane);
   }
 }
 
-inline void Block::retire(Lane& lane) {
+void Block::retire(Lane& lane) {
   lane.state = LaneState::exited;
-  lane.stack = nullptr;
+  if (!lane_loop_) lane.stack = nullptr;
   note_movement();
   Warp& warp = warps_[lane.warp()];
   warp.live &= ~(1U << lane.lane_id());
@@ -171,45 +193,54 @@ inline void Block::retire(Lane& lane) {
   if (at_barrier_count_ == live_ && live_ != 0) complete_barrier();
 }
 
-// Not inlined, so that it looks up thread-local variables afresh: a block that was set aside may change workers.
-[[gnu::noinline]] void Block::leave_fiber(std::byte* stack) {
-  Context next = next_context(nullptr);
-  stacks_->give_back(stack);
+void Block::leave_for(Lane* next) {
   Context abandoned = nullptr;
-  switch_context(abandoned, next);
+  switch_context(abandoned, enter(next));
   __builtin_unreachable();
+}
+
+void Block::leave_fiber(std::byte* stack) {
+  Lane* next = next_lane();
+  stacks_->give_back(stack);
+  leave_for(next);
 }
 
 void Block::exit_lane(Lane& lane) {
   std::byte* stack = lane.stack;
+  end_streak(lane);
   retire(lane);
-  leave_fiber(stack);
+  if (!lane_loop_) leave_fiber(stack);
+  loop_abandoned_ = true;
+  leave_for(nullptr);
 }
 
 void Block::fail(DeviceFailure failure) {
   execution->fail(failure);
   abandon(*stacks_);
-  __warpsan_current_lane = nullptr;
-  Context abandoned = nullptr;
-  switch_context(abandoned, worker_context_);
-  __builtin_unreachable();
+  leave_for(nullptr);
 }
 
 void Block::abandon(StackPool& stacks) {
   for (Lane& lane : lanes_) {
-    if (lane.stack != nullptr) stacks.give_back(std::exchange(lane.stack, nullptr));
+    if (lane.stack != nullptr && !lane_loop_) stacks.give_back(std::exchange(lane.stack, nullptr));
   }
   live_ = 0;
 }
 
-Context Block::give_way(Lane& lane, const Site& site, LaneState why) {
+void Block::record_pause(Lane& lane, const Site& site, LaneState why) {
   lane.state = why;
   lane.site = &site;
-  if (why != LaneState::stuck) {
+  if (why == LaneState::block_barrier || why == LaneState::grid_barrier) return arrive_at_barrier(lane);
+  if (why == LaneState::running) return make_ready(lane);
+  if (why != LaneState::stuck)
     progress_ = std::max(progress_, why == LaneState::polling ? Progress::polling : Progress::moved);
-  }
   gave_way_.push_back(&lane);
-  return next_context(&lane);
+}
+
+Lane* Block::pause(Lane& lane, const Site& site, LaneState why) {
+  end_streak(lane);
+  record_pause(lane, site, why);
+  return why == LaneState::running && has_unstarted() ? start_fiber() : next_lane();
 }
 
 Object* Block::shared_object_at(std::uintptr_t address) {

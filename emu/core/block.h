@@ -1,8 +1,11 @@
 // A thread block, and the scheduler of its lanes.
 //
 // One fiber runs lanes one after another. A lane that must wait keeps that fiber, and control passes straight to the
-// next lane, on a fresh fiber if it has not started. The waiting functions below only choose that next context; the
-// caller switches to it with suspend(). A block runs on one worker at a time, so nothing here is locked.
+// next lane, on a fresh fiber if it has not started. The waiting functions below only choose that lane, and return it,
+// or null if none can run; the caller switches to it with suspend(). A kernel that is compiled into a loop over lanes
+// (see emu/lower/lane_loop.h) makes the same calls, and needs only one fiber for its whole block.
+//
+// A block runs on one worker at a time, so nothing here is locked.
 #pragma once
 
 #include <algorithm>
@@ -16,6 +19,7 @@
 #include "emu/core/execution.h"
 #include "emu/core/lane.h"
 #include "emu/core/memory.h"
+#include "emu/core/pages.h"
 #include "emu/core/stacks.h"
 
 namespace warpsan::emu {
@@ -28,10 +32,24 @@ struct Warp {
   std::uint32_t converging = 0;
 };
 
+// In a lane loop, the lanes of a block mostly start from one place, in order, and stop at one place. Then the kernel
+// goes from lane to lane by itself, and the scheduler hears only of the first that stops elsewhere, or of the last.
+struct Sweep {
+  const void* from = nullptr;  // where each lane resumes
+  Lane* last = nullptr;
+  Lane* next = nullptr;  // null if no lane is left; stale during a streak
+
+  // The streak: the lanes from `first` up to the running one have all stopped in this way, and nothing else says so.
+  const void* to = nullptr;  // null if there is none
+  Lane* first = nullptr;
+  const Site* site = nullptr;
+  LaneState why = LaneState::running;
+};
+
 class Block {
  public:
   Block() = default;
-  ~Block();
+  ~Block() = default;
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
@@ -43,13 +61,20 @@ class Block {
   void abandon(StackPool& stacks);
 
   // These are called by the running lane. A result comes back in Lane::result.
-  Context wait_at_barrier(Lane& lane, const Site& site, LaneState kind);
-  Context vote_at_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate);
-  Context wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id,
-                                  unsigned threads);
-  Context wait_in_warp(Lane& lane, const Site& site);
-  Context converge(Lane& lane, const Site& site);
-  Context give_way(Lane& lane, const Site& site, LaneState why);
+  Lane* vote_at_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate);
+  Lane* wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id,
+                                unsigned threads);
+  Lane* wait_in_warp(Lane& lane, const Site& site);
+  Lane* converge(Lane& lane, const Site& site);
+  Lane* give_way(Lane& lane, const Site& site, LaneState why) { return pause(lane, site, why); }
+  // For a block barrier, for giving way, and (`running`) for letting the other lanes of the block take a turn.
+  Lane* pause(Lane& lane, const Site& site, LaneState why);
+  // These two are for a lane loop. The second is pause(), or the lane's end, for a lane that does not extend the
+  // streak.
+  Lane* begin_lane_loop(const void* start);
+  Lane* pause_in_lane_loop(Lane& lane, const Site* site, LaneState why, const void* resume_point);
+  // Makes `next` the running lane, and returns its fiber; or the worker's context, if it is null.
+  Context enter(Lane* next);
   void note_movement() { progress_ = Progress::moved; }
   void note_change() { progress_ = std::max(progress_, Progress::polling); }
   [[noreturn]] void exit_lane(Lane& lane);
@@ -62,7 +87,8 @@ class Block {
   // The shared variable at or just before `address`; null outside the block's shared memory.
   Object* shared_object_at(std::uintptr_t address);
 
-  // Generated code reads these two.
+  // Generated code reads these three.
+  Sweep sweep;
   std::array<std::uint32_t, 9> geometry{};  // blockDim, blockIdx, gridDim
   Object** shared_objects = nullptr;        // by Variable::shared_index
 
@@ -84,16 +110,32 @@ class Block {
   };
 
   static void fiber_main(boost::context::detail::transfer_t from);
+  static void lane_loop_main(boost::context::detail::transfer_t from);
   void prepare(Execution& owner);
   void retire(Lane& lane);
   void make_ready(Lane& lane) { ready_[ready_end_++ % ready_.size()] = &lane; }
   [[nodiscard]] bool has_ready() const { return ready_begin_ != ready_end_; }
-  [[nodiscard]] bool has_unstarted() const { return started_ < order_.size(); }
-  Lane& start_next(std::byte* stack);
-  Context next_context(const Lane* self);
-  Context next_context_when_none_is_ready(const Lane* self);
+  [[nodiscard]] bool has_unstarted() const { return unstarted_ != order_.end(); }
+
+  Lane& start_on(std::byte* stack);
+
+  void run_lane_loop();
+  void begin_sweep(const void* from);
+  void end_streak(Lane& running) {
+    if (sweep.to != nullptr) record_streak(running);
+  }
+  void record_streak(Lane& running);
+  void retire_streak(unsigned first, unsigned end);
+  void record_pause(Lane& lane, const Site& site, LaneState why);
+
+  Context make_fiber(std::byte* stack, void (*main)(boost::context::detail::transfer_t)) const;
+  [[noreturn]] void leave_for(Lane* next);
+  Lane* next_lane();
+  Lane* next_lane_when_none_is_ready();
+  Lane* start_fiber();
   [[noreturn]] void leave_fiber(std::byte* stack);
 
+  void arrive_at_barrier(Lane& lane);
   void complete_barrier();
   void release_barrier();
   void release_counted_barrier(unsigned id);
@@ -106,7 +148,9 @@ class Block {
   std::vector<Lane> lanes_;
   std::vector<Lane*> order_;  // in which lanes start; a warp's are together
   std::array<Warp, kMaxThreadsPerBlock / kWarpSize> warps_{};
-  unsigned started_ = 0, live_ = 0;
+  std::vector<Lane*>::const_iterator unstarted_;
+  bool lane_loop_ = false, may_sweep_ = false, loop_abandoned_ = false;
+  unsigned live_ = 0;
   unsigned ready_begin_ = 0, ready_end_ = 0;
   std::uint32_t converging_warps_ = 0;
   Progress progress_ = Progress::stuck;
@@ -119,7 +163,7 @@ class Block {
   StackPool* stacks_ = nullptr;
   Context worker_context_ = nullptr;
   std::uint64_t prepared_for_ = 0;
-  std::size_t shared_window_capacity_ = 0;
+  GrowingPages shared_pages_, frames_;
   std::vector<Object> shared_;
   std::vector<Object*> shared_by_index_;
   std::vector<Lane*> gave_way_;
@@ -128,12 +172,9 @@ class Block {
   std::array<Lane*, kMaxThreadsPerBlock> at_barrier_{};
 };
 
-// The context to switch to, or null if `self` is the lane to run next.
-inline Context Block::next_context(const Lane* self) {
-  if (!has_ready()) return next_context_when_none_is_ready(self);
-  Lane* next = ready_[ready_begin_++ % ready_.size()];
-  __warpsan_current_lane = next;
-  return next == self ? nullptr : next->context;
+// Completes a wait that Block has begun. It is inlined because a return after the switch would always be mispredicted.
+[[gnu::always_inline]] inline void suspend(Lane& lane, Lane* next) {
+  if (next != &lane) switch_context(lane.context, lane.block->enter(next));
 }
 
 }  // namespace warpsan::emu

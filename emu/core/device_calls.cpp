@@ -16,8 +16,9 @@ constexpr unsigned kPollsPerTurn = 64;
 
 std::atomic<std::size_t> heap_bytes_used = 0;
 
-constexpr Object object_in(Space space) {
+constexpr Object object_in(Space space, std::size_t size = 0) {
   Object object{};
+  object.size = size;
   object.space = space;
   return object;
 }
@@ -31,6 +32,7 @@ constexpr Object object_in(Space space) {
 
 constinit Object local_memory = object_in(Space::local);
 constinit Object no_memory = object_in(Space::none);
+constinit Object unchecked_memory = object_in(Space::scratch, SIZE_MAX);
 
 Object* __warpsan_resolve_outside_arena(Lane* lane, const void* address) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
@@ -40,45 +42,29 @@ Object* __warpsan_resolve_outside_arena(Lane* lane, const void* address) {
   return object != nullptr ? object : &no_memory;
 }
 
-Context __warpsan_begin_sync(Lane* lane, const Site* site) {
-  return lane->block->wait_at_barrier(*lane, *site, LaneState::block_barrier);
-}
-
-Context __warpsan_begin_barrier(Lane* lane, const Site* site, BarrierOp op, int predicate, unsigned id,
-                                unsigned threads) {
+Lane* __warpsan_begin_barrier(Lane* lane, const Site* site, BarrierOp op, int predicate, unsigned id,
+                              unsigned threads) {
   if (id >= kCountedBarriers) fail(*lane, *site, DeviceFailure::trap, "the barrier's id is out of range");
   if (threads == 0) return lane->block->vote_at_barrier(*lane, *site, op, predicate != 0);
   return lane->block->wait_at_counted_barrier(*lane, *site, op, predicate != 0, id, threads);
 }
 
-Context __warpsan_begin_warp(Lane* lane, const Site* site) { return lane->block->wait_in_warp(*lane, *site); }
-
-void __warpsan_rt_grid_sync(Lane* lane, const Site* site) {
+Lane* __warpsan_begin_grid_sync(Lane* lane, const Site* site) {
   if (!lane->block->execution->launch.cooperative) {
     fail(*lane, *site, DeviceFailure::trap, "a grid barrier needs a launch by cudaLaunchCooperativeKernel");
   }
-  suspend(*lane, lane->block->wait_at_barrier(*lane, *site, LaneState::grid_barrier));
-}
-
-unsigned __warpsan_rt_active_mask(Lane* lane, const Site* site) {
-  suspend(*lane, lane->block->converge(*lane, *site));
-  return lane->result;
+  return lane->block->pause(*lane, *site, LaneState::grid_barrier);
 }
 
 // The loop around a sleep gives way by itself, and knows better whether it is stuck.
 void __warpsan_rt_sleep(Lane* lane, const Site* /*site*/, unsigned nanoseconds) { lane->block->cycles += nanoseconds; }
 
-void __warpsan_rt_poll_again(Lane* lane, const Site* site, unsigned turn) {
+Lane* __warpsan_begin_poll(Lane* lane, const Site* site, unsigned turn) {
   const bool unchanged = turn != 0 && lane->polled == lane->polled_before;
   lane->polled_before = std::exchange(lane->polled, 0);
   if (!unchanged) lane->block->note_change();
-  if (unchanged || turn % kPollsPerTurn == kPollsPerTurn - 1) {
-    suspend(*lane, lane->block->give_way(*lane, *site, unchanged ? LaneState::stuck : LaneState::polling));
-  }
-}
-
-void __warpsan_rt_long_loop(Lane* lane, const Site* site, bool may_wait) {
-  suspend(*lane, lane->block->give_way(*lane, *site, may_wait ? LaneState::polling : LaneState::computing));
+  if (!unchanged && turn % kPollsPerTurn != kPollsPerTurn - 1) return lane;
+  return lane->block->give_way(*lane, *site, unchanged ? LaneState::stuck : LaneState::polling);
 }
 
 std::uint64_t __warpsan_rt_register(Lane* lane, const Site* /*site*/, Register which) {
@@ -121,6 +107,7 @@ void* __warpsan_rt_malloc(Lane* lane, const Site* site, std::size_t bytes) {
 
 void __warpsan_rt_free(Lane* lane, const Site* site, void* address) {
   if (address == nullptr) return;
+  __warpsan_current_lane = lane;
   if (!observer::may_have_effects(*lane)) {
     const Object* object = find_object(address);
     if (object == nullptr || object->space != Space::scratch) return;
@@ -131,11 +118,8 @@ void __warpsan_rt_free(Lane* lane, const Site* site, void* address) {
   }
 }
 
-int __warpsan_rt_vprintf(Lane* lane, const Site* site, const char* format, const std::byte* arguments,
-                         const Site* reading) {
+int __warpsan_print(Lane* lane, const char* format, const std::byte* arguments, const Site* reading) {
   if (format == nullptr) return -1;
-  // Lines then come out a warp at a time, as they do on a GPU.
-  suspend(*lane, lane->block->converge(*lane, *site));
   if (!observer::may_have_effects(*lane)) return 0;
   return append_printf(lane->block->output, format, arguments,
                        [&](const char* text) { return observer::on_string_read(*lane, *reading, text); });

@@ -94,7 +94,7 @@ class Execution::Shift {
   Shift(Execution& execution, Worker& worker) : execution_(execution), worker_(worker) {}
 
   void run() {
-    worker_.stacks.select(execution_.stack_bytes);
+    worker_.stacks.select(execution_.fiber_bytes);
     take_set_aside_blocks();
     set_moving(true);
     unsigned idle_rounds = 0;
@@ -178,7 +178,8 @@ Execution::Execution(Operation& operation)
     : operation(operation),
       launch(std::get<Launch>(operation.work)),
       serial(operation.launch_number),
-      stack_bytes(stack_bytes_for(*launch.kernel)),
+      fiber_bytes(stack_bytes_for(*launch.kernel)),
+      stack_bytes(launch.kernel->frame_bytes != 0 ? launch.kernel->local_bytes + 1 : fiber_bytes),
       block_count_(launch.grid.count()),
       resident_limit_(std::min(kResidentBlocks, kResidentThreads / round_up(launch.block.count(), kWarpSize))) {
   lay_out_shared_memory();
@@ -209,7 +210,7 @@ Progress Execution::run() {
   Progress result = Progress::stuck;
   for (bool first = true;; first = false) {
     if (!first || set_aside_.empty()) run_workers();
-    leader.stacks.select(stack_bytes);
+    leader.stacks.select(fiber_bytes);
     if (timed_out_) observer::on_timeout(*this);
     if (failed_) {
       for (const auto& block : set_aside_) block->abandon(leader.stacks);

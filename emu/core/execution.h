@@ -56,7 +56,8 @@ class Execution {
   Operation& operation;
   const Launch& launch;
   const std::uint64_t serial;  // from 1
-  const std::size_t stack_bytes;
+  const std::size_t fiber_bytes;
+  const std::size_t stack_bytes;          // from Lane::stack, the memory that holds a lane's locals
   std::vector<SharedSlot> shared_layout;  // by offset; every `extern __shared__` variable has the last one
   std::size_t shared_window_bytes = 0;
 

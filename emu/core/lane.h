@@ -36,10 +36,13 @@ enum class LaneState : std::uint8_t {
 };
 
 struct alignas(64) Lane {
-  Context context = nullptr;
+  union {
+    Context context = nullptr;  // on a fiber
+    const void* resume_point;   // in a lane loop
+  };
   Block* block = nullptr;
-  void* watch = nullptr;  // these three belong to the observer
-  std::uint64_t watch_bits = 0;
+  std::byte* stack = nullptr;    // its frame; or the lowest address of its fiber's stack, while it has one
+  std::uint64_t watch_bits = 0;  // these two, and `watch`, belong to the observer
   std::uint32_t watch_count = 0;
   std::array<std::uint32_t, 3> index{};  // threadIdx
   const Site* site = nullptr;            // where it waits
@@ -48,7 +51,7 @@ struct alignas(64) Lane {
   WarpOp warp_op = WarpOp::sync;
   std::uint32_t mask = 0;
 
-  std::byte* stack = nullptr;  // its lowest address
+  void* watch = nullptr;
   std::uint64_t value = 0, result = 0;
   Origin value_origin = 0, result_origin = 0;
   std::uint32_t selector = 0, width = 0;
@@ -64,13 +67,7 @@ struct alignas(64) Lane {
   *static_cast<Context*>(from.data) = from.fctx;
 }
 
-// Completes a wait that Block has begun; `next` is null if there is nothing to wait for. It is inlined into the kernel
-// because a return after the switch would always be mispredicted.
-[[gnu::always_inline]] inline void suspend(Lane& lane, Context next) {
-  if (next != nullptr) switch_context(lane.context, next);
-}
-
 }  // namespace warpsan::emu
 
-// The lane that this thread is running, or null.
+// The lane that this thread is running, or null. In a lane loop it may be any lane of the block.
 extern "C" __thread warpsan::emu::Lane* __warpsan_current_lane __attribute__((tls_model("initial-exec")));

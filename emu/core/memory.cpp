@@ -163,11 +163,22 @@ void release(Object& object, const Site* site) {
   const std::scoped_lock guard(heap().lock);
   if (in_arena) {
     if (uses_device_memory(object.space)) heap().bytes_by_device[object.device] -= object.size;
-    heap().classes[arena::class_of(object.begin)].quarantine.push_back(&object);
+    if (!object.recurs) heap().classes[arena::class_of(object.begin)].quarantine.push_back(&object);
   } else {
     heap().adopted.erase(object.begin);
     count_pages(object, -1);
   }
+}
+
+void revive(Object& object) {
+  {
+    const std::scoped_lock guard(heap().lock);
+    if (!object.recurs || !object.freed) return;
+    object.freed = false;
+    object.freed_at = nullptr;
+    if (uses_device_memory(object.space)) heap().bytes_by_device[object.device] += object.size;
+  }
+  observer::on_allocate(object);
 }
 
 Object* find_object(const void* address) {

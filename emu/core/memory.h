@@ -40,6 +40,7 @@ struct alignas(128) Object {
   Space space;
   Family family;
   bool freed;
+  bool recurs;  // a graph allocates it anew at each launch, so its address is never given to another object
 
   [[nodiscard]] void* data() const { return reinterpret_cast<void*>(begin); }
   [[nodiscard]] bool contains(std::uintptr_t address, std::size_t bytes) const {
@@ -62,6 +63,9 @@ Object* object_to_free(void* address, Family family, const char* deallocator, co
 
 // Ends the object now. Its descriptor and address stay in quarantine, so that later uses can be explained.
 void release(Object& object, const Site* site = current_call_site());
+
+// Starts a new life for an object that recurs, if it has been released.
+void revive(Object& object);
 
 // The object, live or freed, that `address` is in or near. Null for pageable memory. Shared and local memory are
 // known only to their block.

@@ -43,4 +43,11 @@ void prefer_huge_pages(void* address, std::size_t bytes) {
   if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_HUGEPAGE);
 }
 
+void GrowingPages::reserve(std::size_t bytes) {
+  if (bytes <= bytes_) return;
+  if (data_ != nullptr) release_pages(data_, bytes_);
+  bytes_ = round_up(bytes, std::size_t{64} << 10);
+  data_ = static_cast<std::byte*>(reserve_pages(bytes_));
+}
+
 }  // namespace warpsan::emu

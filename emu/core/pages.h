@@ -21,4 +21,22 @@ void reset_pages(void* address, std::size_t bytes);
 // For a range that is about to be used densely.
 void prefer_huge_pages(void* address, std::size_t bytes);
 
+// Pages that are replaced, and their contents lost, whenever more are needed.
+class GrowingPages {
+ public:
+  GrowingPages() = default;
+  ~GrowingPages() {
+    if (data_ != nullptr) release_pages(data_, bytes_);
+  }
+  GrowingPages(const GrowingPages&) = delete;
+  GrowingPages& operator=(const GrowingPages&) = delete;
+
+  void reserve(std::size_t bytes);
+  [[nodiscard]] std::byte* data() const { return data_; }
+
+ private:
+  std::byte* data_ = nullptr;
+  std::size_t bytes_ = 0;
+};
+
 }  // namespace warpsan::emu

@@ -90,6 +90,7 @@ struct Kernel {
   Site* const* sites;  // by id, less one
   std::uint64_t static_shared_bytes;
   std::uint64_t local_bytes;
+  std::uint64_t frame_bytes;  // of each lane, locals first, if `entry` loops over the lanes; 0 if it runs one
   std::uint32_t parameter_count;
   std::uint32_t parameter_bytes;
   std::uint32_t shared_variable_count;

@@ -125,6 +125,7 @@ Progress advance(Entry& entry) {
       return Progress::stuck;
     }
     if (std::holds_alternative<Launch>(operation.work)) operation.launch_number = ++queue().launches;
+    if (const auto* allocation = std::get_if<Allocation>(&operation.work)) revive(*allocation->object);
     const bool wanted = observer::on_begin(operation);
     if (wanted && std::holds_alternative<Launch>(operation.work) && failure == DeviceFailure::none) {
       entry.execution = std::make_unique<Execution>(operation);

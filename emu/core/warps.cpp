@@ -86,19 +86,20 @@ void vote(WarpOp op, Lane* warp, std::uint32_t members) {
 
 }  // namespace
 
-Context Block::wait_in_warp(Lane& lane, const Site& site) {
+Lane* Block::wait_in_warp(Lane& lane, const Site& site) {
+  end_streak(lane);
   lane.state = LaneState::warp_primitive;
   lane.site = &site;
   if (!has_bit(lane.mask, lane.lane_id())) [[unlikely]] {
     observer::on_lane_outside_its_mask(lane);
     lane.result = lane.value;
     lane.result_origin = 0;
-    return nullptr;
+    return &lane;
   }
   Warp& warp = warps_[lane.warp()];
   warp.waiting |= 1U << lane.lane_id();
   if ((lane.mask & warp.live & ~warp.waiting) == 0) complete_warp_primitive(lane.warp(), lane, false);
-  return next_context(&lane);
+  return next_lane();
 }
 
 bool Block::complete_warp_primitive(unsigned warp_index, const Lane& member, bool with_those_present) {
@@ -139,18 +140,19 @@ void Block::complete_warp_primitives(unsigned warp_index) {
   }
 }
 
-Context Block::converge(Lane& lane, const Site& site) {
+Lane* Block::converge(Lane& lane, const Site& site) {
+  end_streak(lane);
   lane.state = LaneState::converging;
   lane.site = &site;
   warps_[lane.warp()].converging |= 1U << lane.lane_id();
   converging_warps_ |= 1U << lane.warp();
-  return next_context(&lane);
+  return next_lane();
 }
 
 // No lane is ready, so each fully started warp has come as close together as it can. The group that is earliest in the
 // code goes first, since it may yet join the others, as it would at the end of a branch on a GPU.
 void Block::release_converged_lanes() {
-  const std::uint32_t starting = has_unstarted() ? 1U << order_[started_]->warp() : 0;
+  const std::uint32_t starting = has_unstarted() ? 1U << (*unstarted_)->warp() : 0;
   for (const unsigned index : SetBits(converging_warps_ & ~starting)) {
     Warp& warp = warps_[index];
     Lane* lanes = &lanes_[std::size_t{index} * kWarpSize];

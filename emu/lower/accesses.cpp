@@ -1,5 +1,6 @@
 // The checks of loads, stores and copies, and the origins that pass through memory.
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 
@@ -78,7 +79,7 @@ void FunctionLowering::check(const Mark& mark) {
                                                  (polling_.contains(&call) ? Site::kPolls : 0));
     llvm::Constant* site = runtime_.site(
         call, {kind_of(mark), constant_size(mark), Scope::system, flags, static_cast<std::uint8_t>(mark.alignment())});
-    if (check.target.base != nullptr) {
+    if (check.target.kind == Target::Kind::local || check.target.kind == Target::Kind::literal) {
       address = runtime_.call(builder, "__warpsan_check_bounds",
                               {site, address, mark.size(), builder.getInt32(mark.alignment()), check.target.base,
                                builder.getInt64(check.target.size), provenance_.variable_of(check.target)});
@@ -101,13 +102,48 @@ Value* FunctionLowering::check_object(Builder& builder, const Mark& mark, Check&
   }
   const bool inlined = inlined_checks_.contains(mark.call());
   if (inlined) {
-    arguments.push_back(builder.getInt32(mark.alignment()));
+    add_cells(arguments, builder, mark.address(), mark.size(), mark.alignment());
     arguments.push_back(builder.getInt1(check.target.kind == Target::Kind::shared));
   }
   if (write) return runtime_.call(builder, inlined ? "__warpsan_inlined_write" : "__warpsan_write", arguments);
   Value* result = runtime_.call(builder, inlined ? "__warpsan_inlined_read" : "__warpsan_read", arguments);
   if (!mark.has(Mark::kKeepsNeighbours)) check.origin = builder.CreateExtractValue(result, 1);
   return builder.CreateExtractValue(result, 0);
+}
+
+Value* FunctionLowering::watch() {
+  if (watch_ == nullptr) watch_ = runtime_.call_for_block("__warpsan_fixed_watch");
+  return watch_;
+}
+
+// The arguments that an inlined check has besides a called one's.
+void FunctionLowering::add_cells(llvm::SmallVectorImpl<Value*>& arguments, Builder& builder, Value* address,
+                                 Value* size, unsigned alignment) {
+  Value* cells = cells_of(builder, address, size, alignment);
+  arguments.append({watch(), builder.CreateExtractValue(cells, 0), builder.CreateExtractValue(cells, 1)});
+}
+
+Value* FunctionLowering::cells_of(Builder& builder, Value* address, Value* size, unsigned alignment) {
+  const Target target = provenance_.target_of(address);
+  Value* object = provenance_.object_of(address);
+  const auto call = [&](llvm::StringRef name, llvm::ArrayRef<Value*> arguments) {
+    return runtime_.call_without_lane(builder, name, arguments);
+  };
+  if (target.kind != Target::Kind::shared)
+    return call("__warpsan_cells", {object, address, size, builder.getInt32(alignment)});
+  Value* limit = target.size != 0 ? static_cast<Value*>(builder.getInt64(target.size / 4 * 4))
+                                  : call("__warpsan_fixed_limit", object);
+  // The optimiser can tell more about a sum of indices than about a difference of addresses.
+  Value* offset = builder.getInt64(0);
+  Value* base = address->stripPointerCasts();
+  while (auto* element = llvm::dyn_cast<llvm::GEPOperator>(base)) {
+    offset = builder.CreateAdd(offset, llvm::emitGEPOffset(&builder, function_.getDataLayout(), element, true));
+    base = element->getPointerOperand()->stripPointerCasts();
+  }
+  if (base != target.base)
+    offset = builder.CreatePtrDiff(builder.getInt8Ty(), address, call("__warpsan_fixed_address", object));
+  return call("__warpsan_shared_cells",
+              {call("__warpsan_fixed_cells", object), offset, limit, size, builder.getInt32(alignment)});
 }
 
 // An access with no mark is to a local, a literal or the parameter buffer.

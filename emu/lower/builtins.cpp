@@ -37,7 +37,11 @@ void FunctionLowering::lower_builtin(llvm::CallInst& call, llvm::StringRef name)
   Builder builder(&call);
   llvm::SmallVector<Value*> arguments(call.args());
   if (name == "unchecked") return retire(call, arguments[0]);
-  if (name == "index") return retire(call, runtime_.call(builder, "__warpsan_fixed_index", arguments));
+  if (name == "index") {
+    const bool of_thread = constant_argument<unsigned>(call, 0) < 3U;
+    return retire(call, of_thread ? runtime_.call(builder, "__warpsan_fixed_index", arguments)
+                                  : runtime_.call_for_block("__warpsan_fixed_index", arguments));
+  }
   if (name == "note_polled") return retire(call, runtime_.call(builder, "__warpsan_add_polled", arguments));
   if (name == "warp") return retire(call, lower_warp(builder, call));
 
@@ -75,11 +79,18 @@ Value* FunctionLowering::lower_atomic(Builder& builder, llvm::CallInst& call) {
                          (call.use_empty() ? emu::Site::kResultDropped : 0);
   const auto kind = op == AtomicOp::load ? emu::SiteKind::atomic_read : emu::SiteKind::atomic_write;
   Value* address = call.getArgOperand(0);
-  const bool shared = provenance_.target_of(address).kind == Target::Kind::shared;
-  return runtime_.call(builder, shared && *size == 4 ? "__warpsan_inlined_shared_atomic" : "__warpsan_rt_atomic",
-                       {runtime_.site(call, {kind, *size, *scope, static_cast<std::uint8_t>(flags), *size}),
-                        provenance_.object_of(address), address, call.getArgOperand(1), call.getArgOperand(2),
-                        call.getArgOperand(3), call.getArgOperand(5)});
+  llvm::SmallVector<Value*> arguments = {
+      runtime_.site(call, {kind, *size, *scope, static_cast<std::uint8_t>(flags), *size}),
+      provenance_.object_of(address),
+      address,
+      call.getArgOperand(1),
+      call.getArgOperand(2),
+      call.getArgOperand(3),
+      call.getArgOperand(5)};
+  if (provenance_.target_of(address).kind != Target::Kind::shared || *size != 4)
+    return runtime_.call(builder, "__warpsan_rt_atomic", arguments);
+  add_cells(arguments, builder, address, builder.getInt64(4), 4);
+  return runtime_.call(builder, "__warpsan_inlined_shared_atomic", arguments);
 }
 
 // An undefined value may be shuffled or voted on; the result is then undefined too.

@@ -2,6 +2,7 @@
 
 #include "emu/lower/debug.h"
 #include "emu/lower/function_lowering.h"
+#include "emu/lower/lane_loop.h"
 #include "emu/lower/retarget.h"
 #include "emu/lower/sides.h"
 #include "emu/ptx/translate.h"
@@ -61,12 +62,11 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
   for (llvm::Function* function : functions) {
     const auto kernel = llvm::find_if(kernels, [&](const KernelRecord& each) { return each.entry == function; });
     tables.number_sites_for(kernel != kernels.end() ? &*kernel : nullptr);
-    FunctionLowering lowering(*function, kernel != kernels.end(), tables, variables);
+    FunctionLowering lowering(*function, kernel != kernels.end(), tables, variables, options);
     if (options.debug) add_debug_hooks(*function, kernel != kernels.end(), tables);
     summaries[function] = lowering.run();
   }
 
-  std::vector<llvm::Constant*> records;
   for (KernelRecord& kernel : kernels) {
     kernel.host_stub = import_symbol(module, Side::host, kernel.symbol);
     if (kernel.entry != nullptr) {
@@ -76,9 +76,7 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
         kernel.declared = tables.frame(source->getName(), source->getFile(), source->getLine());
       }
     }
-    records.push_back(tables.kernel(kernel));
   }
-  tables.register_module(records, variables.records());
 
   if (options.debug) {
     finish_debug_info(module, functions, variables, tables);
@@ -86,6 +84,13 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
     llvm::StripDebugInfo(module);
     for (llvm::Function* function : functions) passes.optimise_device(*function);
   }
+  std::vector<llvm::Constant*> records;
+  for (KernelRecord& kernel : kernels) {
+    if (kernel.entry != nullptr && !options.debug && summaries[kernel.entry].fits_a_frame()) run_in_lane_loop(kernel);
+    records.push_back(tables.kernel(kernel));
+  }
+  for (llvm::Function* function : functions) run_on_fibers(*function);
+  tables.register_module(records, variables.records());
   passes.remove_unused(module);
 }
 

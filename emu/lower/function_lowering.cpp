@@ -43,10 +43,11 @@ llvm::Constant* section_bound(llvm::Module& module, llvm::StringRef prefix) {
 
 }  // namespace
 
-FunctionLowering::FunctionLowering(llvm::Function& function, bool is_kernel, Tables& tables, const Variables& variables)
+FunctionLowering::FunctionLowering(llvm::Function& function, bool is_kernel, Tables& tables, const Variables& variables,
+                                   const Options& options)
     : function_(function),
       is_kernel_(is_kernel),
-      polling_(instrument_loops(function)),
+      polling_(instrument_loops(function, is_kernel && !options.debug)),
       instructions_(in_dependency_order(function)),
       runtime_(function, tables),
       provenance_(runtime_, variables),
@@ -54,7 +55,9 @@ FunctionLowering::FunctionLowering(llvm::Function& function, bool is_kernel, Tab
 
 FunctionSummary FunctionLowering::run() {
   choose_inlined_checks();
-  if (!is_kernel_) {
+  if (is_kernel_) {
+    read_parameters_for_block();
+  } else {
     Builder& prologue = runtime_.prologue();
     Value* stack_pointer = prologue.CreateStackSave();
     runtime_.call(prologue, "__warpsan_check_stack",
@@ -74,6 +77,21 @@ FunctionSummary FunctionLowering::run() {
   for (const auto& [old, with] : llvm::reverse(replacements_)) replace(*old, with);
   runtime_.inline_calls();
   return summary_;
+}
+
+void FunctionLowering::read_parameters_for_block() {
+  for (Instruction* instruction : instructions_) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(instruction);
+    if (load == nullptr) continue;
+    llvm::APInt offset(64, 0);
+    if (load->getPointerOperand()->stripAndAccumulateConstantOffsets(function_.getDataLayout(), offset, true) !=
+        function_.getArg(0))
+      continue;
+    Builder& builder = runtime_.block_prologue();
+    load->setOperand(0, builder.CreateConstGEP1_64(builder.getInt8Ty(), function_.getArg(0), offset.getZExtValue()));
+    load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(function_.getContext(), {}));
+    load->moveBefore(&*builder.GetInsertPoint());
+  }
 }
 
 bool FunctionLowering::is_source(Instruction& instruction) {
@@ -103,6 +121,7 @@ void FunctionLowering::visit(Instruction& instruction) {
     Builder builder(exit);
     if (exit->getReturnValue() != nullptr) pass_origin(builder, kResultSlot, exit->getReturnValue());
   } else if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+    summary_.grows_stack |= !local->isStaticAlloca();
     summary_.local_bytes += local->getAllocationSize(function_.getDataLayout()).value_or(llvm::TypeSize::getFixed(0));
   }
 }

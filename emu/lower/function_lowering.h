@@ -14,13 +14,17 @@ struct FunctionSummary {
   std::uint32_t traits = 0;
   std::uint64_t local_bytes = 0;
   bool calls_through_pointer = false;
+  bool grows_stack = false;
   llvm::SetVector<llvm::Function*> callees;
   std::vector<const Variables::Info*> shared_variables;
+
+  [[nodiscard]] bool fits_a_frame() const { return callees.empty() && !calls_through_pointer && !grows_stack; }
 };
 
 class FunctionLowering {
  public:
-  FunctionLowering(llvm::Function& function, bool is_kernel, Tables& tables, const Variables& variables);
+  FunctionLowering(llvm::Function& function, bool is_kernel, Tables& tables, const Variables& variables,
+                   const Options& options);
   FunctionSummary run();
 
  private:
@@ -31,6 +35,7 @@ class FunctionLowering {
 
   // function_lowering.cpp
   bool is_source(llvm::Instruction& instruction);
+  void read_parameters_for_block();
   void visit(llvm::Instruction& instruction);
   void visit_call(llvm::CallInst& call);
   void pass_origin(Builder& builder, unsigned slot, llvm::Value* value);
@@ -41,6 +46,10 @@ class FunctionLowering {
   void choose_inlined_checks();
   void check(const Mark& mark);
   llvm::Value* check_object(Builder& builder, const Mark& mark, Check& check, llvm::Constant* site);
+  llvm::Value* watch();
+  void add_cells(llvm::SmallVectorImpl<llvm::Value*>& arguments, Builder& builder, llvm::Value* address,
+                 llvm::Value* size, unsigned alignment);
+  llvm::Value* cells_of(Builder& builder, llvm::Value* address, llvm::Value* size, unsigned alignment);
   bool is_local(llvm::Value* pointer);
   llvm::Value* origin_in_memory(Builder& builder, llvm::Value* pointer, llvm::Value* size);
   void visit_load(llvm::LoadInst& load);
@@ -60,6 +69,7 @@ class FunctionLowering {
   Provenance provenance_;
   Origins origins_;
   FunctionSummary summary_;
+  llvm::Value* watch_ = nullptr;
   llvm::DenseSet<const llvm::Instruction*> inlined_checks_;
   llvm::DenseMap<const llvm::Value*, Check> checks_;
   // Marks and builtins stay until the end, because later instructions are understood through them.

@@ -5,12 +5,14 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
 #include "emu/lower/ir.h"
 #include "emu/lower/marks.h"
 #include "emu/lower/retarget.h"
+#include "emu/lower/strides.h"
 
 namespace warpsan::lower {
 
@@ -21,7 +23,9 @@ namespace {
 
 // Turns of a loop between two offers to let other threads run.
 constexpr unsigned kComputingTurns = 1U << 20;
+constexpr unsigned kOuterTurns = 1U << 14;
 constexpr unsigned kPollingTurns = 1U << 8;
+constexpr unsigned kStridingTurns = 2;
 
 bool is_atomic(const Value* value) { return callee_name(value) == "__warpsan_atomic"; }
 
@@ -109,6 +113,24 @@ bool evolves(const llvm::PHINode& variable, const llvm::Loop& loop) {
   return false;
 }
 
+// Whether the loop counts a 32-bit number towards a fixed bound, and so ends within seconds.
+bool is_counted(const llvm::Loop& loop) {
+  namespace match = llvm::PatternMatch;
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(loop.getHeader()->getTerminator());
+  const auto* test =
+      branch != nullptr && branch->isConditional() ? llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition()) : nullptr;
+  auto* counter = test != nullptr ? llvm::dyn_cast<llvm::PHINode>(test->getOperand(0)) : nullptr;
+  const llvm::APInt* step = nullptr;
+  if (counter == nullptr || counter->getParent() != loop.getHeader() || !counter->getType()->isIntegerTy(32) ||
+      !loop.isLoopInvariant(test->getOperand(1)) || loop.contains(branch->getSuccessor(1)) ||
+      !match::match(counter->getIncomingValueForBlock(loop.getLoopLatch()),
+                    match::m_Add(match::m_Specific(counter), match::m_APInt(step)))) {
+    return false;
+  }
+  return (step->isOne() && llvm::ICmpInst::isLT(test->getPredicate())) ||
+         (step->isAllOnes() && llvm::ICmpInst::isGT(test->getPredicate()));
+}
+
 struct Plan {
   Instruction* back_edge = nullptr;
   llvm::BasicBlock* header = nullptr;
@@ -116,6 +138,9 @@ struct Plan {
   std::vector<Instruction*> digested;  // the reads of a pure wait
   bool pure_wait = false;
   bool may_wait = false;
+  bool strides = false;
+  bool innermost = false;
+  bool counted = false;
 };
 
 class Planner {
@@ -139,6 +164,9 @@ class Planner {
     Plan result;
     result.back_edge = loop.getLoopLatch()->getTerminator();
     result.header = loop.getHeader();
+    result.strides = strides_through_memory(loop);
+    result.innermost = loop.isInnermost();
+    result.counted = is_counted(loop);
     result.where = result.back_edge->getDebugLoc();
 
     Slice slice(loop, dominators_, post_dominators_);
@@ -201,7 +229,8 @@ class Planner {
   llvm::PostDominatorTree post_dominators_;
 };
 
-void instrument(const Plan& plan) {
+void instrument(const Plan& plan, bool interleave) {
+  if (plan.innermost && plan.counted && !plan.may_wait && !interleave) return;
   llvm::BasicBlock* latch = plan.back_edge->getParent();
   if (plan.back_edge->getNumSuccessors() > 1) latch = llvm::SplitEdge(latch, plan.header);
   Builder builder(plan.header, plan.header->begin());
@@ -221,18 +250,21 @@ void instrument(const Plan& plan) {
     }
     return;
   }
-  Value* due = builder.CreateIsNull(builder.CreateAnd(next, (plan.may_wait ? kPollingTurns : kComputingTurns) - 1));
-  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
-      due, latch->getTerminator(), false, llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+  const auto every = [&](unsigned turns) { return builder.CreateIsNull(builder.CreateAnd(next, turns - 1)); };
+  Value* is_long = every(plan.may_wait ? kPollingTurns : plan.innermost ? kComputingTurns : kOuterTurns);
+  llvm::MDNode* weights = interleave ? nullptr : llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights();
+  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(interleave ? every(kStridingTurns) : is_long,
+                                                         latch->getTerminator(), false, weights));
   builder.SetCurrentDebugLocation(plan.where);
-  call_external(builder, "__warpsan_long_loop", builder.getVoidTy(), builder.getInt1(plan.may_wait));
+  call_external(builder, "__warpsan_pause_loop", builder.getVoidTy(),
+                {interleave ? is_long : builder.getTrue(), builder.getInt1(plan.may_wait)});
 }
 
 }  // namespace
 
-llvm::SmallPtrSet<const Value*, 8> instrument_loops(llvm::Function& function) {
+llvm::SmallPtrSet<const Value*, 8> instrument_loops(llvm::Function& function, bool interleave) {
   const Planner planner(function);
-  for (const Plan& plan : planner.plans) instrument(plan);
+  for (const Plan& plan : planner.plans) instrument(plan, interleave && plan.strides);
   return planner.polling;
 }
 

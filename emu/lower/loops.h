@@ -12,7 +12,7 @@
 namespace warpsan::lower {
 
 // Adds builtin calls that make every loop give way: at once if it is stuck, and otherwise now and then. Returns the
-// marks and atomic calls that poll.
-llvm::SmallPtrSet<const llvm::Value*, 8> instrument_loops(llvm::Function& function);
+// marks and atomic calls that poll. With `interleave`, lanes take turns in a loop that strides through global memory.
+llvm::SmallPtrSet<const llvm::Value*, 8> instrument_loops(llvm::Function& function, bool interleave);
 
 }  // namespace warpsan::lower

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Operator.h>
 
+#include "emu/core/memory.h"
 #include "emu/lower/marks.h"
 
 namespace warpsan::lower {
@@ -51,7 +52,10 @@ Target Provenance::target_of(Value* pointer) {
   const auto is_shared = [&](const Value* root) {
     return variables_.find(root) != nullptr && variables_.find(root)->shared;
   };
-  if (llvm::all_of(roots, is_shared)) return {Target::Kind::shared};
+  if (llvm::all_of(roots, is_shared)) {
+    return roots.size() == 1 ? Target{Target::Kind::shared, roots[0], variables_.find(roots[0])->size}
+                             : Target{Target::Kind::shared};
+  }
   if (roots.size() != 1) return {};
   if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(roots[0]); local != nullptr && local->isStaticAlloca()) {
     if (const auto size = local->getAllocationSize(local->getDataLayout())) return {Target::Kind::local, local, *size};
@@ -89,18 +93,28 @@ Value* Provenance::make_object(Value* base) {
     Value* if_false = object_of(select->getFalseValue());
     return Builder(select).CreateSelect(select->getCondition(), if_true, if_false);
   }
-  if (llvm::isa<llvm::AllocaInst>(base) || is_unchecked(base)) {
-    return runtime_.call_without_lane(prologue, "__warpsan_local_object", {});
-  }
+  if (is_unchecked(base)) return runtime_.call_without_lane(prologue, "__warpsan_unchecked_object", {});
+  if (llvm::isa<llvm::AllocaInst>(base)) return make_local_object(target_of(base));
   if (const Variables::Info* variable = variables_.find(base)) {
-    return variable->shared ? runtime_.call(prologue, "__warpsan_fixed_shared_object", variable->record)
+    return variable->shared ? runtime_.call_for_block("__warpsan_fixed_shared_object", variable->record)
                             : runtime_.call_without_lane(prologue, "__warpsan_fixed_variable_object", variable->record);
   }
   if (llvm::isa<llvm::UndefValue>(base)) base = llvm::ConstantPointerNull::get(prologue.getPtrTy());
   auto* definition = llvm::dyn_cast<llvm::Instruction>(base);
-  if (definition == nullptr) return runtime_.call(prologue, "__warpsan_resolve", base);
+  if (definition == nullptr || runtime_.is_for_block(*definition))
+    return runtime_.call_for_block("__warpsan_resolve", base);
   Builder builder(definition->getNextNode());
   return runtime_.call(builder, "__warpsan_resolve", base);
+}
+
+Value* Provenance::make_local_object(const Target& local) {
+  Builder& prologue = runtime_.prologue();
+  if (local.kind != Target::Kind::local) return runtime_.call_without_lane(prologue, "__warpsan_any_local", {});
+  llvm::Type* type = llvm::ArrayType::get(prologue.getInt8Ty(), sizeof(emu::Object));
+  auto* object =
+      new llvm::AllocaInst(type, 0, nullptr, llvm::Align(alignof(emu::Object)), "", prologue.GetInsertBlock()->begin());
+  runtime_.call_without_lane(prologue, "__warpsan_describe_local", {object, local.base, variable_of(local)});
+  return object;
 }
 
 std::vector<const Variables::Info*> Provenance::place_shared_variables(llvm::Function& function) {
@@ -113,7 +127,7 @@ std::vector<const Variables::Info*> Provenance::place_shared_variables(llvm::Fun
   }
   std::vector<const Variables::Info*> found;
   for (const auto& [variable, operands] : uses) {
-    Builder& prologue = runtime_.prologue();
+    Builder& prologue = runtime_.block_prologue();
     Value* address = runtime_.call_without_lane(prologue, "__warpsan_fixed_address", object_of(variable));
     address = prologue.CreateAddrSpaceCast(address, variable->getType());
     for (llvm::Use* operand : operands) operand->set(address);

@@ -16,8 +16,8 @@ struct Target {
     unchecked,  // from __warpsan_unchecked()
   };
   Kind kind = Kind::unknown;
-  llvm::Value* base = nullptr;  // for a local or a literal
-  std::uint64_t size = 0;
+  llvm::Value* base = nullptr;  // the variable, if there is only one
+  std::uint64_t size = 0;       // 0 for `extern __shared__`
 };
 
 class Provenance {
@@ -35,6 +35,7 @@ class Provenance {
 
  private:
   llvm::Value* make_object(llvm::Value* base);
+  llvm::Value* make_local_object(const Target& local);
 
   RuntimeCalls& runtime_;
   const Variables& variables_;

@@ -29,7 +29,10 @@ void add_inlined_calls(llvm::Module& module, const Options& options) {
 }
 
 RuntimeCalls::RuntimeCalls(llvm::Function& function, Tables& tables)
-    : module_(*function.getParent()), tables_(tables), prologue_(function.getContext()) {
+    : module_(*function.getParent()),
+      tables_(tables),
+      block_prologue_(function.getContext()),
+      prologue_(function.getContext()) {
   // Inlining splits blocks, and a local must stay in the first one.
   llvm::BasicBlock& entry = function.getEntryBlock();
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(entry)) {
@@ -40,7 +43,21 @@ RuntimeCalls::RuntimeCalls(llvm::Function& function, Tables& tables)
   prologue_.SetCurrentDebugLocation({});
   end_of_prologue_ = prologue_.CreateIntrinsic(llvm::Intrinsic::donothing, {}, {});
   prologue_.SetInsertPoint(end_of_prologue_);
-  lane_ = call_without_lane(prologue_, "__warpsan_lane", {});
+  any_lane_ = call_without_lane(prologue_, "__warpsan_lane", {});
+  llvm::CallInst* marker = call_external(prologue_, kBeginLane, prologue_.getPtrTy(), any_lane_);
+  marker->setCannotDuplicate();
+  lane_ = marker;
+  block_prologue_.SetInsertPoint(lane_);
+}
+
+llvm::CallInst* RuntimeCalls::call_for_block(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments) {
+  llvm::SmallVector<llvm::Value*> all = {any_lane_};
+  llvm::append_range(all, arguments);
+  return call_without_lane(block_prologue_, name, all);
+}
+
+bool RuntimeCalls::is_for_block(const llvm::Instruction& instruction) const {
+  return instruction.getParent() == lane_->getParent() && instruction.comesBefore(lane_);
 }
 
 llvm::CallInst* RuntimeCalls::call(Builder& builder, llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments,

@@ -10,6 +10,9 @@
 
 namespace warpsan::lower {
 
+// Takes the running lane, and returns the lane that the rest of the function is about. See lane_loop.h.
+constexpr llvm::StringLiteral kBeginLane = "__warpsan_begin_lane";
+
 // Links the bitcode into the module, as private functions.
 void add_inlined_calls(llvm::Module& module, const Options& options);
 
@@ -30,14 +33,20 @@ class RuntimeCalls {
   // Inserts before the function's own first instruction, after all that was inserted there earlier.
   Builder& prologue() { return prologue_; }
 
+  // What is the same for all lanes of a block is worked out before the prologue, with any of them as the lane.
+  Builder& block_prologue() { return block_prologue_; }
+  llvm::CallInst* call_for_block(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments = {});
+  [[nodiscard]] bool is_for_block(const llvm::Instruction& instruction) const;
+
   void inline_calls();
 
  private:
   llvm::Module& module_;
   Tables& tables_;
-  Builder prologue_;
+  Builder block_prologue_, prologue_;
   llvm::Instruction* end_of_prologue_;
-  llvm::Value* lane_ = nullptr;
+  llvm::Value* any_lane_ = nullptr;
+  llvm::Instruction* lane_ = nullptr;
   std::vector<llvm::CallInst*> inlinable_;
 };
 

@@ -44,7 +44,7 @@ struct KernelRecord {
   llvm::Function* entry = nullptr;
   std::vector<std::uint32_t> parameter_offsets, parameter_sizes;
   std::vector<llvm::Constant*> shared_variables, sites;
-  std::uint64_t static_shared_bytes = 0, local_bytes = 0;
+  std::uint64_t static_shared_bytes = 0, local_bytes = 0, frame_bytes = 0;
   std::uint32_t parameter_bytes = 0, max_threads = 0, traits = 0;
 };
 

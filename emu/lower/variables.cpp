@@ -30,6 +30,11 @@ VariableRecord describe(GlobalVariable& variable, Tables& tables) {
     const std::string name = plain_name(variable.getName());
     record.name = name.substr(name.rfind(':') + 1);
   }
+  // The command wraps a shared variable that has a constructor in a union.
+  if (llvm::StringRef name = record.name; name.consume_back("__unconstructed")) {
+    record.name = name.str();
+    record.type = record.type->getStructElementType(0);
+  }
   return record;
 }
 

@@ -1,6 +1,7 @@
 // The device side's global, constant and shared variables.
 #pragma once
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 #include "emu/lower/binding.h"

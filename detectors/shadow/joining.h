@@ -1,0 +1,39 @@
+// The commonest updates of a cell that the inlined checks leave to a call: those that make or join a crowd.
+#pragma once
+
+#include "detectors/shadow/cell.h"
+
+namespace warpsan::detect {
+
+// Records a read (`kind` 0) or a device-scope atomic update whose result is dropped (kAtomics). Returns false, having
+// changed nothing, if the access needs more thought.
+[[gnu::always_inline]] inline bool try_join(Cell& cell, Stamp& second, const BlockWatch& watch, Stamp self, Stamp kind,
+                                            bool shared) {
+  if (crowd_includes(peek(cell), watch, kind, shared)) return true;
+  const Stamp horizon = shared ? watch.epoch : watch.horizon;
+  const Stamp read = try_lock(cell, shared);
+  if (read == kLocked) return false;
+  const Stamp flags = read & kFlagBits, past = read - flags;
+  const bool settled_write = is_defined_before(cell.write, horizon);
+  const auto finish = [&](Stamp next, bool recorded) {
+    unlock(cell, next, shared);
+    return recorded;
+  };
+  if (!settled_write && !is_own(cell.write, self)) return finish(read, false);
+
+  const bool same_kind = flags == kind || flags == (kBlockCrowd | kind) || flags == (kGridCrowd | kind);
+  if (read < horizon && (shared || same_kind || read == 0)) return finish(self | kind, true);
+  if (flags == kind && same_thread_and_tick(read, self)) return finish(read, true);
+  if (!same_kind || !settled_write || watch.independent_bits == 0) return finish(read, false);
+
+  if (flags == kind && tick_of(read) == tick_of(self)) {
+    if (((read ^ self) & watch.independent_bits) == 0) return finish(read, false);
+    second = past;
+    return finish(self | kBlockCrowd | kind, true);
+  }
+  if (shared || !watch.is_from_other_block(past)) return finish(read, false);
+  second = std::min(past, self);
+  return finish(std::max(past, self) | kGridCrowd | kind, true);
+}
+
+}  // namespace warpsan::detect
