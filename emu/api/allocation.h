@@ -5,10 +5,9 @@
 
 namespace warpsan::api {
 
-// Object::api_flags holds the program's own flags, and above them these.
+// Object::api_flags holds the program's own flags, and above them this.
 constexpr std::uint32_t kProgramFlags = 0xff;
 constexpr std::uint32_t kFreeQueued = 1U << 8;
-constexpr std::uint32_t kGraphOwned = 1U << 9;
 
 // Fails if the device is out of memory.
 emu::Object& allocate(std::size_t bytes, Space space, emu::Family family, int device = host_thread().device);

@@ -195,7 +195,7 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
   return call(__func__, [&] {
-    require(valid_device(peer) != host_thread().device, "a device is not its own peer", cudaErrorInvalidDevice);
+    require(valid_device(peer) != host_thread().device, "a device is not its own peer", cudaErrorPeerAccessUnsupported);
     require(flags == 0, "the flags must be 0");
     require(!settings().peers[peer], "access to this peer is already enabled", cudaErrorPeerAccessAlreadyEnabled);
     settings().peers.set(peer);

@@ -220,7 +220,7 @@ cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, c
   return add_node(__func__, {node, graph, dependencies, count}, [&] {
     const int device = valid_device(required(allocation).poolProps.location.id);
     emu::Object& object = allocate(allocation->bytesize, Space::global, emu::Family::device, device);
-    object.api_flags |= kGraphOwned;
+    object.recurs = true;
     allocation->dptr = object.data();
     return work_action(emu::Allocation{&object});
   });

@@ -86,10 +86,8 @@ std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream&
 emu::OperationRef submit_step(const Step& step, emu::Stream& lane, std::vector<emu::OperationRef> after) {
   const Action& action = step.action;
   if (action.type == cudaGraphNodeTypeWaitEvent) after.push_back(action.event->recorded);
-  if (const auto* allocation = std::get_if<emu::Allocation>(&action.work);
-      allocation != nullptr && allocation->object->freed) {
-    unsupported("launching a graph again after the memory that it allocates has been freed");
-  }
+  if (const auto* allocation = std::get_if<emu::Allocation>(&action.work))
+    allocation->object->api_flags &= ~kFreeQueued;
   emu::OperationRef operation =
       emu::submit(lane, step.enabled ? action.work : emu::Marker{}, action.api, std::move(after), action.site);
   if (step.child != nullptr) {

@@ -20,7 +20,8 @@ struct Configuration {
 };
 
 // A launch's arguments are evaluated after its configuration is pushed, and may launch kernels themselves.
-constexpr std::size_t kMaxNestedLaunches = 32;
+// The limit is low because a library that dlopen() loads has little room for thread-local variables.
+constexpr std::size_t kMaxNestedLaunches = 8;
 thread_local std::array<Configuration, kMaxNestedLaunches> configurations;
 thread_local std::size_t configuration_count = 0;
 thread_local bool launching_from_chevrons = false;

@@ -43,7 +43,7 @@ void allocate_in_order(void** pointer, std::size_t bytes, cudaMemPool_t handle, 
   require(pool->limit == 0 || bytes <= pool->limit - pool->used, "the pool is full", cudaErrorMemoryAllocation);
   emu::Object& object = allocate(bytes, pool->space, emu::Family::device, pool->device);
   if (stream.capture != nullptr) {
-    object.api_flags |= kGraphOwned;
+    object.recurs = true;
   } else {
     pools().origins[&object] = pool;
     pool->used += bytes;

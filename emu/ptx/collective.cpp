@@ -129,9 +129,7 @@ void move_matrices(Emitter& e) {
   const llvm::ArrayRef<Operand> registers = e.elements(loads ? 0 : 1);
   if (registers.size() != 1U << e.take_one({"x1", "x2", "x4"}))
     throw Unsupported("the vector has the wrong number of registers");
-  // Offsets from the window, unlike integer addresses, still say which memory they are in.
-  Value* window = e.call("__warpsan_shared_window", e.b.getPtrTy());
-  Value* own_offset = e.b.CreateSub(e.as_integer(take_address(e, loads ? 1 : 0)), e.as_integer(window));
+  Value* own_row = e.as_integer(take_address(e, loads ? 1 : 0));
   for (const auto& [matrix, fragment] : llvm::enumerate(registers)) {
     const unsigned parts = transposes ? 2 : 1;
     const unsigned bits = 32 / parts;
@@ -140,8 +138,7 @@ void move_matrices(Emitter& e) {
       Value* holder =
           transposes ? quads.plus(quads.place, 2, (8 * matrix) + part) : quads.plus(quads.row, 1, 8 * matrix);
       Value* column = quads.plus(transposes ? quads.row : quads.place, bits / 8, 0);
-      Value* address =
-          e.b.CreatePtrAdd(window, e.b.CreateAdd(quads.from_lane(own_offset, holder), e.field(column, 0, 64)));
+      Value* address = e.b.CreatePtrAdd(e.b.CreateIntToPtr(quads.from_lane(own_row, holder), e.b.getPtrTy()), column);
       if (loads) {
         loaded.push_back(e.b.CreateAlignedLoad(e.b.getIntNTy(bits), address, llvm::Align(bits / 8)));
       } else {
@@ -150,6 +147,19 @@ void move_matrices(Emitter& e) {
     }
     if (loads) e.write(fragment, e.concatenate(loaded));
   }
+}
+
+// movmatrix. A lane gets one element from each of two rows.
+void transpose_matrix(Emitter& e) {
+  const Quads quads(e);
+  for (const char* modifier : {"m8n8", "trans", "b16"}) e.take_one({modifier});
+  Value* shift = quads.plus(e.b.CreateAnd(quads.row, 1), 16, 0);
+  llvm::SmallVector<Value*> halves;
+  for (unsigned part = 0; part < 2; ++part) {
+    Value* holder = e.b.CreateAdd(quads.plus(quads.place, 8, 4 * part), e.b.CreateLShr(quads.row, 1));
+    halves.push_back(e.field(e.b.CreateLShr(quads.from_lane(e.read(1, kU32), holder), shift), 0, 16));
+  }
+  e.write(0, e.concatenate(halves));
 }
 
 // Unpacks a register into the type that sums are kept in: double, or a 32-bit integer.
@@ -230,6 +240,7 @@ const Handlers& collective_handlers() {
                                      {"barrier", barrier},
                                      {"ldmatrix", move_matrices},
                                      {"stmatrix", move_matrices},
+                                     {"movmatrix", transpose_matrix},
                                      {"mma", multiply_matrices},
                                      {"nanosleep", sleep},
                                      {"exit", stop},

@@ -16,14 +16,16 @@ Window take_window(Emitter& e) {
   return space && *space < 3 ? Window::shared : Window::generic;
 }
 
-Value* shared_window(Emitter& e) { return e.call("__warpsan_shared_window", e.b.getPtrTy()); }
+// As an integer: a pointer derived from the window would belong to the variable at its start.
+Value* shared_window(Emitter& e) { return e.as_integer(e.call("__warpsan_shared_window", e.b.getPtrTy())); }
 
 Value* to_generic(Emitter& e, Value* address, Window window, std::uint64_t offset = 0) {
   if (!address->getType()->isPointerTy()) {
     address = e.as_integer(address);
     if (window == Window::shared) {
       Value* sum = e.b.CreateAdd(e.field(address, 0, 32), e.b.getInt32(offset));
-      return e.b.CreatePtrAdd(shared_window(e), e.b.CreateSExt(sum, e.b.getInt64Ty()));
+      address = e.b.CreateAdd(shared_window(e), e.b.CreateSExt(sum, e.b.getInt64Ty()));
+      offset = 0;
     }
     address = e.b.CreateIntToPtr(address, e.b.getPtrTy());
   }
@@ -186,7 +188,7 @@ void convert_address(Emitter& e) {
   Value* address = e.read_register(e.operand(1));
   if (window == Window::generic) return e.write(0, address);
   if (!to_window) return e.write(0, to_generic(e, address, window));
-  e.write(0, e.b.CreateSub(e.read(1, kU64), e.as_integer(shared_window(e))));
+  e.write(0, e.b.CreateSub(e.read(1, kU64), shared_window(e)));
 }
 
 void test_space(Emitter& e) {

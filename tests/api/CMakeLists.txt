@@ -7,6 +7,7 @@ endfunction()
 
 add_api_test(runtime)
 add_api_test(graphs)
+add_api_test(nvcc_dialect)
 add_api_test(textures)
 add_api_test(ordering --devices 2)
 add_api_test(misuse)

@@ -1,9 +1,13 @@
 // Code that nvcc accepts and plain clang does not. It must build unedited, and compute what it does on a GPU.
 #include <cuda/std/array>
 #include <cuda/std/bit>
+#include <cuda/std/complex>
 #include <cuda/std/numeric>
 #include <cuda/std/span>
+#include <cuda/std/tuple>
+#include <cuda/std/utility>
 #include <nv/target>
+#include <nvtx3/nvtx3.hpp>
 #include <vector>
 
 #include "show.h"
@@ -69,6 +73,11 @@ __host__ __device__ int count_on_host(int count) { return std::vector<int>(count
 
 }  // namespace shapes
 
+struct Halve {
+  __device__ float operator()(int x) const { return x / 2.0f; }
+};
+static_assert(std::is_same_v<std::invoke_result_t<Halve, int>, float>);
+
 __device__ int forgets_to_return(int* out) { *out = 1; }
 __device__ int kind(uint3) { return 1; }
 __device__ int kind(dim3) { return 2; }
@@ -101,16 +110,27 @@ __global__ void standard_library(int* out) {
   results[1] = std::span<const int>(twos).subspan(1).size();
   results[2] = std::popcount(7U) + std::bit_ceil(5U) + std::countl_zero(static_cast<unsigned char>(1));
   results.back() = std::rotl(0x80000001U, 4) + std::bit_cast<int>(0.0f);
+
+  std::pair<int, float> pair;
+  pair = {1, 2};
+  std::tuple<int, int> tuple;
+  tuple = std::make_tuple(pair.first, 5);
+  std::tie(out[4], out[5]) = tuple;
+  const auto [left, right] = std::make_pair(tuple, pair);
+  out[6] = std::get<1>(left) + std::get<1>(right) + (left == tuple);
+  const std::complex<double> z(3, 4);
+  out[7] = (z * z / std::complex<double>(0, 1)).real() + std::abs(z);
 }
 
 int main() {
+  const nvtx3::scoped_range range{"main", nvtx3::rgb{0, 0, 255}};
   int* out;
   cudaMalloc(&out, 8 * sizeof(int));
   shared_declarations<Point, 4> << <1, 4 >> > (out);
   print("shared", out, 4);
-  declarations<<<1, 1>>>(out);
+  declarations<<<{1, 1}, {1}>>>(out);
   print("declarations", out, 6);
   standard_library<<<1, 1>>>(out);
-  print("library", out, 4);
+  print("library", out, 8);
   printf("host: %d %d %d\n", shapes::count_on_host(3), side(), isdigit('1') != 0);
 }

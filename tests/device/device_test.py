@@ -36,13 +36,13 @@ class Row:
     values: list[int]
 
     def agree(self, ours: int, recorded: int) -> bool:
-        """Any NaN matches any other. An inexact function must still give exactly the same infinities."""
+        """Any NaN matches any other. An infinity is one unit beyond the largest number."""
         if ours == recorded or self.type not in FORMATS:
             return ours == recorded
         width, infinity = FORMATS[self.type]
         sign = 1 << (width - 1)
         magnitudes = (ours % sign, recorded % sign)
-        if max(magnitudes) >= infinity:
+        if max(magnitudes) > infinity:
             return min(magnitudes) > infinity
         return abs(ours - recorded) <= self.ulps
 

@@ -3,6 +3,7 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
+#include <cuda_awbarrier_primitives.h>
 #include <cuda_fp16.h>
 #include <cuda_pipeline.h>
 #include <mma.h>
@@ -30,6 +31,18 @@ __global__ void large_tile_sync_orders_only_its_members(bool fixed) {
   values[threadIdx.x] = 1;
   cg::tiled_partition<64>(cg::this_thread_block()).sync();
   output[threadIdx.x] = values[threadIdx.x ^ (fixed ? 32 : 64)];  // expect: race
+}
+
+__global__ void arrival_is_no_wait(bool fixed) {
+  __shared__ __mbarrier_t barrier;
+  __shared__ int values[threads];
+  if (threadIdx.x == 0) __mbarrier_init(&barrier, threads);
+  __syncthreads();
+  values[threadIdx.x] = 1;
+  const __mbarrier_token_t token = __mbarrier_arrive(&barrier);
+  while (fixed && !__mbarrier_test_wait(&barrier, token)) {
+  }
+  output[threadIdx.x] = values[threadIdx.x ^ 1];  // expect: race
 }
 
 __global__ void reduce_orders_nothing(bool fixed) {
@@ -117,6 +130,7 @@ __global__ void second_results_are_checked(bool fixed) {
 int main(int argc, char**) {
   void (*const kernels[])(bool) = {tile_sync_orders_only_its_members,
                                    large_tile_sync_orders_only_its_members,
+                                   arrival_is_no_wait,
                                    reduce_orders_nothing,
                                    group_copy_needs_its_wait,
                                    newest_batch_is_still_pending,

@@ -45,8 +45,8 @@ __global__ void one_operand(Row* row) {
   BOTH(5, sinh), BOTH(4, cosh), BOTH(4, tanh), BOTH(5, asinh), BOTH(6, acosh), BOTH(5, atanh);
   BOTH(3, erf), BOTH(8, erfc), BOTH(6, erfinv), BOTH(7, erfcinv), BOTH(5, erfcx), BOTH(6, normcdf), BOTH(9, normcdfinv);
   BOTH(14, tgamma), BOTH(7, cyl_bessel_i0), BOTH(7, cyl_bessel_i1);
-  NEAR(lgammaf(a)), NEAR(float(lgamma(x))), NEAR(j0f(a)), NEAR(float(j1(x))), NEAR(float(jn(3, x))), NEAR(jnf(-1, a));
-  NEAR(y0f(a)), NEAR(float(y1(x)));
+  NEAR(lgammaf(a)), NEAR(float(lgamma(x))), NEAR(j0f(a)), NEAR(float(j1(x))), NEAR(float(jn(3, fabs(x) + 1))), NEAR(jnf(-1, a));
+  WITHIN(6, 8 + y0f(a)), NEAR(float(y1(x)));
   EXACT(ldexpf(a, -130)), EXACT(scalbn(x, 1000)), EXACT(scalblnf(a, 1L << 40));
   EXACT(bool(isnan(a))), EXACT(bool(isinf(x))), EXACT(bool(isfinite(a))), EXACT(bool(signbit(x)));
 

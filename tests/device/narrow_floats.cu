@@ -1,4 +1,6 @@
 // Half and bfloat16 on edge values.
+#include <cuda_fp8.h>
+
 #include "edge_values.cuh"
 #include "record.cuh"
 
@@ -63,7 +65,21 @@ __global__ void two_operands(Row* row) {
   EXACT(sums[threadIdx.x].x), EXACT(sums[threadIdx.x].y);
 }
 
+template <class One, class Two, class Four, __nv_fp8_interpretation_t format>
+__global__ void eight_bits(Row* row) {
+  const float a = operand(floats, 0), b = threadIdx.x * threadIdx.x * 0.37f, tiny = threadIdx.x * 0x1p-11f;
+  EXACT(One(a).__x), EXACT(float(One(operand(doubles, 0)))), EXACT(One(b).__x), EXACT(One(tiny).__x);
+  EXACT(One(tiny / 128).__x), EXACT(One(int(threadIdx.x)).__x), EXACT(One(__half(b)).__x);
+  EXACT(__nv_cvt_float_to_fp8(b, __NV_NOSAT, format));
+  EXACT(Two(float2{a, b}).__x), EXACT(Four(float4{a, b, tiny, -b}).__x), EXACT(float4(Four(float4{0, 0, 0, b})).w);
+  One each;
+  each.__x = threadIdx.x;
+  EXACT(float(each)), EXACT(__nv_bfloat16(each)), EXACT(int(each)), EXACT(bool(each));
+}
+
 int main() {
+  print_rows("e4m3", eight_bits<__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3>, 256);
+  print_rows("e5m2", eight_bits<__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2>, 256);
   RUN(half_conversions, edge_count);
   RUN(bfloat16_conversions, edge_count);
   RUN(one_operand<__half>, edge_count);

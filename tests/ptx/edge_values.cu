@@ -77,7 +77,7 @@ const u64 kSets[][kValues] = {
   COMPARE(X, "ff-x", "ne.f32 p, a, b") COMPARE(X, "ff-x", "geu.f32 p, a, b") COMPARE(X, "ff-x", "eq.ftz.f32 p, a, b") \
   COMPARE(X, "dd-x", "nan.f64 p, A, B") COMPARE(X, "hh-x", "lt.f16 p, h, i") \
   X("iiix", "setp.ne.u32 q, c, 0; setp.le.xor.s32 p|q, a, b, !q; @p add.u32 d, d, 1; @!q add.u32 d, d, 2") \
-  X("ff-x", "set.lt.u32.f32 d, a, b") X("ii-x", "set.gt.f32.s32 d, a, b") X("iifx", "slct.b32.f32 d, a, b, c") \
+  X("ff-x", "set.lt.u32.f32 d, a, b") X("ii-x", "set.gt.s32.s32 d, a, b") X("iifx", "slct.b32.f32 d, a, b, c") \
   X("iiix", "slct.b32.s32 d, a, b, c") X("f--x", "testp.subnormal.f32 p, a; selp.b32 d, 1, 0, p") \
   X("d--x", "testp.normal.f64 p, A; selp.b32 d, 1, 0, p") X("f--x", "testp.finite.f32 p, a; selp.b32 d, 1, 0, p") \
   X("n--x", "min.u32 a, a, 40; again: add.u32 d, d, a; sub.u32 a, a, 1; setp.gt.s32 p, a, 0; @p bra again") \

@@ -29,9 +29,7 @@ __global__ void read_before_wait(const int* in, int* out, bool fixed) {
 }
 
 __global__ void outside_own_mask(int* out, unsigned mask) {
-  asm volatile("shfl.sync.idx.b32 %0, %1, 0, 31, %2;"
-               : "=r"(out[threadIdx.x])
-               : "r"(7), "r"(mask));  // fault: warp-mask
+  asm volatile("shfl.sync.idx.b32 %0, 7, 0, 31, %1;" : "=r"(out[threadIdx.x]) : "r"(mask));  // fault: warp-mask
 }
 
 __global__ void unknown(int which, int* out) {

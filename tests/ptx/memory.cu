@@ -1,7 +1,7 @@
 // PTX that touches memory or synchronises, and state that lasts from one asm statement to the next.
 #include <cstdio>
 
-constexpr int kRows = 12;
+constexpr int kRows = 14;
 using Results = unsigned[kRows][32];
 
 __device__ unsigned shared_address(const void* pointer) {
@@ -22,9 +22,11 @@ __device__ __forceinline__ unsigned add_with_carry(unsigned x, unsigned y) {
 
 __global__ void run(const unsigned* in, Results& out, unsigned* counters) {
   __shared__ alignas(16) unsigned tile[128];
-  __shared__ unsigned long long barrier;
+  __shared__ unsigned long long barrier, number;
   const unsigned t = threadIdx.x, own = shared_address(tile + 4 * t), base = shared_address(tile);
   unsigned a, b, c, d;
+
+  if (t == 0) number = 42;
 
   // The odd lanes read 8 bytes and have the rest zeroed.
   asm volatile(
@@ -81,6 +83,8 @@ __global__ void run(const unsigned* in, Results& out, unsigned* counters) {
   out[9][t] = a + b;
   asm("{ .reg .pred p; isspacep.shared p, %1; selp.u32 %0, 1, 2, p; }" : "=r"(out[10][t]) : "l"(t % 2 ? tile : in));
   asm("mov.u32 %0, %%ntid.x;" : "=r"(out[11][t]));
+  asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(out[12][t]) : "r"(in[t]));
+  out[13][t] = *static_cast<unsigned long long*>(__cvta_shared_to_generic(shared_address(&number)));
 }
 
 int main() {

@@ -85,6 +85,23 @@ bool is_misspelled(const Diagnostic& error) {
   return written.size() <= 1 && meant.size() <= 1 && written.find_first_of("0123456789") == std::string_view::npos;
 }
 
+bool mentions_any(std::string_view text, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [text](std::string_view name) { return contains(text, name); });
+}
+
+// Device functions have no common prefix.
+bool is_missing_device_name(const Diagnostic& error) {
+  const std::string_view name = quoted_name(error.message);
+  if (is_misspelled(error)) return false;
+  if (starts_with_any(error.message, {"no member named", "no template named", "no type named"}) &&
+      mentions_any(error.message, {"namespace 'cooperative_groups", "namespace 'nvcuda", "namespace 'nvtx3"})) {
+    return true;
+  }
+  if (!is_undeclared(error)) return false;
+  if (name == "texture" || name == "surface") return error.message.starts_with("no template named");
+  return starts_with_any(name, {"tex1D", "tex2D", "tex3D", "texCubemap", "__cluster", "__mbarrier_", "__nvvm_"});
+}
+
 // What the program uses that warpsan lacks, if that is what caused `error`.
 std::string missing_feature(const Diagnostic& error) {
   const std::string_view name = quoted_name(error.message);
@@ -101,11 +118,7 @@ std::string missing_feature(const Diagnostic& error) {
   const bool is_lacking = is_missing_header(error)
                               ? is_toolkit_header(name)
                               : is_undeclared(error) && is_toolkit_name(name) && !is_misspelled(error);
-  return is_lacking ? fmt::format("'{}'", name) : "";
-}
-
-bool mentions_any(std::string_view text, std::initializer_list<std::string_view> names) {
-  return std::ranges::any_of(names, [text](std::string_view name) { return contains(text, name); });
+  return is_lacking || is_missing_device_name(error) ? fmt::format("'{}'", name) : "";
 }
 
 bool needs_newer_cccl(const Diagnostic& error) {

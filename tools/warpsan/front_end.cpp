@@ -81,7 +81,8 @@ Words cuda_flags(const Request& request, Side side) {
                  "-D__CUDACC__=1",
                  fmt::format("-D__CUDA_ARCH_LIST__={}0", request.architecture)};
   if (request.relocatable) append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__=1"});
-  if (request.device_debug) flags.emplace_back("-D__CUDACC_DEBUG__=1");
+  // Otherwise a type whose constructor is host code, as a functor's often is, would go undescribed on the device.
+  if (request.device_debug) append(flags, {"-D__CUDACC_DEBUG__=1", "-fstandalone-debug"});
   if (side == Side::host) {
     // Given any GPU binary, clang emits the calls that register kernels and variables.
     append(flags, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"});

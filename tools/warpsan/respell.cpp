@@ -80,6 +80,11 @@ class Respeller {
 
   void mend_launch(std::size_t open) {
     for (std::size_t close = open + 3; close < code_.size() && code_[close] != ";"; ++close) {
+      if (code_[close] == "{") {
+        if (close == open + 3 || code_[close - 1] == ",") code_.insert_before(close, "dim3");
+        close = code_.partner(close);
+      }
+      if (code_[close] == "(") close = code_.partner(close);
       if (!is_triple(close, ">") || code_[close + 3] != "(") continue;
       // The first bracket and the last move up to the middle one, so that no other column changes.
       for (const std::size_t first : {open, close}) {

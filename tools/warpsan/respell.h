@@ -2,6 +2,7 @@
 // tried again as a copy with these mended, for as long as that changes something. Lines stay where they were.
 //
 //   kernel << <grid, block >> > (...)           a launch's brackets with spaces in them, as some formatters leave them
+//   kernel<<<{x, y}, {32, 8}>>>(...)            its dimensions in braces
 //   asm("mov.u32 %0, %laneid;" : "=r"(lane))    a register with one percent sign where there are operands
 //   __shared__ Point tile[32];                  a shared variable with a constructor, which nvcc never runs
 //   __shared__ alignas(16) char bytes[64];      alignas among the specifiers
@@ -20,6 +21,6 @@
 namespace warpsan::driver {
 
 // `source` is the text that clang last read as `file`, and `diagnostics` is what it then printed.
-std::string respell_for_clang(std::string_view source, const std::string& file = {}, std::string_view diagnostics = {});
+std::string respell_for_clang(std::string_view source, const std::string& file, std::string_view diagnostics);
 
 }  // namespace warpsan::driver

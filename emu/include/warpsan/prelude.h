@@ -12,6 +12,15 @@
 #include <warpsan/device/c_library.h>
 #include <warpsan/device/c_math.h>
 
+// std::invoke_result and its kin try a call inside a function, where a __device__ functor is out of reach unless that
+// function is for both sides. <type_traits> also declares swap(), so its definition must agree.
+#include <cstddef>
+#pragma clang force_cuda_host_device begin
+#include <bits/move.h>
+
+#include <type_traits>
+#pragma clang force_cuda_host_device end
+
 #include <assert.h>
 #include <ctype.h>
 #include <limits.h>
@@ -40,3 +49,6 @@
 #include <warpsan/device/synchronization.h>
 #include <warpsan/device/unconstructed.h>
 #include <warpsan/device/warp.h>
+
+// What the compiler calls to multiply and divide complex numbers. It needs the mathematics above.
+#include <__clang_cuda_complex_builtins.h>

@@ -31,6 +31,12 @@ namespace device {
 
 WARPSAN_DEVICE double length(double x, double y, double z = 0, double w = 0) { return hypot(hypot(x, y), hypot(z, w)); }
 
+// A length that overflows may still have a reciprocal that does not.
+WARPSAN_DEVICE double reciprocal_length(double x, double y, double z = 0, double w = 0) {
+  const double whole = length(x, y, z, w);
+  return select(__builtin_isinf(whole), 0.25 / length(x / 4, y / 4, z / 4, w / 4), 1 / whole);
+}
+
 template <class T>
 WARPSAN_DEVICE double length_of(int count, const T* coordinates) {
   double total = 0;
@@ -42,11 +48,11 @@ WARPSAN_DEVICE double length_of(int count, const T* coordinates) {
 }  // namespace warpsan
 
 #define WARPSAN_EXTRAS(T, f)                                                                                      \
-  WARPSAN_DEVICE T rhypot##f(T x, T y) { return 1 / warpsan::device::length(x, y); }                              \
+  WARPSAN_DEVICE T rhypot##f(T x, T y) { return warpsan::device::reciprocal_length(x, y); }                       \
   WARPSAN_DEVICE T norm3d##f(T x, T y, T z) { return warpsan::device::length(x, y, z); }                          \
-  WARPSAN_DEVICE T rnorm3d##f(T x, T y, T z) { return 1 / warpsan::device::length(x, y, z); }                     \
+  WARPSAN_DEVICE T rnorm3d##f(T x, T y, T z) { return warpsan::device::reciprocal_length(x, y, z); }              \
   WARPSAN_DEVICE T norm4d##f(T x, T y, T z, T w) { return warpsan::device::length(x, y, z, w); }                  \
-  WARPSAN_DEVICE T rnorm4d##f(T x, T y, T z, T w) { return 1 / warpsan::device::length(x, y, z, w); }             \
+  WARPSAN_DEVICE T rnorm4d##f(T x, T y, T z, T w) { return warpsan::device::reciprocal_length(x, y, z, w); }      \
   WARPSAN_DEVICE T norm##f(int count, const T* values) { return warpsan::device::length_of(count, values); }      \
   WARPSAN_DEVICE T rnorm##f(int count, const T* values) { return 1 / warpsan::device::length_of(count, values); } \
   WARPSAN_DEVICE T fdivide##f(T x, T y) { return x / y; }                                                         \

@@ -46,7 +46,10 @@ WARPSAN_DEVICE size_t __cvta_generic_to_shared(const void* address) {
 }
 // The older, undocumented name, which programs declare for themselves.
 extern "C" WARPSAN_DEVICE unsigned __nvvm_get_smem_pointer(void* address) { return __cvta_generic_to_shared(address); }
-WARPSAN_DEVICE void* __cvta_shared_to_generic(size_t offset) { return __warpsan_shared_window() + offset; }
+// By way of an integer: a pointer derived from the window would belong to the variable at its start.
+WARPSAN_DEVICE void* __cvta_shared_to_generic(size_t offset) {
+  return reinterpret_cast<void*>(reinterpret_cast<size_t>(__warpsan_shared_window()) + offset);
+}
 #define WARPSAN_SAME_ADDRESS(space)                                                                                  \
   WARPSAN_DEVICE size_t __cvta_generic_to_##space(const void* address) { return reinterpret_cast<size_t>(address); } \
   WARPSAN_DEVICE void* __cvta_##space##_to_generic(size_t address) { return reinterpret_cast<void*>(address); }

@@ -18,6 +18,6 @@ union Unconstructed {
 }  // namespace warpsan
 
 // The reference is static, so that no lambda captures a copy of the variable. Reports leave the storage's suffix out.
-#define WARPSAN_UNCONSTRUCTED(Holder, name)                                                                  \
+#define WARPSAN_UNCONSTRUCTED(Holder, name)                                                                \
   alignas(Holder) __shared__ warpsan::device::Unconstructed<decltype(Holder::name)> name##__unconstructed; \
   static constexpr auto& name = name##__unconstructed.value
