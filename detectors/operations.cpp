@@ -94,7 +94,7 @@ void on_allocate(Object& object) {
 }
 
 void on_release(Object& object) {
-  object.fast_size = 0;
+  set_fast_size(object, 0);
   if (object.shadow == nullptr) return;
   if (std::ranges::any_of(shadow_of(object)->has_vacancies, std::identity())) forget_vacancies(object);
   if (__warpsan_current_lane == nullptr) {

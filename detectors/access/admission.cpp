@@ -129,8 +129,7 @@ void set_vacancy(Vacancy kind, const void* start, std::size_t used, std::size_t 
 
   const auto first = all.upper_bound(object->begin);
   const bool any = first != all.end() && first->first <= object->begin + object->size;
-  if (object->begin % 4 == 0)
-    object->fast_size = (any ? first->second.begin - object->begin : object->size) & ~std::size_t{3};
+  set_fast_size(*object, any ? first->second.begin - object->begin : object->size);
 }
 
 void forget_vacancies(const emu::Object& object) {

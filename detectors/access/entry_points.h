@@ -64,9 +64,9 @@ void __warpsan_store_local_origin(emu::Lane* lane, void* address, std::size_t si
 
 // Whether an access is aligned, and to whole words of an object that needs no special care.
 [[gnu::always_inline]] inline bool has_cells(const emu::Object& object, const void* address, std::size_t size,
-                                             std::size_t alignment) {
+                                             std::size_t alignment, bool write = false) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
-  return is_in_words(value - object.begin, object.fast_size, size) &&
+  return is_in_words(value - object.begin, write ? object.fast_write_size : object.fast_size, size) &&
          (alignment <= 4 || (value & (alignment - 1)) == 0);
 }
 

@@ -17,20 +17,16 @@ WARPSAN_INLINED HotWatch* __warpsan_fixed_watch(const Lane* lane) { return stati
 WARPSAN_INLINED std::size_t __warpsan_fixed_limit(const Object* object) { return object->fast_size; }
 WARPSAN_INLINED void* __warpsan_fixed_cells(const Object* object) { return object->cells; }
 
-constexpr std::size_t kLookAheadBytes = 256;
-
 // Where an access's cells would be, and whether it has any: it is in bounds, aligned, and needs no special care.
 struct Cells {
   Cell* first;
   bool exist;
 };
 
-WARPSAN_INLINED Cells __warpsan_cells(const Object* object, const void* address, std::size_t size, unsigned alignment) {
+WARPSAN_INLINED Cells __warpsan_cells(const Object* object, const void* address, std::size_t size, unsigned alignment,
+                                      bool write) {
   const std::size_t offset = reinterpret_cast<std::uintptr_t>(address) - object->begin;
-  // Later lanes mostly come next in memory, and a locked update cannot overlap its cache miss with anything.
-  __builtin_prefetch(static_cast<const char*>(address) + kLookAheadBytes);
-  __builtin_prefetch(cell_at(object->cells, offset + kLookAheadBytes));
-  return {cell_at(object->cells, offset), has_cells(*object, address, size, alignment)};
+  return {cell_at(object->cells, offset), has_cells(*object, address, size, alignment, write)};
 }
 
 // A shared variable is aligned for any access.
@@ -44,6 +40,7 @@ WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Obj
                                                std::size_t size, const HotWatch* watch, Cell* cells, bool exist,
                                                bool shared) {
   const Stamp self = stamp_of(*watch, *lane, *site);
+  if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
   if (exist && try_read(cells[0], *watch, self, shared) && (size == 4 || try_read(cells[1], *watch, self, shared)))
       [[likely]] {
     return {address, 0};

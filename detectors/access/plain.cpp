@@ -87,7 +87,8 @@ template <class Try>
 
 }  // namespace
 
-Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* address, std::size_t size) {
+[[gnu::noinline]] Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* address,
+                                         std::size_t size) {
   const BlockWatch& watch = watch_of(*lane);
   const Stamp self = stamp_of(watch, *lane, *site);
   const bool shared = object->space == Space::shared;
@@ -99,26 +100,24 @@ Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* addre
 }
 
 Checked __warpsan_read_word(Lane* lane, const Site* site, Object* object, void* address) {
-  if (Cell* cell = cells_of(*object, address, 4, 4)) {
-    const BlockWatch& watch = watch_of(*lane);
-    const Stamp self = stamp_of(watch, *lane, *site);
-    Stamp& second = second_of(*object, *cell);
-    if (object->space == Space::shared ? try_join(*cell, second, watch, self, 0, true)
-                                       : try_join(*cell, second, watch, self, 0, false))
-      return {address, 0};
-  }
-  return read_slowly(*lane, *site, *object, address, 4);
+  if (!has_cells(*object, address, 4, 4)) return read_slowly(*lane, *site, *object, address, 4);
+  Cell& cell = *cells_of(*object, address, 4, 4);
+  const BlockWatch& watch = watch_of(*lane);
+  const Stamp self = stamp_of(watch, *lane, *site);
+  if (try_second_read(cell, second_of(*object, cell), watch, self, object->space == Space::shared)) return {address, 0};
+  return __warpsan_read(lane, site, object, address, 4);
 }
 
 void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
                       std::uint64_t value, Origin origin) {
-  const HotWatch& watch = watch_of(*lane);
+  const BlockWatch& watch = watch_of(*lane);
   const Stamp self = stamp_of(watch, *lane, *site);
   const bool shared = object->space == Space::shared;
-  const bool settled = origin == 0 && object->space != Space::constant &&
-                       try_cells(*site, *object, address, size,
-                                 [&](Cell& cell, Stamp& /*second*/)
-                                     __attribute__((always_inline)) { return try_write(cell, watch, self, shared); });
+  const bool settled =
+      origin == 0 && object->space != Space::constant &&
+      try_cells(*site, *object, address, size, [&](Cell& cell, Stamp& /*second*/) __attribute__((always_inline)) {
+        return try_overwrite(cell, watch, self, shared);
+      });
   return settled ? address : write_slowly(*lane, *site, *object, address, size, value, origin);
 }
 

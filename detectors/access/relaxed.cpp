@@ -20,6 +20,7 @@ void observe(const Accessor& accessor, const Flag& flag, Order order) {
   BlockWatch& watch = watch_of(*accessor.lane);
   const ScopedClocks found = flag.read(watch.membership(), accessor.site->scope);
   ThreadSync& sync = watch.sync_of(*accessor.lane);
+  watch.last_release_read = accessor.site;
   sync.observed.join(found);
   sync.out_of_scope = flag.everything();
   if (acquires(order)) found.add_to(sync.acquired, accessor.site->scope);
@@ -50,7 +51,8 @@ std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std
   BlockWatch& watch = watch_of(*accessor.lane);
   const emu::Site& site = *accessor.site;
   const bool writes = op != AtomicOp::load;
-  if (op != AtomicOp::store && (site.flags & emu::Site::kResultDropped) == 0) watch.last_flag_read = &site;
+  if (op != AtomicOp::store && (site.flags & emu::Site::kResultDropped) == 0 && accessor.object->space != Space::shared)
+    watch.last_flag_read = &site;
   const bool publishes =
       writes && accessor.activity->releases &&
       (releases(order) || watch.has_released(*accessor.lane, reinterpret_cast<std::uintptr_t>(address)));

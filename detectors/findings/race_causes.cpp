@@ -36,7 +36,8 @@ std::optional<Explanation> explain_flag(const Accessor& accessor, const RaceSide
   const BlockWatch& watch = watch_of(*accessor.lane);
   ThreadSync sync = watch.sync;
   if (const LaneWatch* own = watch.find(*accessor.lane)) sync.join(own->sync);
-  const std::string flag = watch.last_flag_read != nullptr ? " at " + line_of({watch.last_flag_read}) : "";
+  const emu::Site* read = watch.last_release_read != nullptr ? watch.last_release_read : watch.last_flag_read;
+  const std::string flag = read != nullptr ? " at " + line_of({read}) : "";
 
   Clock observed;
   sync.observed.add_to(observed, Scope::system);

@@ -1,5 +1,7 @@
 #include "detectors/host/entry_points.h"
 
+#include <cstring>
+
 #include "detectors/access/admission.h"
 #include "detectors/host/host_thread.h"
 #include "detectors/shadow/record.h"
@@ -35,8 +37,12 @@ void change_flag(const emu::Object& object, const void* address, const Change& c
                  [&](History& history) { change(history, member); });
 }
 
-[[gnu::noinline]] void check_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* where) {
-  const emu::Object* object = emu::find_object(address);
+[[gnu::noinline]] void check_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* where,
+                                    const void* base) {
+  const emu::Object* object =
+      emu::arena::contains(reinterpret_cast<std::uintptr_t>(base)) ? emu::find_object(base) : nullptr;
+  if (object == nullptr || !object->contains(reinterpret_cast<std::uintptr_t>(base), 0))
+    object = emu::find_object(address);
   if (object == nullptr || size == 0 || object->space == Space::scratch || __warpsan_current_lane != nullptr) return;
   HostThread& thread = HostThread::current();
   const emu::Site& site = access_site(where != nullptr ? where : emu::current_call_site(), kind, size);
@@ -53,8 +59,13 @@ void change_flag(const emu::Object& object, const void* address, const Change& c
 
 }  // namespace
 
-void __warpsan_host_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* site) {
-  if (may_be_ours(address)) check_access(address, size, kind, site);
+void __warpsan_host_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* site,
+                           const void* base) {
+  if (may_be_ours(address)) check_access(address, size, kind, site, base);
+}
+
+void __warpsan_host_string(const char* text, const emu::Site* site) {
+  if (may_be_ours(text)) check_access(text, std::strlen(text) + 1, emu::SiteKind::read, site, text);
 }
 
 void __warpsan_host_publish(const void* address, Order order, bool is_store) {

@@ -8,7 +8,10 @@
 namespace warpsan::detect {
 extern "C" {
 
-void __warpsan_host_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* site);
+void __warpsan_host_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* site,
+                           const void* base);
+// The C library is about to read a whole string.
+void __warpsan_host_string(const char* text, const emu::Site* site);
 
 // Before an atomic or volatile write, and after such a read, to any memory.
 void __warpsan_host_publish(const void* address, Order order, bool is_store);

@@ -77,7 +77,7 @@ void BlockWatch::begin() {
   undefined_sources_.clear();
   tags = block->number * 7919;
   barriers_passed = 0;
-  last_barrier = last_flag_read = nullptr;
+  last_barrier = last_flag_read = last_release_read = nullptr;
 }
 
 void BlockWatch::take_turn() {

@@ -122,6 +122,10 @@ class BlockWatch : public HotWatch {
   // Whether an earlier access by this block precedes the lane's next.
   [[nodiscard]] bool follows_in_block(const emu::Lane& lane, Stamp past) const;
   [[nodiscard]] bool has_acquired(const emu::Lane& lane, const Party& past) const;
+  // Whether this block made the access before its last barrier, if two comparisons can tell.
+  [[nodiscard]] bool is_before_barrier(Stamp stamp) const {
+    return stamp >= segment_begin_ && stamp < epoch && segment_begin_ != 0;
+  }
   // Whether another block of this launch made the access, if one comparison can tell.
   [[nodiscard]] bool is_from_other_block(Stamp stamp) const {
     return stamp - others_begin_ < others_length_ && !owns(stamp);
@@ -149,6 +153,7 @@ class BlockWatch : public HotWatch {
   std::uint64_t barriers_passed = 0;
   const emu::Site* last_barrier = nullptr;
   const emu::Site* last_flag_read = nullptr;
+  const emu::Site* last_release_read = nullptr;  // the last that found a release there
   std::uint64_t volatile_value = 0;
 
  private:

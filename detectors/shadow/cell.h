@@ -71,17 +71,25 @@ constexpr Stamp kSpilled = kLocked + site_bits(2);
          (read & (kTickBits | kFlagBits)) == (watch.now | kBlockCrowd | kind);
 }
 
+// Later lanes mostly come next in memory, and a locked update cannot overlap its cache miss with anything.
+template <class Word>
+[[gnu::always_inline]] inline void look_ahead(const Word* word) {
+  constexpr std::size_t kWords = 64;
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(word) + kWords * sizeof(Word)));
+}
+
 // These return false if the access needs more thought. They may have recorded it, which the next attempt will accept.
 
 [[gnu::always_inline]] inline bool try_read(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
   Stamp read = shared ? cell.read : peek(cell);
   if (shared) {
-    if (read >= watch.epoch) return crowd_includes(read, watch, 0, true);
+    if (__builtin_expect_with_probability(read >= watch.epoch, true, 0.7)) return crowd_includes(read, watch, 0, true);
     if (!is_defined_before(cell.write, watch.epoch)) return false;
     cell.read = self;
     return true;
   }
   if (read >= watch.horizon) return crowd_includes(read, watch, 0, false);
+  look_ahead(&cell);
   // An atomic update in global memory still matters to other streams' reads. The write is looked at last, so that a
   // writer on another worker either is seen here or sees this read.
   return (read & kAtomics) == 0 &&
@@ -91,6 +99,7 @@ constexpr Stamp kSpilled = kLocked + site_bits(2);
 
 [[gnu::always_inline]] inline bool try_write(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
   const Stamp horizon = shared ? watch.epoch : watch.horizon;
+  if (!shared) look_ahead(&cell);
   const Stamp read = try_lock(cell, shared);
   if ((read < horizon || is_own(read, self)) && (cell.write < horizon || is_own(cell.write, self))) [[likely]] {
     cell.write = self;

@@ -1,4 +1,5 @@
-// The commonest updates of a cell that the inlined checks leave to a call: those that make or join a crowd.
+// The commonest updates of a cell that the inlined checks leave to a call: those that make or join a crowd, and those
+// that follow an access by the same block.
 #pragma once
 
 #include "detectors/shadow/cell.h"
@@ -19,21 +20,50 @@ namespace warpsan::detect {
     unlock(cell, next, shared);
     return recorded;
   };
-  if (!settled_write && !is_own(cell.write, self)) return finish(read, false);
+  const bool block_write = settled_write || watch.is_before_barrier(cell.write);
+  if (!block_write && !is_own(cell.write, self)) return finish(read, false);
 
   const bool same_kind = flags == kind || flags == (kBlockCrowd | kind) || flags == (kGridCrowd | kind);
   if (read < horizon && (shared || same_kind || read == 0)) return finish(self | kind, true);
+  if (same_kind && (flags & kGridCrowd) == 0 && watch.is_before_barrier(read)) return finish(self | kind, true);
   if (flags == kind && same_thread_and_tick(read, self)) return finish(read, true);
-  if (!same_kind || !settled_write || watch.independent_bits == 0) return finish(read, false);
+  if (!same_kind || !block_write || watch.independent_bits == 0) return finish(read, false);
 
   if (flags == kind && tick_of(read) == tick_of(self)) {
     if (((read ^ self) & watch.independent_bits) == 0) return finish(read, false);
     second = past;
     return finish(self | kBlockCrowd | kind, true);
   }
-  if (shared || !watch.is_from_other_block(past)) return finish(read, false);
+  if (shared || !settled_write || !watch.is_from_other_block(past)) return finish(read, false);
   second = std::min(past, self);
   return finish(std::max(past, self) | kGridCrowd | kind, true);
+}
+
+// The commonest case of the above: the block's second reader of a word.
+[[gnu::always_inline]] inline bool try_second_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp self,
+                                                   bool shared) {
+  Stamp read = peek(cell);
+  if ((read & (kTickBits | kFlagBits)) != watch.now || ((read ^ self) & watch.independent_bits) == 0) return false;
+  if (!shared && !__atomic_compare_exchange_n(&cell.read, &read, kLocked, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+    return false;
+  const bool settled = is_defined_before(cell.write, shared ? watch.epoch : watch.horizon);
+  if (settled) second = read;
+  unlock(cell, settled ? self | kBlockCrowd : read);
+  return settled;
+}
+
+// As try_join(), for a plain write.
+[[gnu::always_inline]] inline bool try_overwrite(Cell& cell, const BlockWatch& watch, Stamp self, bool shared) {
+  const Stamp read = try_lock(cell, shared);
+  if (read == kLocked) return false;
+  const auto precedes = [&](Stamp past) {
+    return past < (shared ? watch.epoch : watch.horizon) || is_own(past, self) ||
+           ((past & kGridCrowd) == 0 && watch.is_before_barrier(past));
+  };
+  const bool settled = precedes(read) && precedes(cell.write & ~kUnwritten);
+  if (settled) cell.write = self;
+  unlock(cell, settled ? 0 : read, shared);
+  return settled;
 }
 
 }  // namespace warpsan::detect

@@ -53,7 +53,7 @@ void Shadow::attach(emu::Object& object) {
   object.shadow = this;
   object.cells = &word_at(object.begin);
   object.second_cells = seconds(0) + (object.begin - base_) / 4;
-  object.fast_size = object.begin % 4 == 0 ? object.size & ~std::size_t{3} : 0;
+  set_fast_size(object, object.size);
 }
 
 // The other planes are written when a word is split.

@@ -129,6 +129,12 @@ class Shadow {
   std::vector<History*> spare_histories_;
 };
 
+// Lets the inlined checks handle the object's first `bytes`.
+inline void set_fast_size(emu::Object& object, std::size_t bytes) {
+  object.fast_size = object.begin % 4 == 0 ? bytes & ~std::size_t{3} : 0;
+  object.fast_write_size = object.space == Space::constant ? 0 : object.fast_size;
+}
+
 inline Shadow* shadow_of(const emu::Object& object) { return static_cast<Shadow*>(object.shadow); }
 
 }  // namespace warpsan::detect

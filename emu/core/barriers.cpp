@@ -45,8 +45,12 @@ void Block::complete_barrier() {
     at_grid_barrier_ = true;
     note_movement();
     grid_barriers_passed_ = execution->arrive_at_grid_barrier();
-  } else {
+  } else if (barriers_left_ != 0) {
+    --barriers_left_;
     release_barrier();
+  } else {
+    at_barrier_count_ = 0;
+    for (Lane* lane : waiting) record_pause(*lane, *lane->site, LaneState::computing);
   }
 }
 

@@ -32,6 +32,7 @@ void Block::prepare(Execution& owner) {
   std::array<std::uint32_t, 3> index{};
   for (Lane& lane : lanes_) {
     lane.block = this;
+    lane.locals = nullptr;
     lane.rank = static_cast<std::uint16_t>(order_.size());
     lane.index = index;
     lane.stack = lane_loop_ ? frames_.data() + lane.rank * frame_bytes : nullptr;
@@ -100,6 +101,8 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
 
 Progress Block::run_turn(StackPool& stacks) {
   stacks_ = &stacks;
+  constexpr unsigned kBarriersPerTurn = 1U << 14;
+  barriers_left_ = kBarriersPerTurn;
   progress_ = Progress::stuck;
   if (at_grid_barrier_ && execution->grid_barriers_passed() == grid_barriers_passed_) return progress_;
   observer::on_block_turn(*this);
@@ -207,6 +210,7 @@ void Block::leave_fiber(std::byte* stack) {
 
 void Block::exit_lane(Lane& lane) {
   std::byte* stack = lane.stack;
+  lane.locals = nullptr;
   end_streak(lane);
   retire(lane);
   if (!lane_loop_) leave_fiber(stack);

@@ -40,7 +40,9 @@ struct Sweep {
   Lane* next = nullptr;  // null if no lane is left; stale during a streak
 
   // The streak: the lanes from `first` up to the running one have all stopped in this way, and nothing else says so.
-  const void* to = nullptr;  // null if there is none
+  // Stops are told apart by number, because the code generator may merge the places where they resume.
+  std::uint32_t stop = 0;  // 0 if there is no streak
+  const void* to = nullptr;
   Lane* first = nullptr;
   const Site* site = nullptr;
   LaneState why = LaneState::running;
@@ -72,7 +74,7 @@ class Block {
   // These two are for a lane loop. The second is pause(), or the lane's end, for a lane that does not extend the
   // streak.
   Lane* begin_lane_loop(const void* start);
-  Lane* pause_in_lane_loop(Lane& lane, const Site* site, LaneState why, const void* resume_point);
+  Lane* pause_in_lane_loop(Lane& lane, const Site* site, LaneState why, const void* resume_point, std::uint32_t stop);
   // Makes `next` the running lane, and returns its fiber; or the worker's context, if it is null.
   Context enter(Lane* next);
   void note_movement() { progress_ = Progress::moved; }
@@ -122,7 +124,7 @@ class Block {
   void run_lane_loop();
   void begin_sweep(const void* from);
   void end_streak(Lane& running) {
-    if (sweep.to != nullptr) record_streak(running);
+    if (sweep.stop != 0) record_streak(running);
   }
   void record_streak(Lane& running);
   void retire_streak(unsigned first, unsigned end);
@@ -155,6 +157,7 @@ class Block {
   std::uint32_t converging_warps_ = 0;
   Progress progress_ = Progress::stuck;
 
+  unsigned barriers_left_ = 0;  // in this turn, so that a loop with a barrier need not count its own turns
   unsigned at_barrier_count_ = 0, barrier_votes_ = 0;
   const Site* barrier_site_ = nullptr;
   bool barrier_diverged_ = false, barrier_has_votes_ = false, at_grid_barrier_ = false;

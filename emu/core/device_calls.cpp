@@ -36,7 +36,12 @@ constinit Object unchecked_memory = object_in(Space::scratch, SIZE_MAX);
 
 Object* __warpsan_resolve_outside_arena(Lane* lane, const void* address) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
-  if (value - reinterpret_cast<std::uintptr_t>(lane->stack) < lane->block->execution->stack_bytes) return &local_memory;
+  if (value - reinterpret_cast<std::uintptr_t>(lane->stack) < lane->block->execution->stack_bytes) {
+    for (Object* local = lane->locals; local != nullptr; local = local->next_local) {
+      if (local->contains(value, 0)) return local;
+    }
+    return &local_memory;
+  }
   if (Object* object = lane->block->shared_object_at(value)) return object;
   Object* object = find_object(address);
   return object != nullptr ? object : &no_memory;

@@ -19,7 +19,7 @@ struct WarpResult {
 // These two are only markers, which the pass makes into switches of fibers or jumps in a lane loop. At the first the
 // lane stops, and `next` runs. The second stands for Block::pause().
 extern "C" void __warpsan_pass_to(Lane* lane, Lane* next);
-extern "C" void __warpsan_pause(Lane* lane, const Site* site, LaneState why);
+extern "C" [[clang::nomerge]] void __warpsan_pause(Lane* lane, const Site* site, LaneState why);
 
 WARPSAN_INLINED void __warpsan_pass_to_on_fiber(Lane* lane, Lane* next) { suspend(*lane, next); }
 WARPSAN_INLINED void __warpsan_pause_on_fiber(Lane* lane, const Site* site, LaneState why) {
@@ -33,10 +33,11 @@ WARPSAN_INLINED std::byte* __warpsan_loop_frame(const Lane* lane) { return lane-
 WARPSAN_INLINED const void* __warpsan_loop_resume_point(const Lane* lane) { return lane->resume_point; }
 WARPSAN_INLINED void __warpsan_loop_leave(Lane* lane, const void* resume_point) { lane->resume_point = resume_point; }
 WARPSAN_INLINED const void* __warpsan_loop_sweep_point(const Block* block) { return block->sweep.from; }
-WARPSAN_INLINED const void* __warpsan_loop_streak_point(const Block* block) { return block->sweep.to; }
+WARPSAN_INLINED std::uint32_t __warpsan_loop_streak_stop(const Block* block) { return block->sweep.stop; }
 WARPSAN_INLINED Lane* __warpsan_loop_last_lane(const Block* block) { return block->sweep.last; }
-WARPSAN_INLINED Lane* __warpsan_loop_pause(Lane* lane, const Site* site, LaneState why, const void* resume_point) {
-  return lane->block->pause_in_lane_loop(*lane, site, why, resume_point);
+WARPSAN_INLINED Lane* __warpsan_loop_pause(Lane* lane, const Site* site, LaneState why, const void* resume_point,
+                                           std::uint32_t stop) {
+  return lane->block->pause_in_lane_loop(*lane, site, why, resume_point, stop);
 }
 
 // What the __warpsan_fixed_* functions load cannot change while a lane runs, and the pass tells the optimiser so.
@@ -71,13 +72,18 @@ WARPSAN_INLINED Object* __warpsan_resolve(Lane* lane, const void* address) {
 WARPSAN_INLINED Object* __warpsan_any_local() { return &local_memory; }
 WARPSAN_INLINED Object* __warpsan_unchecked_object() { return &unchecked_memory; }
 
-// For a local whose pointer is mixed with others'.
+// For a local whose pointer is mixed with others', or escapes.
 WARPSAN_INLINED void __warpsan_describe_local(Object* object, const void* begin, const Variable* variable) {
   *object = {.begin = reinterpret_cast<std::uintptr_t>(begin),
              .size = variable->size,
              .variable = variable,
              .space = Space::local};
 }
+
+WARPSAN_INLINED void __warpsan_push_local(Lane* lane, Object* local) {
+  local->next_local = std::exchange(lane->locals, local);
+}
+WARPSAN_INLINED void __warpsan_pop_locals(Lane* lane, const Object* first) { lane->locals = first->next_local; }
 
 WARPSAN_INLINED void __warpsan_check_stack(Lane* lane, const Site* site, const std::byte* stack_pointer) {
   if (stack_pointer < lane->stack + kStackReserveBytes) [[unlikely]] {

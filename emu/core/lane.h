@@ -57,9 +57,14 @@ struct alignas(64) Lane {
   std::uint32_t selector = 0, width = 0;
   std::uint64_t polled = 0, polled_before = 0;  // digests of what this turn of a loop and the last one read
 
+  Object* locals = nullptr;  // a list of those whose addresses the pass could not follow, innermost first
+  std::array<std::byte, 64> padding{};
+
   [[nodiscard]] unsigned warp() const { return rank / kWarpSize; }
   [[nodiscard]] unsigned lane_id() const { return rank % kWarpSize; }
 };
+
+static_assert(sizeof(Lane) / 64 % 2 == 1, "the first lines of a block's lanes must spread over all the cache's sets");
 
 // Saves the caller's context in `save`, and continues `next`.
 [[gnu::always_inline]] inline void switch_context(Context& save, Context next) {

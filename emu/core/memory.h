@@ -24,14 +24,15 @@ enum class Family : std::uint8_t {
 
 struct alignas(128) Object {
   std::uintptr_t begin;
-  // The next four belong to the observer.
-  std::size_t fast_size;
+  // The next five belong to the observer.
+  std::size_t fast_size, fast_write_size;
   void* cells;
   void* second_cells;
   void* shadow;
 
   std::size_t size;
   const Variable* variable;
+  Object* next_local;     // see Lane::locals
   const char* allocator;  // the call that made it, such as "cudaMalloc"
   const Site* allocated_at;
   const Site* freed_at;

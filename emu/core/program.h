@@ -36,7 +36,7 @@ struct Site {
   enum Flag : std::uint8_t {
     kCopy = 1,           // moves bytes without looking at them
     kPolls = 2,          // the value read decides whether a loop repeats
-    kReadsToo = 4,       // an atomic read-modify-write
+    kReadsToo = 4,       // an atomic update whose outcome depends on the old value
     kResultDropped = 8,  // a call or atomic whose result the program ignores
   };
   // A kernel numbers its own sites from 1. All other sites are numbered at run time, from kFirstSharedId.

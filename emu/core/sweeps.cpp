@@ -38,17 +38,23 @@ Lane* Block::begin_lane_loop(const void* start) {
 
 void Block::begin_sweep(const void* from) { sweep = {.from = from, .last = &lanes_.back(), .next = &lanes_.front()}; }
 
-Lane* Block::pause_in_lane_loop(Lane& lane, const Site* site, LaneState why, const void* resume_point) {
-  const bool together = sweep.to == resume_point && sweep.why == why && sweep.first == &lanes_.front();
-  if (together && (why == LaneState::block_barrier || why == LaneState::running)) {
-    if (why == LaneState::block_barrier) observer::on_block_barrier(*this, *site);
+Lane* Block::pause_in_lane_loop(Lane& lane, const Site* site, LaneState why, const void* resume_point,
+                                std::uint32_t stop) {
+  const bool together = sweep.stop == stop && sweep.why == why && sweep.first == &lanes_.front();
+  const bool passes_barrier = together && why == LaneState::block_barrier && barriers_left_ != 0;
+  if (passes_barrier) {
+    --barriers_left_;
+    observer::on_block_barrier(*this, *site);
+  }
+  if (passes_barrier || (together && why == LaneState::running)) {
     begin_sweep(resume_point);
     return next_lane();
   }
 
   end_streak(lane);
   if (sweep.next != nullptr) {
-    std::tie(sweep.to, sweep.first, sweep.site, sweep.why) = std::tuple(resume_point, &lane, site, why);
+    std::tie(sweep.stop, sweep.to, sweep.first, sweep.site, sweep.why) =
+        std::tuple(stop, resume_point, &lane, site, why);
   } else if (why == LaneState::exited) {
     retire(lane);
   } else {
@@ -66,11 +72,11 @@ Lane* Block::pause_in_lane_loop(Lane& lane, const Site* site, LaneState why, con
 }
 
 void Block::record_streak(Lane& running) {
-  const void* resume_point = std::exchange(sweep.to, nullptr);
+  sweep.stop = 0;
   sweep.next = &running != sweep.last ? &running + 1 : nullptr;
   if (sweep.why == LaneState::exited) return retire_streak(sweep.first->rank, running.rank);
   for (Lane& lane : std::span(sweep.first, &running)) {
-    lane.resume_point = resume_point;
+    lane.resume_point = sweep.to;
     record_pause(lane, *sweep.site, sweep.why);
   }
 }

@@ -102,7 +102,7 @@ Value* FunctionLowering::check_object(Builder& builder, const Mark& mark, Check&
   }
   const bool inlined = inlined_checks_.contains(mark.call());
   if (inlined) {
-    add_cells(arguments, builder, mark.address(), mark.size(), mark.alignment());
+    add_cells(arguments, builder, mark.address(), mark.size(), mark.alignment(), write);
     arguments.push_back(builder.getInt1(check.target.kind == Target::Kind::shared));
   }
   if (write) return runtime_.call(builder, inlined ? "__warpsan_inlined_write" : "__warpsan_write", arguments);
@@ -118,19 +118,19 @@ Value* FunctionLowering::watch() {
 
 // The arguments that an inlined check has besides a called one's.
 void FunctionLowering::add_cells(llvm::SmallVectorImpl<Value*>& arguments, Builder& builder, Value* address,
-                                 Value* size, unsigned alignment) {
-  Value* cells = cells_of(builder, address, size, alignment);
+                                 Value* size, unsigned alignment, bool write) {
+  Value* cells = cells_of(builder, address, size, alignment, write);
   arguments.append({watch(), builder.CreateExtractValue(cells, 0), builder.CreateExtractValue(cells, 1)});
 }
 
-Value* FunctionLowering::cells_of(Builder& builder, Value* address, Value* size, unsigned alignment) {
+Value* FunctionLowering::cells_of(Builder& builder, Value* address, Value* size, unsigned alignment, bool write) {
   const Target target = provenance_.target_of(address);
   Value* object = provenance_.object_of(address);
   const auto call = [&](llvm::StringRef name, llvm::ArrayRef<Value*> arguments) {
     return runtime_.call_without_lane(builder, name, arguments);
   };
   if (target.kind != Target::Kind::shared)
-    return call("__warpsan_cells", {object, address, size, builder.getInt32(alignment)});
+    return call("__warpsan_cells", {object, address, size, builder.getInt32(alignment), builder.getInt1(write)});
   Value* limit = target.size != 0 ? static_cast<Value*>(builder.getInt64(target.size / 4 * 4))
                                   : call("__warpsan_fixed_limit", object);
   // The optimiser can tell more about a sum of indices than about a difference of addresses.

@@ -74,8 +74,8 @@ Value* FunctionLowering::lower_atomic(Builder& builder, llvm::CallInst& call) {
     runtime_.call(builder, "__warpsan_rt_unsupported", {runtime_.site(call), feature});
     return builder.getInt64(0);
   }
-  const unsigned flags = (polling_.contains(&call) ? emu::Site::kPolls : 0) |
-                         (op > AtomicOp::store ? emu::Site::kReadsToo : 0) |
+  const bool reads_too = op > AtomicOp::exchange || (op == AtomicOp::exchange && !call.use_empty());
+  const unsigned flags = (polling_.contains(&call) ? emu::Site::kPolls : 0) | (reads_too ? emu::Site::kReadsToo : 0) |
                          (call.use_empty() ? emu::Site::kResultDropped : 0);
   const auto kind = op == AtomicOp::load ? emu::SiteKind::atomic_read : emu::SiteKind::atomic_write;
   Value* address = call.getArgOperand(0);
@@ -89,7 +89,7 @@ Value* FunctionLowering::lower_atomic(Builder& builder, llvm::CallInst& call) {
       call.getArgOperand(5)};
   if (provenance_.target_of(address).kind != Target::Kind::shared || *size != 4)
     return runtime_.call(builder, "__warpsan_rt_atomic", arguments);
-  add_cells(arguments, builder, address, builder.getInt64(4), 4);
+  add_cells(arguments, builder, address, builder.getInt64(4), 4, true);
   return runtime_.call(builder, "__warpsan_inlined_shared_atomic", arguments);
 }
 

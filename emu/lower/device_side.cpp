@@ -82,7 +82,10 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
     finish_debug_info(module, functions, variables, tables);
   } else {
     llvm::StripDebugInfo(module);
-    for (llvm::Function* function : functions) passes.optimise_device(*function);
+    for (llvm::Function* function : functions) {
+      passes.optimise_device(*function);
+      sink_origin_merges(*function);
+    }
   }
   std::vector<llvm::Constant*> records;
   for (KernelRecord& kernel : kernels) {

@@ -30,10 +30,6 @@ bool is_builtin(llvm::StringRef name) {
   return name == "vprintf" || (name.starts_with("__warpsan_") && !is_pure_library_function(name));
 }
 
-bool calls_device_function(const llvm::CallInst& call) {
-  return callee_name(&call).empty() || callee_name(&call).contains(kDeviceSuffix);
-}
-
 llvm::Constant* section_bound(llvm::Module& module, llvm::StringRef prefix) {
   llvm::Constant* bound =
       module.getOrInsertGlobal((prefix + kDeviceSection).str(), llvm::Type::getInt8Ty(module.getContext()));
@@ -73,6 +69,7 @@ FunctionSummary FunctionLowering::run() {
   }
   for (Instruction* instruction : instructions_) visit(*instruction);
   origins_.complete_phis();
+  provenance_.publish_escaping_locals(function_, instructions_);
   summary_.shared_variables = provenance_.place_shared_variables(function_);
   for (const auto& [old, with] : llvm::reverse(replacements_)) replace(*old, with);
   runtime_.inline_calls();

@@ -48,8 +48,8 @@ class FunctionLowering {
   llvm::Value* check_object(Builder& builder, const Mark& mark, Check& check, llvm::Constant* site);
   llvm::Value* watch();
   void add_cells(llvm::SmallVectorImpl<llvm::Value*>& arguments, Builder& builder, llvm::Value* address,
-                 llvm::Value* size, unsigned alignment);
-  llvm::Value* cells_of(Builder& builder, llvm::Value* address, llvm::Value* size, unsigned alignment);
+                 llvm::Value* size, unsigned alignment, bool write);
+  llvm::Value* cells_of(Builder& builder, llvm::Value* address, llvm::Value* size, unsigned alignment, bool write);
   bool is_local(llvm::Value* pointer);
   llvm::Value* origin_in_memory(Builder& builder, llvm::Value* pointer, llvm::Value* size);
   void visit_load(llvm::LoadInst& load);

@@ -75,12 +75,24 @@ class HostInstrumenter {
     return !llvm::isa<llvm::Constant>(base) && !llvm::isa<llvm::IntrinsicInst>(base);
   }
 
+  static Value* derived_from(Value* pointer) {
+    while (auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(pointer)) pointer = element->getPointerOperand();
+    return pointer;
+  }
+
+  void announce_string(llvm::CallBase& call, unsigned index) {
+    Value* text = call.getArgOperand(index);
+    if (!text->getType()->isPointerTy() || !may_be_cuda_memory(text)) return;
+    Builder builder(&call);
+    call_external(builder, "__warpsan_host_string", builder.getVoidTy(), {text, site(call)});
+  }
+
   void announce(Instruction& at, Value* pointer, Value* size, SiteKind kind) {
     if (!may_be_cuda_memory(pointer)) return;
     Builder builder(&at);
     call_external(builder, "__warpsan_host_access", builder.getVoidTy(),
                   {pointer, builder.CreateZExt(size, builder.getInt64Ty()),
-                   builder.getInt8(static_cast<unsigned>(kind)), site(at)});
+                   builder.getInt8(static_cast<unsigned>(kind)), site(at), derived_from(pointer)});
   }
 
   Value* size_of(llvm::Type* type) {
@@ -144,10 +156,14 @@ class HostInstrumenter {
     const llvm::Function* callee = call.getCalledFunction();
     if (callee == nullptr || !callee->isDeclaration()) return;
     const llvm::StringRef name = callee->getName();
+    if (name == "strcpy" && call.arg_size() == 2) announce_string(call, 1);
     Builder builder(&call);
     if ((name == "memcmp" || name == "bcmp") && call.arg_size() == 3) {
       announce(call, call.getArgOperand(0), call.getArgOperand(2), SiteKind::read);
       announce(call, call.getArgOperand(1), call.getArgOperand(2), SiteKind::read);
+    } else if (llvm::is_contained({"strlen", "puts", "fputs", "atoi", "atol", "atof", "strdup"}, name) &&
+               !call.arg_empty()) {
+      announce_string(call, 0);
     } else if ((name == "fread" || name == "fwrite") && call.arg_size() == 4) {
       announce(call, call.getArgOperand(0), builder.CreateMul(call.getArgOperand(1), call.getArgOperand(2)),
                name == "fread" ? SiteKind::write : SiteKind::read);

@@ -57,6 +57,7 @@ class LaneLoop {
     }
     keep_live_values();
     kernel.frame_bytes = llvm::alignTo(frame_bytes_, frame_alignment_);
+    for (Instruction* next : next_frames_) next->setOperand(1, builder_.getInt64(kernel.frame_bytes));
     for (llvm::CallInst* call : helpers_) inline_call(*call);
   }
 
@@ -88,6 +89,7 @@ class LaneLoop {
   void add_dispatch() {
     llvm::CallInst* marker = calls_of(function_, kBeginLane).front();
     head_ = marker->getParent();
+    for (const BasicBlock* block : llvm::inverse_depth_first(head_)) before_lanes_.insert(block);
     BasicBlock* start = head_->splitBasicBlock(marker);
     BasicBlock* choice = new_block();
     BasicBlock* chosen = new_block();
@@ -109,11 +111,12 @@ class LaneLoop {
     builder_.SetInsertPoint(dispatch_);
     lane_ = builder_.CreatePHI(builder_.getPtrTy(), 2);
     target_ = builder_.CreatePHI(builder_.getPtrTy(), 2);
-    frame_ = helper("frame", lane_);
+    frame_ = builder_.CreatePHI(builder_.getPtrTy(), 2);
     resume_ = builder_.CreateIndirectBr(target_);
     resume_->addDestination(start);
     builder_.SetInsertPoint(chosen);
-    go_to_dispatch(choice_, helper("resume_point", choice_));
+    Value* frame = helper("frame", choice_);
+    go_to_dispatch(choice_, frame, helper("resume_point", choice_));
     replace(*marker, lane_);
   }
 
@@ -125,20 +128,25 @@ class LaneLoop {
     for (llvm::AllocaInst* local : instructions_of<llvm::AllocaInst>(function_)) {
       replace(*local, in_frame(reserve(*local->getAllocationSize(layout_), local->getAlign())));
     }
+    // The optimiser may have put arithmetic on a local's address at the very start.
+    for (Instruction& known : *dispatch_) {
+      for (llvm::User* user : llvm::to_vector(known.users())) {
+        auto* instruction = llvm::cast<Instruction>(user);
+        if (before_lanes_.contains(instruction->getParent())) instruction->moveBefore(resume_);
+      }
+    }
     kernel_.local_bytes = frame_bytes_;
     reserve(kLocalPaddingBytes, llvm::Align(1));
   }
 
   // What is known before the dispatch, or in it, need not be kept in frames.
   void hoist_invariants() {
-    llvm::DenseSet<const BasicBlock*> before_lanes = {head_};
-    for (BasicBlock* block : llvm::inverse_depth_first(head_)) before_lanes.insert(block);
     const auto is_uniform = [&](const Value* value) {
       const auto* instruction = llvm::dyn_cast<Instruction>(value);
-      return instruction == nullptr || before_lanes.contains(instruction->getParent());
+      return instruction == nullptr || before_lanes_.contains(instruction->getParent());
     };
     for (BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
-      if (before_lanes.contains(block) || block == dispatch_) continue;
+      if (before_lanes_.contains(block) || block == dispatch_) continue;
       for (Instruction& instruction : llvm::make_early_inc_range(*block)) {
         const bool movable = instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load) ||
                              (!instruction.mayReadFromMemory() && llvm::isSafeToSpeculativelyExecute(&instruction));
@@ -146,15 +154,15 @@ class LaneLoop {
         auto* base = field != nullptr ? llvm::dyn_cast<Instruction>(field->getPointerOperand()) : nullptr;
         if (movable && llvm::all_of(instruction.operands(), is_uniform)) {
           instruction.moveBefore(head_->getTerminator());
-        } else if (base != nullptr && field->hasAllConstantIndices() &&
-                   (base == lane_ || base->getParent() == dispatch_)) {
+        } else if (base != nullptr && field->hasAllConstantIndices() && base->getParent() == dispatch_) {
           field->moveBefore(resume_);
         }
       }
     }
   }
 
-  void go_to_dispatch(Value* lane, Value* target) {
+  void go_to_dispatch(Value* lane, Value* frame, Value* target) {
+    frame_->addIncoming(frame, builder_.GetInsertBlock());
     lane_->addIncoming(lane, builder_.GetInsertBlock());
     target_->addIncoming(target, builder_.GetInsertBlock());
     builder_.CreateBr(dispatch_);
@@ -187,32 +195,34 @@ class LaneLoop {
 
   void pause(llvm::CallInst& marker) {
     Value* site = marker.getArgOperand(1);
+    if (!llvm::isa<llvm::Constant>(site)) fail(Status::internal, "the optimiser merged two barriers");
     Value* why = marker.getArgOperand(2);
-    stop(site, why, add_resume_point(marker));
+    Value* resume_point = add_resume_point(marker);
+    stop(site, why, resume_point, resume_->getNumDestinations());
   }
 
   void end_lane(llvm::ReturnInst& exit) {
     builder_.SetInsertPoint(exit.getParent());
     exit.eraseFromParent();
-    Value* nowhere = builder_.CreateIntToPtr(builder_.getInt64(1), builder_.getPtrTy());
-    stop(llvm::ConstantPointerNull::get(builder_.getPtrTy()),
-         builder_.getInt8(static_cast<unsigned>(emu::LaneState::exited)), nowhere);
+    Value* none = llvm::ConstantPointerNull::get(builder_.getPtrTy());
+    stop(none, builder_.getInt8(static_cast<unsigned>(emu::LaneState::exited)), none, 1);
   }
 
-  void stop(Value* site, Value* why, Value* resume_point) {
+  void stop(Value* site, Value* why, Value* resume_point, unsigned number) {
     BasicBlock* in_streak = new_block();
     BasicBlock* onward = new_block();
     BasicBlock* scheduler = new_block();
     llvm::MDNode* mostly = llvm::MDBuilder(function_.getContext()).createBranchWeights(100, 1);
-    builder_.CreateCondBr(builder_.CreateICmpEQ(helper("streak_point", block_), resume_point), in_streak, scheduler,
-                          mostly);
+    builder_.CreateCondBr(builder_.CreateICmpEQ(helper("streak_stop", block_), builder_.getInt32(number)), in_streak,
+                          scheduler, mostly);
     builder_.SetInsertPoint(in_streak);
     builder_.CreateCondBr(builder_.CreateICmpNE(lane_, last_lane_), onward, scheduler, mostly);
     builder_.SetInsertPoint(onward);
     Value* next = builder_.CreateConstGEP1_64(builder_.getInt8Ty(), lane_, sizeof(emu::Lane));
-    go_to_dispatch(next, helper("sweep_point", block_));
+    next_frames_.push_back(llvm::cast<Instruction>(in_frame(0)));
+    go_to_dispatch(next, next_frames_.back(), helper("sweep_point", block_));
     builder_.SetInsertPoint(scheduler);
-    go_to_choice(helper("pause", {lane_, site, why, resume_point}));
+    go_to_choice(helper("pause", {lane_, site, why, resume_point, builder_.getInt32(number)}));
   }
 
   // A value is live across a resume point exactly if it no longer dominates its use.
@@ -285,11 +295,13 @@ class LaneLoop {
   Builder builder_;
 
   BasicBlock *head_ = nullptr, *dispatch_ = nullptr, *done_ = nullptr;
-  llvm::PHINode *choice_ = nullptr, *lane_ = nullptr, *target_ = nullptr;
-  Value *block_ = nullptr, *last_lane_ = nullptr, *frame_ = nullptr;
+  llvm::PHINode *choice_ = nullptr, *lane_ = nullptr, *frame_ = nullptr, *target_ = nullptr;
+  Value *block_ = nullptr, *last_lane_ = nullptr;
+  std::vector<Instruction*> next_frames_;  // they get their offset once the frame's size is known
   llvm::IndirectBrInst* resume_ = nullptr;
   llvm::DenseMap<BasicBlock*, BasicBlock*> left_from_;  // by resume point
   llvm::DenseSet<const Instruction*> in_loops_;
+  llvm::DenseSet<const BasicBlock*> before_lanes_;
   std::vector<llvm::CallInst*> helpers_;
   std::uint64_t frame_bytes_ = 0;
   llvm::Align frame_alignment_{16};

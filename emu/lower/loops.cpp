@@ -140,7 +140,7 @@ struct Plan {
   bool may_wait = false;
   bool strides = false;
   bool innermost = false;
-  bool counted = false;
+  bool bounded = false;  // its lanes will stop soon without our help
 };
 
 class Planner {
@@ -166,7 +166,7 @@ class Planner {
     result.header = loop.getHeader();
     result.strides = strides_through_memory(loop);
     result.innermost = loop.isInnermost();
-    result.counted = is_counted(loop);
+    result.bounded = (loop.isInnermost() && is_counted(loop)) || always_meets_barrier(loop);
     result.where = result.back_edge->getDebugLoc();
 
     Slice slice(loop, dominators_, post_dominators_);
@@ -204,6 +204,16 @@ class Planner {
     return result;
   }
 
+  [[nodiscard]] bool always_meets_barrier(const llvm::Loop& loop) const {
+    const auto is_block_barrier = [](const Instruction& each) {
+      return callee_name(&each) == "__warpsan_barrier" &&
+             llvm::PatternMatch::match(each.getOperand(3), llvm::PatternMatch::m_Zero());
+    };
+    return llvm::any_of(loop.blocks(), [&](const llvm::BasicBlock* block) {
+      return dominators_.dominates(block, loop.getLoopLatch()) && llvm::any_of(*block, is_block_barrier);
+    });
+  }
+
   // False if the slice has state that the reads do not show.
   static bool collect_reads(const Slice& slice, const llvm::Loop& loop, std::vector<Instruction*>& reads) {
     for (Instruction* member : slice.members()) {
@@ -230,7 +240,7 @@ class Planner {
 };
 
 void instrument(const Plan& plan, bool interleave) {
-  if (plan.innermost && plan.counted && !plan.may_wait && !interleave) return;
+  if (plan.bounded && !plan.may_wait && !plan.pure_wait && !interleave) return;
   llvm::BasicBlock* latch = plan.back_edge->getParent();
   if (plan.back_edge->getNumSuccessors() > 1) latch = llvm::SplitEdge(latch, plan.header);
   Builder builder(plan.header, plan.header->begin());

@@ -34,6 +34,10 @@ class Origins {
   std::vector<llvm::PHINode*> phis_;
 };
 
+// After the checks have been inlined. A check's fast path yields the origin 0, so a merge with its result need be made
+// only on its slow path.
+void sink_origin_merges(llvm::Function& function);
+
 // Structs and vectors are not followed: they are often defined only in part.
 inline bool can_have_origin(const llvm::Type* type) { return type->isIntOrPtrTy() || type->isFloatingPointTy(); }
 

@@ -6,6 +6,7 @@
 
 #include "emu/core/memory.h"
 #include "emu/lower/marks.h"
+#include "emu/lower/retarget.h"
 
 namespace warpsan::lower {
 
@@ -115,6 +116,43 @@ Value* Provenance::make_local_object(const Target& local) {
       new llvm::AllocaInst(type, 0, nullptr, llvm::Align(alignof(emu::Object)), "", prologue.GetInsertBlock()->begin());
   runtime_.call_without_lane(prologue, "__warpsan_describe_local", {object, local.base, variable_of(local)});
   return object;
+}
+
+void Provenance::publish_escaping_locals(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> instructions) {
+  // So that a pointer just outside one local is not a pointer to its neighbour.
+  constexpr unsigned kGapBytes = 32;
+  llvm::SetVector<Value*> roots;
+  for (llvm::Instruction* instruction : instructions) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(instruction);
+    const bool passes = call != nullptr && calls_device_function(*call);
+    for (llvm::Use& operand : instruction->operands()) {
+      const bool stored = llvm::isa<llvm::StoreInst>(instruction) && operand.getOperandNo() == 0;
+      if (!operand->getType()->isPointerTy() || !(passes || stored)) continue;
+      for (Value* root : roots_of(operand)) roots.insert(root);
+    }
+  }
+
+  Value* first = nullptr;
+  for (Value* root : roots) {
+    const Target target = target_of(root);
+    if (target.kind != Target::Kind::local) continue;
+    Value* object = object_of(root);
+    runtime_.call(runtime_.prologue(), "__warpsan_push_local", object);
+    if (first == nullptr) first = object;
+    auto* local = llvm::cast<llvm::AllocaInst>(root);
+    local->setAllocatedType(llvm::ArrayType::get(runtime_.prologue().getInt8Ty(), target.size + kGapBytes));
+    local->setOperand(0, runtime_.prologue().getInt32(1));
+    // With these, two locals might share an address.
+    for (llvm::User* user : llvm::make_early_inc_range(local->users())) {
+      if (llvm::cast<llvm::Instruction>(user)->isLifetimeStartOrEnd())
+        llvm::cast<llvm::Instruction>(user)->eraseFromParent();
+    }
+  }
+  if (first == nullptr) return;
+  for (llvm::ReturnInst* exit : instructions_of<llvm::ReturnInst>(function)) {
+    Builder builder(exit);
+    runtime_.call(builder, "__warpsan_pop_locals", first);
+  }
 }
 
 std::vector<const Variables::Info*> Provenance::place_shared_variables(llvm::Function& function) {

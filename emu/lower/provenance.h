@@ -30,6 +30,10 @@ class Provenance {
   // The emu::Variable of a local or a literal.
   llvm::Constant* variable_of(const Target& target);
 
+  // Lets the runtime find the locals whose addresses are stored or passed to other functions. Call it after the checks
+  // have been placed, since it pads them.
+  void publish_escaping_locals(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> instructions);
+
   // Replaces the function's uses of shared variables. Call it last. Returns those that it found.
   std::vector<const Variables::Info*> place_shared_variables(llvm::Function& function);
 

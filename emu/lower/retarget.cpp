@@ -158,6 +158,10 @@ void make_entry(llvm::Function& kernel, KernelRecord& record) {
 
 }  // namespace
 
+bool calls_device_function(const llvm::CallInst& call) {
+  return callee_name(&call).empty() || callee_name(&call).contains(kDeviceSuffix);
+}
+
 bool is_pure_library_function(llvm::StringRef name) {
   static const llvm::StringSet<> kMath = {
       "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "copysign", "cos", "cosh", "erf",

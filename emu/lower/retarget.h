@@ -1,6 +1,7 @@
 // Makes a GPU module into one that means the same on the CPU.
 #pragma once
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 #include <vector>
@@ -24,6 +25,8 @@ std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const Hos
 // Gives arithmetic that C++ leaves undefined the result that a GPU gives, and turns LLVM's atomic instructions and
 // barrier intrinsics into our builtins.
 void adopt_gpu_semantics(llvm::Function& function);
+
+bool calls_device_function(const llvm::CallInst& call);
 
 // A declaration that the runtime or the C library defines, and that neither reads nor writes the program's memory.
 bool is_pure_library_function(llvm::StringRef name);

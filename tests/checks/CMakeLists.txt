@@ -1,0 +1,15 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+function(add_marked_program name program)
+  add_test(NAME checks.${name} COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/api/check_program.py
+                                       $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cu ${ARGN})
+endfunction()
+
+foreach(program bounds lanes undefined)
+  add_marked_program(${program} ${program})
+  add_marked_program(${program}_on_fibers ${program} -G --seed 1)
+endforeach()
+add_marked_program(host_order host_order)
+add_marked_program(host_order_optimised host_order -O3)
+
+add_test(NAME checks.runs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/runs_test.py $<TARGET_FILE:warpsan>)
