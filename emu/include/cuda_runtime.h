@@ -4,9 +4,12 @@
 // Programs test for this guard.
 #define __CUDA_RUNTIME_H__
 
-// Otherwise CCCL, on seeing our NVTX header, would expect all of NVTX behind it.
+// Otherwise CCCL, on seeing our NVTX and fp8 headers, would expect all of NVIDIA's behind them.
 #ifndef CCCL_DISABLE_NVTX
 #define CCCL_DISABLE_NVTX
+#endif
+#ifndef CCCL_DISABLE_NVFP8_SUPPORT
+#define CCCL_DISABLE_NVFP8_SUPPORT
 #endif
 
 #include <channel_descriptor.h>

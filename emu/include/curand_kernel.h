@@ -85,7 +85,7 @@ WARPSAN_LOG_NORMAL(double, _double, )
 template <class State>
 WARPSAN_HOST_DEVICE unsigned curand_poisson(State* state, double mean) {
   constexpr double normal_from = 4000, piece = 64;
-  if (mean > normal_from) return static_cast<unsigned>(mean + sqrt(mean) * curand_normal_double(state) + 0.5);
+  if (mean > normal_from) return static_cast<unsigned>(round(mean + sqrt(mean) * curand_normal_double(state)));
   unsigned count = 0;
   for (; mean > 0; mean -= piece) {
     float product = expf(static_cast<float>(fmin(mean, piece)));

@@ -20,7 +20,8 @@
 
 namespace warpsan::driver {
 
-// `source` is the text that clang last read as `file`, and `diagnostics` is what it then printed.
-std::string respell_for_clang(std::string_view source, const std::string& file, std::string_view diagnostics);
+// `source` is the text that clang last read as `file`, and `diagnostics` is what it then printed. Only the first three
+// kinds are found without them.
+std::string respell_for_clang(std::string_view source, const std::string& file = {}, std::string_view diagnostics = {});
 
 }  // namespace warpsan::driver

@@ -15,8 +15,8 @@ __attribute__((noreturn)) WARPSAN_DEVICE void __assert_fail(const char* conditio
 }
 
 // What a table of virtual functions holds for one that is pure or deleted.
-extern "C" __attribute__((device, nodebug, weak)) void __cxa_pure_virtual() { __warpsan_trap(); }
-extern "C" __attribute__((device, nodebug, weak)) void __cxa_deleted_virtual() { __warpsan_trap(); }
+extern "C" WARPSAN_DEVICE void __cxa_pure_virtual() { __warpsan_trap(); }
+extern "C" WARPSAN_DEVICE void __cxa_deleted_virtual() { __warpsan_trap(); }
 
 // Clang's own <new> builds the device's `new` and `delete` on these.
 WARPSAN_DEVICE void* malloc(size_t bytes) { return __warpsan_malloc(bytes); }
