@@ -65,6 +65,11 @@ std::string log_level(std::string_view text) {
   refuse("off, warn, info, debug or trace", text);
 }
 
+std::string path_from(const std::string& folder, const OptionInfo& option, Value value) {
+  if (value == "-" && option.group == "Reports" && option.value_name == "FILE") return "/dev/stdout";
+  return std::filesystem::absolute(std::filesystem::path(folder) / value);
+}
+
 void choose_checks(Options& options, Value list) {
   std::set<Kind>& omitted = options.policy.omitted_checks;
   omitted.clear();
@@ -190,9 +195,7 @@ void apply_setting(Options& options, const Setting& setting, const std::string& 
     throw UsageError(fmt::format("option '{}' needs a value ({})", option->name, option->value_name));
   }
   try {
-    option->apply(options, option->is_path()
-                               ? std::filesystem::absolute(std::filesystem::path(folder) / setting.value).string()
-                               : setting.value);
+    option->apply(options, option->is_path() ? path_from(folder, *option, setting.value) : setting.value);
   } catch (const std::runtime_error& error) {
     throw UsageError(fmt::format("option '{}': {}", option->name, error.what()));
   }

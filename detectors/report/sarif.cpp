@@ -118,6 +118,10 @@ struct Writer {
       }
       if (user_frames(at).size() > 1) add_once(object["stacks"], stack(at));
     }
+    // GitHub refuses a whole file if one result has no location, as one in code that g++ compiled may not.
+    if (object["locations"].empty()) {
+      object["locations"][0]["physicalLocation"]["artifactLocation"] = {{"uri", "."}, {"uriBaseId", kRootId}};
+    }
     return object;
   }
 

@@ -1,4 +1,5 @@
 """'warpsan run' and 'warpsan cc': what they build, and what they say when they cannot."""
+import json
 import os
 import pty
 import re
@@ -20,6 +21,8 @@ class Usage(CommandTest):
             (["run", "absent.cu"], "cannot read 'absent.cu'"),
             (["run", "."], "is a folder"),
             (["run", "notes.txt"], "-x cu"),
+            (["run", "a.cu", "1024"], "arguments go after '--'"),
+            (["run", "--devices", "two", "a.cu"], "--devices"),
             (["run", "--frobnicate", "a.cu"], "unknown option '--frobnicate'"),
             (["run", "a.cu", "--seed"], "'--seed' needs a value"),
             (["run", "--seed", "x", "a.cu"], "seed"),
@@ -91,7 +94,8 @@ class Running(CommandTest):
         self.assertEqual(done.stdout.count("[race]"), 1)
         self.assertEqual(self.report()["checked"]["launches"], 2)
         self.assertEqual(len(list((self.folder / "reports").iterdir())), 2)
-        self.warpsan("report", "reports", "--baseline", "report.json")
+        done = self.warpsan("report", "reports", "--baseline", "report.json", "--json", "-")
+        self.assertEqual(len(json.loads(done.stdout)["baselined"]), 1)
 
     def test_spellings_that_only_nvcc_takes(self) -> None:
         self.write("lane.h", '__device__ int lane() { int l; asm("mov.u32 %0, %laneid;" : "=r"(l)); return l; }')

@@ -71,7 +71,8 @@ class Installed(CommandTest):
     def test_package_and_host_instrumentation(self) -> None:
         self.copy("tests/project/consumer")
         self.in_environment("cmake -B build && cmake --build build", "--host")
-        self.assertRegex(self.execute("build/consumer", status=66).stderr, r"main\.cpp:10:")
+        self.assertRegex(self.execute("build/consumer", status=66).stderr, r"main\.cpp:9:")
+        self.assertIn("[  PASSED  ] 2 tests", self.execute("build/assertions").stdout)
 
     def test_a_program_that_reaches_the_runtime_through_a_library(self) -> None:
         self.copy("tests/project/library")
@@ -83,16 +84,22 @@ class Installed(CommandTest):
 
     def test_openmp_in_cuda_and_gcc_files_shares_one_runtime(self) -> None:
         self.copy("tests/project/library")
-        self.in_environment("nvcc -c -Xcompiler -fopenmp openmp.cu && g++ -fopenmp openmp.o -lcudart")
-        self.assertEqual(self.execute("./a.out").stdout, "1 2 3\n")
+        for link in ("g++ -fopenmp openmp.o -lcudart", "nvcc openmp.o -lgomp"):
+            self.in_environment("nvcc -c -Xcompiler -fopenmp openmp.cu && " + link)
+            self.assertEqual(self.execute("./a.out").stdout, "1 2 3\n")
 
     def test_a_link_stands_in_for_a_toolkit_path_that_is_spelled_out(self) -> None:
         self.write("a.cu", RACY)
-        self.write("b.c", "#include <cuda_runtime.h>\nint reset(void) { return cudaDeviceReset(); }\n")
+        self.write("b.c", "#include <cuda_runtime.h>\n__attribute__((constructor)) void start(void) {\n"
+                          "void* p; cudaMalloc(&p, 4); cudaFree(p); cudaFree(p); }\n")
         self.in_environment('ln -s "$CUDA_HOME" cuda')
         self.execute("cuda/bin/nvcc", "-Icuda/include", "-c", "a.cu")
         self.execute("gcc", "-Icuda/include", "a.o", "b.c", "-Lcuda/lib64", "-lcudart")
-        self.execute("./a.out", status=66)
+        self.execute("./a.out", status=66, WARPSAN_OPTIONS="sarif=report.sarif")
+        # The double free is in a file that gcc compiled, so it has no line.
+        places = {result["ruleId"]: result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+                  for result in self.report("report.sarif")["runs"][0]["results"]}
+        self.assertEqual(places, {"race": "a.cu", "invalid-free": "."})
 
     def test_debian_package(self) -> None:
         self.execute("cpack", "--config", BUILD / "CPackConfig.cmake", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=zstd")

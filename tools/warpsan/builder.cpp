@@ -142,7 +142,8 @@ std::optional<Artifact> Builder::precompile_for(const Input& source, Side side) 
   append(command, macros_for_headers(request_));
   append(command, search_flags(neutral));
   append(command, precompiled_header_flags());
-  append(command, {"-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", precompiled_header_for(source, request_)});
+  append(command, {"-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-Xclang", "-fpch-instantiate-templates",
+                   precompiled_header_for(source, request_)});
   try {
     Artifact header =
         cache_.find_or_make(key_of(command), "start.pch", [&](Artifact& made) { run_clang(command, neutral, made); });
@@ -243,7 +244,11 @@ Words Builder::link_command(const std::vector<Artifact>& objects,
                    "-Xlinker", installation::libraries()});
   auto object = objects.begin();
   for (const Input& input : request_.inputs) {
-    command.push_back(input.language == Language::none ? input.word : name(*object++));
+    if (input.word == "-lgomp" && installation::has_openmp()) {
+      command.emplace_back("-fopenmp");  // a second OpenMP runtime would call every thread number 0
+    } else {
+      command.push_back(input.language == Language::none ? input.word : name(*object++));
+    }
   }
   return command;
 }

@@ -57,7 +57,7 @@ Command report_command() {
           .description =
               "Merges reports, keeps each finding once, and writes the result in any format. Without a path it reads "
               "the --report-dir of WARPSAN_OPTIONS or warpsan.conf. It fails if an error remains, or if a process "
-              "could not be checked to its end.",
+              "needed what warpsan lacks or left no final report.",
           .options = groups,
           .run = run_report};
 }

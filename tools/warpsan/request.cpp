@@ -410,28 +410,36 @@ void take(Parser& parser, std::string word) {
   }
 }
 
-Language language_of(const fs::path& file, std::optional<Language> forced) {
+std::optional<Language> language_of(const fs::path& file, std::optional<Language> forced) {
   const std::string ending = file.extension();
   if (is_one_of(ending, {".o", ".obj", ".a", ".so", ".lo"}) || contains(file.filename().string(), ".so.")) {
     return Language::none;
   }
-  if (forced) return *forced;
+  if (forced) return forced;
   if (ending == ".cu") return Language::cuda;
   if (ending == ".c") return Language::c;
   if (is_one_of(ending, {".cpp", ".cc", ".cxx", ".c++", ".C"})) return Language::cxx;
-  refuse(fmt::format("cannot tell what kind of file '{}' is; if it is CUDA source, pass -x cu", file.string()));
+  return std::nullopt;
+}
+
+// Empty if there is nothing wrong with it.
+std::string fault_of_input(const std::string& file, std::optional<Language> language) {
+  if (access(file.c_str(), R_OK) != 0) return fmt::format("cannot read '{}': {}", file, std::strerror(errno));
+  if (fs::is_directory(file)) return fmt::format("'{}' is a folder; name the files in it", file);
+  return language ? "" : fmt::format("cannot tell what kind of file '{}' is; if it is CUDA source, pass -x cu", file);
 }
 
 void settle_inputs(Parser& parser) {
   bool any = false;
   for (Input& input : parser.request.inputs) {
     if (input.language == Language::none) continue;
-    any = true;
-    if (access(input.word.c_str(), R_OK) != 0) {
-      refuse(fmt::format("cannot read '{}': {}", input.word, std::strerror(errno)));
+    const std::optional<Language> language = language_of(input.word, parser.language);
+    if (const std::string fault = fault_of_input(input.word, language); !fault.empty()) {
+      if (any && !language) throw StrayWord(status::kUsage, fault);
+      refuse(fault);
     }
-    if (fs::is_directory(input.word)) refuse(fmt::format("'{}' is a folder; name the files in it", input.word));
-    input.language = language_of(input.word, parser.language);
+    input.language = *language;
+    any = true;
   }
   if (!any) refuse("no input file; see 'warpsan --help'");
 }

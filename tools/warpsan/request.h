@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/warpsan/failure.h"
 #include "tools/warpsan/files.h"
 #include "tools/warpsan/text.h"
 
@@ -67,6 +68,12 @@ struct Request {
   bool verbose = false;
   bool run_afterwards = false;
   Words run_arguments;
+};
+
+// A word that follows an input file and does not look like one.
+class StrayWord : public Failure {
+ public:
+  using Failure::Failure;
 };
 
 // Reads nvcc's flags, and --cccl. Anything wrong with them, or a missing input, is a Failure with status 64.

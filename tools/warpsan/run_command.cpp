@@ -15,14 +15,23 @@
 namespace warpsan::driver {
 namespace {
 
-std::uint64_t take_schedules(Words& words) {
-  const std::string text = take_value(words, "--schedules").value_or("1");
-  const char* end = text.data() + text.size();
+std::optional<std::uint64_t> take_count(Words& words, std::string_view option) {
+  const std::optional<std::string> text = take_value(words, option);
+  if (!text) return std::nullopt;
+  const char* end = text->data() + text->size();
   std::uint64_t count = 0;
-  if (std::from_chars(text.data(), end, count).ptr != end || count == 0) {
-    throw Failure(status::kUsage, fmt::format("--schedules needs a whole number above 0, not '{}'", text));
+  if (std::from_chars(text->data(), end, count).ptr != end || count == 0) {
+    throw Failure(status::kUsage, fmt::format("{} needs a whole number above 0, not '{}'", option, *text));
   }
   return count;
+}
+
+Request parse_program(const Words& words) {
+  try {
+    return parse_request(words);
+  } catch (const StrayWord& stray) {
+    throw Failure(stray.status(), fmt::format("{}; the program's own arguments go after '--'", stray.what()));
+  }
 }
 
 void require_sources_kept(const Request& request, const report::Options& options) {
@@ -47,14 +56,14 @@ void report_not_built(report::Options options, const Request& request, int statu
 int run_program(const Words& words) {
   Arguments arguments = split_arguments(words);
   arguments.settings.insert(arguments.settings.begin(), {"always-summary", ""});
-  const std::uint64_t schedules = take_schedules(arguments.rest);
-  const auto devices = take_value(arguments.rest, "--devices");
-  if (devices) setenv("WARPSAN_DEVICES", devices->c_str(), 1);
+  const std::uint64_t schedules = take_count(arguments.rest, "--schedules").value_or(1);
+  const auto devices = take_count(arguments.rest, "--devices");
+  if (devices) setenv("WARPSAN_DEVICES", std::to_string(*devices).c_str(), 1);
   const report::Options options = report::load_options(arguments.settings);
   if (schedules > 1 && !options.trace.file.empty()) {
     throw Failure(status::kUsage, "a trace records one schedule; choose it with --seed instead of --schedules");
   }
-  Request parsed = parse_request(arguments.rest);
+  Request parsed = parse_program(arguments.rest);
   if (!options.trace.file.empty()) parsed.device_debug = true;  // only then are a lane's accesses recorded
   Builder builder(std::move(parsed));
   const Request& request = builder.request();

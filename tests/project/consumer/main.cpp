@@ -1,5 +1,4 @@
 #include <cuda_runtime.h>
-#include <warpsan/watch.h>
 
 void start_storing(int* word);
 
