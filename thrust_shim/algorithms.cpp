@@ -9,6 +9,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "emu/core/api_events.h"
 #include "thrust_shim/declaration.h"
 
 namespace warpsan::thrust_shim {
@@ -127,6 +128,11 @@ const Algorithm& algorithm_named(const char* name) {
     return built.try_emplace(*declared, *declared, declaration).first->second.algorithm();
   }
   throw std::logic_error(fmt::format("warpsan has no contract for thrust::{}", name));
+}
+
+void refuse_capture(const Algorithm& algorithm) {
+  emu::observer::on_unsupported(fmt::format("capturing {} into a graph", algorithm.contract.algorithm),
+                                emu::current_call_site());
 }
 
 }  // namespace warpsan::thrust_shim

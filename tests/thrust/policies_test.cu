@@ -56,6 +56,34 @@ TEST_F(Streams, NosyncWaitsForAResult) {
   WARPSAN_EXPECT_CLEAN(EXPECT_EQ(sum_in_other(), 100));
 }
 
+TEST_F(Streams, ACapturedCallIsCheckedWhenItsGraphRuns) {
+  const auto run_twice = [&](int shift) {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    ASSERT_EQ(cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal), cudaSuccess);
+    thrust::transform(thrust::cuda::par_nosync.on(one), values.begin(), values.end() - 1, values.begin() + shift,
+                      [] __device__(int x) { return 1 - 2 * x; });
+    ASSERT_EQ(cudaStreamEndCapture(one, &graph), cudaSuccess);
+    ASSERT_EQ(cudaGraphInstantiate(&executable, graph, 0), cudaSuccess);
+    for (int k = 0; k < 2; ++k) EXPECT_EQ(cudaGraphLaunch(executable, one), cudaSuccess);
+    EXPECT_EQ(cudaStreamSynchronize(one), cudaSuccess);
+    EXPECT_EQ(cudaGraphExecDestroy(executable), cudaSuccess);
+    EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
+  };
+  WARPSAN_EXPECT_CLEAN(run_twice(0));
+  EXPECT_EQ(sum_in_other(), 99 * 3 + 1);
+  WARPSAN_EXPECT_FINDING("race", run_twice(1));
+}
+
+TEST_F(Streams, ASortCannotBeCaptured) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto capture = [&] {
+    cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal);
+    thrust::sort(thrust::cuda::par_nosync.on(one), values.begin(), values.end());
+  };
+  EXPECT_EXIT(capture(), ::testing::ExitedWithCode(69), "capturing thrust::sort into a graph");
+}
+
 struct CountingAllocator {
   using value_type = char;
 

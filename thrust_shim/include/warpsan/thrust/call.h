@@ -79,11 +79,11 @@ struct Tiles {
 };
 
 #ifdef __CUDA__
-// Each block is one thread with a share of the items: the contract orders positions, so more threads would only cost.
+// Each thread has a share of the items. The contract tells positions apart, so a few threads are enough.
 template <class Body>
 __global__ void run_items(Visit items, Index share, Body body) {
-  const Index first = blockIdx.x * share;
-  const Index last = items.count - first < share ? items.count : first + share;
+  const Index first = (Index{blockIdx.x} * blockDim.x + threadIdx.x) * share;
+  const Index last = first + share < items.count ? first + share : items.count;
   for (Index k = first; k < last; ++k) {
     // On a GPU each thread has its own copy of a functor, so state must not carry over from one position to the next.
     std::conditional_t<std::is_trivially_copyable<Body>::value, Body, Body&> own = body;
@@ -170,24 +170,39 @@ class Call {
   void succeed(cudaError_t status) const { cuda_cub::throw_on_error(status, algorithm_.contract.algorithm); }
 
  private:
-  // These two are no templates, so a program compiles them once.
+  // These are no templates, so a program compiles them once.
+
+  // Whether the call is being recorded into a graph. A blocking call fails there when it waits, as on a GPU.
+  bool is_captured() const {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    if (!blocking_) succeed(cudaStreamIsCapturing(stream_, &status));
+    return status != cudaStreamCaptureStatusNone;
+  }
 
   void launch(const void* kernel, const void* body, Index count, Index weight) {
     constexpr Index kMostBlocks = 64;
     constexpr Index kLeastSteps = 2048;
+    constexpr unsigned kCapturedBlock = 256;
     if (count == 0) return;
     const Index spread = (count + kMostBlocks - 1) / kMostBlocks;
     const Index least = (kLeastSteps + weight - 1) / weight;
     Index share = spread > least ? spread : least;
+    unsigned threads = 1;
+    // A graph runs after the call has ended, as plain kernels, in which only threads can race.
+    if (is_captured()) {
+      share = 1;
+      threads = kCapturedBlock;
+    }
     Visit items{count, runtime::visiting_mask(count)};
     void* arguments[] = {&items, &share, const_cast<void*>(body)};
-    const auto blocks = static_cast<unsigned>((count + share - 1) / share);
-    succeed(cudaLaunchKernel(kernel, dim3(blocks), dim3(1), arguments, 0, stream_));
+    const auto blocks = static_cast<unsigned>((count - 1) / (share * threads) + 1);
+    succeed(cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), arguments, 0, stream_));
     succeed(cudaPeekAtLastError());
   }
 
   void* scratch_bytes(Index count, std::size_t size) {
     if (!borrowed_) {
+      if (is_captured()) runtime::refuse_capture(algorithm_);
       borrowed_ = true;
       borrow_();
     }

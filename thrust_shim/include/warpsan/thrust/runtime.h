@@ -65,6 +65,9 @@ struct Algorithm {
 // `name` has no namespace: "sort_by_key". Throws std::logic_error if no contract declares it.
 const Algorithm& algorithm_named(const char* name);
 
+// Ends the run as unsupported. A graph cannot hold the steps that the host takes in a call's scratch memory.
+[[noreturn]] void refuse_capture(const Algorithm& algorithm);
+
 // What Thrust leaves unspecified. With seed 0 each of these makes the plainest choice.
 
 // Visits position k ^ mask in place of k, where both are below `count`.
