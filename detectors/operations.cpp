@@ -5,6 +5,7 @@
 #include "detectors/findings/collector.h"
 #include "detectors/host/host_thread.h"
 #include "detectors/progress.h"
+#include "detectors/report/load_order.h"
 #include "detectors/report/run.h"
 #include "detectors/shadow/shadow.h"
 #include "detectors/transfers.h"
@@ -110,6 +111,7 @@ void on_release(Object& object) {
 
 void on_submit(Operation& operation) {
   HostThread& thread = HostThread::current();
+  report::require_wrappers_if_threaded();
   auto watch = std::make_shared<OperationWatch>();
   watch->knowledge = thread.release();
   watch->host_thread = thread.id();

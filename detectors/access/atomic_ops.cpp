@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
+#include <utility>
 
 namespace warpsan::detect {
 namespace {
@@ -76,8 +77,9 @@ Bits updated(AtomicOp op, Bits old, Bits value, Bits expected) {
 }
 
 template <class Bits>
-Bits perform(void* address, AtomicOp op, Bits value, Bits expected) {
+Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool one_worker) {
   auto* location = static_cast<Bits*>(address);
+  if (one_worker) return std::exchange(*location, updated(op, *location, value, expected));
   if (op == AtomicOp::add) return __atomic_fetch_add(location, value, __ATOMIC_SEQ_CST);
   Bits old = __atomic_load_n(location, __ATOMIC_SEQ_CST);
   while (true) {
@@ -89,12 +91,13 @@ Bits perform(void* address, AtomicOp op, Bits value, Bits expected) {
 
 }  // namespace
 
-std::uint64_t perform_atomic(void* address, unsigned size, AtomicOp op, std::uint64_t value, std::uint64_t expected) {
+std::uint64_t perform_atomic(void* address, unsigned size, AtomicOp op, std::uint64_t value, std::uint64_t expected,
+                             bool one_worker) {
   switch (size) {
-    case 1: return perform<std::uint8_t>(address, op, value, expected);
-    case 2: return perform<std::uint16_t>(address, op, value, expected);
-    case 4: return perform<std::uint32_t>(address, op, value, expected);
-    default: return perform<std::uint64_t>(address, op, value, expected);
+    case 1: return perform<std::uint8_t>(address, op, value, expected, one_worker);
+    case 2: return perform<std::uint16_t>(address, op, value, expected, one_worker);
+    case 4: return perform<std::uint32_t>(address, op, value, expected, one_worker);
+    default: return perform<std::uint64_t>(address, op, value, expected, one_worker);
   }
 }
 

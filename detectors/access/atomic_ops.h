@@ -12,7 +12,8 @@ inline std::uint32_t add_floats(std::uint32_t a, std::uint32_t b) {
   return std::bit_cast<std::uint32_t>(std::bit_cast<float>(a) + std::bit_cast<float>(b));
 }
 
-// Atomically, since other workers and the host may be at the same address. Returns the old value.
-std::uint64_t perform_atomic(void* address, unsigned size, AtomicOp op, std::uint64_t value, std::uint64_t expected);
+// Atomically, unless only one worker can reach the address. Returns the old value.
+std::uint64_t perform_atomic(void* address, unsigned size, AtomicOp op, std::uint64_t value, std::uint64_t expected,
+                             bool one_worker = false);
 
 }  // namespace warpsan::detect

@@ -60,14 +60,13 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
   return __warpsan_write(lane, site, object, address, size, value, origin);
 }
 
-// Only a kernel that never releases has crowds, so a relaxed update that joins one has nothing else to do.
 WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const Site* site, Object* object,
                                                               void* address, std::uint64_t value,
                                                               std::uint64_t expected, AtomicOp op, Order order,
-                                                              const HotWatch* watch, const Cell* cell, bool exist) {
-  const bool simple = op == AtomicOp::add || op == AtomicOp::add_float;
-  if (simple && (site->flags & Site::kResultDropped) != 0 && site->scope != Scope::thread && exist &&
-      crowd_includes(cell->read, *watch, kAtomics, true)) [[likely]] {
+                                                              const HotWatch* watch, Cell* cell, bool exist) {
+  const bool simple = (op == AtomicOp::add || op == AtomicOp::add_float) && order == Order::relaxed &&
+                      (site->flags & Site::kResultDropped) != 0 && site->scope != Scope::thread;
+  if (simple && exist && try_shared_update(*cell, *watch, stamp_of(*watch, *lane, *site))) [[likely]] {
     auto* word = static_cast<std::uint32_t*>(address);
     *word = op == AtomicOp::add ? *word + value : add_floats(*word, value);
     return 0;

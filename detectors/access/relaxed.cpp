@@ -21,7 +21,7 @@ void observe(const Accessor& accessor, const Flag& flag, Order order) {
   const ScopedClocks found = flag.read(watch.membership(), accessor.site->scope);
   ThreadSync& sync = watch.sync_of(*accessor.lane);
   watch.last_release_read = accessor.site;
-  sync.observed.join(found);
+  sync.observed.add(flag.lineage(), found);
   sync.out_of_scope = flag.everything();
   if (acquires(order)) found.add_to(sync.acquired, accessor.site->scope);
   if (source != accessor.activity) watch.operation->met_others = true;
@@ -59,7 +59,7 @@ std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std
 
   std::uint64_t old = 0;
   const auto perform = [&](History* history) {
-    old = perform_atomic(address, site.size, op, value, expected);
+    old = perform_atomic(address, site.size, op, value, expected, accessor.object->space == Space::shared);
     if (history == nullptr) return;
     if (op != AtomicOp::store && history->flag() != nullptr) observe(accessor, *history->flag(), order);
     if (writes && (op != AtomicOp::compare_exchange || old == expected))
@@ -69,34 +69,40 @@ std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std
   return old;
 }
 
+namespace {
+
+[[gnu::noinline]] std::uint64_t update_slowly(Lane& lane, const emu::Site& site, const emu::Object& derived_from,
+                                              void* address, std::uint64_t value, std::uint64_t expected, AtomicOp op,
+                                              Order order) {
+  const emu::Object* object = admit(lane, site, derived_from, address, site.size);
+  // The processor would trap, or be very slow, on an atomic that is not aligned.
+  if (object == nullptr || (reinterpret_cast<std::uintptr_t>(address) & (site.size - 1)) != 0) return 0;
+  if (object->shadow == nullptr) return perform_atomic(address, site.size, op, value, expected);
+  BlockWatch& watch = watch_of(lane);
+  if (watch.operation->probing) return perform_atomic(address, site.size, AtomicOp::load, 0, 0);
+
+  Accessor accessor(lane, site, *object);
+  const std::uint64_t old = access_relaxed(accessor, address, op, value, expected, order);
+  if (accessor.met_unwritten)
+    report_undefined_use(lane, site, watch.note_undefined(lane, site, object, accessor.address));
+  return old;
+}
+
+}  // namespace
+
 std::uint64_t __warpsan_rt_atomic(Lane* lane, const emu::Site* site, emu::Object* object, void* address,
                                   std::uint64_t value, std::uint64_t expected, AtomicOp op, Order order) {
   const BlockWatch& watch = watch_of(*lane);
   const bool shared = object->space == Space::shared;
   // Only a kernel that never releases has crowds, so an update that joins one has nothing else to do.
-  const bool may_join = !watch.activity->releases && op != AtomicOp::load &&
-                        (site->flags & emu::Site::kResultDropped) != 0 && order == Order::relaxed &&
-                        (site->scope == Scope::device || (shared && site->scope != Scope::thread)) &&
-                        object->space != Space::constant;
-  if (Cell* cells = may_join && site->size >= 4 ? cells_of(*object, address, site->size, site->size) : nullptr) {
-    const auto join = [&](Cell& cell) {
-      return try_join(cell, second_of(*object, cell), watch, stamp_of(watch, *lane, *site), kAtomics, shared);
-    };
-    if (join(cells[0]) && (site->size == 4 || join(cells[1])))
-      return perform_atomic(address, site->size, op, value, expected);
-  }
-
-  const emu::Object* found = admit(*lane, *site, *object, address, site->size);
-  // The processor would trap, or be very slow, on an atomic that is not aligned.
-  if (found == nullptr || reinterpret_cast<std::uintptr_t>(address) % site->size != 0) return 0;
-  if (found->shadow == nullptr) return perform_atomic(address, site->size, op, value, expected);
-  if (watch.operation->probing) return perform_atomic(address, site->size, AtomicOp::load, 0, 0);
-
-  Accessor accessor(*lane, *site, *found);
-  const std::uint64_t old = access_relaxed(accessor, address, op, value, expected, order);
-  if (accessor.met_unwritten)
-    report_undefined_use(*lane, *site, watch_of(*lane).note_undefined(*lane, *site, found, accessor.address));
-  return old;
+  bool joined = !watch.activity->releases && op != AtomicOp::load && (site->flags & emu::Site::kResultDropped) != 0 &&
+                order == Order::relaxed && (site->scope == Scope::device || (shared && site->scope != Scope::thread)) &&
+                site->size >= 4 && has_cells(*object, address, site->size, site->size, true);
+  Cell* cells = cell_at(object->cells, reinterpret_cast<std::uintptr_t>(address) - object->begin);
+  for (unsigned i = 0; joined && i < site->size / 4; ++i)
+    joined = try_join(cells[i], second_of(*object, cells[i]), watch, stamp_of(watch, *lane, *site), kAtomics, shared);
+  if (!joined) return update_slowly(*lane, *site, *object, address, value, expected, op, order);
+  return perform_atomic(address, site->size, op, value, expected, shared);
 }
 
 void __warpsan_rt_fence(Lane* lane, const emu::Site* /*site*/, Order order, Scope scope) {

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "detectors/host/host_thread.h"
+#include "detectors/report/load_order.h"
 #include "emu/core/observer.h"
 
 // The linker defines these for the runtime's own code.
@@ -26,7 +27,7 @@ bool is_worker_pool(const void* caller) {
 
 // Looks without a guard variable, because guards are wrapped too.
 void* next_definition(std::atomic<void*>& cache, const char* name) {
-  if (cache == nullptr) cache = dlsym(RTLD_NEXT, name);
+  if (cache == nullptr) cache = report::wrapped_function(name);
   return cache;
 }
 

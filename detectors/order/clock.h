@@ -15,6 +15,10 @@ class Clock {
   [[nodiscard]] bool empty() const { return root_ == nullptr; }
   // 0 if the clock has no such entry.
   [[nodiscard]] std::uint64_t at(std::uint64_t key) const;
+  // May be wrong only in saying no. Fast if this descends from the other.
+  [[nodiscard]] bool includes(const Clock& other) const {
+    return root_ != nullptr && merge(other.root_, root_) == root_;
+  }
   // Neither ever lowers an entry.
   void raise(std::uint64_t key, std::uint64_t value);
   void join(const Clock& other) {

@@ -1,5 +1,7 @@
 #include "detectors/order/release_acquire.h"
 
+#include <algorithm>
+
 namespace warpsan::detect {
 namespace {
 
@@ -31,6 +33,23 @@ void ScopedClocks::add_to(Clock& clock, Scope widest) const {
   }
 }
 
+void Observations::add(std::uint64_t lineage, const ScopedClocks& found) {
+  if (std::exchange(lineage_, lineage) != lineage) earlier_.join(std::exchange(latest_, {}));
+  for (const Scope scope : kScopes) {
+    if (!found[scope].empty()) latest_[scope] = found[scope];
+  }
+}
+
+void Observations::join(const Observations& other) {
+  earlier_.join(other.earlier_);
+  earlier_.join(other.latest_);
+}
+
+void Observations::add_to(Clock& clock, Scope widest) const {
+  earlier_.add_to(clock, widest);
+  latest_.add_to(clock, widest);
+}
+
 void ThreadSync::join(const ThreadSync& other) {
   acquired.join(other.acquired);
   released.join(other.released);
@@ -43,9 +62,17 @@ void Flag::write(const Membership& writer, const ScopedClocks& released, Scope s
   const bool superseded = only_source_ != nullptr && only_source_ != writer.activity && scope >= Scope::device &&
                           knows(released[Scope::device], *only_source_) &&
                           (!by_group_.contains(group_of(writer, Scope::system)) || scope == Scope::system);
-  if (superseded || !continues_sequence) *this = {};
+  if (superseded || !continues_sequence) {
+    const bool gains = std::ranges::all_of(
+        kScopes, [&](Scope each) { return released[each].empty() || released[each].includes(everything_); });
+    const std::uint64_t kept = gains && !released.empty() ? lineage_ : 0;
+    *this = {};
+    lineage_ = kept;
+  }
   if (released.empty()) return;
 
+  static std::atomic<std::uint64_t> lineages = 0;
+  if (lineage_ == 0) lineage_ = ++lineages;
   only_source_ = empty() || only_source_ == writer.activity ? writer.activity : nullptr;
   released.add_to(everything_, Scope::system);
   for (const Scope each : kScopes) {

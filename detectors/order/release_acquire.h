@@ -32,12 +32,25 @@ class ScopedClocks {
   std::array<Clock, 3> clocks_;
 };
 
+// What relaxed reads have picked up. A spinning thread reads one flag again and again, and each time what it finds
+// includes what it found before, so that is replaced and not merged. Merging would make a contended lock quadratic.
+class Observations {
+ public:
+  void add(std::uint64_t lineage, const ScopedClocks& found);
+  void join(const Observations& other);
+  void add_to(Clock& clock, Scope widest) const;
+
+ private:
+  ScopedClocks earlier_, latest_;
+  std::uint64_t lineage_ = 0;
+};
+
 // A barrier merges these whole. __threadfence() is sequentially consistent, so a fence before a barrier serves another
 // thread's store after it, and a fence after a barrier serves another thread's load before it.
 struct ThreadSync {
   Clock acquired;
   ScopedClocks released;
-  ScopedClocks observed;  // picked up, and waiting for a fence
+  Observations observed;  // waiting for a fence
   Clock out_of_scope;     // was there for the taking, had the scopes been wider; only reports use it
 
   void join(const ThreadSync& other);
@@ -57,6 +70,8 @@ class Flag {
 
   [[nodiscard]] bool empty() const { return by_group_.empty(); }
   [[nodiscard]] const Clock& everything() const { return everything_; }
+  // While this stays the same, the flag only gains.
+  [[nodiscard]] std::uint64_t lineage() const { return lineage_; }
   // The activity that made all the releases; null if several did.
   [[nodiscard]] const Activity* only_source() const { return only_source_; }
 
@@ -64,6 +79,7 @@ class Flag {
   std::map<std::uint64_t, Clock> by_group_;
   Clock everything_;
   const Activity* only_source_ = nullptr;
+  std::uint64_t lineage_ = 0;
 };
 
 }  // namespace warpsan::detect

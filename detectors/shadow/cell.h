@@ -97,6 +97,15 @@ template <class Word>
          is_defined_before(__atomic_load_n(&cell.write, __ATOMIC_ACQUIRE), watch.horizon);
 }
 
+// For a relaxed atomic update whose result is dropped. Only a kernel that never releases has independent threads, and
+// there such an update has nothing else to do.
+[[gnu::always_inline]] inline bool try_shared_update(Cell& cell, const HotWatch& watch, Stamp self) {
+  if (cell.read >= watch.epoch) return crowd_includes(cell.read, watch, kAtomics, true);
+  if (watch.independent_bits == 0 || !is_defined_before(cell.write, watch.epoch)) return false;
+  cell.read = self | kAtomics;
+  return true;
+}
+
 [[gnu::always_inline]] inline bool try_write(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
   const Stamp horizon = shared ? watch.epoch : watch.horizon;
   if (!shared) look_ahead(&cell);

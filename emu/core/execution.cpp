@@ -10,6 +10,7 @@
 #include <mutex>
 #include <numeric>
 #include <random>
+#include <thread>
 
 #include "emu/core/block.h"
 #include "emu/core/listener.h"
@@ -22,6 +23,7 @@ namespace warpsan::emu {
 struct alignas(64) Worker {
   StackPool stacks;
   std::vector<std::unique_ptr<Block>> spare_blocks;
+  std::atomic<std::uint64_t> blocks_run = 0;
   bool leads = false;
 };
 
@@ -34,6 +36,10 @@ constexpr std::uint64_t kResidentBlocks = std::uint64_t{132} * kBlocksPerMultipr
 constexpr std::uint64_t kOrderWindow = 64;
 // Rounds without movement before a worker concludes that its blocks are waiting.
 constexpr unsigned kPatience = 4;
+// Rounds in which blocks move without finishing, before another joins them: they may be waiting for it unseen.
+constexpr unsigned kRoundsPerNewcomer = 16;
+// How long a worker whose blocks wait gives the others to finish one.
+constexpr auto kCourtesy = std::chrono::milliseconds(50);
 constexpr std::size_t kSharedGapBytes = 16;
 
 struct Pool {
@@ -100,10 +106,7 @@ class Execution::Shift {
     unsigned idle_rounds = 0;
     while (!execution_.interrupted()) {
       const Progress progress = blocks_.empty() ? Progress::stuck : execution_.run_round(worker_, blocks_);
-      // A round costs as much as there are blocks, so stuck blocks bring in as many again.
-      std::size_t wanted = progress == Progress::finished ? 0 : 1;
-      if (progress == Progress::stuck) wanted += blocks_.size();
-      const bool started = start_blocks(wanted);
+      const bool started = start_blocks(blocks_wanted(progress));
       if (!started && blocks_.empty() && progress != Progress::finished) break;
 
       idle_rounds = started || progress >= Progress::moved ? 0 : idle_rounds + 1;
@@ -122,6 +125,35 @@ class Execution::Shift {
   void set_moving(bool moving) {
     if (moving != moving_) execution_.moving_workers_ += moving ? 1 : -1;
     moving_ = moving;
+  }
+
+  std::size_t blocks_wanted(Progress progress) {
+    if (progress == Progress::finished) return 0;
+    if (blocks_.empty()) return 1;
+    if (progress == Progress::moved) return ++unfinished_rounds_ % kRoundsPerNewcomer == 0 ? 1 : 0;
+    const bool any_left = next_turn_ < end_turn_ || execution_.unstarted_blocks() != 0;
+    if (!any_left || (!execution_.launch.cooperative && others_finish_blocks())) return 0;
+    // A round costs as much as there are blocks, so stuck blocks bring in as many again.
+    return progress == Progress::stuck ? blocks_.size() : 1;
+  }
+
+  // If they do, these blocks wait for something such as a lock, and more blocks would only add to the queue for it.
+  bool others_finish_blocks() {
+    const auto blocks_run = [] {
+      const std::vector<Worker>& workers = immortal<Pool>().workers;
+      return std::transform_reduce(workers.begin(), workers.end(), std::uint64_t{0}, std::plus(),
+                                   [](const Worker& each) { return each.blocks_run.load(); });
+    };
+    const std::uint64_t before = blocks_run();
+    const auto end = std::chrono::steady_clock::now() + kCourtesy;
+    const unsigned self = moving_ ? 1 : 0;
+    execution_.courteous_workers_ += self;
+    while (execution_.moving_workers_ > execution_.courteous_workers_ && blocks_run() == before &&
+           std::chrono::steady_clock::now() < end) {
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+    }
+    execution_.courteous_workers_ -= self;
+    return blocks_run() != before;
   }
 
   // The leader takes them all: nothing promises that any other worker will come.
@@ -171,6 +203,7 @@ class Execution::Shift {
   Worker& worker_;
   Blocks blocks_;
   std::uint64_t next_turn_ = 0, end_turn_ = 0;
+  unsigned unfinished_rounds_ = 0;
   bool moving_ = false;
 };
 
@@ -277,6 +310,7 @@ void Execution::retire(Worker& worker, std::unique_ptr<Block> block) {
     pass_grid_barrier_if_complete();
   }
   worker.spare_blocks.push_back(std::move(block));
+  worker.blocks_run.store(worker.blocks_run.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
 std::uint64_t Execution::arrive_at_grid_barrier() {

@@ -83,6 +83,7 @@ class Execution {
   alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
   std::atomic<std::uint64_t> held_blocks_ = 0;  // started, and unfinished after their first turn
   std::atomic<unsigned> moving_workers_ = 0;
+  std::atomic<unsigned> courteous_workers_ = 0;  // those of them that are only waiting for the others
 
   SpinLock lock_;
   Blocks set_aside_;

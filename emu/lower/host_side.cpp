@@ -27,6 +27,7 @@ class HostInstrumenter {
   // The user's code is instrumented before it is optimised, so that a dead access is still checked.
   void instrument_user_code() {
     for (llvm::Function* function : definitions_of(module_)) {
+      if (!is_users(*function)) keep_copies(*function);
       if (!is_users(*function) || is_launch_stub(function->getName())) continue;
       outer_site_ = nullptr;
       if (function->getName().contains("omp_outlined")) bracket_openmp_region(*function);
@@ -50,6 +51,14 @@ class HostInstrumenter {
   }
 
  private:
+  // A library's copy of a range can race even if nothing reads the result.
+  static void keep_copies(llvm::Function& function) {
+    for (llvm::MemTransferInst* copy : instructions_of<llvm::MemTransferInst>(function)) {
+      if (!llvm::isa<llvm::Constant>(copy->getLength()))
+        copy->setVolatile(llvm::ConstantInt::getTrue(copy->getContext()));
+    }
+  }
+
   bool is_users(const llvm::Function& function) {
     return function.getSubprogram() != nullptr && !tables_.is_library(function.getSubprogram()->getFile());
   }

@@ -259,12 +259,34 @@ class LaneLoop {
     return points;
   }
 
-  // A value that a loop computes is saved only when the lane leaves. Any other is saved once.
+  static Value* load_for(const llvm::Use& use, Value* slot, llvm::Align alignment) {
+    auto* user = llvm::cast<Instruction>(use.getUser());
+    auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+    if (phi != nullptr) {
+      // A phi may name one block twice, and must then have one value for it.
+      user = phi->getIncomingBlock(use)->getTerminator();
+      for (const auto& [value, block] : llvm::zip(phi->incoming_values(), phi->blocks())) {
+        auto* load = llvm::dyn_cast<llvm::LoadInst>(value.get());
+        if (block == user->getParent() && load != nullptr && load->getPointerOperand() == slot) return load;
+      }
+    }
+    return Builder(user).CreateAlignedLoad(use->getType(), slot, alignment);
+  }
+
+  // A value that a loop computes is saved only when the lane leaves. Any other is saved once, and loaded where it is
+  // used.
   void keep(Instruction& value, llvm::ArrayRef<llvm::Use*> uses) {
     llvm::Type* type = value.getType();
     const llvm::Align alignment = layout_.getABITypeAlign(type);
     builder_.SetInsertPoint(resume_);
     Value* slot = in_frame(reserve(layout_.getTypeAllocSize(type), alignment));
+
+    if (!in_loops_.contains(&value)) {
+      for (llvm::Use* use : uses) use->set(load_for(*use, slot, alignment));
+      builder_.SetInsertPoint(*value.getInsertionPointAfterDef());
+      builder_.CreateAlignedStore(&value, slot, alignment);
+      return;
+    }
 
     const std::vector<BasicBlock*> points = resume_points_of(value, uses);
     llvm::SSAUpdater updater;
@@ -274,11 +296,7 @@ class LaneLoop {
       updater.AddAvailableValue(point, Builder(point->getTerminator()).CreateAlignedLoad(type, slot, alignment));
     }
     for (llvm::Use* use : uses) updater.RewriteUse(*use);
-    if (!in_loops_.contains(&value)) {
-      builder_.SetInsertPoint(*value.getInsertionPointAfterDef());
-      builder_.CreateAlignedStore(&value, slot, alignment);
-      return;
-    }
+
     for (BasicBlock* point : points) {
       BasicBlock* before = left_from_[point];
       Value* current = updater.GetValueAtEndOfBlock(before);
