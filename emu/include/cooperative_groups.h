@@ -39,8 +39,8 @@ __device__ void invoke_one(const Group& group, Function&& function, Arguments&&.
 
 template <class Group, class Function, class... Arguments>
 __device__ auto invoke_one_broadcast(const Group& group, Function&& function, Arguments&&... arguments)
-    -> detail::Value<decltype(function(static_cast<Arguments&&>(arguments)...))> {
-  detail::Value<decltype(function(static_cast<Arguments&&>(arguments)...))> result{};
+    -> details::Value<decltype(function(static_cast<Arguments&&>(arguments)...))> {
+  details::Value<decltype(function(static_cast<Arguments&&>(arguments)...))> result{};
   if (group.thread_rank() == 0) result = function(static_cast<Arguments&&>(arguments)...);
   return group.shfl(result, 0);
 }

@@ -25,7 +25,7 @@ namespace precision {
 struct tf32;
 }
 
-namespace detail {
+namespace details {
 
 template <class T>
 using Storage = std::conditional_t<std::is_same_v<T, precision::tf32>, float, T>;
@@ -73,13 +73,13 @@ __device__ inline float widen(__nv_bfloat16 value) { return __bfloat162float(val
 __device__ inline double widen(double value) { return value; }
 __device__ inline long long widen(int value) { return value; }
 
-}  // namespace detail
+}  // namespace details
 
 template <class Use, int m, int n, int k, class T, class Layout = void>
 struct fragment {
-  static_assert(detail::is_shape(m, n, k), "no such matrix shape");
+  static_assert(details::is_shape(m, n, k), "no such matrix shape");
   using element_type = T;
-  using storage_element_type = detail::Storage<T>;
+  using storage_element_type = details::Storage<T>;
   enum : int {
     num_elements = std::is_same_v<Use, matrix_a>   ? m / 8 * k
                    : std::is_same_v<Use, matrix_b> ? n / 4 * k
@@ -90,25 +90,25 @@ struct fragment {
 };
 
 template <class Use, int m, int n, int k, class T, class Layout>
-__device__ void fill_fragment(fragment<Use, m, n, k, T, Layout>& part, const detail::Storage<T>& value) {
+__device__ void fill_fragment(fragment<Use, m, n, k, T, Layout>& part, const details::Storage<T>& value) {
   for (auto& element : part.x) element = value;
 }
 
 template <class Use, int m, int n, int k, class T, class Layout>
-__device__ void load_matrix_sync(fragment<Use, m, n, k, T, Layout>& part, const detail::Storage<T>* matrix,
+__device__ void load_matrix_sync(fragment<Use, m, n, k, T, Layout>& part, const details::Storage<T>* matrix,
                                  unsigned stride,
                                  layout_t layout = std::is_same_v<Layout, col_major> ? mem_col_major : mem_row_major) {
-  detail::converge();
+  details::converge();
   for (int i = 0; i < part.num_elements; ++i)
-    part.x[i] = matrix[detail::offset_of<Use, m, k>(i, stride, layout == mem_row_major)];
+    part.x[i] = matrix[details::offset_of<Use, m, k>(i, stride, layout == mem_row_major)];
 }
 
 template <int m, int n, int k, class T>
 __device__ void store_matrix_sync(T* matrix, const fragment<accumulator, m, n, k, T>& part, unsigned stride,
                                   layout_t layout) {
-  detail::converge();
+  details::converge();
   for (int i = 0; i < part.num_elements; ++i)
-    matrix[detail::offset_of<accumulator, m, k>(i, stride, layout == mem_row_major)] = part.x[i];
+    matrix[details::offset_of<accumulator, m, k>(i, stride, layout == mem_row_major)] = part.x[i];
 }
 
 // d = a * b + c
@@ -116,14 +116,14 @@ template <int m, int n, int k, class D, class T, class LayoutA, class LayoutB, c
 __device__ void mma_sync(fragment<accumulator, m, n, k, D>& d, const fragment<matrix_a, m, n, k, T, LayoutA>& a,
                          const fragment<matrix_b, m, n, k, T, LayoutB>& b, const fragment<accumulator, m, n, k, C>& c,
                          bool saturate = false) {
-  detail::converge();
-  using Sum = decltype(detail::widen(a.x[0]));
+  details::converge();
+  using Sum = decltype(details::widen(a.x[0]));
   Sum rows[m / 8 * k], columns[n / 4 * k];
-  for (int i = 0; i < m / 8 * k; ++i) rows[i] = detail::widen(a.x[i]);
-  for (int i = 0; i < n / 4 * k; ++i) columns[i] = detail::widen(b.x[i]);
+  for (int i = 0; i < m / 8 * k; ++i) rows[i] = details::widen(a.x[i]);
+  for (int i = 0; i < n / 4 * k; ++i) columns[i] = details::widen(b.x[i]);
 
   for (int i = 0; i < m * n / 32; ++i) {
-    const detail::Position slot = detail::accumulator_slot<m>(i);
+    const details::Position slot = details::accumulator_slot<m>(i);
     Sum sum;
     if constexpr (std::is_same_v<C, __half>) {
       sum = __half2float(c.x[i]);
@@ -145,7 +145,7 @@ __device__ void mma_sync(fragment<accumulator, m, n, k, D>& d, const fragment<ma
 // Rounds to nearest, with ties away from zero.
 __device__ inline float __float_to_tf32(float value) {
   return warpsan::device::select(__builtin_isfinite(value),
-                                 detail::widen(__uint_as_float(__float_as_uint(value) + 0x1000)), value);
+                                 details::widen(__uint_as_float(__float_as_uint(value) + 0x1000)), value);
 }
 
 }  // namespace wmma

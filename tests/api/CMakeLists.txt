@@ -11,12 +11,17 @@ add_api_test(nvcc_dialect)
 add_api_test(textures)
 add_api_test(ordering --devices 2)
 add_api_test(misuse)
+add_api_test(separate -rdc=true ${CMAKE_CURRENT_SOURCE_DIR}/separate_unit.cu)
 add_api_test(mixed_default_streams ${CMAKE_CURRENT_SOURCE_DIR}/per_thread_unit.cpp)
 
 # The headers must also serve files that a host compiler builds.
-foreach(language IN ITEMS "c;-std=c99" "c++;-std=c++11")
-  list(GET language 0 name)
-  add_test(NAME api.headers_in_${name}
-           COMMAND ${CMAKE_C_COMPILER} -x ${language} -Wall -Wextra -Werror -fsyntax-only -I${PROJECT_SOURCE_DIR}/emu/include
-                   -include cuda.h -include cuda_profiler_api.h -include nvToolsExt.h /dev/null)
-endforeach()
+function(add_header_test language standard)
+  list(TRANSFORM ARGN PREPEND -include)
+  add_test(NAME api.headers_in_${standard}
+           COMMAND ${CMAKE_C_COMPILER} -x ${language} -std=${standard} -Wall -Wextra -Werror -fsyntax-only
+                   -I${PROJECT_SOURCE_DIR}/emu/include ${ARGN} /dev/null)
+endfunction()
+
+add_header_test(c c99 cuda.h cuda_profiler_api.h nvToolsExt.h)
+add_header_test(c++ c++11 cuda.h cuda_profiler_api.h nvToolsExt.h)
+add_header_test(c++ c++17 cuComplex.h cuda_fp8.h curand_kernel.h cuda/atomic cuda/std/array cuda/std/tuple)

@@ -1,7 +1,8 @@
 """Runs one CUDA program under warpsan and holds it to its own comments.
 
 With a NAME.out beside it, which an NVIDIA H100 or H200 printed, it must print that and have no finding.
-A line marked '// fault: KIND' must be named by a finding of that kind, and every finding must name such a line.
+A line marked '// fault: KIND' must be named by an error of that kind (for api-error, a warning), and every finding
+must name such a line.
 Given the argument 'fixed', such a program must have no finding.
 A line marked '// lacks: TEXT' must end the run with status 69, when the program is given that text.
 """
@@ -20,6 +21,7 @@ from pathlib import Path
 @dataclass
 class Finding:
     kind: str
+    severity: str
     message: str
     lines: set[int]
 
@@ -40,7 +42,7 @@ class Program:
             command = [self.warpsan, "run", "--json", str(report), *self.flags, str(self.source), "--", *arguments]
             done = subprocess.run(command, capture_output=True, text=True)
             found = json.loads(report.read_text())["findings"] if report.exists() else []
-        return done, [Finding(each["kind"], each["message"],
+        return done, [Finding(each["kind"], each["severity"], each["message"],
                               {at["line"] for at in each["locations"] if Path(at["file"]).name == self.source.name})
                       for each in found]
 
@@ -61,7 +63,8 @@ class Program:
         reported: set[tuple[str, int]] = set()
         for finding in findings:
             named = {(finding.kind, line) for line in finding.lines}
-            reported |= named
+            if finding.severity == "error" or finding.kind == "api-error":
+                reported |= named
             if not named & marked:
                 yield f"unexpected: {finding.message}, at lines {sorted(finding.lines)}"
         yield from (f"no {kind} names line {line}" for kind, line in sorted(marked - reported))

@@ -122,7 +122,16 @@ __global__ void standard_library(int* out) {
   out[7] = (z * z / std::complex<double>(0, 1)).real() + std::abs(z);
 }
 
-int main() {
+void host_extensions(int length) {
+  int some[length] = {1, 2}, none[2][length] = {0}, braced[length]{7};
+  void* untyped = some;
+  untyped += 2 * sizeof(int);
+  printf("arrays: %d %d %d %d\n", some[1], some[length - 1], none[1][length - 1], braced[0]);
+  printf("void: %d %d\n", *static_cast<int*>(untyped - sizeof(int)), static_cast<int>(untyped + 1 - (void*)some));
+}
+
+main() {
+  host_extensions(5);
   const nvtx3::scoped_range range{"main", nvtx3::rgb{0, 0, 255}};
   int* out;
   cudaMalloc(&out, 8 * sizeof(int));

@@ -1,6 +1,10 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
-foreach(case IN ITEMS AgreesWithGpu Faults)
-  add_test(NAME device.${case} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/device_test.py ${case})
-  set_tests_properties(device.${case} PROPERTIES ENVIRONMENT WARPSAN=$<TARGET_FILE:warpsan>)
+foreach(name IN ITEMS integers operators floats narrow_floats groups libraries)
+  add_test(NAME device.${name}
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/device_test.py AgreesWithGpu.test_${name})
+  set_tests_properties(device.${name} PROPERTIES ENVIRONMENT WARPSAN=$<TARGET_FILE:warpsan>)
 endforeach()
+
+add_test(NAME device.faults COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/api/check_program.py
+                                    $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/faults.cu)

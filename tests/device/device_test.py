@@ -1,29 +1,16 @@
-"""Runs the device headers' test programs. WARPSAN names the command under test."""
+"""Compares the device headers' results with a GPU's. WARPSAN names the command under test."""
 
-import json
 import os
-import re
 import subprocess
-import tempfile
 import unittest
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 HERE = Path(__file__).parent
 
 # The width of each floating-point type, and the bits of its infinity.
 FORMATS = {"f": (32, 0x7F800000), "d": (64, 0x7FF0000000000000), "h": (16, 0x7C00), "b": (16, 0x7F80)}
-
-
-def warpsan_run(source: str, *arguments: str) -> tuple[subprocess.CompletedProcess[str], list[Any]]:
-    """Returns the finished process and its findings."""
-    with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder) / "report.json"
-        command = [os.environ["WARPSAN"], "run", "--json", str(report), "-w", str(HERE / source), "--", *arguments]
-        process = subprocess.run(command, capture_output=True, text=True, check=False)
-        return process, json.loads(report.read_text())["findings"] if report.exists() else []
 
 
 @dataclass
@@ -59,8 +46,10 @@ def parse(output: str) -> Iterator[Row]:
 
 class AgreesWithGpu(unittest.TestCase):
     def check(self, program: str) -> None:
-        process, findings = warpsan_run(f"{program}.cu")
-        self.assertEqual((process.returncode, len(findings)), (0, 0), process.stderr)
+        command = [os.environ["WARPSAN"], "run", "-w", str(HERE / f"{program}.cu")]
+        process = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(process.returncode, 0, process.stderr)
+        self.assertNotIn("warning", process.stderr)
         ours = list(parse(process.stdout))
         recorded = list(parse((HERE / "recorded" / f"{program}.txt").read_text()))
         self.assertTrue(recorded)
@@ -91,26 +80,6 @@ class AgreesWithGpu(unittest.TestCase):
 
     def test_libraries(self) -> None:
         self.check("libraries")
-
-
-class Faults(unittest.TestCase):
-    def test_each_misuse_is_reported_at_its_line(self) -> None:
-        source = HERE / "faults.cu"
-        lines = enumerate(source.read_text().splitlines(), 1)
-        marked = {(match[1], number) for number, line in lines if (match := re.search(r"// expect: (\S+)", line))}
-        process, findings = warpsan_run(source.name)
-        self.assertEqual(process.returncode, 66, process.stderr)
-        reported: set[tuple[str, int]] = set()
-        for finding in findings:
-            named = {(finding["kind"], at["line"]) for at in finding["locations"] if at["file"].endswith(source.name)}
-            self.assertTrue(named & marked, f"unexpected: {finding['message']} at {sorted(named)}")
-            if finding["severity"] == "error":
-                reported |= named
-        self.assertEqual(marked - reported, set())
-
-    def test_repaired_program_is_silent(self) -> None:
-        process, findings = warpsan_run("faults.cu", "fixed")
-        self.assertEqual((process.returncode, len(findings)), (0, 0), process.stderr)
 
 
 if __name__ == "__main__":

@@ -23,14 +23,14 @@ __global__ void tile_sync_orders_only_its_members(bool fixed) {
   __shared__ int values[threads];
   values[threadIdx.x] = 1;
   cg::tiled_partition<8>(cg::this_thread_block()).sync();
-  output[threadIdx.x] = values[threadIdx.x ^ (fixed ? 4 : 8)];  // expect: race
+  output[threadIdx.x] = values[threadIdx.x ^ (fixed ? 4 : 8)];  // fault: race
 }
 
 __global__ void large_tile_sync_orders_only_its_members(bool fixed) {
   __shared__ int values[threads];
   values[threadIdx.x] = 1;
   cg::tiled_partition<64>(cg::this_thread_block()).sync();
-  output[threadIdx.x] = values[threadIdx.x ^ (fixed ? 32 : 64)];  // expect: race
+  output[threadIdx.x] = values[threadIdx.x ^ (fixed ? 32 : 64)];  // fault: race
 }
 
 __global__ void arrival_is_no_wait(bool fixed) {
@@ -42,7 +42,7 @@ __global__ void arrival_is_no_wait(bool fixed) {
   const __mbarrier_token_t token = __mbarrier_arrive(&barrier);
   while (fixed && !__mbarrier_test_wait(&barrier, token)) {
   }
-  output[threadIdx.x] = values[threadIdx.x ^ 1];  // expect: race
+  output[threadIdx.x] = values[threadIdx.x ^ 1];  // fault: race
 }
 
 __global__ void reduce_orders_nothing(bool fixed) {
@@ -51,7 +51,7 @@ __global__ void reduce_orders_nothing(bool fixed) {
   values[threadIdx.x] = 1;
   const float total = cg::reduce(warp, 1.0f, cg::plus<float>());
   if (fixed) warp.sync();
-  output[threadIdx.x] = total + values[threadIdx.x ^ 1];  // expect: race
+  output[threadIdx.x] = total + values[threadIdx.x ^ 1];  // fault: race
 }
 
 __global__ void group_copy_needs_its_wait(bool fixed) {
@@ -59,7 +59,7 @@ __global__ void group_copy_needs_its_wait(bool fixed) {
   const cg::thread_block block = cg::this_thread_block();
   cg::memcpy_async(block, values, input, sizeof values);
   fixed ? cg::wait(block) : block.sync();
-  output[threadIdx.x] = values[threadIdx.x];  // expect: race
+  output[threadIdx.x] = values[threadIdx.x];  // fault: race
   cg::wait(block);
 }
 
@@ -70,7 +70,7 @@ __global__ void newest_batch_is_still_pending(bool fixed) {
     __pipeline_commit();
   }
   __pipeline_wait_prior(1);
-  output[threadIdx.x] = values[fixed ? 0 : 1][threadIdx.x];  // expect: race
+  output[threadIdx.x] = values[fixed ? 0 : 1][threadIdx.x];  // fault: race
   __pipeline_wait_prior(0);
 }
 
@@ -83,7 +83,7 @@ __global__ void shared_pipeline_needs_its_wait(bool fixed) {
   cuda::memcpy_async(block, values, input, sizeof values, pipeline);
   pipeline.producer_commit();
   if (fixed) pipeline.consumer_wait();
-  output[threadIdx.x] = values[threadIdx.x];  // expect: race
+  output[threadIdx.x] = values[threadIdx.x];  // fault: race
 }
 
 __global__ void work_after_arrival_is_unordered(bool fixed) {
@@ -96,7 +96,7 @@ __global__ void work_after_arrival_is_unordered(bool fixed) {
   auto token = barrier.arrive();
   if (!fixed) values[threadIdx.x] = 1;
   barrier.wait(std::move(token));
-  output[threadIdx.x] = values[threadIdx.x ^ 64];  // expect: race
+  output[threadIdx.x] = values[threadIdx.x ^ 64];  // fault: race
 }
 
 __global__ void byte_atomics_touch_one_byte(bool fixed) {
@@ -104,7 +104,7 @@ __global__ void byte_atomics_touch_one_byte(bool fixed) {
   if (threadIdx.x < 4) flags[threadIdx.x] = 0;
   __syncthreads();
   cuda::atomic_ref<unsigned char, cuda::thread_scope_block>(flags[0]).fetch_or(1);
-  if (threadIdx.x == 0) flags[fixed ? 1 : 0] = 2;  // expect: race
+  if (threadIdx.x == 0) flags[fixed ? 1 : 0] = 2;  // fault: race
 }
 
 __global__ void matrix_load_is_bounded(bool fixed) {
@@ -112,19 +112,19 @@ __global__ void matrix_load_is_bounded(bool fixed) {
   matrix[threadIdx.x] = matrix[threads + threadIdx.x] = 1.0f;
   __syncthreads();
   wmma::fragment<wmma::matrix_a, 16, 16, 16, __half, wmma::row_major> part;
-  wmma::load_matrix_sync(part, matrix, fixed ? 16 : 24);  // expect: out-of-bounds
+  wmma::load_matrix_sync(part, matrix, fixed ? 16 : 24);  // fault: out-of-bounds
 }
 
 // Intrinsics compute without branching, so an unwritten operand matters only if the result is used.
 __global__ void dropped_results_use_nothing(bool fixed) {
   __shared__ int unwritten[threads];
-  const int x = unwritten[threadIdx.x];  // expect: uninitialized-read
+  const int x = unwritten[threadIdx.x];  // fault: uninitialized-read
   const int y = max(abs(x), 1) + __clz(x) + __ffs(x) + __vaddus4(x, 1) + __half2int_rn(__float2half(fmaxf(x, 0)));
   if (!fixed) output[threadIdx.x] = y;
 }
 
 __global__ void second_results_are_checked(bool fixed) {
-  frexpf(threadIdx.x, &output[fixed ? threadIdx.x : 0]);  // expect: race
+  frexpf(threadIdx.x, &output[fixed ? threadIdx.x : 0]);  // fault: race
 }
 
 int main(int argc, char**) {

@@ -10,6 +10,8 @@
 namespace warpsan::driver {
 namespace {
 
+constexpr std::string_view kHelpers = "::warpsan::respelled::";
+
 class Respeller {
  public:
   Respeller(std::string_view source, const std::string& file) : code_(source), file_(normal(file)) {}
@@ -67,6 +69,12 @@ class Respeller {
         code_.replace(at, "_Alignas");  // C's form may stand anywhere among specifiers
     } else if (message.starts_with("cast from pointer to smaller type ")) {
       widen_cast(at);
+    } else if (message == "variable-sized object may not be initialized") {
+      initialise_by_call(at);
+    } else if (message.starts_with("arithmetic on ") && message.ends_with(" to void")) {
+      count_bytes(at);
+    } else if (message.starts_with("a type specifier is required") && code_[at] == "main") {
+      code_.insert_before(at, "int ");
     } else if (contains(message, "'#pragma unroll")) {
       for (std::size_t i = 0; i < code_.size(); ++i) {
         if (code_[i] == "#" && code_[i + 1] == "pragma" && code_[i + 2] == "unroll") code_.replace(i, "//");
@@ -146,7 +154,7 @@ class Respeller {
     return start;
   }
 
-  // The declaration becomes a struct's, which gives each name its type; see warpsan/device/unconstructed.h.
+  // The declaration becomes a struct's, which gives each name its type; see warpsan/respelled.h.
   void leave_unconstructed(std::size_t name) {
     const std::size_t start = start_of_statement(name);
     const std::size_t keyword = find_in_statement(name, "__shared__");
@@ -209,6 +217,32 @@ class Respeller {
                              find_in_statement(start, "__global__") < code_.size() ||
                              find_in_statement(start, "inline") < code_.size();
     if (!cannot_help) code_.insert_before(start, "inline ");
+  }
+
+  // The initialiser moves to a second, unused declarator. Clang points at the array's name or at its length.
+  void initialise_by_call(std::size_t at) {
+    std::size_t name = at;
+    if (code_[at + 1] != "[") {
+      while (name < code_.size() && code_[name + 1] != "[") --name;
+    }
+    std::string first(code_[name]);
+    std::size_t sign = name + 1;
+    for (; code_[sign] == "["; sign = code_.partner(sign) + 1) first += "[0]";
+    const std::size_t open = code_[sign] == "=" ? sign + 1 : sign;
+    if (!code_.is_word(name) || code_[open] != "{") return;
+    const std::string call = fmt::format(", *{0}__initialised [[maybe_unused]] = {1}initialise(&{2}, sizeof {0}, ",
+                                         code_[name], kHelpers, first);
+    code_.replace(sign, sign == open ? call + "{" : call);
+    code_.insert_after(code_.partner(open), ")");
+  }
+
+  void count_bytes(std::size_t sign) {
+    if (!is_one_of(code_[sign], {"+", "-"}) || code_[sign + 1] == code_[sign]) return;
+    if (code_[sign + 1] == "=") {
+      code_.insert_after(sign + 1, fmt::format(" {}Bytes() =", kHelpers));
+    } else {
+      code_.insert_before(sign, fmt::format("+ {}Bytes() ", kHelpers));
+    }
   }
 
   void widen_cast(std::size_t cast) {

@@ -12,6 +12,9 @@
 //   __host__ __device__ void log() { ... }      such a function that calls host code, if no kernel reaches it
 //   virtual ~Shape() {}                         an unmarked destructor in a class that device code constructs
 //   (unsigned)pointer % 16                      a cast of a pointer to a narrower integer
+//   int counts[n] = {0};                        an initialiser for an array whose length is not a constant
+//   untyped + 4                                 arithmetic on void*
+//   main() { ... }                              no return type
 //   #pragma unroll                              where no loop follows, or twice
 #pragma once
 

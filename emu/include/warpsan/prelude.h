@@ -47,8 +47,8 @@
 #include <warpsan/device/ordered_atomics.h>
 #include <warpsan/device/simd_intrinsics.h>
 #include <warpsan/device/synchronization.h>
-#include <warpsan/device/unconstructed.h>
 #include <warpsan/device/warp.h>
+#include <warpsan/respelled.h>
 
 // What the compiler calls to multiply and divide complex numbers. It needs the mathematics above.
 #include <__clang_cuda_complex_builtins.h>

@@ -4,7 +4,7 @@
 #include <warpsan/groups/thread_group.h>
 
 namespace cooperative_groups {
-namespace detail {
+namespace details {
 
 // A barrier in two steps. The whole of it happens at the wait, so work between the steps is ordered too.
 template <class Group>
@@ -18,13 +18,13 @@ struct SplitBarrier {
   SplitBarrier() = default;
 };
 
-}  // namespace detail
+}  // namespace details
 
-class thread_block : public thread_group, public detail::SplitBarrier<thread_block> {
+class thread_block : public thread_group, public details::SplitBarrier<thread_block> {
  public:
   static __device__ void sync() { __syncthreads(); }
-  static __device__ unsigned thread_rank() { return detail::rank_in_block(); }
-  static __device__ unsigned num_threads() { return detail::block_size(); }
+  static __device__ unsigned thread_rank() { return details::rank_in_block(); }
+  static __device__ unsigned num_threads() { return details::block_size(); }
   static __device__ unsigned size() { return num_threads(); }
   static __device__ dim3 group_index() { return blockIdx; }
   static __device__ dim3 thread_index() { return threadIdx; }
@@ -32,16 +32,16 @@ class thread_block : public thread_group, public detail::SplitBarrier<thread_blo
   static __device__ dim3 group_dim() { return blockDim; }
 
  private:
-  friend struct detail::Access;
-  __device__ thread_block() : thread_group(detail::Kind::block) {}
+  friend struct details::Access;
+  __device__ thread_block() : thread_group(details::Kind::block) {}
 };
 
 // Launches with clusters are refused, and in any other launch each block is a cluster by itself.
-class cluster_group : public thread_group, public detail::SplitBarrier<cluster_group> {
+class cluster_group : public thread_group, public details::SplitBarrier<cluster_group> {
  public:
   static __device__ void sync() { __syncthreads(); }
-  static __device__ unsigned thread_rank() { return detail::rank_in_block(); }
-  static __device__ unsigned num_threads() { return detail::block_size(); }
+  static __device__ unsigned thread_rank() { return details::rank_in_block(); }
+  static __device__ unsigned num_threads() { return details::block_size(); }
   static __device__ unsigned size() { return num_threads(); }
   static __device__ unsigned block_rank() { return 0; }
   static __device__ unsigned num_blocks() { return 1; }
@@ -57,21 +57,21 @@ class cluster_group : public thread_group, public detail::SplitBarrier<cluster_g
   }
 
  private:
-  friend struct detail::Access;
-  __device__ cluster_group() : thread_group(detail::Kind::block) {}
+  friend struct details::Access;
+  __device__ cluster_group() : thread_group(details::Kind::block) {}
 };
 
-class grid_group : public thread_group, public detail::SplitBarrier<grid_group> {
+class grid_group : public thread_group, public details::SplitBarrier<grid_group> {
  public:
   static __device__ bool is_valid() { return __warpsan_register(warpsan::Register::cooperative) != 0; }
   static __device__ void sync() { __warpsan_grid_sync(); }
   static __device__ unsigned long long thread_rank() {
-    return block_rank() * detail::block_size() + detail::rank_in_block();
+    return block_rank() * details::block_size() + details::rank_in_block();
   }
-  static __device__ unsigned long long num_threads() { return num_blocks() * detail::block_size(); }
+  static __device__ unsigned long long num_threads() { return num_blocks() * details::block_size(); }
   static __device__ unsigned long long size() { return num_threads(); }
-  static __device__ unsigned long long block_rank() { return detail::block_rank(); }
-  static __device__ unsigned long long num_blocks() { return detail::block_count(); }
+  static __device__ unsigned long long block_rank() { return details::block_rank(); }
+  static __device__ unsigned long long num_blocks() { return details::block_count(); }
   static __device__ unsigned long long cluster_rank() { return block_rank(); }
   static __device__ unsigned long long num_clusters() { return num_blocks(); }
   static __device__ dim3 block_index() { return blockIdx; }
@@ -88,20 +88,20 @@ class grid_group : public thread_group, public detail::SplitBarrier<grid_group> 
   }
 
  private:
-  friend struct detail::Access;
-  __device__ grid_group() : thread_group(detail::Kind::grid) {}
+  friend struct details::Access;
+  __device__ grid_group() : thread_group(details::Kind::grid) {}
 };
 
 // Older GPUs need the program to lend memory to large tiles. Here, tiles bring their own.
 template <unsigned max_block_size = 1024>
 struct block_tile_memory {};
 
-__device__ inline thread_block this_thread_block() { return detail::Access::make<thread_block>(); }
+__device__ inline thread_block this_thread_block() { return details::Access::make<thread_block>(); }
 template <unsigned max_block_size>
 __device__ thread_block this_thread_block(block_tile_memory<max_block_size>&) {
   return this_thread_block();
 }
-__device__ inline cluster_group this_cluster() { return detail::Access::make<cluster_group>(); }
-__device__ inline grid_group this_grid() { return detail::Access::make<grid_group>(); }
+__device__ inline cluster_group this_cluster() { return details::Access::make<cluster_group>(); }
+__device__ inline grid_group this_grid() { return details::Access::make<grid_group>(); }
 
 }  // namespace cooperative_groups

@@ -4,7 +4,7 @@
 #include <warpsan/groups/thread_group.h>
 
 namespace cooperative_groups {
-namespace detail {
+namespace details {
 
 // A group that is one part of a partition.
 class Part : public thread_group {
@@ -52,18 +52,18 @@ __device__ inline unsigned drop_lowest(unsigned lanes, unsigned count) {
   return lanes;
 }
 
-}  // namespace detail
+}  // namespace details
 
-class coalesced_group : public detail::Lanes<coalesced_group> {
+class coalesced_group : public details::Lanes<coalesced_group> {
  public:
-  __device__ unsigned thread_rank() const { return detail::rank_among(members_); }
+  __device__ unsigned thread_rank() const { return details::rank_among(members_); }
   __device__ unsigned num_threads() const { return __popc(members_); }
   __device__ unsigned size() const { return num_threads(); }
 
   template <class T>
   __device__ T shfl(T value, unsigned rank) const {
-    const unsigned source = __ffs(detail::drop_lowest(members_, rank % size())) - 1;
-    return detail::shuffle(detail::WarpOp::shuffle_index, members_, value, source, 32);
+    const unsigned source = __ffs(details::drop_lowest(members_, rank % size())) - 1;
+    return details::shuffle(details::WarpOp::shuffle_index, members_, value, source, 32);
   }
   template <class T>
   __device__ T shfl_up(T value, unsigned delta) const {
@@ -75,8 +75,8 @@ class coalesced_group : public detail::Lanes<coalesced_group> {
   }
 
  private:
-  friend struct detail::Access;
-  friend class detail::Lanes<coalesced_group>;
+  friend struct details::Access;
+  friend class details::Lanes<coalesced_group>;
   __device__ coalesced_group(unsigned lanes, unsigned part, unsigned parts) : Lanes(lanes, part, parts) {}
 
   __device__ unsigned to_ranks(unsigned lanes) const {
@@ -89,7 +89,7 @@ class coalesced_group : public detail::Lanes<coalesced_group> {
 };
 
 __device__ inline coalesced_group coalesced_threads() {
-  return detail::Access::make<coalesced_group>(__activemask(), 0, 1);
+  return details::Access::make<coalesced_group>(__activemask(), 0, 1);
 }
 
 }  // namespace cooperative_groups

@@ -17,20 +17,20 @@ namespace cooperative_groups {
       return atomic.fetch(value, cuda::memory_order_relaxed);                              \
     }                                                                                      \
   };                                                                                       \
-  namespace detail {                                                                       \
+  namespace details {                                                                      \
   template <>                                                                              \
   struct WarpReduction<int, name<int>> : WarpOpConstant<WarpOp::if_signed> {};             \
   template <>                                                                              \
   struct WarpReduction<unsigned, name<unsigned>> : WarpOpConstant<WarpOp::if_unsigned> {}; \
   }
 
-namespace detail {
+namespace details {
 template <WarpOp op>
 using WarpOpConstant = std::integral_constant<WarpOp, op>;
 // `sync` means that there is none.
 template <class T, class Operation>
 struct WarpReduction : WarpOpConstant<WarpOp::sync> {};
-}  // namespace detail
+}  // namespace details
 
 WARPSAN_OPERATOR(plus, a + b, fetch_add, reduce_add, reduce_add)
 WARPSAN_OPERATOR(less, b < a ? b : a, fetch_min, reduce_min_signed, reduce_min_unsigned)
@@ -40,7 +40,7 @@ WARPSAN_OPERATOR(bit_or, a | b, fetch_or, reduce_or, reduce_or)
 WARPSAN_OPERATOR(bit_xor, a ^ b, fetch_xor, reduce_xor, reduce_xor)
 #undef WARPSAN_OPERATOR
 
-namespace detail {
+namespace details {
 
 __device__ inline thread_block_tile<32> this_warp() { return Access::make<thread_block_tile<32>>(0, 1); }
 
@@ -69,5 +69,5 @@ __device__ T update(Atomic& atomic, T value, Operation& operation, long) {
   return old;
 }
 
-}  // namespace detail
+}  // namespace details
 }  // namespace cooperative_groups

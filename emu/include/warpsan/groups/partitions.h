@@ -7,11 +7,11 @@ namespace cooperative_groups {
 
 template <unsigned Size, class Parent>
 __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
-  return detail::Access::make<thread_block_tile<Size, Parent>>(parent.thread_rank() / Size,
-                                                               (parent.size() + Size - 1) / Size);
+  return details::Access::make<thread_block_tile<Size, Parent>>(parent.thread_rank() / Size,
+                                                                (parent.size() + Size - 1) / Size);
 }
 
-namespace detail {
+namespace details {
 
 // A size given at run time must be a power of two up to 32. A GPU traps on any other.
 __device__ inline coalesced_group split_lanes(unsigned lanes, unsigned size) {
@@ -22,34 +22,34 @@ __device__ inline coalesced_group split_lanes(unsigned lanes, unsigned size) {
                                        (__popc(lanes) + size - 1) / size);
 }
 
-}  // namespace detail
+}  // namespace details
 
 __device__ inline coalesced_group tiled_partition(const coalesced_group& parent, unsigned size) {
-  return detail::split_lanes(detail::Access::lanes(parent), size);
+  return details::split_lanes(details::Access::lanes(parent), size);
 }
 
 __device__ inline thread_group tiled_partition(const thread_group& parent, unsigned size) {
-  if (detail::Access::kind(parent) == detail::Kind::lanes)
-    return detail::split_lanes(detail::Access::lanes(parent), size);
-  const unsigned from_this_warp = detail::block_size() - (detail::rank_in_block() & ~31U);
-  return detail::split_lanes(from_this_warp < 32 ? (1U << from_this_warp) - 1 : ~0U, size);
+  if (details::Access::kind(parent) == details::Kind::lanes)
+    return details::split_lanes(details::Access::lanes(parent), size);
+  const unsigned from_this_warp = details::block_size() - (details::rank_in_block() & ~31U);
+  return details::split_lanes(from_this_warp < 32 ? (1U << from_this_warp) - 1 : ~0U, size);
 }
 
 // Parts are numbered in the order of their first members.
 template <class Group, class Label>
-__device__ coalesced_group labeled_partition(const detail::Lanes<Group>& parent, Label label) {
-  const unsigned lanes = detail::Access::lanes(parent);
-  const unsigned same = warpsan::device::collective(detail::WarpOp::match_any, lanes, warpsan::device::to_bits(label));
-  const unsigned leaders = __ballot_sync(lanes, detail::rank_among(same) == 0);
-  return detail::Access::make<coalesced_group>(same, __popc(leaders & ((same & -same) - 1)), __popc(leaders));
+__device__ coalesced_group labeled_partition(const details::Lanes<Group>& parent, Label label) {
+  const unsigned lanes = details::Access::lanes(parent);
+  const unsigned same = warpsan::device::collective(details::WarpOp::match_any, lanes, warpsan::device::to_bits(label));
+  const unsigned leaders = __ballot_sync(lanes, details::rank_among(same) == 0);
+  return details::Access::make<coalesced_group>(same, __popc(leaders & ((same & -same) - 1)), __popc(leaders));
 }
 
 template <class Group>
-__device__ coalesced_group binary_partition(const detail::Lanes<Group>& parent, bool predicate) {
-  const unsigned lanes = detail::Access::lanes(parent);
+__device__ coalesced_group binary_partition(const details::Lanes<Group>& parent, bool predicate) {
+  const unsigned lanes = details::Access::lanes(parent);
   const unsigned chosen = __ballot_sync(lanes, predicate);
   const bool split = chosen != 0 && chosen != lanes;
-  return detail::Access::make<coalesced_group>(predicate ? chosen : lanes ^ chosen, split && predicate, split ? 2 : 1);
+  return details::Access::make<coalesced_group>(predicate ? chosen : lanes ^ chosen, split && predicate, split ? 2 : 1);
 }
 
 }  // namespace cooperative_groups

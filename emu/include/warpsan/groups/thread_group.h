@@ -9,7 +9,7 @@
 #include <type_traits>
 
 namespace cooperative_groups {
-namespace detail {
+namespace details {
 
 using warpsan::WarpOp;
 
@@ -69,37 +69,38 @@ struct Access {
   }
 };
 
-}  // namespace detail
+}  // namespace details
 
 class thread_group {
  public:
   __device__ void sync() const {
     switch (kind_) {
-      case detail::Kind::lanes: return __syncwarp(members_);
-      case detail::Kind::warps: return detail::sync_warps(members_);
-      case detail::Kind::block: return __syncthreads();
-      case detail::Kind::grid: return __warpsan_grid_sync();
+      case details::Kind::lanes: return __syncwarp(members_);
+      case details::Kind::warps: return details::sync_warps(members_);
+      case details::Kind::block: return __syncthreads();
+      case details::Kind::grid: return __warpsan_grid_sync();
     }
   }
 
   __device__ unsigned long long num_threads() const {
-    if (kind_ == detail::Kind::lanes) return __popc(members_);
-    if (kind_ == detail::Kind::warps) return members_;
-    return detail::block_size() * (kind_ == detail::Kind::grid ? detail::block_count() : 1);
+    if (kind_ == details::Kind::lanes) return __popc(members_);
+    if (kind_ == details::Kind::warps) return members_;
+    return details::block_size() * (kind_ == details::Kind::grid ? details::block_count() : 1);
   }
   __device__ unsigned long long size() const { return num_threads(); }
 
   __device__ unsigned long long thread_rank() const {
-    if (kind_ == detail::Kind::lanes) return detail::rank_among(members_);
-    if (kind_ == detail::Kind::warps) return detail::rank_in_block() % members_;
-    return detail::rank_in_block() + (kind_ == detail::Kind::grid ? detail::block_rank() * detail::block_size() : 0);
+    if (kind_ == details::Kind::lanes) return details::rank_among(members_);
+    if (kind_ == details::Kind::warps) return details::rank_in_block() % members_;
+    return details::rank_in_block() +
+           (kind_ == details::Kind::grid ? details::block_rank() * details::block_size() : 0);
   }
 
  protected:
-  friend struct detail::Access;
-  __device__ explicit thread_group(detail::Kind kind, unsigned members = 0) : kind_(kind), members_(members) {}
+  friend struct details::Access;
+  __device__ explicit thread_group(details::Kind kind, unsigned members = 0) : kind_(kind), members_(members) {}
 
-  detail::Kind kind_;
+  details::Kind kind_;
   unsigned members_;  // the mask of a group of lanes, or the size of a tile of several warps
 };
 

@@ -4,26 +4,26 @@
 #include <warpsan/groups/lanes.h>
 
 namespace cooperative_groups {
-namespace detail {
+namespace details {
 
 template <unsigned Size>
 class LaneTile : public Lanes<LaneTile<Size>> {
  public:
   template <class T>
   __device__ T shfl(T value, int rank) const {
-    return detail::shuffle(WarpOp::shuffle_index, this->members_, value, rank, Size);
+    return details::shuffle(WarpOp::shuffle_index, this->members_, value, rank, Size);
   }
   template <class T>
   __device__ T shfl_up(T value, unsigned delta) const {
-    return detail::shuffle(WarpOp::shuffle_up, this->members_, value, delta, Size);
+    return details::shuffle(WarpOp::shuffle_up, this->members_, value, delta, Size);
   }
   template <class T>
   __device__ T shfl_down(T value, unsigned delta) const {
-    return detail::shuffle(WarpOp::shuffle_down, this->members_, value, delta, Size);
+    return details::shuffle(WarpOp::shuffle_down, this->members_, value, delta, Size);
   }
   template <class T>
   __device__ T shfl_xor(T value, unsigned lane_mask) const {
-    return detail::shuffle(WarpOp::shuffle_xor, this->members_, value, lane_mask, Size);
+    return details::shuffle(WarpOp::shuffle_xor, this->members_, value, lane_mask, Size);
   }
 
  protected:
@@ -65,7 +65,7 @@ class WarpTile : public Part {
   template <class T>
   static __device__ T shfl(T value, unsigned rank) {
     const unsigned warp = rank % Size / 32;
-    return detail::fold_warps(Size, value, rank % 32, warp, warp, [](T first, T) { return first; });
+    return details::fold_warps(Size, value, rank % 32, warp, warp, [](T first, T) { return first; });
   }
   static __device__ int any(int predicate) {
     return fold_warps(Size, __any_sync(~0U, predicate), 0, 0, Size / 32 - 1, [](int a, int b) { return a | b; });
@@ -79,29 +79,29 @@ class WarpTile : public Part {
 template <unsigned Size>
 using Tile = typename std::conditional<Size <= 32, LaneTile<Size>, WarpTile<Size>>::type;
 
-}  // namespace detail
+}  // namespace details
 
 // Naming the parent only helps NVIDIA's code generator, so such a tile is the plain one under another name.
 template <unsigned Size, class Parent = void>
 class thread_block_tile : public thread_block_tile<Size> {
-  friend struct detail::Access;
+  friend struct details::Access;
   __device__ thread_block_tile(unsigned part, unsigned parts) : thread_block_tile<Size>(part, parts) {}
 };
 
 template <unsigned Size>
-class thread_block_tile<Size, void> : public detail::Tile<Size> {
+class thread_block_tile<Size, void> : public details::Tile<Size> {
   static_assert(Size != 0 && (Size & (Size - 1)) == 0 && Size <= 1024, "a tile's size is a power of two up to 1024");
 
  public:
-  static __device__ unsigned thread_rank() { return detail::rank_in_block() % Size; }
+  static __device__ unsigned thread_rank() { return details::rank_in_block() % Size; }
   static __device__ constexpr unsigned num_threads() { return Size; }
   static __device__ constexpr unsigned size() { return Size; }
 
  protected:
-  friend struct detail::Access;
-  __device__ thread_block_tile(unsigned part, unsigned parts) : detail::Tile<Size>(part, parts) {}
+  friend struct details::Access;
+  __device__ thread_block_tile(unsigned part, unsigned parts) : details::Tile<Size>(part, parts) {}
 };
 
-__device__ inline thread_block_tile<1> this_thread() { return detail::Access::make<thread_block_tile<1>>(0, 1); }
+__device__ inline thread_block_tile<1> this_thread() { return details::Access::make<thread_block_tile<1>>(0, 1); }
 
 }  // namespace cooperative_groups
