@@ -127,7 +127,7 @@ void host_extensions(int length) {
   void* untyped = some;
   untyped += 2 * sizeof(int);
   printf("arrays: %d %d %d %d\n", some[1], some[length - 1], none[1][length - 1], braced[0]);
-  printf("void: %d %d\n", *static_cast<int*>(untyped - sizeof(int)), static_cast<int>(untyped + 1 - (void*)some));
+  printf("void: %d %d\n", *static_cast<int*>(untyped - sizeof(int)), *static_cast<int*>(untyped + 4));
 }
 
 main() {

@@ -71,7 +71,7 @@ class Respeller {
       widen_cast(at);
     } else if (message == "variable-sized object may not be initialized") {
       initialise_by_call(at);
-    } else if (message.starts_with("arithmetic on ") && message.ends_with(" to void")) {
+    } else if (message == "arithmetic on a pointer to void") {
       count_bytes(at);
     } else if (message.starts_with("a type specifier is required") && code_[at] == "main") {
       code_.insert_before(at, "int ");
@@ -261,7 +261,14 @@ class Respeller {
 }  // namespace
 
 std::string respell_for_clang(std::string_view source, const std::string& file, std::string_view diagnostics) {
-  return Respeller(source, file).run(compile_errors(diagnostics));
+  // Plain C++ has no prelude to bring the helpers.
+  constexpr std::string_view kPreamble = "#include <warpsan/respelled.h>\n#line 1\n";
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (source.starts_with(kPreamble)) source.remove_prefix(kPreamble.size());
+  std::string mended = Respeller(source, file).run(compile_errors(diagnostics));
+  if (!contains(mended, kHelpers)) return mended;
+  if (mended.starts_with(kByteOrderMark)) mended.erase(0, kByteOrderMark.size());
+  return std::string(kPreamble) + mended;
 }
 
 }  // namespace warpsan::driver

@@ -31,6 +31,8 @@ WARPSAN_STORE(__stwt)
 WARPSAN_DEVICE unsigned __isShared(const void* address) {
   return __warpsan_space_of(address) == warpsan::Space::shared;
 }
+// Every cluster is a single block.
+WARPSAN_DEVICE unsigned __isClusterShared(const void* address) { return __isShared(address); }
 WARPSAN_DEVICE unsigned __isLocal(const void* address) { return __warpsan_space_of(address) == warpsan::Space::local; }
 WARPSAN_DEVICE unsigned __isConstant(const void* address) {
   return __warpsan_space_of(address) == warpsan::Space::constant;
