@@ -9,7 +9,7 @@ add_library(warpsan_detectors OBJECT
   findings/collector.cpp findings/memory_faults.cpp findings/race_causes.cpp findings/races.cpp
   findings/sync_faults.cpp findings/words.cpp
   host/entry_points.cpp host/host_thread.cpp host/interceptors.cpp
-  order/accessor.cpp order/clock.cpp order/release_acquire.cpp order/timeline.cpp order/watches.cpp
+  order/accessor.cpp order/call_tags.cpp order/clock.cpp order/release_acquire.cpp order/timeline.cpp order/watches.cpp
   shadow/history.cpp shadow/record.cpp shadow/shadow.cpp
   contracts.cpp operations.cpp progress.cpp session.cpp transfers.cpp)
 # An interceptor tells the runtime's own calls by its return address, so it must not be inlined into them.

@@ -77,9 +77,11 @@ void begin_launch_in_call(const Operation& operation, const Launch& launch) {
   Activity& activity = *call.activity;
   watch.activity = &activity;
   // Each launch numbers the positions again, in ticks of its own, since its stamps use its own kernel's sites.
-  watch.segment = &reserve_ticks(activity, launch.kernel, 0,
-                                 std::uint64_t{call.contract->role_count} << (activity.position_bits - 10), 0);
+  watch.segment =
+      &reserve_ticks(activity, launch.kernel, 0, std::uint64_t{kMaxRoles} << (activity.position_bits - 10), 0);
   if (activity.first_tick == 0) activity.first_tick = watch.segment->first;
+  if (std::exchange(call.run_end, watch.segment->end) != watch.segment->first) call.run_first = watch.segment->first;
+  if (!watch.probing) watch.call_tags = CallTags(activity, call.run_first, call.run_end);
   activity.sequence = watch.sequence;
   activity.releases |= (launch.kernel->traits & Kernel::kReleases) != 0;
 }

@@ -17,7 +17,9 @@ struct Checked {
 extern "C" {
 
 Checked __warpsan_read(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address, std::size_t size);
-// The same for a plain read of 4 bytes.
+// The same for a plain read of 1 or 2 bytes, and of 4.
+Checked __warpsan_read_part(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address,
+                            std::size_t size);
 Checked __warpsan_read_word(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address);
 // `value` holds the bits of a scalar of up to 8 bytes.
 void* __warpsan_write(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address, std::size_t size,

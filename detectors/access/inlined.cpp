@@ -35,14 +35,26 @@ WARPSAN_INLINED Cells __warpsan_shared_cells(void* cells, std::size_t offset, st
   return {cell_at(cells, offset), is_in_words(offset, limit, size) && offset % alignment == 0};
 }
 
-// `size` is 4 or 8. If only the first word succeeds, the slow path finds its own record there, which is harmless.
+// If only some words succeed, the slow path finds its own records there, which is harmless.
+template <class Try>
+[[gnu::always_inline]] inline bool try_words(Cell* cells, std::size_t size, Try attempt) {
+  if (size == 4) return attempt(*cells);
+  const Cell* end = cells + size / 4;
+#pragma clang loop unroll(disable)
+  do {
+    if (!attempt(*cells)) return false;
+  } while (++cells != end);
+  return true;
+}
+
 WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Object* object, void* address,
                                                std::size_t size, const HotWatch* watch, Cell* cells, bool exist,
                                                bool shared) {
   const Stamp self = stamp_of(*watch, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
-  if (exist && try_read(cells[0], *watch, self, shared) && (size == 4 || try_read(cells[1], *watch, self, shared)))
-      [[likely]] {
+  if (exist && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
+        return try_read(cell, *watch, self, shared);
+      })) [[likely]] {
     return {address, 0};
   }
   return size == 4 ? __warpsan_read_word(lane, site, object, address)
@@ -53,8 +65,9 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
                                               std::size_t size, std::uint64_t value, Origin origin,
                                               const HotWatch* watch, Cell* cells, bool exist, bool shared) {
   const Stamp self = stamp_of(*watch, *lane, *site);
-  if (exist && origin == 0 && try_write(cells[0], *watch, self, shared) &&
-      (size == 4 || try_write(cells[1], *watch, self, shared))) [[likely]] {
+  if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
+        return try_write(cell, *watch, self, shared);
+      })) [[likely]] {
     return address;
   }
   return __warpsan_write(lane, site, object, address, size, value, origin);

@@ -74,8 +74,9 @@ template <class Try>
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (size == 1 || size == 2) {
     if (value - object.begin >= object.fast_size || (value & (size - 1)) != 0) return false;
-    const auto [cell, second] = shadow_of(object)->part_at(value, size);
-    return cell != nullptr && attempt(*cell, *second);
+    auto part = shadow_of(object)->part_at(value, size);
+    if (part.first == nullptr) part = shadow_of(object)->split_to(value, size);
+    return attempt(*part.first, *part.second);
   }
   Cell* cells = size % 4 == 0 ? cells_of(object, address, size, site.alignment) : nullptr;
   if (cells == nullptr) return false;
@@ -99,6 +100,17 @@ template <class Try>
   return settled ? Checked{address, 0} : read_slowly(*lane, *site, *object, address, size);
 }
 
+Checked __warpsan_read_part(Lane* lane, const Site* site, Object* object, void* address, std::size_t size) {
+  const auto value = reinterpret_cast<std::uintptr_t>(address);
+  if (value - object->begin < object->fast_size && (value & (size - 1)) == 0) {
+    const HotWatch& watch = watch_of(*lane);
+    Cell* cell = shadow_of(*object)->part_at(value, size).first;
+    if (cell != nullptr && try_read(*cell, watch, stamp_of(watch, *lane, *site), object->space == Space::shared))
+      return {address, 0};
+  }
+  return __warpsan_read(lane, site, object, address, size);
+}
+
 Checked __warpsan_read_word(Lane* lane, const Site* site, Object* object, void* address) {
   if (!has_cells(*object, address, 4, 4)) return read_slowly(*lane, *site, *object, address, 4);
   Cell& cell = *cells_of(*object, address, 4, 4);
@@ -115,8 +127,8 @@ void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* addres
   const bool shared = object->space == Space::shared;
   const bool settled =
       origin == 0 && object->space != Space::constant &&
-      try_cells(*site, *object, address, size, [&](Cell& cell, Stamp& /*second*/) __attribute__((always_inline)) {
-        return try_overwrite(cell, watch, self, shared);
+      try_cells(*site, *object, address, size, [&](Cell& cell, Stamp& second) __attribute__((always_inline)) {
+        return try_overwrite(cell, second, watch, self, shared);
       });
   return settled ? address : write_slowly(*lane, *site, *object, address, size, value, origin);
 }

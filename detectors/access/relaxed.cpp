@@ -92,17 +92,26 @@ namespace {
 
 std::uint64_t __warpsan_rt_atomic(Lane* lane, const emu::Site* site, emu::Object* object, void* address,
                                   std::uint64_t value, std::uint64_t expected, AtomicOp op, Order order) {
-  const BlockWatch& watch = watch_of(*lane);
+  BlockWatch& watch = watch_of(*lane);
   const bool shared = object->space == Space::shared;
-  // Only a kernel that never releases has crowds, so an update that joins one has nothing else to do.
-  bool joined = !watch.activity->releases && op != AtomicOp::load && (site->flags & emu::Site::kResultDropped) != 0 &&
-                order == Order::relaxed && (site->scope == Scope::device || (shared && site->scope != Scope::thread)) &&
-                site->size >= 4 && has_cells(*object, address, site->size, site->size, true);
+  // In a kernel that never releases, such an update has nothing to do but leave its stamp.
+  const bool simple = !watch.activity->releases && op != AtomicOp::load && order == Order::relaxed &&
+                      (site->scope == Scope::device || (shared && site->scope != Scope::thread)) && site->size >= 4 &&
+                      has_cells(*object, address, site->size, site->size, true);
   Cell* cells = cell_at(object->cells, reinterpret_cast<std::uintptr_t>(address) - object->begin);
-  for (unsigned i = 0; joined && i < site->size / 4; ++i)
-    joined = try_join(cells[i], second_of(*object, cells[i]), watch, stamp_of(watch, *lane, *site), kAtomics, shared);
-  if (!joined) return update_slowly(*lane, *site, *object, address, value, expected, op, order);
-  return perform_atomic(address, site->size, op, value, expected, shared);
+  const Stamp self = stamp_of(watch, *lane, *site);
+  std::uint64_t old = 0;
+  const auto perform = [&] { old = perform_atomic(address, site->size, op, value, expected, shared); };
+  if (simple && (site->flags & emu::Site::kResultDropped) != 0) {
+    bool joined = true;
+    for (unsigned i = 0; joined && i < site->size / 4; ++i)
+      joined = try_join(cells[i], second_of(*object, cells[i]), watch, self, kAtomics, shared);
+    if (joined) return perform_atomic(address, site->size, op, value, expected, shared);
+  } else if (simple && site->size == 4 && try_ticket(*cells, watch, self, shared, perform)) {
+    if (!shared) watch.last_flag_read = site;
+    return old;
+  }
+  return update_slowly(*lane, *site, *object, address, value, expected, op, order);
 }
 
 void __warpsan_rt_fence(Lane* lane, const emu::Site* /*site*/, Order order, Scope scope) {

@@ -33,6 +33,7 @@ void BlockWatch::prepare(emu::Block& watched) {
   independent_bits = warp_barriers ? kWarpBits : kThreadBits;
   if (activity->releases || activity->kind == Activity::Kind::call) independent_bits = 0;
   first_tag = activity->contract != nullptr ? stamp_at(operation->segment->first) : 0;
+  call_tags = operation->call_tags;
   position_bits = activity->position_bits;
   roles_without_positions = 0;
   for (unsigned role = 0; activity->contract != nullptr && role < activity->contract->role_count; ++role) {

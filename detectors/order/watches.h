@@ -10,6 +10,7 @@
 #include <memory>
 #include <vector>
 
+#include "detectors/order/call_tags.h"
 #include "detectors/order/release_acquire.h"
 #include "detectors/order/timeline.h"
 #include "emu/core/block.h"
@@ -27,6 +28,7 @@ struct Call {
   std::uint64_t positions = 0;
   bool internal = false;  // a container's own
   Activity* activity = nullptr;
+  Tick run_first = 0, run_end = 0;  // the ticks of its latest launches, back to the last gap
   std::vector<emu::Object*> scratch;
   const emu::Stream* stream = nullptr;
 };
@@ -45,6 +47,7 @@ struct OperationWatch {
   Stamp horizon = 0;
   Stamp floor = 0;  // no other launch has a later stamp
   emu::SpinLock lock;
+  CallTags call_tags;
   ThreadSync at_grid_barrier, past_grid_barrier;
   std::atomic<bool> met_others = false;  // read a flag that another activity released
   Clock acquired_from_others;
@@ -148,6 +151,7 @@ class BlockWatch : public HotWatch {
   emu::Block* block = nullptr;
   OperationWatch* operation = nullptr;
   const Activity* activity = nullptr;
+  CallTags call_tags;
   std::unique_ptr<Shadow> shared_shadow;
   ThreadSync sync;  // common to all lanes since the last barrier
   std::uint64_t barriers_passed = 0;

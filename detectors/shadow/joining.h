@@ -27,6 +27,13 @@ namespace warpsan::detect {
   if (read < horizon && (shared || same_kind || read == 0)) return finish(self | kind, true);
   if (same_kind && (flags & kGridCrowd) == 0 && watch.is_before_barrier(read)) return finish(self | kind, true);
   if (flags == kind && same_thread_and_tick(read, self)) return finish(read, true);
+  if (flags == 0 && kind == 0 && watch.call_tags.owns(read)) {
+    if (watch.call_tags.stands_for(read, self) && !watch.activity->releases) return finish(read, true);
+    const bool crowd = settled_write && !watch.call_tags.same_position(read, self) &&
+                       !watch.activity->has_free_overlap && !watch.activity->releases;
+    second = std::min(read, self);
+    return finish(std::max(read, self) | (crowd ? kGridCrowd : kTwoReads), true);
+  }
   if (!same_kind || !block_write || watch.independent_bits == 0) return finish(read, false);
 
   if (flags == kind && tick_of(read) == tick_of(self)) {
@@ -52,13 +59,32 @@ namespace warpsan::detect {
   return settled;
 }
 
+// A device-scope atomic update whose result is used has observed the updates before it, and so replaces them. `perform`
+// runs under the cell's lock, so that the last update in the shadow is the last in memory.
+template <class Perform>
+[[gnu::always_inline]] inline bool try_ticket(Cell& cell, const BlockWatch& watch, Stamp self, bool shared,
+                                              Perform perform) {
+  const Stamp horizon = shared ? watch.epoch : watch.horizon;
+  const Stamp read = try_lock(cell, shared);
+  if (read == kLocked) return false;
+  const bool updates = (read & kAtomics) != 0 && (read & kFlagBits) != kReadAfterAtomic;
+  const bool settled = (read == 0 || (updates && (shared || read < horizon || read >= watch.launch_floor))) &&
+                       (is_defined_before(cell.write, horizon) || watch.is_before_barrier(cell.write));
+  if (settled) perform();
+  unlock(cell, settled ? self | kAtomics : read, shared);
+  return settled;
+}
+
 // As try_join(), for a plain write.
-[[gnu::always_inline]] inline bool try_overwrite(Cell& cell, const BlockWatch& watch, Stamp self, bool shared) {
+[[gnu::always_inline]] inline bool try_overwrite(Cell& cell, const Stamp& second, const BlockWatch& watch, Stamp self,
+                                                 bool shared) {
   const Stamp read = try_lock(cell, shared);
   if (read == kLocked) return false;
   const auto precedes = [&](Stamp past) {
     return past < (shared ? watch.epoch : watch.horizon) || is_own(past, self) ||
-           ((past & kGridCrowd) == 0 && watch.is_before_barrier(past));
+           ((past & kGridCrowd) == 0 && watch.is_before_barrier(past)) ||
+           (watch.call_tags.may_overlap(past, self) &&
+            ((past & kTwoReads) == 0 || watch.call_tags.may_overlap(second, self)));
   };
   const bool settled = precedes(read) && precedes(cell.write & ~kUnwritten);
   if (settled) cell.write = self;

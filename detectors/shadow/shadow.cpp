@@ -79,6 +79,11 @@ void Shadow::split(unsigned level, const Slot& slot) {
   }
 }
 
+std::pair<Cell*, Stamp*> Shadow::split_to(std::uintptr_t address, std::size_t size) {
+  for_each_slot(address, size, true, [](const Slot& /*slot*/) {});
+  return part_at(address, size);
+}
+
 void Shadow::spill(Cell& cell, Stamp& read, History history) {
   History* home = nullptr;
   {

@@ -72,13 +72,16 @@ class Shadow {
   Cell& word_at(std::uintptr_t address) { return cells(0)[(address - base_) / 4]; }
 
   // The cell and second witness of an aligned byte or half, if its word is already split that far. Otherwise nulls.
-  [[nodiscard]] std::pair<Cell*, Stamp*> part_at(std::uintptr_t address, std::size_t size) const {
+  [[nodiscard, gnu::always_inline]] std::pair<Cell*, Stamp*> part_at(std::uintptr_t address, std::size_t size) const {
     const std::size_t offset = address - base_;
     if (peek(cells(0)[offset / 4]) != kSplit) return {};
     if (size == 2) return {cells(1) + offset / 2, seconds(1) + offset / 2};
     if (peek(cells(1)[offset / 2]) != kSplit) return {};
     return {cells(2) + offset, seconds(2) + offset};
   }
+
+  // The same, after splitting as needed.
+  std::pair<Cell*, Stamp*> split_to(std::uintptr_t address, std::size_t size);
 
   std::array<bool, 2> has_vacancies{};  // by Vacancy
   bool starts_written = false;

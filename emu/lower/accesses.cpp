@@ -49,8 +49,8 @@ void FunctionLowering::choose_inlined_checks() {
   std::multimap<unsigned, const llvm::Instruction*, std::greater<>> candidates;
   for (llvm::Instruction* instruction : instructions_) {
     const auto mark = Mark::from(instruction);
-    if (!mark || mark->has(Mark::kVolatile) || mark->alignment() < 4 ||
-        (constant_size(*mark) != 4 && constant_size(*mark) != 8))
+    if (!mark || mark->has(Mark::kVolatile) || mark->alignment() < 4 || constant_size(*mark) == 0 ||
+        constant_size(*mark) % 4 != 0)
       continue;
     const Target::Kind kind = provenance_.target_of(mark->address()).kind;
     if (kind == Target::Kind::unknown || kind == Target::Kind::shared) {
@@ -106,7 +106,10 @@ Value* FunctionLowering::check_object(Builder& builder, const Mark& mark, Check&
     arguments.push_back(builder.getInt1(check.target.kind == Target::Kind::shared));
   }
   if (write) return runtime_.call(builder, inlined ? "__warpsan_inlined_write" : "__warpsan_write", arguments);
-  Value* result = runtime_.call(builder, inlined ? "__warpsan_inlined_read" : "__warpsan_read", arguments);
+  const bool part = !mark.has(Mark::kVolatile) && (constant_size(mark) == 1 || constant_size(mark) == 2);
+  const llvm::StringRef called = part ? "__warpsan_read_part" : "__warpsan_read";
+  Value* result = runtime_.call(builder, inlined ? "__warpsan_inlined_read" : called, arguments,
+                                llvm::StructType::get(builder.getPtrTy(), builder.getInt32Ty()));
   if (!mark.has(Mark::kKeepsNeighbours)) check.origin = builder.CreateExtractValue(result, 1);
   return builder.CreateExtractValue(result, 0);
 }
