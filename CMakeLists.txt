@@ -19,6 +19,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 option(WARPSAN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSAN_WERROR "Treat compiler warnings as errors" ON)
+option(WARPSAN_SANITIZE "Check warpsan itself with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 # The build tree has the shape of an installation, so the command finds its parts the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -38,6 +39,10 @@ find_program(WARPSAN_CLANG clang++-19 REQUIRED)
 find_program(WARPSAN_LLVM_CONFIG llvm-config-19 REQUIRED)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${WARPSAN_WERROR}>:-Werror>)
+if(WARPSAN_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -gline-tables-only)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/emu/include ${PROJECT_SOURCE_DIR}/detectors/include)
 
 # The runtime that checked programs link. Each folder adds its objects to it.

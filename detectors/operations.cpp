@@ -37,7 +37,8 @@ Activity& begin_activity(const Operation& operation, Activity::Kind kind) {
   activity.sequence = watch_of(operation).sequence;
   activity.host_thread = watch_of(operation).host_thread;
   activity.launch_number = operation.launch_number;
-  activity.api = operation.api;
+  const auto& call = watch_of(operation).call;
+  activity.api = call != nullptr && !call->internal ? call->contract->algorithm : operation.api;
   activity.site = operation.site;
   activity.stream = operation.stream;
   return activity;

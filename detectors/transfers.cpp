@@ -32,8 +32,10 @@ class Side {
       report_invalid_pointer(attempt, object_);
       return false;
     }
-    const bool is_a_range = watch_.call != nullptr && !watch_.call->internal;
-    return admit(attempt, *object_) && (!is_a_range || is_within_vector(attempt, *object_));
+    if (!admit(attempt, *object_)) return false;
+    // Spare capacity is still the program's memory, so the copy goes ahead.
+    if (watch_.call != nullptr && !watch_.call->internal) is_within_vector(attempt, *object_);
+    return true;
   }
 
   // Returns the row's unwritten parts.

@@ -237,6 +237,9 @@ Words Builder::link_command(const std::vector<Artifact>& objects,
                             const std::function<std::string(const Artifact&)>& name) const {
   Words command = {installation::clang(), "--ld-path=" + installation::linker().string(),
                    "-Wl,--no-demangle,--error-limit=0,--color-diagnostics=never", "-pthread"};
+#if __has_feature(address_sanitizer)
+  command.emplace_back("-fsanitize=address,undefined");  // the runtime needs it too
+#endif
   if (request_.goal == Goal::shared_library) command.emplace_back("-shared");
   if (request_.openmp) command.emplace_back("-fopenmp");
   // The runtime comes first and stays even if unused: it wraps calls of the C library, and writes the report.
