@@ -81,8 +81,7 @@ Words cuda_flags(const Request& request, Side side) {
                  "-D__CUDACC__=1",
                  fmt::format("-D__CUDA_ARCH_LIST__={}0", request.architecture)};
   if (request.relocatable) append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__=1"});
-  // Otherwise a type whose constructor is host code, as a functor's often is, would go undescribed on the device.
-  if (request.device_debug) append(flags, {"-D__CUDACC_DEBUG__=1", "-fstandalone-debug"});
+  if (request.device_debug) flags.emplace_back("-D__CUDACC_DEBUG__=1");
   if (side == Side::host) {
     // Given any GPU binary, clang emits the calls that register kernels and variables.
     append(flags, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"});
@@ -90,6 +89,8 @@ Words cuda_flags(const Request& request, Side side) {
   }
   append(flags, {"-O1", "-g", "--cuda-noopt-device-debug", "-fno-strict-aliasing", "-Xclang", "-target-feature",
                  "-Xclang", "+ptx80"});
+  // Otherwise a type whose constructor is host code, as a functor's often is, would go undescribed on the device.
+  if (request.device_debug) append(flags, {"-Xclang", "-debug-info-kind=standalone"});
   if (!request.fused_multiply_add) flags.emplace_back("-ffp-contract=off");
   if (target != request.architecture) {
     append(flags, {"-U__CUDA_ARCH__", fmt::format("-D__CUDA_ARCH__={}0", request.architecture)});
