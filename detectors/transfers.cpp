@@ -1,7 +1,10 @@
 #include "detectors/transfers.h"
 
+#include <algorithm>
+
 #include "detectors/access/admission.h"
 #include "detectors/findings/collector.h"
+#include "detectors/findings/races.h"
 #include "detectors/host/host_thread.h"
 #include "detectors/shadow/record.h"
 
@@ -48,6 +51,13 @@ class Side {
     for (const Run& run : unwritten) mark_unwritten(*object_, row(y, z) + run.offset, run.bytes);
   }
 
+  // Only the first rows are compared. A Thrust call judges its own overlaps.
+  void check_apart_from(const Side& other) const {
+    const auto [low, high] = std::minmax({row(0, 0), other.row(0, 0)});
+    if (tracked() && watch_.call == nullptr && low != high && high - low < extent_.width)
+      report_overlapping_copy(*watch_.activity, *object_, high);
+  }
+
   [[nodiscard]] bool tracked() const { return object_ != nullptr && object_->shadow != nullptr; }
 
  private:
@@ -81,6 +91,7 @@ struct Check {
     const Side destination(operation, copy.destination, copy.extent, SiteKind::write);
     const bool source_admitted = source.admitted();
     if (!destination.admitted()) return false;
+    if (source_admitted) destination.check_apart_from(source);
     // After a bad source the destination still counts as written, so that one fault gives one report.
     for (std::size_t z = 0; z < copy.extent.depth; ++z) {
       for (std::size_t y = 0; y < copy.extent.height; ++y) {

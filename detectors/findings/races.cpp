@@ -117,6 +117,17 @@ void report_race(const Accessor& accessor, Stamp past, AccessClass past_type, st
   });
 }
 
+void report_overlapping_copy(const Activity& copy, const emu::Object& object, std::uintptr_t address) {
+  count_finding({.kind = report::Kind::race, .first = {copy.site}}, [&](report::Finding& finding) {
+    finding.message = fmt::format("data race in {}: its source and destination overlap", copy.api);
+    finding.locations.push_back(
+        locate({copy.site}, "call", "", "reads and writes " + name_of_element(object, address, 0)));
+    add_object(finding, object);
+    finding.why = "a copy moves its bytes in no fixed order, so it may read some after it has overwritten them.";
+    finding.hint = "copy through a separate buffer.";
+  });
+}
+
 void report_volatile_conflict(const Accessor& accessor, Stamp past, AccessClass past_type, std::uintptr_t address) {
   Tally* tally = count_race(accessor, past, past_type, address, Severity::warning, [](report::Finding& finding) {
     finding.why =

@@ -8,6 +8,9 @@ namespace warpsan::detect {
 // `address` is that of a location which both accesses touch.
 void report_race(const Accessor& accessor, Stamp past, AccessClass past_type, std::uintptr_t address);
 
+// A copy whose source and destination overlap, from `address` on.
+void report_overlapping_copy(const Activity& copy, const emu::Object& object, std::uintptr_t address);
+
 // Two unordered relaxed accesses, one of them volatile: a warning, unless the location proves to be a flag.
 void report_volatile_conflict(const Accessor& accessor, Stamp past, AccessClass past_type, std::uintptr_t address);
 void note_flag(const Accessor& accessor, std::uintptr_t address);

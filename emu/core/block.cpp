@@ -249,7 +249,8 @@ Lane* Block::pause(Lane& lane, const Site& site, LaneState why) {
 
 Object* Block::shared_object_at(std::uintptr_t address) {
   if (address - reinterpret_cast<std::uintptr_t>(shared_window) >= execution->shared_window_bytes) return nullptr;
-  const auto next = std::ranges::upper_bound(shared_, address, {}, &Object::begin);
+  // A pointer in the gap between two variables belongs to the nearer.
+  const auto next = std::ranges::upper_bound(shared_, address + kSharedGapBytes / 2, {}, &Object::begin);
   return next == shared_.begin() ? &*next : &*std::prev(next);
 }
 

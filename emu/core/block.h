@@ -86,7 +86,7 @@ class Block {
   [[nodiscard]] std::span<const Lane> lanes() const { return {lanes_.data(), lanes_.size()}; }
   [[nodiscard]] const Warp& warp(unsigned index) const { return warps_[index]; }
   [[nodiscard]] std::span<Object> shared() { return {shared_.data(), shared_.size()}; }
-  // The shared variable at or just before `address`; null outside the block's shared memory.
+  // The shared variable at or near `address`; null outside the block's shared memory.
   Object* shared_object_at(std::uintptr_t address);
 
   // Generated code reads these three.

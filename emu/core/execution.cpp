@@ -40,7 +40,6 @@ constexpr unsigned kPatience = 4;
 constexpr unsigned kRoundsPerNewcomer = 16;
 // How long a worker whose blocks wait gives the others to finish one.
 constexpr auto kCourtesy = std::chrono::milliseconds(50);
-constexpr std::size_t kSharedGapBytes = 16;
 
 struct Pool {
   Pool()
@@ -109,7 +108,8 @@ class Execution::Shift {
       const bool started = start_blocks(blocks_wanted(progress));
       if (!started && blocks_.empty() && progress != Progress::finished) break;
 
-      idle_rounds = started || progress >= Progress::moved ? 0 : idle_rounds + 1;
+      // While it could start a block, it must not conclude that nothing can be done.
+      idle_rounds = started || progress >= Progress::moved || can_start() ? 0 : idle_rounds + 1;
       set_moving(idle_rounds < kPatience);
       if (!moving_) {
         if (execution_.moving_workers_ == 0) break;
@@ -127,12 +127,16 @@ class Execution::Shift {
     moving_ = moving;
   }
 
+  [[nodiscard]] bool can_start() const {
+    return next_turn_ < end_turn_ ||
+           (execution_.unstarted_blocks() != 0 && execution_.held_blocks_ < execution_.resident_limit_);
+  }
+
   std::size_t blocks_wanted(Progress progress) {
     if (progress == Progress::finished) return 0;
     if (blocks_.empty()) return 1;
     if (progress == Progress::moved) return ++unfinished_rounds_ % kRoundsPerNewcomer == 0 ? 1 : 0;
-    const bool any_left = next_turn_ < end_turn_ || execution_.unstarted_blocks() != 0;
-    if (!any_left || (!execution_.launch.cooperative && others_finish_blocks())) return 0;
+    if (!can_start() || (!execution_.launch.cooperative && others_finish_blocks())) return 0;
     // A round costs as much as there are blocks, so stuck blocks bring in as many again.
     return progress == Progress::stuck ? blocks_.size() : 1;
   }

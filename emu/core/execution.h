@@ -25,6 +25,8 @@ enum class Progress : std::uint8_t {
   finished,
 };
 
+constexpr std::size_t kSharedGapBytes = 16;
+
 struct SharedSlot {
   const Variable* variable;
   std::size_t offset;

@@ -40,6 +40,14 @@ Value* stored_value(const Mark& mark) {
   return ours ? store->getValueOperand() : nullptr;
 }
 
+// A constant that holds a shared variable's address has become instructions just before its store, after the mark.
+void compute_before(Value* value, llvm::Instruction& at) {
+  auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+  if (instruction == nullptr || instruction->getParent() != at.getParent() || instruction->comesBefore(&at)) return;
+  for (Value* operand : instruction->operands()) compute_before(operand, at);
+  instruction->moveBefore(&at);
+}
+
 }  // namespace
 
 // The deepest in loops come first.
@@ -96,6 +104,7 @@ Value* FunctionLowering::check_object(Builder& builder, const Mark& mark, Check&
   const bool write = mark.has(Mark::kWrite);
   if (write) {
     Value* value = stored_value(mark);
+    if (value != nullptr) compute_before(value, *mark.call());
     Value* bits = value != nullptr ? bits_of(builder, value) : nullptr;
     arguments.push_back(bits != nullptr ? bits : builder.getInt64(0));
     arguments.push_back(value != nullptr ? origins_.of(value) : builder.getInt32(0));

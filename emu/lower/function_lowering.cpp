@@ -30,6 +30,16 @@ bool is_builtin(llvm::StringRef name) {
   return name == "vprintf" || (name.starts_with("__warpsan_") && !is_pure_library_function(name));
 }
 
+// The optimiser may delete whatever follows a use of an undefined value, checks included. A GPU mostly gives zero.
+void define_unwritten_locals(llvm::Function& function) {
+  for (Instruction& instruction : llvm::instructions(function)) {
+    for (llvm::Use& operand : instruction.operands()) {
+      if (llvm::isa<llvm::UndefValue>(operand) && can_have_origin(operand->getType()))
+        operand.set(llvm::Constant::getNullValue(operand->getType()));
+    }
+  }
+}
+
 llvm::Constant* section_bound(llvm::Module& module, llvm::StringRef prefix) {
   llvm::Constant* bound =
       module.getOrInsertGlobal((prefix + kDeviceSection).str(), llvm::Type::getInt8Ty(module.getContext()));
@@ -72,6 +82,7 @@ FunctionSummary FunctionLowering::run() {
   provenance_.publish_escaping_locals(function_, instructions_);
   summary_.shared_variables = provenance_.place_shared_variables(function_);
   for (const auto& [old, with] : llvm::reverse(replacements_)) replace(*old, with);
+  define_unwritten_locals(function_);
   runtime_.inline_calls();
   return summary_;
 }

@@ -68,6 +68,17 @@ __global__ void shared_arrays(int* out, int past) {
   atomicAdd(&second[0] - past, 1);  // fault: out-of-bounds
 }
 
+__global__ void stored_shared_pointers(int* out, int past) {
+  __shared__ int first[4], second[4];
+  __shared__ int *end, *before;
+  end = first + 4;
+  before = second - 1;
+  first[3] = second[0] = 1;
+  __syncthreads();
+  *out = end[-1] + before[1];
+  end[5 * past - 1] = 1;  // fault: out-of-bounds
+}
+
 __global__ void into_another_object(int* a, int* b, int past) {
   a[past * (b - a)] = 1;  // fault: out-of-bounds
 }
@@ -115,6 +126,7 @@ int main(int argc, char**) {
   cudaGetSymbolAddress(&constant, table);
   constant_through_pointer<<<1, 1>>>(past ? static_cast<int*>(constant) : out);
   shared_arrays<<<1, 32, 32 * sizeof(double)>>>(out, past);
+  stored_shared_pointers<<<1, 1>>>(out, past);
   into_another_object<<<1, 1>>>(zeros<int>(8), zeros<int>(8), past);
   View* stored = managed<View>(1);
   *stored = {zeros<int>(8), 8};

@@ -87,6 +87,11 @@ void relaxed_flag(bool fixed) {
   worker.join();
 }
 
+void overlapping_copy(bool fixed) {
+  int* data = zeros<int>(8);
+  cudaMemcpy(data + (fixed ? 4 : 3), data, 16, cudaMemcpyDeviceToDevice);  // fault: race
+}
+
 // The rest is always legal.
 void handed_between_threads() {
   int* data = managed<int>(32);
@@ -145,7 +150,9 @@ void long_wait_that_ends() {
 }
 
 int main(int argc, char**) {
-  for (const auto faulty : {library_reads, pinned_reuse, event_too_early, join_is_no_wait, relaxed_flag}) faulty(argc > 1);
+  for (const auto faulty : {library_reads, pinned_reuse, event_too_early, join_is_no_wait, relaxed_flag, overlapping_copy}) {
+    faulty(argc > 1);
+  }
   handed_between_threads();
   polled_and_called_back();
   long_wait_that_ends();

@@ -41,6 +41,12 @@ __global__ void late_in_a_strided_loop(int* data, int count, bool fixed) {
   }
 }
 
+__global__ void after_an_unwritten_local(int* data, bool fixed) {
+  int unwritten;
+  if (unwritten > 3) data[2 + threadIdx.x] = 0;
+  data[fixed ? threadIdx.x : 0] = 1;  // fault: race
+}
+
 __global__ void recursive(int* cell, bool fixed) { descend(cell, 2, fixed); }
 
 __global__ void one_helper_two_calls(bool fixed) {
@@ -120,6 +126,11 @@ __global__ void lanes_exit_in_turn(int* data) {
   }
 }
 
+__global__ void backs_off(int* flag) {
+  if (blockIdx.x == gridDim.x - 1) atomicExch(flag, 1);
+  for (unsigned pause = 8; atomicAdd(flag, 0) == 0; pause = min(2 * pause, 256U)) __nanosleep(pause);
+}
+
 __global__ void compare_and_swap_loop(unsigned long long* total) {
   unsigned long long old = atomicAdd(total, 0ULL), assumed = 0;
   do {
@@ -134,6 +145,7 @@ int main(int argc, char**) {
   same_value<<<1, 2>>>(zeros<int>(1), fixed);
   dead_read<<<1, 2>>>(zeros<int>(2), fixed);
   late_in_a_strided_loop<<<4, 64>>>(zeros<int>(5000), 5000, fixed);
+  after_an_unwritten_local<<<1, 2>>>(zeros<int>(4), fixed);
   recursive<<<1, 4>>>(zeros<int>(1), fixed);
   one_helper_two_calls<<<1, 64>>>(fixed);
   vote_is_no_barrier<<<1, 32>>>(zeros<int>(32), fixed);
@@ -144,6 +156,7 @@ int main(int argc, char**) {
   hand_made_grid_barrier<<<12, 64>>>(zeros<unsigned>(1), zeros<int>(12 * 64));
   lanes_exit_in_turn<<<2, 1>>>(zeros<int>(100));
   lanes_exit_in_turn<<<1, 100>>>(zeros<int>(100));
+  backs_off<<<50, 32>>>(zeros<int>(1));
   compare_and_swap_loop<<<4, 64>>>(zeros<unsigned long long>(1));
   cudaDeviceSynchronize();
 }
