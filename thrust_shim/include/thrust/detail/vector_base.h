@@ -109,7 +109,7 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
     return *this;
   }
 
-  void publish(size_type count) const {
+  void publish(size_type count) {
     if (std::is_same<Alloc, std::allocator<T>>::value || this->capacity() == 0) return;
     __warpsan_container_size(thrust::raw_pointer_cast(this->data()), count * sizeof(T), this->capacity() * sizeof(T));
   }
