@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstring>
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include "thrust_shim/fields.h"
@@ -119,9 +120,8 @@ void check_reduction(const Algorithm& algorithm, const ReductionOperands& operan
     return operand == 0 ? "the initial value" : "a partial result";
   });
 
-  std::vector<Index> elements;
-  for (Index k = 0; k < operands.sample_count; ++k) elements.push_back(first_sample + k);
-  elements.push_back(0);
+  std::vector<Index> elements(operands.sample_count + 1);  // the last stays 0, the initial value
+  std::iota(elements.begin(), elements.end() - 1, first_sample);
   probe.add_all_among(elements);
 
   // Where few elements differ from the rest, a sample misses them but a partial result does not.

@@ -44,7 +44,8 @@ Index select_from_runs(SetOperation operation, const bool* heads, Index count, I
     seconds.clear();
     do {
       (order[k] < split ? firsts : seconds).push_back(order[k]);
-    } while (++k < count && !heads[k]);
+      ++k;
+    } while (k < count && !heads[k]);
 
     // Equivalent keys pair off from the front, as in the standard library.
     const Index pairs = std::min(firsts.size(), seconds.size());

@@ -9,6 +9,7 @@
 #include <warpsan/contract.h>
 
 #include <initializer_list>
+#include <type_traits>
 #include <utility>
 
 THRUST_NAMESPACE_BEGIN
@@ -45,7 +46,8 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
   using plain::plain;
   vector_base() {}
   vector_base(const vector_base& other) : own_calls(), plain(static_cast<const plain&>(other)) {}
-  vector_base(vector_base&& other) : own_calls(), plain(static_cast<plain&&>(other)) {}
+  vector_base(vector_base&& other) noexcept(std::is_nothrow_move_constructible<plain>::value)
+      : own_calls(), plain(static_cast<plain&&>(other)) {}
 
   ~vector_base() {
     begin_own_calls();
@@ -53,7 +55,9 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
   }
 
   vector_base& operator=(const vector_base& other) { return assign_from(static_cast<const plain&>(other)); }
-  vector_base& operator=(vector_base&& other) { return assign_from(static_cast<plain&&>(other)); }
+  vector_base& operator=(vector_base&& other) noexcept(std::is_nothrow_move_assignable<plain>::value) {
+    return assign_from(static_cast<plain&&>(other));
+  }
   template <class OtherT, class OtherAlloc>
   vector_base& operator=(const plain_vector_base<OtherT, OtherAlloc>& other) {
     return assign_from(other);

@@ -12,17 +12,16 @@ namespace checked {
 template <class T>
 constexpr runtime::Scalar scalar_of() {
   using Kind = runtime::Scalar::Kind;
+  constexpr bool fits = sizeof(T) <= sizeof(std::uint64_t);
   if constexpr (std::is_same<T, ::__half>::value) {
     return {Kind::half, 2};
   } else if constexpr (std::is_same<T, ::__nv_bfloat16>::value) {
     return {Kind::bfloat16, 2};
   } else if constexpr (std::is_enum<T>::value) {
     return scalar_of<std::underlying_type_t<T>>();
-  } else if constexpr (sizeof(T) > sizeof(std::uint64_t)) {
-    return {Kind::none, 0};
-  } else if constexpr (std::is_floating_point<T>::value) {
+  } else if constexpr (fits && std::is_floating_point<T>::value) {
     return {Kind::real, sizeof(T)};
-  } else if constexpr (std::is_integral<T>::value || std::is_pointer<T>::value) {
+  } else if constexpr (fits && (std::is_integral<T>::value || std::is_pointer<T>::value)) {
     return {std::is_signed<T>::value ? Kind::signed_integer : Kind::unsigned_integer, sizeof(T)};
   } else {
     return {Kind::none, 0};
