@@ -26,4 +26,7 @@ add_custom_command(OUTPUT ${fast_path}
   DEPENDS access/inlined.cpp
   DEPFILE fast_path.d
   VERBATIM)
+# Never built. It tells linters and editors how to read the file.
+add_library(warpsan_fast_path_source OBJECT EXCLUDE_FROM_ALL access/inlined.cpp)
+target_compile_options(warpsan_fast_path_source PRIVATE -Wno-missing-field-initializers)
 add_custom_target(warpsan_fast_path ALL DEPENDS ${fast_path})

@@ -6,7 +6,9 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include <cerrno>
 #include <cstring>
+#include <new>
 
 #include "detectors/host/host_thread.h"
 #include "detectors/report/load_order.h"
@@ -143,8 +145,9 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
   const void* caller = __builtin_return_address(0);
   if (is_runtime(caller) || is_worker_pool(caller)) return real(thread, attributes, start, argument);
   note_second_thread();
+  auto* birth = new (std::nothrow) Birth{start, argument, HostThread::current().release()};
+  if (birth == nullptr) return EAGAIN;
   warpsan::emu::count_runnable_host_threads(1);
-  auto* birth = new Birth{start, argument, HostThread::current().release()};
   const int result = real(thread, attributes, run_thread, birth);
   if (result != 0) {
     warpsan::emu::count_runnable_host_threads(-1);

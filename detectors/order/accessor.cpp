@@ -30,12 +30,10 @@ Precedence Accessor::look_up(Stamp past) const {
   const Party party(past);
   if (party.activity != activity) {
     if (knows(*clock, party)) return Precedence::activity;
-  } else if (watch == nullptr) {
-    return Precedence::activity;
   } else if (in_call()) {
     if (contract_allows(party)) return Precedence::thread;
-  } else if (party.tick < watch->operation->segment->first) {
-    return Precedence::activity;  // a grid barrier lies between
+  } else if (watch == nullptr || party.tick < watch->operation->segment->first) {
+    return Precedence::activity;  // it is the same thread, or a grid barrier lies between
   } else if (party.block == lane->block->number) {
     if (const Precedence found = in_block(); found != Precedence::none) return found;
   }

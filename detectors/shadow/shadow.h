@@ -55,7 +55,7 @@ class Shadow {
 
   // Calls change(History&) on the slot's history in general form, and stores the result as compactly as it can.
   template <class Change>
-  void update(Slot& slot, Accessor& accessor, Change change) {
+  void update(Slot& slot, Accessor& accessor, const Change& change) {
     accessor.cell_size = slot.size;
     if (History* spilled = slot.history()) {
       change(*spilled);

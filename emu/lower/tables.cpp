@@ -18,9 +18,8 @@ std::string without_template_arguments(llvm::StringRef name) {
   std::string result;
   int depth = 0;
   for (const char character : name) {
-    if (depth == 0 && llvm::StringRef(result).rtrim("<>=-").ends_with("operator")) {
-      result += character;
-    } else if (character == '<') {
+    const bool in_operator = depth == 0 && llvm::StringRef(result).rtrim("<>=-").ends_with("operator");
+    if (character == '<' && !in_operator) {
       ++depth;
     } else if (character == '>' && depth > 0) {
       --depth;
@@ -39,7 +38,7 @@ std::string real_path(const std::string& path) {
 }  // namespace
 
 std::string plain_name(llvm::StringRef symbol) {
-  const std::string mangled = symbol.split('.').first.str();
+  std::string mangled = symbol.split('.').first.str();
   llvm::ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(mangled.c_str())) return mangled;
   std::size_t size = 0;

@@ -71,7 +71,8 @@ class Endings(Cases):
     def test_warnings_leave_the_status_alone(self):
         for kind in ["api-error", "leak"]:
             with self.subTest(kind):
-                self.assertEqual(self.finding(self.start(kind, options="--leaks"), kind, kind, 0)["severity"], "warning")
+                process = self.start(kind, options="--leaks")
+                self.assertEqual(self.finding(process, kind, kind, 0)["severity"], "warning")
 
 
 class Limits(Cases):

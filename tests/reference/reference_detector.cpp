@@ -2,6 +2,7 @@
 // for ever, and every new access compared with all of them.
 #include <algorithm>
 #include <array>
+#include <list>
 #include <map>
 
 #include "tests/reference/program.h"
@@ -53,7 +54,7 @@ struct Release {
 };
 
 struct Byte {
-  std::vector<Access> accesses;
+  std::list<Access> accesses;  // the latest first
   std::vector<Release> release_sequence;
 };
 
@@ -198,15 +199,14 @@ class Detector {
       if (now.writes && !now.relaxed) byte.release_sequence.clear();
       // A relaxed write also precedes the plain accesses that follow a relaxed read of it, or of a later value.
       bool observed = false;
-      for (auto past = byte.accesses.rbegin(); past != byte.accesses.rend(); ++past) {
-        const bool ordered =
-            precedes(*past, thread.clock) || (observed && past->relaxed && past->writes && !now.relaxed);
+      for (const Access& past : byte.accesses) {
+        const bool ordered = precedes(past, thread.clock) || (observed && past.relaxed && past.writes && !now.relaxed);
         const bool atomic =
-            past->relaxed && now.relaxed && covers(std::min(past->scope, now.scope), past->block, now.block);
-        if ((past->writes || now.writes) && !ordered && !atomic) races.emplace(shared ? step_ : kGlobal, at);
-        observed |= past->observes && precedes(*past, thread.clock);
+            past.relaxed && now.relaxed && covers(std::min(past.scope, now.scope), past.block, now.block);
+        if ((past.writes || now.writes) && !ordered && !atomic) races.emplace(shared ? step_ : kGlobal, at);
+        observed |= past.observes && precedes(past, thread.clock);
       }
-      byte.accesses.push_back(now);
+      byte.accesses.push_front(now);
     }
   }
 
