@@ -153,7 +153,6 @@ void start_reporter_thread() {
   pthread_t thread{};
   if (pthread_create(&thread, nullptr, serve_request, nullptr) != 0) give_up("no thread can be started");
   pthread_setname_np(thread, "warpsan-report");
-  pthread_detach(thread);
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 

@@ -57,10 +57,13 @@ void start_thread(std::function<void()> body) {
     return nullptr;
   };
   pthread_t thread{};
-  if (pthread_create(&thread, nullptr, run, new std::function<void()>(std::move(body))) != 0) {
+  pthread_attr_t detached;
+  pthread_attr_init(&detached);
+  pthread_attr_setdetachstate(&detached, PTHREAD_CREATE_DETACHED);
+  if (pthread_create(&thread, &detached, run, new std::function<void()>(std::move(body))) != 0) {
     observer::on_limit("the system refuses to start another thread");
   }
-  pthread_detach(thread);
+  pthread_attr_destroy(&detached);
 }
 
 // A callback has a thread of its own because it may wait for the host.
