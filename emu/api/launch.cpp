@@ -117,7 +117,12 @@ void apply(const cudaLaunchAttribute& attribute, emu::Launch& launch) {
       if (value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1) unsupported("thread block clusters");
       break;
     case cudaLaunchAttributeProgrammaticStreamSerialization:
-      if (value.programmaticStreamSerializationAllowed != 0) unsupported("programmatic dependent launch");
+      // Running the kernel in plain stream order would hide its accesses from before cudaGridDependencySynchronize().
+      // That is safe only for CUB's kernels, which are known to make none.
+      if (value.programmaticStreamSerializationAllowed != 0 &&
+          !std::string_view(launch.kernel->symbol).starts_with("_ZN3cub")) {
+        unsupported("programmatic dependent launch");
+      }
       break;
     case cudaLaunchAttributeProgrammaticEvent: unsupported("programmatic dependent launch");
     default: break;

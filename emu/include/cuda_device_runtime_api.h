@@ -15,7 +15,7 @@ WARPSAN_DEVICE cudaError_t cudaLaunchDevice(void* /*kernel*/, void* /*parameters
   __warpsan_unsupported("launching a kernel from device code");
 }
 
-// The runtime refuses programmatic dependent launch, so a grid always starts after those that it depends on have ended.
+// The runtime never overlaps dependent launches, so a grid starts after those that it depends on have ended.
 WARPSAN_DEVICE void cudaGridDependencySynchronize() {}
 WARPSAN_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
 #endif

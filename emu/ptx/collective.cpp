@@ -224,7 +224,7 @@ void sleep(Emitter& e) { e.call("__warpsan_sleep", e.b.getVoidTy(), e.field(e.re
 
 void stop(Emitter& e) { e.call(e.opcode() == "exit" ? "__warpsan_exit" : "__warpsan_trap", e.b.getVoidTy()); }
 
-// The runtime refuses programmatic dependent launch, so a grid always starts after those that it depends on have ended.
+// The runtime never overlaps dependent launches, so a grid starts after those that it depends on have ended.
 void grid_dependency(Emitter& e) { e.take_one({"wait", "launch_dependents"}); }
 
 }  // namespace

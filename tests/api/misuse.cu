@@ -75,5 +75,11 @@ int main(int argc, char** argv) {
   if (mode == "thread block clusters") {
     cudaFuncSetAttribute(nothing, cudaFuncAttributeRequiredClusterWidth, 2);  // lacks: thread block clusters
   }
+  if (mode == "programmatic dependent launch") {
+    cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {1, 1, 0, nullptr, &overlap, 1};
+    cudaLaunchKernelEx(&config, nothing);  // lacks: programmatic dependent launch
+  }
   for (void (*scene)(bool) : {unread_errors, copies, images, graph_memory}) scene(mode == "fixed");
 }
