@@ -9,6 +9,9 @@
 
 #if __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
+
+// The sanitizer's own would clean up the thread's stack, not the fiber's. make_fiber() does that instead.
+extern "C" void __asan_handle_no_return() {}
 #endif
 
 __thread warpsan::emu::Lane* __warpsan_current_lane = nullptr;
