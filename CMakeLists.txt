@@ -1,5 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Part of the runtime is inlined into kernels, so one compiler must build both.
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_C_COMPILER clang-19)
+  set(CMAKE_CXX_COMPILER clang++-19)
+endif()
 project(warpsan VERSION 0.1.0 LANGUAGES C CXX)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "warpsan is built with clang. Run tools/build, or pass -DCMAKE_CXX_COMPILER=clang++-19.")
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

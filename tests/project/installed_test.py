@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -81,6 +82,18 @@ class Installed(CommandTest):
         self.assertEqual(done.stdout, "libm.so.6\n")
         self.assertIn("no errors; checked 3 launches", done.stderr)
         self.assertIn("[race]", self.execute("./threads", "2", status=66).stderr)
+
+    def test_a_library_that_python_loads(self) -> None:
+        self.copy("tests/project/library")
+        self.in_environment("nvcc -shared store.cu -o libstore.so")
+        load = "import ctypes, threading; store = ctypes.CDLL('./libstore.so').store; "
+        self.assertIn("[race]", self.execute(sys.executable, "-c", load + "store(2)", status=66).stderr)
+
+        threaded = load + "store(1); threading.Thread(target=store, args=[1]).start()"
+        self.assertIn("LD_PRELOAD=", self.execute(sys.executable, "-c", threaded, status=69).stderr)
+        (self.folder / "runtime.so").symlink_to(self.prefix / "lib/libwarpsan.so")
+        done = self.execute(sys.executable, "-c", threaded, LD_PRELOAD="./runtime.so")
+        self.assertIn("no errors; checked 2 launches", done.stderr)
 
     def test_openmp_in_cuda_and_gcc_files_shares_one_runtime(self) -> None:
         self.copy("tests/project/library")
