@@ -19,18 +19,20 @@ namespace {
 
 // One of the laws of a strict weak ordering.
 struct Law {
+  const char* breach;
   const char* statement;
   const char* hint;
 };
 
 constexpr const char* kOneValueHint =
     "compare one value computed from each key, or a tuple of such values, and without a tolerance.";
-constexpr Law kIrreflexive{"no key is before itself",
+constexpr Law kIrreflexive{"it is true for a key and itself", "no key is before itself",
                            "compare with < or >, never <= or >=: equivalent keys must give false both ways."};
-constexpr Law kAsymmetric{"no two keys are each before the other", kOneValueHint};
-constexpr Law kTransitive{"a key before another is also before all that follow that one", kOneValueHint};
+constexpr Law kAsymmetric{"it is true both ways", "no two keys are each before the other", kOneValueHint};
+constexpr Law kTransitive{"it is not transitive", "a key before another is also before all that follow that one",
+                          kOneValueHint};
 constexpr Law kTransitiveEquivalence{
-    "keys that are equivalent to the same key are equivalent to each other",
+    "its ties are not transitive", "keys that are equivalent to the same key are equivalent to each other",
     "remove NaNs first or rank them last in the comparator, and compare exactly, without a tolerance."};
 
 constexpr const char* kSortRule = "that this range is sorted by the call's comparator, which by default is <";
@@ -81,7 +83,8 @@ class OrderProbe {
   }
 
   bool broken(const std::string& witness, const Law& law) const {
-    report_precondition(algorithm_, Role::comparator, "is not a strict weak ordering of the keys",
+    report_precondition(algorithm_, Role::comparator,
+                        fmt::format("is not a strict weak ordering of the keys: {}", law.breach),
                         fmt::format("a strict weak ordering, in which {}", law.statement), witness, law.hint);
     return false;
   }
