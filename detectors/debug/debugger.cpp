@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 #include <unordered_map>
 
 #include "detectors/debug/protocol.h"
@@ -50,10 +51,6 @@ std::uint64_t detail(const report::Finding& finding, const std::string& key) {
   return number;
 }
 
-std::uint64_t offset_of(Lane& lane, std::uintptr_t address) {
-  return address - emu::__warpsan_resolve_outside_arena(&lane, reinterpret_cast<const void*>(address))->begin;
-}
-
 class Debugger final : public emu::Listener {
  public:
   void stop(Stop reason) {
@@ -63,6 +60,8 @@ class Debugger final : public emu::Listener {
   }
 
   void stop_at(const report::Finding& finding) {
+    // Whether a volatile location is a flag, and so no fault, is known only when the run ends.
+    if (finding.kind == report::Kind::race && finding.severity != report::Severity::error) return;
     finding_ = report::preview(finding);
     if (finding_.empty()) return;
     control.finding = finding_.c_str();
@@ -74,6 +73,12 @@ class Debugger final : public emu::Listener {
   struct Resident {
     BlockView view;
     std::vector<LaneView> lanes;
+  };
+
+  // Which blocks of a launch have started.
+  struct Starts {
+    std::uint64_t first_unstarted = 0;
+    std::set<std::uint64_t> ahead;
   };
 
   BlockView& view_of(const emu::Block& block) { return residents_.at(&block).view; }
@@ -104,9 +109,13 @@ class Debugger final : public emu::Listener {
                      .kernel = call != nullptr ? call->contract->algorithm : block.execution->launch.kernel->name,
                      .launch = block.execution->serial,
                      .lane_count = static_cast<std::uint32_t>(resident.lanes.size()),
-                     .stream = operation.stream->id};
-    if (std::exchange(latest_launch_, block.execution->serial) != block.execution->serial) blocks_started_ = 0;
-    resident.view.blocks_started = ++blocks_started_;
+                     .stream = operation.stream->kind == emu::Stream::Kind::legacy ? 0 : operation.stream->id};
+    Starts& starts = starts_[&operation];
+    starts.ahead.insert(block.number);
+    while (starts.ahead.erase(starts.first_unstarted) != 0) ++starts.first_unstarted;
+    resident.view.first_unstarted = starts.first_unstarted;
+    resident.view.blocks_started = starts.first_unstarted + starts.ahead.size();
+    if (control.mode == Mode::seeking && is_chosen(resident.view)) control.mode = Mode::holding;
     control.blocks = &resident.view;
   }
 
@@ -119,6 +128,7 @@ class Debugger final : public emu::Listener {
 
   // The block that gdb waits for may have finished long ago, or its launch may have failed.
   void on_end(const emu::Operation& operation) override {
+    starts_.erase(&operation);
     if (control.mode != Mode::free && std::holds_alternative<emu::Launch>(operation.work) &&
         control.blocks == nullptr) {
       stop(Stop::settled);
@@ -132,7 +142,7 @@ class Debugger final : public emu::Listener {
 
   bool on_turn_end(emu::Block& block) override {
     const BlockView& view = view_of(block);
-    if (control.mode == Mode::free) return view.has_held_lanes;
+    if (control.mode == Mode::free || control.mode == Mode::seeking) return view.has_held_lanes;
     if (!is_chosen(view)) return false;
     const std::span<const LaneView> warp = warp_of(view, control.warp);
     const auto any_is = [&](LaneState state) {
@@ -185,6 +195,7 @@ class Debugger final : public emu::Listener {
   void on_line(Lane& lane, const emu::Site& site, emu::CodePoint point) override {
     LaneView& view = move(lane, site, point);
     const emu::Site* previous = std::exchange(view.line, &site);
+    if (control.mode == Mode::seeking) return;
     view.at_line = true;
     if (control.mode == Mode::gathering) gather_around(view, previous);
     if (control.mode == Mode::waking && is_chosen(lane)) control.mode = Mode::holding;
@@ -233,19 +244,16 @@ class Debugger final : public emu::Listener {
     const report::Location& location = *accesses[1];
     earlier = {location.line, location.role == "atomic" ? AccessId::kAny : location.role == "write",
                detail(finding, "other_launch"), detail(finding, "other_block"), detail(finding, "other_thread")};
-    Lane* lane = __warpsan_current_lane;
-    const bool in_call = lane != nullptr && detect::watch_of(lane->block->execution->operation).call != nullptr;
-    if (earlier.launch == AccessId::kAny && !in_call) {
+    earlier.offset = detail(finding, "offset");
+    earlier.object_bytes = detail(finding, "object_bytes");
+    if (earlier.launch == AccessId::kAny) {
       earlier_file_ = location.file;
       control.earlier_file = earlier_file_.c_str();
     }
-    if (lane == nullptr) return;
-    const BlockView& block = view_of(*lane->block);
-    if (!in_call && earlier.launch == block.launch && earlier.block == lane->block->number) {
+    const Lane* lane = __warpsan_current_lane;
+    if (lane != nullptr && earlier.launch == lane->block->execution->serial && earlier.block == lane->block->number) {
       earlier.phase = detect::watch_of(*lane).barriers_passed;
     }
-    if (const std::uint64_t address = detail(finding, "address"); address != AccessId::kAny)
-      earlier.offset = offset_of(*lane, address);
   }
 
   void on_access(Lane& lane, const emu::AccessEvent& access) override {
@@ -260,10 +268,11 @@ class Debugger final : public emu::Listener {
       return known == AccessId::kAny || known == actual;
     };
     const bool writes = access.site->kind == emu::SiteKind::write || access.site->kind == emu::SiteKind::atomic_write;
-    const std::uint64_t offset = offset_of(lane, reinterpret_cast<std::uintptr_t>(access.address));
-    if (fits(wanted.writes, writes ? 1 : 0) && fits(wanted.launch, lane.block->execution->serial) &&
+    const emu::Object& object = *emu::__warpsan_resolve_outside_arena(&lane, access.address);
+    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(access.address) - object.begin;
+    if (fits(wanted.writes, writes ? 1 : 0) && lane.block->execution->serial >= wanted.launch &&
         fits(wanted.block, lane.block->number) && fits(wanted.thread, lane.rank) &&
-        fits(wanted.phase, detect::watch_of(lane).barriers_passed) &&
+        fits(wanted.phase, detect::watch_of(lane).barriers_passed) && fits(wanted.object_bytes, object.size) &&
         (wanted.offset == AccessId::kAny || wanted.offset - offset < access.size)) {
       control.wanted = {};
       stop(Stop::earlier_access);
@@ -271,7 +280,7 @@ class Debugger final : public emu::Listener {
   }
 
   std::unordered_map<const emu::Block*, Resident> residents_;
-  std::uint64_t latest_launch_ = 0, blocks_started_ = 0;
+  std::unordered_map<const emu::Operation*, Starts> starts_;
   Depth goal_;
   unsigned polling_turns_ = 0;
   std::string finding_, earlier_file_;

@@ -34,7 +34,7 @@ std::string describe_layout() {
              FIELD(wanted)),
       RECORD(AccessId, FIELD(line)),
       RECORD(BlockView, FIELD(next), FIELD(block), FIELD(lanes), FIELD(kernel), FIELD(launch), FIELD(blocks_started),
-             FIELD(lane_count), FIELD(stream)),
+             FIELD(first_unstarted), FIELD(lane_count), FIELD(stream)),
       RECORD(LaneView, FIELD(lane), FIELD(line), FIELD(site), FIELD(return_address), FIELD(frame), FIELD(errand),
              FIELD(at_line), FIELD(released), FIELD(held)),
       RECORD(Lane, FIELD(block), FIELD(rank), FIELD(state), FIELD(warp_op), FIELD(mask), FIELD(stack)),

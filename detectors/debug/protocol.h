@@ -17,6 +17,7 @@ enum class Mode : std::uint8_t {
   gathering,  // the running lane is about to begin a line; bring its warp there, and then hold
   holding,    // only lanes with an errand pass the start of a line, and only the chosen warp moves at all
   waking,     // the chosen warp waits for others; let them run until it can go on, and then hold
+  seeking,    // run at full speed until the chosen block begins, and then hold
 };
 
 enum class Errand : std::uint8_t {
@@ -46,9 +47,10 @@ struct BlockView {
   LaneView* lanes = nullptr;
   const char* kernel = nullptr;
   std::uint64_t launch = 0;
-  std::uint64_t blocks_started = 0;  // in its launch, when this one did
+  std::uint64_t blocks_started = 0;   // in its launch, when this one did
+  std::uint64_t first_unstarted = 0;  // then; a seed changes the order of blocks
   std::uint32_t lane_count = 0;
-  std::uint32_t stream = 0;
+  std::uint32_t stream = 0;  // 0: the default stream
   bool has_held_lanes = false;
 };
 
@@ -58,8 +60,9 @@ struct AccessId {
 
   std::uint64_t line = 0;  // 0: there is none
   std::uint64_t writes = 0;
-  std::uint64_t launch = kAny, block = kAny, thread = kAny, phase = kAny;
-  std::uint64_t offset = kAny;  // in its object
+  std::uint64_t launch = kAny;  // of a Thrust call, its first
+  std::uint64_t block = kAny, thread = kAny, phase = kAny;
+  std::uint64_t offset = kAny, object_bytes = kAny;
 };
 
 struct Control {

@@ -43,6 +43,16 @@ const char* kind_of(const emu::Work& work) {
   return std::holds_alternative<emu::Free>(work) ? "free" : "marker";
 }
 
+const char* kind_of(const emu::Stream& stream) {
+  switch (stream.kind) {
+    case emu::Stream::Kind::legacy: return "default";
+    case emu::Stream::Kind::per_thread: return "per-thread";
+    case emu::Stream::Kind::non_blocking: return "non-blocking";
+    case emu::Stream::Kind::graph: return "graph";
+    default: return "blocking";
+  }
+}
+
 std::size_t bytes_in(const emu::Extent& extent) { return extent.width * extent.height * extent.depth; }
 
 }  // namespace
@@ -54,6 +64,7 @@ Recording::Recording(const std::string& path, const report::Options& options)
       catalog_(store_.database(), options_.lines),
       add_call_(store_.database().prepare("INSERT INTO calls VALUES (?, ?, ?, ?, NULL)")),
       end_call_(store_.database().prepare("UPDATE calls SET ended = ? WHERE id = ?")),
+      add_stream_(store_.database().prepare("INSERT OR IGNORE INTO streams VALUES (?, ?, ?)")),
       add_operation_(store_.database().prepare(
           "INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, NULL)")),
       update_operation_(store_.database().prepare(
@@ -124,6 +135,7 @@ void Recording::begin(const emu::Operation& operation, const emu::Execution* exe
     bytes = bytes_in(fill->extent);
     add_transfer(id, "write", fill->destination, fill->extent);
   }
+  add_stream_.run(operation.stream->id, kind_of(*operation.stream), operation.stream->device);
   add_operation_.run(id, kind_of(operation.work), name, operation.stream->id, calls_[watch.call.get()],
                      catalog_.site(site, "call"), now(), event_count_, bytes, shape[0], shape[1], shape[2], shape[3],
                      shape[4], shape[5], shape[6]);

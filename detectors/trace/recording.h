@@ -87,8 +87,8 @@ class Recording {
   std::string directory_;
   Store store_;
   Catalog catalog_;
-  Statement add_call_, end_call_, add_operation_, update_operation_, add_wait_, add_transfer_, add_variable_,
-      add_event_;
+  Statement add_call_, end_call_, add_stream_, add_operation_, update_operation_, add_wait_, add_transfer_,
+      add_variable_, add_event_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::int64_t call_count_ = 0, operation_count_ = 0, event_count_ = 0, meeting_count_ = 0;
 

@@ -22,8 +22,9 @@ CREATE TABLE objects (
   allocator TEXT, site INTEGER REFERENCES sites
 );
 CREATE TABLE calls (id INTEGER PRIMARY KEY, algorithm TEXT, site INTEGER REFERENCES sites, began INTEGER, ended INTEGER);
+CREATE TABLE streams (id INTEGER PRIMARY KEY, kind TEXT, device INTEGER);
 CREATE TABLE operations (
-  id INTEGER PRIMARY KEY, kind TEXT, name TEXT, stream INTEGER, call INTEGER REFERENCES calls,
+  id INTEGER PRIMARY KEY, kind TEXT, name TEXT, stream INTEGER REFERENCES streams, call INTEGER REFERENCES calls,
   site INTEGER REFERENCES sites,
   began INTEGER, ended INTEGER,  -- nanoseconds since the run began
   after_event INTEGER,           -- the last event that was recorded before it began

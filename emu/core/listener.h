@@ -17,10 +17,13 @@ class Execution;
 
 // How to show a value, as far as the code that handles it tells.
 struct ValueType {
-  enum class Kind : std::uint8_t { bytes, integer, floating, pointer };
+  enum class Kind : std::uint8_t { bytes, integer, unsigned_integer, floating, brain_floating, pointer };
 
   Kind kind = Kind::bytes;
   std::uint8_t size = 0;  // of one number; an access may hold several
+
+  [[nodiscard]] bool is_integer() const { return kind == Kind::integer || kind == Kind::unsigned_integer; }
+  bool operator==(const ValueType&) const = default;
 };
 
 // Where a lane's own code stands, which is all that a debugger needs to show its stack.

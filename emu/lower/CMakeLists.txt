@@ -1,4 +1,4 @@
-add_library(warpsan_lower_debug OBJECT debug_hooks.cpp debug_info.cpp debug_variables.cpp parameter_flow.cpp)
+add_library(warpsan_lower_debug OBJECT debug_hooks.cpp debug_info.cpp debug_types.cpp debug_variables.cpp parameter_flow.cpp)
 target_link_libraries(warpsan_lower_debug PRIVATE warpsan_llvm)
 
 add_executable(warpsan-lower

@@ -5,6 +5,7 @@
 
 #include "emu/core/listener.h"
 #include "emu/lower/debug.h"
+#include "emu/lower/debug_types.h"
 #include "emu/lower/ir.h"
 #include "emu/lower/marks.h"
 
@@ -42,7 +43,9 @@ ValueType value_type_of(llvm::Type* type) {
   type = type->getScalarType();
   if (type->isPointerTy()) return {ValueType::Kind::pointer, 8};
   const std::uint64_t bits = type->getPrimitiveSizeInBits().getFixedValue();
-  if (bits == 0 || bits > 64 || !llvm::isPowerOf2_64(bits) || type->isBFloatTy()) return {};
+  if (bits == 0 || bits > 64 || !llvm::isPowerOf2_64(bits)) return {};
+  if (type->isBFloatTy()) return {ValueType::Kind::brain_floating, 2};
+  if (bits <= 8) return {ValueType::Kind::unsigned_integer, 1};
   return {type->isIntegerTy() ? ValueType::Kind::integer : ValueType::Kind::floating,
           static_cast<std::uint8_t>((bits + 7) / 8)};
 }
@@ -52,7 +55,7 @@ ValueType type_behind_bits(Value* operand, Value* result) {
   ValueType type{ValueType::Kind::integer, 8};
   const auto consider = [&](llvm::Type* seen) {
     const ValueType candidate = value_type_of(seen);
-    if (type.kind == ValueType::Kind::integer && candidate.size != 0) type = candidate;
+    if (type.is_integer() && candidate.size != 0) type = candidate;
   };
   const auto keeps_bits = [](const Value* value) {
     return llvm::isa<llvm::ZExtInst, llvm::TruncInst, llvm::BitCastInst, llvm::PtrToIntInst, llvm::IntToPtrInst>(value);
@@ -68,9 +71,24 @@ ValueType type_behind_bits(Value* operand, Value* result) {
   return type;
 }
 
+// The library function that the user called for a builtin knows its sign, and whether 16 bits are a float.
+ValueType as_declared(ValueType type, const llvm::Instruction& builtin, Tables& tables) {
+  if (!type.is_integer() && type.kind != ValueType::Kind::bytes) return type;
+  ValueType best = type;
+  for (const llvm::DILocation* at = builtin.getDebugLoc(); at != nullptr; at = at->getInlinedAt()) {
+    const llvm::DISubprogram& function = *at->getScope()->getSubprogram();
+    if (!tables.is_library(function.getFile())) break;
+    const ValueType result = number_type_of(result_type_of(function));
+    const bool is_narrow_float = result.size == 2 && !result.is_integer();
+    if (is_narrow_float ? type.size <= 4 : result.is_integer() && result.size == type.size) best = result;
+  }
+  return best;
+}
+
 class Hooks {
  public:
-  Hooks(llvm::Function& function, Tables& tables) : tables_(tables), builder_(function.getContext()) {}
+  Hooks(llvm::Function& function, Tables& tables)
+      : tables_(tables), access_types_(*function.getParent()), builder_(function.getContext()) {}
 
   void visit(llvm::Instruction& instruction) {
     const llvm::StringRef callee = callee_name(&instruction);
@@ -80,8 +98,13 @@ class Hooks {
       visit_line(instruction);
     } else if (callee == "__warpsan_atomic") {
       visit_atomic(llvm::cast<llvm::CallInst>(instruction));
+    } else if (callee == "__warpsan_async_copy") {
+      announce(instruction, SiteKind::read, instruction.getOperand(1), instruction.getOperand(2), {});
+      announce(instruction, SiteKind::write, instruction.getOperand(0), instruction.getOperand(2), {});
+      after(instruction).call("written", {});
     } else if (callee == "__warpsan_warp") {
-      const ValueType type = type_behind_bits(instruction.getOperand(2), &instruction);
+      const ValueType type =
+          as_declared(type_behind_bits(instruction.getOperand(2), &instruction), instruction, tables_);
       before(instruction).call("warp_operand", {tables_.site(instruction), kind(type), builder_.getInt8(type.size)});
       visit_wait(instruction);
     } else if (llvm::is_contained({"__warpsan_barrier", "__warpsan_grid_sync", "__warpsan_active_mask", "vprintf"},
@@ -146,9 +169,13 @@ class Hooks {
       if (!owner || owner->call() != mark.call()) continue;
       last = next;
       const ValueType type = bytes != nullptr ? ValueType{} : value_type_of(llvm::getLoadStoreType(next));
-      common = !common || (common->kind == type.kind && common->size == type.size) ? type : ValueType{};
+      common = !common || *common == type ? type : ValueType{};
       if (!mark.has(Mark::kCopy)) break;
     }
+    const ValueType declared = access_types_.at(mark.call()->getDebugLoc());
+    // A macro may have other accesses at the same place.
+    const bool fits = mark.has(Mark::kCopy) || (common && common->is_integer() && common->size == declared.size);
+    if (declared.size != 0 && fits) common = declared;
     const bool writes = mark.has(Mark::kWrite);
     announce(*mark.call(), writes ? SiteKind::write : SiteKind::read, mark.address(), mark.size(),
              common.value_or(ValueType{}));
@@ -164,12 +191,14 @@ class Hooks {
     if (op >= AtomicOp::add_float)
       type.kind = op <= AtomicOp::max_float ? ValueType::Kind::floating : ValueType::Kind::bytes;
     type.size = size->getZExtValue();
+    type = as_declared(type, atomic, tables_);
     announce(atomic, op == AtomicOp::load ? SiteKind::atomic_read : SiteKind::atomic_write, atomic.getArgOperand(0),
              atomic.getArgOperand(4), type);
     if (op != AtomicOp::load) after(atomic).call("written", {});
   }
 
   Tables& tables_;
+  AccessTypes access_types_;
   Builder builder_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "emu/core/block.h"
 #include "emu/lower/debug.h"
+#include "emu/lower/debug_types.h"
 #include "emu/lower/ir.h"
 #include "emu/lower/retarget.h"
 
@@ -152,6 +153,7 @@ void hide_libraries(llvm::Function& function, Tables& tables) {
 
 void finish_debug_info(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions, const Variables& variables,
                        Tables& tables) {
+  drop_access_types(module);
   if (module.debug_compile_units().empty()) return;
   for (llvm::Function* function : functions) {
     hide_libraries(*function, tables);

@@ -1,9 +1,9 @@
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 
 #include "emu/core/listener.h"
 #include "emu/lower/debug.h"
+#include "emu/lower/debug_types.h"
 #include "emu/lower/ir.h"
 #include "emu/lower/marks.h"
 #include "emu/lower/parameter_flow.h"
@@ -79,41 +79,6 @@ void label_lines(llvm::Function& function) {
       block.insertDbgRecordBefore(new llvm::DbgLabelRecord(label, location), instruction.getIterator());
     }
   }
-}
-
-const llvm::DIType* without_aliases(const llvm::DIType* type) {
-  namespace dwarf = llvm::dwarf;
-  while (type != nullptr && llvm::is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type,
-                                                dwarf::DW_TAG_volatile_type, dwarf::DW_TAG_restrict_type},
-                                               type->getTag())) {
-    type = llvm::cast<llvm::DIDerivedType>(type)->getBaseType();
-  }
-  return type;
-}
-
-bool is_reference(const llvm::DIType* type) {
-  return type->getTag() == llvm::dwarf::DW_TAG_reference_type ||
-         type->getTag() == llvm::dwarf::DW_TAG_rvalue_reference_type;
-}
-
-bool is_pointer(const llvm::DIType* type) { return type->getTag() == llvm::dwarf::DW_TAG_pointer_type; }
-
-const llvm::DIType* pointee_of(const llvm::DIType* type) {
-  return without_aliases(llvm::cast<llvm::DIDerivedType>(type)->getBaseType());
-}
-
-std::uint64_t bytes_of(const llvm::DIType* type) { return type == nullptr ? 0 : type->getSizeInBits() / 8; }
-
-std::vector<const llvm::DIDerivedType*> members_of(const llvm::DIType* type) {
-  std::vector<const llvm::DIDerivedType*> members;
-  const auto* composite = llvm::dyn_cast_or_null<llvm::DICompositeType>(type);
-  if (composite == nullptr) return members;
-  for (const llvm::DINode* element : composite->getElements()) {
-    const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(element);
-    if (member != nullptr && member->getTag() == llvm::dwarf::DW_TAG_member && !member->isStaticMember())
-      members.push_back(member);
-  }
-  return members;
 }
 
 class Exposer {
@@ -230,6 +195,7 @@ class Exposer {
 void prepare_for_debugging(llvm::Module& module, const Options& options) {
   Tables tables(module, options);
   for (llvm::Function* function : definitions_of(module)) {
+    note_access_types(*function);
     const llvm::DISubprogram* source = function->getSubprogram();
     if (source == nullptr || source->isArtificial() || tables.is_library(source->getFile())) {
       drop_value_records(*function);

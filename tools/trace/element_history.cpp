@@ -160,6 +160,10 @@ std::string element_history(const TraceFile& trace, const Selection& selection, 
         "{}{} is in {} memory ({}){}\n{}", text.empty() ? "" : "\n", element, object.space, origin_of(trace, object),
         is_private ? fmt::format("; each {} has its own", object.space == "shared" ? "block" : "thread") : "",
         history.of(bytes));
+    if (object.space == "managed" || object.space == "pinned")
+      text += "note: host code's own accesses are not recorded\n";
+    if (object.space == "local")
+      text += "note: accesses at constant indices are not recorded, as they stay in registers\n";
   }
   return text + caveat_lines(trace);
 }

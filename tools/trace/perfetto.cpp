@@ -2,8 +2,6 @@
 // calls.
 #include <fmt/core.h>
 
-#include <set>
-
 #include "detectors/report/json_text.h"
 #include "tools/trace/views.h"
 
@@ -51,13 +49,8 @@ std::string perfetto_timeline(const TraceFile& trace) {
     events.push_back(slice(call.algorithm, kCallTrack, call.began, call.ended));
     events.back().update({{"cat", "call"}, {"args", {{"at", trace.place(call.site)}}}});
   }
-  std::set<std::int64_t> streams;
-  for (const auto& [id, operation] : trace.operations) {
-    if (streams.insert(operation.stream).second) {
-      events.push_back(label("thread_name", operation.stream, fmt::format("stream {}", operation.stream)));
-    }
-    events.push_back(slice(trace, operation));
-  }
+  for (const auto& [id, name] : trace.streams) events.push_back(label("thread_name", id, "stream " + name));
+  for (const auto& [id, operation] : trace.operations) events.push_back(slice(trace, operation));
   for (Statement row = trace.database.query("SELECT rowid, earlier, operation FROM waits"); row.next();) {
     for (const auto& [phase, column] : {std::pair("s", 1), std::pair("f", 2)}) {
       const Operation& end = trace.operation(row.integer(column));

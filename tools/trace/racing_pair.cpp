@@ -31,12 +31,17 @@ std::vector<Event> candidates(const TraceFile& trace, const report::Finding& fin
     if (file == trace.files.end() || file->second.path != location.file || site.line != location.line) continue;
     if (site.column == location.column && (site.kind == location.role || site.kind == "atomic")) sites.push_back(id);
   }
+  // A Thrust call goes by its first launch.
   const std::string condition = fmt::format(
       R"(site IN ({}) AND block = coalesce(?2, block) AND thread = coalesce(?3, thread)
-         AND (?1 IS NULL OR operation = (SELECT id FROM operations WHERE launch = ?1)) LIMIT {})",
+         AND (?4 IS NULL OR ("offset" <= ?4 AND "offset" + size > ?4))
+         AND (?1 IS NULL OR operation IN (SELECT id FROM operations
+                                          WHERE launch = ?1 OR call = (SELECT call FROM operations WHERE launch = ?1)))
+         LIMIT {})",
       fmt::join(sites, ","), kMostCandidates);
   return trace.read_events(trace.select_events(condition, detail(finding, side + "launch"),
-                                               detail(finding, side + "block"), detail(finding, side + "thread")));
+                                               detail(finding, side + "block"), detail(finding, side + "thread"),
+                                               detail(finding, "offset")));
 }
 
 bool could_race(const TraceFile& trace, const Event& one, const Event& other) {

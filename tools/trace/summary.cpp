@@ -50,7 +50,7 @@ std::string operations(const TraceFile& trace, const Selection& selection) {
   for (const Operation* operation : chosen) {
     if (!selection.has_room_after(table.size() - 1)) break;
     table.push_back({operation->kind == "launch" ? fmt::format("launch {}", operation->launch) : operation->kind,
-                     trace.title(*operation), std::to_string(operation->stream), trace.place(operation->site),
+                     trace.title(*operation), trace.stream(operation->stream), trace.place(operation->site),
                      details(*operation)});
   }
   return "\n" + to_text(table) + rows_left_out(chosen.size() + 1 - table.size());

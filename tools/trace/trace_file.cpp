@@ -84,6 +84,10 @@ TraceFile::TraceFile(const std::string& path) : database(open(path)) {
   for (Statement row = database.query("SELECT * FROM calls"); row.next();) {
     calls[row.integer(0)] = {row.text(1), row.integer(2), row.integer(3), optional_integer(row, 4)};
   }
+  for (Statement row = database.query("SELECT * FROM streams"); row.next();) {
+    const std::string device = row.integer(2) == 0 ? "" : fmt::format(" on device {}", row.integer(2));
+    streams[row.integer(0)] = (row.text(1) == "default" ? "default" : row.text(0)) + device;
+  }
   load_operations();
 }
 
@@ -105,6 +109,11 @@ void TraceFile::load_operations() {
                                   .events = row.integer(17),
                                   .dropped = row.integer(18),
                                   .detail = row.text(19)};
+  }
+  for (auto& [id, operation] : operations) {
+    if (operation.ended || operation.kind != "launch") continue;
+    operation.events =
+        database.number("SELECT count(*) FROM events WHERE id > ? AND operation = ?", operation.after_event, id);
   }
   const char* pointers = R"(SELECT operation, object, name, "offset", element_size FROM variables
                             WHERE uniform AND object IS NOT NULL ORDER BY rowid)";
@@ -152,6 +161,8 @@ std::optional<report::Outcome> TraceFile::report() const {
 const Site& TraceFile::site(Id id) const { return look_up(sites, id, "site"); }
 const Object& TraceFile::object(Id id) const { return look_up(objects, id, "object"); }
 const Operation& TraceFile::operation(Id id) const { return look_up(operations, id, "operation"); }
+
+const std::string& TraceFile::stream(Id id) const { return look_up(streams, id, "stream"); }
 
 std::string TraceFile::place(Id id) const {
   if (id == 0 || site(id).file == 0) return "?";

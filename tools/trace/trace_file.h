@@ -127,6 +127,8 @@ class TraceFile {
   [[nodiscard]] const Object& object(Id id) const;
   [[nodiscard]] const Operation& operation(Id id) const;
 
+  // "default" or "2", and its device unless that is the first.
+  [[nodiscard]] const std::string& stream(Id id) const;
   // "file.cu:12", or "?".
   [[nodiscard]] std::string place(Id site) const;
   // The kernel, or the Thrust algorithm that it works for.
@@ -142,6 +144,7 @@ class TraceFile {
   std::map<Id, Object> objects;
   std::map<Id, Operation> operations;
   std::map<Id, Call> calls;
+  std::map<Id, std::string> streams;
 
  private:
   void load_operations();

@@ -1,14 +1,16 @@
 """The extension's commands, and the events that keep its session in step with gdb."""
+import itertools
 import math
 import re
 from typing import Any, Callable, Iterator
 
 import gdb
+from gdb.FrameDecorator import FrameDecorator
 
 from . import tables
 from .runtime import WARP_SIZE, Errand, Lane, Stop, Triple
-from .session import Session, frames, is_users
-from .view import is_device_code
+from .session import Session
+from .view import call_chain, frames, is_device_code, is_in_runtime, is_runtime_library, is_users
 
 STEPPING = ["next", "step", "nexti", "stepi", "finish", "until", "advance"]
 RESUMING = ["continue", "jump", "signal", "return", "detach", "generate-core-file"]
@@ -19,6 +21,7 @@ class State:
     previous: Session | None = None  # whose race 'warpsan earlier' can still go back to
     wanted = b""  # the access at which the next run stops
     stop_at_findings: Any = None
+    runtime_stop: Any = None
 
 
 def session() -> Session:
@@ -81,6 +84,7 @@ def cuda(arguments: str) -> None:
     """Change or show the lane in focus.
     Usage: cuda [kernel LAUNCH] [block X[,Y,Z]] [thread X[,Y,Z]] [warp N] [lane N]
     The lane may be waiting. If it has not started, its warp is brought to its first line.
+    To reach a block whose turn is far off, those before it run to their ends.
     """
     current, wanted = session(), parse_focus(arguments)
     lane = current.gather() if wanted else current.require_focus()
@@ -109,10 +113,15 @@ def cuda(arguments: str) -> None:
         gdb.execute("frame")
 
 
-def value_in_selected_function(expression: str, function: str, form: str | None) -> str:
-    frame = next((each for each in frames() if each.name() == function), None)
+def value_in_call(expression: str, chain: list[str], form: str | None) -> str:
+    """`chain` names the calls, outermost first, that lead to the selected frame in the lane in focus."""
+    own = call_chain(gdb.newest_frame())
+    if own[:len(chain)] == chain:
+        frame = list(frames())[len(own) - len(chain)]
+    else:
+        frame = next((each for each in frames() if each.name() == chain[-1]), None)
     if frame is None:
-        raise gdb.error(f"It is not in {function}.")
+        raise gdb.error(f"It is not in {chain[-1]}.")
     frame.select()
     value = gdb.parse_and_eval(expression)
     if value.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
@@ -130,7 +139,7 @@ def warp_print(arguments: str) -> None:
         raise gdb.GdbError("Expected an expression, as in 'warp print sum' or 'warp print/x mask'.")
     current = session()
     focus = current.gather()
-    function, level = gdb.selected_frame().name(), gdb.selected_frame().level()
+    chain, level = call_chain(gdb.selected_frame()), gdb.selected_frame().level()
     values: list[str] = []
     failures: dict[str, list[int]] = {}
     try:
@@ -139,7 +148,7 @@ def warp_print(arguments: str) -> None:
             if lane.has_frame:
                 current.view.show(lane)
                 try:
-                    values[-1] = value_in_selected_function(match[2], function, match[1])
+                    values[-1] = value_in_call(match[2], chain, match[1])
                 except gdb.error as error:
                     failures.setdefault(str(error), []).append(lane.number)
     finally:
@@ -160,6 +169,7 @@ def move_warp(errand: Errand, arguments: str) -> None:
         raise gdb.GdbError("Expected a number of lines.")
     current = session()
     for _ in range(int(arguments or 1)):
+        chain = call_chain(gdb.newest_frame())
         lanes = current.step(errand)
         if all(lane.wait == "exited" for lane in lanes):
             print("The warp has finished.")
@@ -168,7 +178,7 @@ def move_warp(errand: Errand, arguments: str) -> None:
         focus = current.require_focus()
         if len({(lane.line, lane.wait) for lane in lanes}) > 1:
             tables.print_where(focus)
-        gdb.execute("frame")
+        gdb.execute("with print frame-info source-line -- frame" if call_chain(gdb.newest_frame()) == chain else "frame")
 
 
 def warp_step(arguments: str) -> None:
@@ -251,27 +261,55 @@ class StopAtFindings(gdb.Parameter):  # type: ignore[misc]
         self.value = True
 
 
-class DeviceFrames:
-    """Ends a lane's backtrace with the user's outermost function. 'bt -no-filters' shows the rest."""
+class NamedFrame(FrameDecorator):  # type: ignore[misc]
+    def function(self) -> Any:
+        """As in a plain backtrace, without the types of the parameters."""
+        return self.inferior_frame().name() or super().function()
+
+
+class UsersFrames:
+    """Leaves warpsan's own frames off both ends of a backtrace. 'bt -no-filters' shows them."""
     name, priority, enabled = "warpsan", 100, True
 
     def filter(self, decorators: Iterator[Any]) -> Iterator[Any]:
-        if State.session is None or State.session.focus is None:
+        if State.session is None or not (State.session.focus or State.session.reason):
             return decorators
-        every = list(decorators)
+        every = [NamedFrame(each) for each in decorators]
+        if State.session.reason:
+            every = list(itertools.dropwhile(lambda each: is_in_runtime(each.inferior_frame()), every)) or every
         own = [index for index, each in enumerate(every)
-               if is_device_code(each.inferior_frame().pc()) and is_users(each.inferior_frame())]
+               if is_device_code(each.inferior_frame()) and is_users(each.inferior_frame())]
         return iter(every[:own[-1] + 1] if own else every)
 
 
-def on_stop(_: Any) -> None:
+def on_new_objfile(event: Any) -> None:
+    if State.runtime_stop is None and is_runtime_library(event.new_objfile.filename):
+        State.runtime_stop = RuntimeStop()
+
+
+def is_silent(point: Any) -> bool:
+    return bool(point.silent or (point.commands or "").startswith("silent\n"))
+
+
+def on_stop(event: Any) -> None:
     if State.session and not State.session.busy:
-        State.session.take_stock()
+        hit = [each for each in getattr(event, "breakpoints", []) if each.is_valid()]
+        State.session.take_stock(interrupted=isinstance(event, gdb.SignalEvent),
+                                 silent=bool(hit) and all(map(is_silent, hit)))
+        State.session.is_for_whole_warp = bool(hit) and all(
+            each.visible and each.type == gdb.BP_BREAKPOINT and not each.condition for each in hit)
 
 
 def on_continue(_: Any) -> None:
     if State.session:
         State.session.reason = None
+        State.session.is_for_whole_warp = False
+
+
+def on_memory_changed(event: Any) -> None:
+    focus = State.session.focus if State.session else None
+    if focus and focus.has_frame and focus.engine["stack"] <= event.address < focus["frame"]:
+        print("Note: a scalar local is a copy that is kept for display, and changing it does not affect the program.")
 
 
 def on_exit(_: Any) -> None:
@@ -282,10 +320,12 @@ def on_exit(_: Any) -> None:
 
 def before(command: str) -> None:
     """Runs ahead of each of gdb's commands that needs the thread's true registers."""
-    if State.session is None:
+    if State.session is None or State.session.busy:
         return
     if command in STEPPING:
         State.session.enter()
+    elif command == "continue" and State.session.is_for_whole_warp and State.session.focus:
+        State.session.gather()  # or each of the warp's other lanes would stop here too
     State.session.view.restore()
 
 
@@ -307,10 +347,11 @@ def install() -> None:
         gdb.execute(f"define hook-{command}\nwarpsan-before {command}\nend")
 
     State.stop_at_findings = StopAtFindings()
-    gdb.frame_filters[DeviceFrames.name] = DeviceFrames()
+    gdb.frame_filters[UsersFrames.name] = UsersFrames()
+    gdb.events.new_objfile.connect(on_new_objfile)
     gdb.events.stop.connect(on_stop)
     gdb.events.cont.connect(on_continue)
+    gdb.events.memory_changed.connect(on_memory_changed)
     gdb.events.exited.connect(on_exit)
     gdb.execute("set print thread-events off")
     gdb.execute("skip -rfunction ^__warpsan_", to_string=True)
-    RuntimeStop()

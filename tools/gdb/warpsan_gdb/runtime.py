@@ -15,7 +15,7 @@ Triple = tuple[int, int, int]
 
 
 class Mode(IntEnum):
-    FREE, GATHERING, HOLDING, WAKING = range(4)
+    FREE, GATHERING, HOLDING, WAKING, SEEKING = range(5)
 
 
 class Errand(IntEnum):

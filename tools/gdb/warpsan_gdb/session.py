@@ -5,11 +5,11 @@ from typing import Any, Iterator
 
 import gdb
 
-from .runtime import Block, Errand, Lane, Mode, Runtime, Stop, read, read_text
-from .view import View, is_device_code
+from .runtime import Block, Errand, Lane, Mode, Record, Runtime, Stop, read, read_text
+from .view import View, frames, is_device_code, is_in_runtime, select_users_frame
 
 # Blocks start in turn, and each one that is held on the way costs its lanes' stacks.
-MOST_BLOCKS_TO_START = 64
+MOST_BLOCKS_TO_HOLD = 64
 
 
 class Interrupted(gdb.GdbError):  # type: ignore[misc]
@@ -45,6 +45,7 @@ class Session:
         self.focus: Lane | None = None
         self.announced: tuple[int, int, int] | None = None
         self.reason: Stop | None = None  # why the runtime stopped the program, if it did
+        self.is_for_whole_warp = False  # it stopped at a breakpoint with no condition
         self.busy = False
         self.alive = True
         self.finding = ""
@@ -66,7 +67,7 @@ class Session:
             self.announced = self.focus.key
             print(f"[{self.focus.block.kernel}, {self.focus.name}]")
 
-    def take_stock(self) -> None:
+    def take_stock(self, interrupted: bool = False, silent: bool = False) -> None:
         """After any stop that the extension did not ask for."""
         self.focus = self.runtime.running_lane() if self.reason or self.is_in_a_kernel() else None
         if self.reason == Stop.FINDING:
@@ -76,29 +77,32 @@ class Session:
                 self.focus = self.any_lane()
         if self.reason == Stop.EARLIER_ACCESS:
             print("Stopped just before the earlier access.")
-        if self.reason and self.focus and self.focus.has_frame:
+        if interrupted and not (self.focus and self.focus.has_frame) and is_in_runtime(gdb.newest_frame()):
+            self.focus = self.any_lane()
+        moved = self.reason is not None or (interrupted and self.focus is not None)
+        if moved and self.focus and self.focus.has_frame:
             self.set_focus(self.focus)
         elif self.reason:
             select_users_frame()
-        self.announce(always=self.reason is not None)
-        if self.reason:
+        if moved or not silent:
+            self.announce(always=moved)
+        if moved:
             gdb.execute("frame")
 
     def is_in_a_kernel(self) -> bool:
         """With several host threads, the one that stopped need not be the one that runs the lanes."""
-        return any(is_device_code(frame.pc()) for frame in frames())
+        return any(map(is_device_code, frames()))
 
     def note_finding(self) -> None:
         self.finding = read_text(self.control["finding"])
-        line = type(self.control)(self.runtime, "AccessId", self.control.place("earlier")[0])["line"]
+        line = Record(self.runtime, "AccessId", self.control.place("earlier")[0])["line"]
         if line:
             self.earlier = read(*self.control.place("earlier"))
             file = self.control["earlier_file"]
             self.earlier_in_host_code = f"-source '{read_text(file)}' -line {line}" if file else ""
 
-    def any_lane(self, block: Block | None = None) -> Lane | None:
-        blocks = [block] if block else self.runtime.blocks()
-        return next((lane for each in blocks for lane in each.lanes() if lane.has_frame), None)
+    def any_lane(self) -> Lane | None:
+        return next((lane for each in self.runtime.blocks() for lane in each.lanes() if lane.has_frame), None)
 
     def resume(self, mode: Mode, key: tuple[int, int], warp: int, until: Any = None) -> None:
         """Runs until the warp has come to rest, or until the breakpoint `until`."""
@@ -198,36 +202,18 @@ class Session:
 
     def start(self, launch: int, number: int, warp: int) -> Block:
         """Brings a warp that has not started to its first line."""
+        mode = Mode.HOLDING
         if not self.runtime.block(launch, number):
-            started = max(block["blocks_started"] for block in self.runtime.blocks() if block.key[0] == launch)
-            if not started <= number < started + MOST_BLOCKS_TO_START:
-                raise gdb.GdbError("That block has finished, or its turn is far off. Set a breakpoint with a "
-                                   "condition on blockIdx, and run again if need be.")
-        self.resume(Mode.HOLDING, (launch, number), warp)
+            latest = max((each for each in self.runtime.blocks() if each.key[0] == launch),
+                         key=lambda each: each["blocks_started"])
+            if number < latest["first_unstarted"]:
+                raise gdb.GdbError("That block has finished. To see it, run again.")
+            if number >= latest["blocks_started"] + MOST_BLOCKS_TO_HOLD:
+                print("Running the blocks before it.")
+                mode = Mode.SEEKING
+        self.resume(mode, (launch, number), warp)
         block = self.runtime.block(launch, number)
         if block is None:
             self.focus = None
             raise gdb.GdbError("That block has finished, and now so has the launch.")
         return block
-
-
-def frames() -> Iterator[Any]:
-    frame = gdb.newest_frame()
-    while frame is not None:
-        yield frame
-        try:
-            frame = frame.older()
-        except gdb.error:
-            return
-
-
-def is_users(frame: Any) -> bool:
-    table = frame.find_sal().symtab
-    return table is not None and not re.search(
-        r"^/usr/|/(thrust|cub|warpsan)/.*\.(h|inl|cuh)$|/emu/include/|^\.\./sysdeps/|^\./", table.fullname())
-
-
-def select_users_frame() -> None:
-    frame = next((each for each in frames() if is_users(each) and "libwarpsan" not in (gdb.solib_name(each.pc()) or "")), None)
-    if frame is not None:
-        frame.select()

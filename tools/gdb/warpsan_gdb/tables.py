@@ -113,7 +113,7 @@ def print_kernels(focus: Lane) -> None:
     launches = {block.key[0]: block for block in focus.runtime.blocks()}
     print_table([["", "launch", "kernel", "grid", "block", "stream"]] +
                 [[mark(launch == focus.block.key[0]), str(launch), block.kernel, show(block.grid), show(block.shape),
-                  str(block["stream"])] for launch, block in launches.items()])
+                  str(block["stream"] or "default")] for launch, block in launches.items()])
 
 
 def print_values(values: Sequence[str], width: int = 100) -> None:

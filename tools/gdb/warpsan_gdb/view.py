@@ -4,17 +4,63 @@ Code built with -G keeps every variable at a fixed place in its frame. So the pr
 all that gdb needs, and they are put back before the program goes on. The stack pointer is left alone, so that a
 function called from an expression cannot overwrite a waiting lane's stack.
 """
-from typing import Any
+import re
+from typing import Any, Iterator
 
 import gdb
 
 from .runtime import Lane, Runtime, write_number
 
-DEVICE_SECTION = "warpsan_device_code"
+# By the name of each compilation unit's object file, and where the unit starts.
+device_units: dict[tuple[str, int], bool] = {}
 
 
-def is_device_code(address: int) -> bool:
-    return f" in section {DEVICE_SECTION}" in gdb.execute(f"info symbol {address}", to_string=True)
+def is_device_code(frame: Any) -> bool:
+    """It runs no gdb command, since at a stop that would set off the breakpoint's own commands too early."""
+    try:
+        unit = frame.block().static_block
+    except RuntimeError:
+        return False
+    key = frame.find_sal().symtab.objfile.filename if frame.find_sal().symtab else "", unit.start
+    if key not in device_units:
+        device_units[key] = any(symbol.name == "threadIdx" for symbol in unit)
+    return device_units[key]
+
+
+def frames(first: Any = None) -> Iterator[Any]:
+    """From the newest, or from `first`, outwards."""
+    frame = first or gdb.newest_frame()
+    while frame is not None:
+        yield frame
+        try:
+            frame = frame.older()
+        except gdb.error:
+            return
+
+
+def call_chain(frame: Any) -> list[str]:
+    """The functions that lead to the frame, outermost first."""
+    return [str(each.name()) for each in frames(frame)][::-1]
+
+
+def is_runtime_library(path: str | None) -> bool:
+    return (path or "").rpartition("/")[2].startswith("libwarpsan.so")
+
+
+def is_in_runtime(frame: Any) -> bool:
+    return is_runtime_library(gdb.solib_name(frame.pc()))
+
+
+def is_users(frame: Any) -> bool:
+    table = frame.find_sal().symtab
+    return table is not None and not is_in_runtime(frame) and not re.search(
+        r"^/usr/|/(thrust|cub|warpsan)/.*\.(h|inl|cuh)$|/emu/include/|^\.\./sysdeps/|^\./", table.fullname())
+
+
+def select_users_frame() -> None:
+    frame = next(filter(is_users, frames()), None)
+    if frame is not None:
+        frame.select()
 
 
 def set_registers(counter: int, frame: int) -> None:
@@ -28,14 +74,16 @@ class View:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.real: tuple[Any, int, int] | None = None  # the thread and its registers, while they are replaced
+        self.stopped_in_device_code = False
 
     def show(self, lane: Lane) -> None:
         running = self.runtime.running_lane()
         if self.real is None:
             frame = gdb.newest_frame()
             self.real = gdb.selected_thread(), frame.pc(), int(frame.read_register("rbp")) % 2**64
-        thread, counter, _ = self.real
-        if running and running.key == lane.key and is_device_code(counter):
+            self.stopped_in_device_code = is_device_code(frame)
+        thread, _, _ = self.real
+        if running and running.key == lane.key and self.stopped_in_device_code:
             self.restore()
             gdb.newest_frame().select()
             return

@@ -191,6 +191,11 @@ function start() {
   byId("zoom-in").onclick = () => picture.zoom(2, 2);
   byId("zoom-out").onclick = () => picture.zoom(0.5, 0.5);
   byId("fit").onclick = () => picture.fit();
+  byId("picture").addEventListener("viewchange", () => {
+    const {column, columns} = picture.view;
+    const [first, last, all] = [Math.floor(column) + 1, Math.round(column + columns), picture.columns].map((each) => each.toLocaleString("en"));
+    byId("steps").textContent = columns < picture.columns ? `Steps ${first} to ${last} of ${all}.` : "";
+  });
   byId("picture").onclick = (event) => {
     const hit = picture.eventAt(event);
     const site = hit && data.sites[hit.block.site[hit.index]];

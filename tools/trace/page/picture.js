@@ -16,6 +16,7 @@ class Picture {
   static LEFT = 64;
   static TOP = 18;
   static GAP = 6; // rows between two blocks
+  static LEGIBLE = 60; // columns
 
   constructor(canvas, sites) {
     this.canvas = canvas;
@@ -47,7 +48,11 @@ class Picture {
       this.rows += block.threads;
     }
     this.columns = Math.max(1, ...blocks.map((block) => block.columns));
-    this.fit();
+    // A long history opens at its start, or around the race.
+    const ends = pair.map(({block, index}) => block.column[index]);
+    const [first, last] = ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : [0, 0];
+    const columns = Math.max(Picture.LEGIBLE, (last - first + 1) * 1.2);
+    this.setView((first + last + 1 - columns) / 2, columns, 0, this.rows);
   }
 
   fit() {
@@ -102,10 +107,11 @@ class Picture {
 
   setView(column, columns, row, rows) {
     const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
-    columns = clamp(columns, 4, this.columns);
+    columns = clamp(columns, Math.min(4, this.columns), this.columns);
     rows = clamp(rows, 16, this.rows);
     this.view = {column: clamp(column, 0, this.columns - columns), columns, row: clamp(row, 0, this.rows - rows), rows};
     this.draw();
+    this.canvas.dispatchEvent(new Event("viewchange"));
   }
 
   draw() {
@@ -118,10 +124,12 @@ class Picture {
     pen.textBaseline = "middle";
     for (const block of this.blocks) this.drawWarps(pen, block);
     this.drawLines(pen);
+    pen.save();
     pen.beginPath();
     pen.rect(Picture.LEFT, Picture.TOP, this.canvas.clientWidth, this.canvas.clientHeight);
     pen.clip();
     for (const block of this.blocks) this.drawEvents(pen, block);
+    pen.restore();
     if (this.pair.length > 0) this.drawRace(pen);
   }
 
@@ -170,12 +178,15 @@ class Picture {
     pen.textAlign = "center";
     for (let thread = Math.max(0, Math.floor(this.view.row) - first); thread < end; thread += step) {
       const y = this.y(first + thread);
-      // Of the events that share a pixel only the first is drawn, so the cost follows the canvas and not the trace.
-      let free = -Infinity;
-      for (const index of block.between(thread, Math.floor(this.view.column), this.view.column + this.view.columns)) {
+      // Of the events that share a pixel only one is drawn, so the cost follows the canvas and not the trace. Each
+      // row picks at another offset, or a loop would show as only one of its steps.
+      const events = block.between(thread, Math.floor(this.view.column), this.view.column + this.view.columns);
+      const stride = Math.max(1, 1 / cellWidth);
+      let free = this.view.column - 1 + stride * (thread * 0.618 % 1) * (stride > 1);
+      for (const index of events) {
+        if (block.column[index] < free) continue;
+        free = block.column[index] + stride;
         const x = this.x(block.column[index] + 0.5);
-        if (x < free) continue;
-        free = x + 1;
         const color = this.colors.get(block.site[index]);
         pen.fillStyle = color;
         if (color === barrierColor) {
