@@ -71,20 +71,6 @@ ValueType type_behind_bits(Value* operand, Value* result) {
   return type;
 }
 
-// The library function that the user called for a builtin knows its sign, and whether 16 bits are a float.
-ValueType as_declared(ValueType type, const llvm::Instruction& builtin, Tables& tables) {
-  if (!type.is_integer() && type.kind != ValueType::Kind::bytes) return type;
-  ValueType best = type;
-  for (const llvm::DILocation* at = builtin.getDebugLoc(); at != nullptr; at = at->getInlinedAt()) {
-    const llvm::DISubprogram& function = *at->getScope()->getSubprogram();
-    if (!tables.is_library(function.getFile())) break;
-    const ValueType result = number_type_of(result_type_of(function));
-    const bool is_narrow_float = result.size == 2 && !result.is_integer();
-    if (is_narrow_float ? type.size <= 4 : result.is_integer() && result.size == type.size) best = result;
-  }
-  return best;
-}
-
 class Hooks {
  public:
   Hooks(llvm::Function& function, Tables& tables)
@@ -103,8 +89,7 @@ class Hooks {
       announce(instruction, SiteKind::write, instruction.getOperand(0), instruction.getOperand(2), {});
       after(instruction).call("written", {});
     } else if (callee == "__warpsan_warp") {
-      const ValueType type =
-          as_declared(type_behind_bits(instruction.getOperand(2), &instruction), instruction, tables_);
+      const ValueType type = as_declared(type_behind_bits(instruction.getOperand(2), &instruction), instruction);
       before(instruction).call("warp_operand", {tables_.site(instruction), kind(type), builder_.getInt8(type.size)});
       visit_wait(instruction);
     } else if (llvm::is_contained({"__warpsan_barrier", "__warpsan_grid_sync", "__warpsan_active_mask", "vprintf"},
@@ -132,6 +117,11 @@ class Hooks {
 
   void call(llvm::StringRef hook, llvm::ArrayRef<Value*> arguments) {
     call_external(builder_, ("__warpsan_debug_" + hook).str(), builder_.getVoidTy(), arguments);
+  }
+
+  [[nodiscard]] ValueType as_declared(ValueType seen, const llvm::Instruction& builtin) const {
+    const ValueType declared = access_types_.at(builtin.getDebugLoc());
+    return declared.size != 0 && declared.size <= seen.size ? declared : seen;
   }
 
   Value* kind(ValueType type) { return builder_.getInt8(static_cast<std::uint8_t>(type.kind)); }
@@ -191,7 +181,7 @@ class Hooks {
     if (op >= AtomicOp::add_float)
       type.kind = op <= AtomicOp::max_float ? ValueType::Kind::floating : ValueType::Kind::bytes;
     type.size = size->getZExtValue();
-    type = as_declared(type, atomic, tables_);
+    type = as_declared(type, atomic);
     announce(atomic, op == AtomicOp::load ? SiteKind::atomic_read : SiteKind::atomic_write, atomic.getArgOperand(0),
              atomic.getArgOperand(4), type);
     if (op != AtomicOp::load) after(atomic).call("written", {});

@@ -1,9 +1,11 @@
 #include "emu/lower/debug_types.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 
+#include <array>
 #include <bit>
 
 #include "emu/lower/ir.h"
@@ -23,6 +25,25 @@ struct Spot {
   const DIType* type = nullptr;
   std::int64_t offset = 0;
 };
+
+// Empty unless `type` is a single number or pointer.
+ValueType number_type_of(const DIType* type) {
+  using Kind = ValueType::Kind;
+  type = without_aliases(type);
+  if (type == nullptr) return {};
+  if (is_pointer(type) || is_reference(type)) return {Kind::pointer, sizeof(void*)};
+  if (type->getName() == "__half") return {Kind::floating, 2};
+  if (type->getName() == "__nv_bfloat16") return {Kind::brain_floating, 2};
+  const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type);
+  const auto size = static_cast<std::uint8_t>(bytes_of(type));
+  if (basic == nullptr || size > 8) return {};
+  switch (basic->getEncoding()) {
+    case dwarf::DW_ATE_float: return {basic->getName() == "__bf16" ? Kind::brain_floating : Kind::floating, size};
+    case dwarf::DW_ATE_signed:
+    case dwarf::DW_ATE_signed_char: return {Kind::integer, size};
+    default: return {Kind::unsigned_integer, size};
+  }
+}
 
 // The number or pointer that starts at the spot; null if there is none, or if it is in a union.
 const DIType* leaf_at(Spot spot) {
@@ -65,7 +86,8 @@ Spot spot_of(llvm::Value* pointer, const llvm::DataLayout& layout) {
     return target_of(leaf_at(spot_of(load->getPointerOperand(), layout)));
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(pointer)) {
     const llvm::DISubprogram* callee = call->getCalledFunction() ? call->getCalledFunction()->getSubprogram() : nullptr;
-    return callee != nullptr ? target_of(result_type_of(*callee)) : Spot{};
+    if (callee == nullptr || callee->getType() == nullptr || callee->getType()->getTypeArray().size() == 0) return {};
+    return target_of(callee->getType()->getTypeArray()[0]);
   }
   if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(pointer)) {
     llvm::SmallVector<llvm::DIGlobalVariableExpression*, 1> known;
@@ -88,6 +110,22 @@ ValueType type_of_bytes(Spot spot, std::uint64_t bytes) {
   return type;
 }
 
+// CUDA's own functions have no debug information, so their code takes the place of the call. Those that matter here
+// take their value after a mask or an address, but for the members of cooperative groups.
+ValueType type_of_operand(const llvm::Function& callee) {
+  using Kind = ValueType::Kind;
+  const std::string signature = llvm::demangle(callee.getName());
+  const auto [name, parameters] = llvm::StringRef(signature).rsplit('(');
+  const auto is_named = [&](llvm::StringRef part) { return name.contains(part); };
+  if (llvm::none_of(std::array{"shfl", "__match_", "__reduce_", "atomic"}, is_named)) return {};
+  const llvm::StringRef rest = name.contains("::shfl") ? parameters : parameters.split(", ").second;
+  const llvm::StringRef type = rest.take_until([](char next) { return next == ',' || next == ')'; });
+  if (type == "__half") return {Kind::floating, 2};
+  if (type == "__nv_bfloat16") return {Kind::brain_floating, 2};
+  if (type == "unsigned int") return {Kind::unsigned_integer, 4};
+  return type.starts_with("unsigned long") ? ValueType{Kind::unsigned_integer, 8} : ValueType{};
+}
+
 ValueType type_of_access(llvm::Instruction& access) {
   const llvm::DataLayout& layout = access.getDataLayout();
   if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&access)) {
@@ -95,6 +133,11 @@ ValueType type_of_access(llvm::Instruction& access) {
     if (length == nullptr) return {};
     const ValueType source = type_of_bytes(spot_of(copy->getRawSource(), layout), length->getZExtValue());
     return source.size != 0 ? source : type_of_bytes(spot_of(copy->getRawDest(), layout), length->getZExtValue());
+  }
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&access)) {
+    const llvm::Function* callee = call->getCalledFunction();
+    if (callee == nullptr || callee->isDeclaration() || callee->getSubprogram() != nullptr) return {};
+    return type_of_operand(*callee);
   }
   llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
   if (pointer == nullptr || llvm::isa<llvm::AllocaInst>(pointer->stripPointerCasts())) return {};
@@ -127,11 +170,6 @@ const DIType* pointee_of(const DIType* type) {
   return without_aliases(llvm::cast<llvm::DIDerivedType>(type)->getBaseType());
 }
 
-const DIType* result_type_of(const llvm::DISubprogram& function) {
-  const llvm::DISubroutineType* signature = function.getType();
-  return signature == nullptr || signature->getTypeArray().size() == 0 ? nullptr : signature->getTypeArray()[0];
-}
-
 std::uint64_t bytes_of(const DIType* type) {
   if (type == nullptr) return 0;
   return is_reference(type) ? sizeof(void*) : type->getSizeInBits() / 8;
@@ -147,24 +185,6 @@ std::vector<const llvm::DIDerivedType*> members_of(const DIType* type) {
       members.push_back(member);
   }
   return members;
-}
-
-ValueType number_type_of(const DIType* type) {
-  using Kind = ValueType::Kind;
-  type = without_aliases(type);
-  if (type == nullptr) return {};
-  if (is_pointer(type) || is_reference(type)) return {Kind::pointer, sizeof(void*)};
-  if (type->getName() == "__half") return {Kind::floating, 2};
-  if (type->getName() == "__nv_bfloat16") return {Kind::brain_floating, 2};
-  const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type);
-  const auto size = static_cast<std::uint8_t>(bytes_of(type));
-  if (basic == nullptr || size > 8) return {};
-  switch (basic->getEncoding()) {
-    case dwarf::DW_ATE_float: return {basic->getName() == "__bf16" ? Kind::brain_floating : Kind::floating, size};
-    case dwarf::DW_ATE_signed:
-    case dwarf::DW_ATE_signed_char: return {Kind::integer, size};
-    default: return {Kind::unsigned_integer, size};
-  }
 }
 
 void note_access_types(llvm::Function& function) {

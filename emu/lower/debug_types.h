@@ -15,13 +15,9 @@ const llvm::DIType* without_aliases(const llvm::DIType* type);
 bool is_reference(const llvm::DIType* type);
 bool is_pointer(const llvm::DIType* type);
 const llvm::DIType* pointee_of(const llvm::DIType* type);
-const llvm::DIType* result_type_of(const llvm::DISubprogram& function);
 std::uint64_t bytes_of(const llvm::DIType* type);
 // Its own data members, without its bases.
 std::vector<const llvm::DIDerivedType*> members_of(const llvm::DIType* type);
-
-// Empty unless `type` is a single number or pointer.
-emu::ValueType number_type_of(const llvm::DIType* type);
 
 // Before any pass has run, while each pointer still leads back to a declaration. The notes are kept in the module.
 void note_access_types(llvm::Function& function);
@@ -31,7 +27,8 @@ class AccessTypes {
  public:
   explicit AccessTypes(const llvm::Module& module);
 
-  // What the access at this place in the source holds, wherever it has been inlined. Empty if that is not known.
+  // What the access, atomic or warp primitive at this place in the source holds, wherever it has been inlined. Empty if
+  // that is not known.
   [[nodiscard]] emu::ValueType at(const llvm::DILocation* location) const;
 
  private:

@@ -176,14 +176,13 @@ const std::string& TraceFile::title(const Operation& operation) const {
 
 namespace {
 
-// Of several pointers into one allocation, the last that starts at or before the offset.
+// Of the pointers into an allocation, the last that starts at or before the offset, or else one to its start.
 const Alias* alias_for(const Operation& launch, Id object, std::int64_t offset) {
   const Alias* best = nullptr;
   for (auto [each, end] = launch.aliases.equal_range(object); each != end; ++each) {
     const Alias& alias = each->second;
-    if (best == nullptr || (alias.offset <= offset && (alias.offset > best->offset || best->offset > offset))) {
+    if (alias.offset <= std::max<std::int64_t>(offset, 0) && (best == nullptr || alias.offset > best->offset))
       best = &alias;
-    }
   }
   return best;
 }

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <functional>
-#include <set>
 
 #include "detectors/report/errors.h"
+#include "detectors/report/unicode.h"
 #include "tools/trace/steps.h"
 #include "tools/trace/views.h"
 
@@ -13,7 +13,13 @@ namespace warpsan::trace {
 namespace {
 
 constexpr std::size_t kLabelColumns = 3;
-constexpr std::size_t kLongestExpression = 28;
+constexpr std::size_t kLongestExpression = 32;
+
+std::string shortened(const std::string& expression) {
+  const std::u32string characters = report::decode(expression);
+  if (characters.size() <= kLongestExpression) return expression;
+  return report::encode(characters.substr(0, kLongestExpression - 3)) + "...";
+}
 
 class WarpTable {
  public:
@@ -38,7 +44,7 @@ class WarpTable {
     }
     table_[first][0] = std::to_string(site.line);
     table_[first][1] = site.kind;
-    if (site.is_access() && site.expression.size() <= kLongestExpression) table_[first][1] += ' ' + site.expression;
+    if (site.is_access()) table_[first][1] += ' ' + shortened(site.expression);
     if (step.front()->mask != 0) {
       const std::string mask = fmt::format("mask {:#010x}", step.front()->mask);
       table_.back()[1].empty() ? table_[first + 1][1] = mask : table_.back()[1] += ", " + mask;
