@@ -2,6 +2,7 @@
 // runtime's pointer to the lane in focus, so they are right in a breakpoint's condition without any code being run.
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -61,7 +62,7 @@ class Describer {
     // lane->block->shared_objects[record->shared_index]->begin
     const Steps index =
         follow(sizeof(void*)) + field(offsetof(emu::Variable, shared_index)) + Steps{DW_OP_deref_size, 4};
-    locate(anchor(record), known.empty() ? declare_dynamic(placeholder) : known.front()->getVariable(),
+    locate(anchor(record), known.empty() ? declare_dynamic(placeholder) : as_written(*known.front()->getVariable()),
            Steps{DW_OP_dup} + to_block() + follow(kSharedObjectsOffset) + Steps{DW_OP_swap} + index +
                Steps{DW_OP_constu, sizeof(void*), DW_OP_mul, DW_OP_plus, DW_OP_deref} +
                follow(offsetof(emu::Object, begin)));
@@ -100,6 +101,34 @@ class Describer {
     return builder_.createGlobalVariableExpression(&unit_, name, "", unit_.getFile(), 0, type, true)->getVariable();
   }
 
+  // The command wraps a shared variable that has a constructor in a union, and gives its name to a reference.
+  llvm::DIGlobalVariable* as_written(llvm::DIGlobalVariable& variable) {
+    constexpr unsigned kTypeOperand = 3;
+    llvm::StringRef name = variable.getName();
+    if (!name.consume_back("__unconstructed")) return &variable;
+    for (const llvm::DIGlobalVariableExpression* each : unit_.getGlobalVariables()) {
+      llvm::DIGlobalVariable* reference = each->getVariable();
+      if (reference->getName() != name || reference->getScope() != variable.getScope()) continue;
+      const auto* type = llvm::cast<llvm::DIDerivedType>(without_aliases(reference->getType()));
+      reference->replaceOperandWith(kTypeOperand, type->getBaseType());
+      return reference;
+    }
+    return &variable;
+  }
+
+  // Null if the debug information has no such struct.
+  llvm::DIType* struct_like(const llvm::Type& type, std::uint64_t bits) {
+    if (!type.isStructTy() || llvm::cast<llvm::StructType>(type).isLiteral()) return nullptr;
+    llvm::StringRef name = type.getStructName().split('.').second.split('.').first;
+    name = name.substr(name.rfind(':') + 1);
+    llvm::DebugInfoFinder finder;
+    finder.processModule(module_);
+    const auto found = llvm::find_if(finder.types(), [&](const llvm::DIType* each) {
+      return each->getName() == name && each->getSizeInBits() == bits;
+    });
+    return found != finder.types().end() ? *found : nullptr;
+  }
+
   // Clang does not describe `extern __shared__` arrays, which are only declarations.
   llvm::DIGlobalVariable* declare_dynamic(const llvm::GlobalVariable& placeholder) {
     llvm::Type* element = placeholder.getValueType();
@@ -110,6 +139,8 @@ class Describer {
       type = builder_.createBasicType(element->isFloatTy() ? "float" : "double", bits, DW_ATE_float);
     } else if (element->isIntegerTy() && bits > 8) {
       type = builder_.createBasicType(bits == 32 ? "int" : "int" + std::to_string(bits) + "_t", bits, DW_ATE_signed);
+    } else if (llvm::DIType* known = struct_like(*element, bits)) {
+      type = known;
     } else if (bits > 8) {
       type = array_of(type, static_cast<std::int64_t>(bits / 8));
     }

@@ -114,7 +114,7 @@ ValueType type_of_bytes(Spot spot, std::uint64_t bytes) {
 // take their value after a mask or an address, but for the members of cooperative groups.
 ValueType type_of_operand(const llvm::Function& callee) {
   using Kind = ValueType::Kind;
-  const std::string signature = llvm::demangle(callee.getName());
+  const std::string signature = llvm::demangle(callee.getName().split('.').first);
   const auto [name, parameters] = llvm::StringRef(signature).rsplit('(');
   const auto is_named = [&](llvm::StringRef part) { return name.contains(part); };
   if (llvm::none_of(std::array{"shfl", "__match_", "__reduce_", "atomic"}, is_named)) return {};

@@ -45,11 +45,19 @@ void pin_variable(DbgVariableRecord& record) {
   }
 }
 
+// Clang leaves a scope through shared code, which a hidden local steers.
+bool steers_cleanup(const llvm::Instruction& instruction) {
+  const Value* access = llvm::isa<llvm::SwitchInst>(instruction) ? instruction.getOperand(0) : &instruction;
+  const Value* pointer = llvm::getLoadStorePointerOperand(access);
+  return pointer != nullptr && pointer->getName().starts_with("cleanup.dest.slot");
+}
+
 // 0 for an instruction at which nobody would want to stop.
 unsigned line_of(const llvm::Instruction& instruction) {
   const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
   const bool silent = (branch != nullptr && branch->isUnconditional()) || instruction.isLifetimeStartOrEnd() ||
-                      llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction) || callee_name(&instruction) == kPin;
+                      llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction) || callee_name(&instruction) == kPin ||
+                      steers_cleanup(instruction);
   return silent || !instruction.getDebugLoc() ? 0 : instruction.getDebugLoc().getLine();
 }
 

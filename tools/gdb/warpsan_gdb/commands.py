@@ -178,7 +178,8 @@ def move_warp(errand: Errand, arguments: str) -> None:
         focus = current.require_focus()
         if len({(lane.line, lane.wait) for lane in lanes}) > 1:
             tables.print_where(focus)
-        gdb.execute("with print frame-info source-line -- frame" if call_chain(gdb.newest_frame()) == chain else "frame")
+        briefly = "with print address off -- with print frame-info source-line -- "
+        gdb.execute((briefly if call_chain(gdb.newest_frame()) == chain else "") + "frame")
 
 
 def warp_step(arguments: str) -> None:
@@ -294,7 +295,7 @@ def is_silent(point: Any) -> bool:
 def on_stop(event: Any) -> None:
     if State.session and not State.session.busy:
         hit = [each for each in getattr(event, "breakpoints", []) if each.is_valid()]
-        State.session.take_stock(interrupted=isinstance(event, gdb.SignalEvent),
+        State.session.take_stock(interrupted=getattr(event, "stop_signal", "") == "SIGINT",
                                  silent=bool(hit) and all(map(is_silent, hit)))
         State.session.is_for_whole_warp = bool(hit) and all(
             each.visible and each.type == gdb.BP_BREAKPOINT and not each.condition for each in hit)

@@ -128,6 +128,16 @@ class Lane(Record):
         return None
 
     @property
+    def calls(self) -> list[int]:
+        """The number of its latest line, and those of the inlined calls that led there."""
+        numbers = []
+        frame = self.follow("line", "Site").follow("frame", "Frame")
+        while frame.address:
+            numbers.append(frame["line"])
+            frame = frame.follow("caller", "Frame")
+        return numbers
+
+    @property
     def order(self) -> tuple[int, int]:
         """Of lanes at the start of a line, the least moves first: the deepest in calls, then the earliest."""
         return self["frame"] - self.engine["stack"], self.follow("line", "Site")["id"]

@@ -6,7 +6,7 @@ from typing import Any, Iterator
 import gdb
 
 from .runtime import Block, Errand, Lane, Mode, Record, Runtime, Stop, read, read_text
-from .view import View, frames, is_device_code, is_in_runtime, select_users_frame
+from .view import View, frames, is_device_code, select_users_frame
 
 # Blocks start in turn, and each one that is held on the way costs its lanes' stacks.
 MOST_BLOCKS_TO_HOLD = 64
@@ -35,6 +35,12 @@ def is_about_to_begin_a_line() -> bool:
         if re.match(r"call|j|ret", instruction["asm"]):
             return "__warpsan_debug_line" in instruction["asm"]
     return False
+
+
+def furthest_behind(lanes: list[Lane]) -> list[Lane]:
+    """Of those at the start of a line. One line may have several starts, which count as one."""
+    ready = sorted((lane for lane in lanes if lane["at_line"]), key=lambda lane: lane.order)
+    return [lane for lane in ready if (lane.order[0], lane.calls) == (ready[0].order[0], ready[0].calls)]
 
 
 class Session:
@@ -77,7 +83,7 @@ class Session:
                 self.focus = self.any_lane()
         if self.reason == Stop.EARLIER_ACCESS:
             print("Stopped just before the earlier access.")
-        if interrupted and not (self.focus and self.focus.has_frame) and is_in_runtime(gdb.newest_frame()):
+        if interrupted and not (self.focus and self.focus.has_frame):
             self.focus = self.any_lane()
         moved = self.reason is not None or (interrupted and self.focus is not None)
         if moved and self.focus and self.focus.has_frame:
@@ -148,9 +154,7 @@ class Session:
             raise gdb.GdbError("The warp has finished.")
         # Lanes in the middle of a line finish it before any other begins one.
         moving = [lane for lane in lanes if not lane["at_line"] and not lane.wait]
-        if not moving and any(lane["at_line"] for lane in lanes):
-            first = min(lane.order for lane in lanes if lane["at_line"])
-            moving = [lane for lane in lanes if lane["at_line"] and lane.order == first]
+        moving = moving or furthest_behind(lanes)
         self.send(moving, errand if all(lane.has_frame for lane in moving) else Errand.STEP)
         self.resume(Mode.HOLDING, key, warp)
         if self.runtime.block(*key) and not any(lane["at_line"] for lane in lanes):
@@ -173,9 +177,7 @@ class Session:
 
     def follow(self, focus: Lane, lanes: list[Lane]) -> None:
         """Keeps the focus among the lanes that move next."""
-        candidates = [lane for lane in lanes if lane["at_line"]]
-        first = min((lane.order for lane in candidates), default=None)
-        candidates = [lane for lane in candidates if lane.order == first] or [lane for lane in lanes if lane.has_frame]
+        candidates = furthest_behind(lanes) or [lane for lane in lanes if lane.has_frame]
         self.set_focus(focus if not candidates or focus.rank in (lane.rank for lane in candidates) else candidates[0])
 
     def enter(self) -> None:
