@@ -123,7 +123,8 @@ def print_values(values: Sequence[str], width: int = 100) -> None:
     if per_row and len(set(values)) > 1:
         for first in range(0, len(values), per_row):
             row = values[first:first + per_row]
-            print(f"lanes {ranges(range(first, first + len(row))):<5}" + "".join(each.rjust(longest + 2) for each in row))
+            cells = "".join(each.rjust(longest + 2) for each in row)
+            print(f"lanes {ranges(range(first, first + len(row))):<5}{cells}")
         return
     print_table([[lanes_called([lane for lane, each in enumerate(values) if each == value]), value]
                  for value in dict.fromkeys(values)])
