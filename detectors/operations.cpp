@@ -6,6 +6,7 @@
 #include "detectors/host/host_thread.h"
 #include "detectors/progress.h"
 #include "detectors/report/load_order.h"
+#include "detectors/report/log.h"
 #include "detectors/report/run.h"
 #include "detectors/shadow/shadow.h"
 #include "detectors/transfers.h"
@@ -55,6 +56,8 @@ void begin_launch(const Operation& operation, const Launch& launch) {
   watch.segment = &reserve_ticks(activity, launch.kernel, 0, launch.grid.count(), ticks_shift(*launch.kernel));
   activity.first_tick = watch.segment->first;
   watch.activity = &activity;
+  log::debug("kernel '{}' begins with {} blocks of {} threads, {}", launch.kernel->name, launch.grid.count(),
+             launch.block.count(), launch.kernel->frame_bytes != 0 ? "in a lane loop" : "on a fiber each");
   ++(activity.muted ? counters().skipped_launches : counters().launches);
   if (!activity.muted) counters().threads += launch.grid.count() * launch.block.count();
 }
@@ -90,6 +93,7 @@ void begin_launch_in_call(const Operation& operation, const Launch& launch) {
 }  // namespace
 
 void on_allocate(Object& object) {
+  if (object.variable == nullptr) log::debug("{} gives {} bytes at {:#x}", object.allocator, object.size, object.begin);
   if (object.space == Space::scratch || (object.variable != nullptr && object.variable->literal)) return;
   auto* shadow = new Shadow(object.begin, object.size);
   shadow->starts_written = object.family == Family::variable || object.family == Family::registered;
@@ -98,6 +102,7 @@ void on_allocate(Object& object) {
 }
 
 void on_release(Object& object) {
+  log::debug("the memory at {:#x} is freed", object.begin);
   set_fast_size(object, 0);
   if (object.shadow == nullptr) return;
   if (std::ranges::any_of(shadow_of(object)->has_vacancies, std::identity())) forget_vacancies(object);

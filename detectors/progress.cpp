@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "detectors/findings/words.h"
+#include "detectors/report/log.h"
 #include "detectors/report/strings.h"
 #include "detectors/session.h"
 #include "emu/core/observer.h"
@@ -46,7 +47,10 @@ void note_operation_begun(const emu::Operation& operation) {
 void note_operation_ended(const emu::Operation& operation) {
   if (std::exchange(clocks().shown_at, 0) != 0) fmt::print(stderr, "\r\033[K");
   const OperationWatch& watch = watch_of(operation);
-  if (!options().stats || watch.activity == nullptr) return;
+  if (watch.activity == nullptr) return;
+  if (log::enabled(log::Level::debug))
+    log::debug("{} has ended on {}", name_of(*watch.activity), name_of(*operation.stream));
+  if (!options().stats) return;
   Total& total = clocks().totals[name_of(*watch.activity)];
   ++total.operations;
   total.seconds += Seconds(steady_clock::now() - watch.began).count();
