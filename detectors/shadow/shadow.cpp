@@ -81,7 +81,10 @@ void Shadow::split(unsigned level, const Slot& slot) {
 
 std::pair<Cell*, Stamp*> Shadow::split_to(std::uintptr_t address, std::size_t size) {
   for_each_slot(address, size, true, [](const Slot& /*slot*/) {});
-  return part_at(address, size);
+  // Not part_at(), which fails while another worker's attempt on the whole word holds its lock.
+  const unsigned level = size == 2 ? 1 : 2;
+  const std::size_t index = (address - base_) / size;
+  return {cells(level) + index, seconds(level) + index};
 }
 
 void Shadow::spill(Cell& cell, Stamp& read, History history) {

@@ -16,7 +16,7 @@ endfunction()
 
 add_comparison(in_order "--jobs=1" 0 1500)
 add_comparison(shuffled "--jobs=1 --seed=5" 1500 1500)
-add_comparison(three_workers "--jobs=3" 3000 1000 any-order)
+add_comparison(three_workers "--jobs=3" 3000 3000 any-order)
 
 add_executable(clock_test clock_test.cpp ${PROJECT_SOURCE_DIR}/detectors/order/clock.cpp)
 target_compile_options(clock_test PRIVATE -O0)
