@@ -65,7 +65,8 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
                                               std::size_t size, std::uint64_t value, Origin origin,
                                               const HotWatch* watch, Cell* cells, bool exist, bool shared) {
   const Stamp self = stamp_of(*watch, *lane, *site);
-  if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
+  if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
+ if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
         return try_write(cell, *watch, self, shared);
       })) [[likely]] {
     return address;

@@ -125,7 +125,9 @@ bool Block::complete_warp_primitive(unsigned warp_index, const Lane& member, boo
   }
   if (listener != nullptr) listener->on_warp_primitive(lanes, members);
   warp.waiting &= ~members;
-  for (const unsigned i : SetBits(members)) make_ready(lanes[i]);
+  unsigned end = ready_end_;
+  for (const unsigned i : SetBits(members)) ready_[end++ % ready_.size()] = &lanes[i];
+  ready_end_ = end;
   return true;
 }
 

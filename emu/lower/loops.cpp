@@ -25,7 +25,7 @@ namespace {
 constexpr unsigned kComputingTurns = 1U << 20;
 constexpr unsigned kOuterTurns = 1U << 14;
 constexpr unsigned kPollingTurns = 1U << 8;
-constexpr unsigned kStridingTurns = 2;
+constexpr unsigned kStridingTurns = 4;
 
 bool is_atomic(const Value* value) { return callee_name(value) == "__warpsan_atomic"; }
 

@@ -134,6 +134,8 @@ bool needs_newer_cccl(const Diagnostic& error) {
 }
 
 bool needs_older_thrust(const Diagnostic& error) {
+  // A header that the newer version has dropped was found in the system's.
+  if (contains(error.text, "/usr/include/thrust/")) return true;
   const std::string_view name = quoted_name(error.message);
   if (is_missing_header(error)) {
     return starts_with_any(name,
