@@ -66,7 +66,7 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
                                               const HotWatch* watch, Cell* cells, bool exist, bool shared) {
   const Stamp self = stamp_of(*watch, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
- if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
+  if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
         return try_write(cell, *watch, self, shared);
       })) [[likely]] {
     return address;
@@ -84,6 +84,18 @@ WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const 
     auto* word = static_cast<std::uint32_t*>(address);
     *word = op == AtomicOp::add ? *word + value : add_floats(*word, value);
     return 0;
+  }
+  return __warpsan_rt_atomic(lane, site, object, address, value, expected, op, order);
+}
+
+WARPSAN_INLINED std::uint64_t __warpsan_inlined_atomic(Lane* lane, const Site* site, Object* object, void* address,
+                                                       std::uint64_t value, std::uint64_t expected, AtomicOp op,
+                                                       Order order, const HotWatch* watch, const Cell* cell,
+                                                       bool exist) {
+  const bool simple = op == AtomicOp::add && order == Order::relaxed && (site->flags & Site::kResultDropped) != 0 &&
+                      site->scope == Scope::device;
+  if (simple && exist && crowd_includes(peek(*cell), *watch, kAtomics, false)) [[likely]] {
+    return __atomic_fetch_add(static_cast<std::uint32_t*>(address), value, __ATOMIC_RELAXED);
   }
   return __warpsan_rt_atomic(lane, site, object, address, value, expected, op, order);
 }

@@ -100,7 +100,10 @@ template <class Word>
 // For a relaxed atomic update whose result is dropped. Only a kernel that never releases has independent threads, and
 // there such an update has nothing else to do.
 [[gnu::always_inline]] inline bool try_shared_update(Cell& cell, const HotWatch& watch, Stamp self) {
-  if (cell.read >= watch.epoch) return crowd_includes(cell.read, watch, kAtomics, true);
+  if (cell.read >= watch.epoch) {
+    return crowd_includes(cell.read, watch, kAtomics, true) ||
+           (watch.independent_bits != 0 && is_own(cell.read ^ kAtomics, self));
+  }
   if (watch.independent_bits == 0 || !is_defined_before(cell.write, watch.epoch)) return false;
   cell.read = self | kAtomics;
   return true;

@@ -55,7 +55,7 @@ namespace warpsan::detect {
     return false;
   const bool settled = is_defined_before(cell.write, shared ? watch.epoch : watch.horizon);
   if (settled) second = read;
- if (!shared) look_ahead(&second);
+  if (!shared) look_ahead(&second);
   unlock(cell, settled ? self | kBlockCrowd : read);
   return settled;
 }

@@ -87,10 +87,10 @@ Value* FunctionLowering::lower_atomic(Builder& builder, llvm::CallInst& call) {
       call.getArgOperand(2),
       call.getArgOperand(3),
       call.getArgOperand(5)};
-  if (provenance_.target_of(address).kind != Target::Kind::shared || *size != 4)
-    return runtime_.call(builder, "__warpsan_rt_atomic", arguments);
+  const bool shared = provenance_.target_of(address).kind == Target::Kind::shared;
+  if (*size != 4 || !call.use_empty()) return runtime_.call(builder, "__warpsan_rt_atomic", arguments);
   add_cells(arguments, builder, address, builder.getInt64(4), 4, true);
-  return runtime_.call(builder, "__warpsan_inlined_shared_atomic", arguments);
+  return runtime_.call(builder, shared ? "__warpsan_inlined_shared_atomic" : "__warpsan_inlined_atomic", arguments);
 }
 
 // An undefined value may be shuffled or voted on; the result is then undefined too.
