@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "emu/lower/ir.h"
+#include "emu/lower/library_folding.h"
 #include "emu/lower/sides.h"
 #include "emu/lower/tables.h"
 
@@ -15,6 +16,12 @@ using llvm::Value;
 namespace {
 
 bool is_launch_stub(llvm::StringRef name) { return name.contains("__device_stub__"); }
+
+bool is_for_a_debugger(const llvm::Module& module) {
+  return llvm::any_of(module.debug_compile_units(), [](const llvm::DICompileUnit* unit) {
+    return unit->getEmissionKind() == llvm::DICompileUnit::FullDebug;
+  });
+}
 
 class HostInstrumenter {
  public:
@@ -263,6 +270,13 @@ void instrument_host_side(llvm::Module& module, const Options& options, Passes& 
   passes.remove_unused(module);
   // Each has its own tables, since optimising deletes the sites of dead code.
   HostInstrumenter(module, options).instrument_user_code();
+  if (options.host_optimisation == 0 && !is_for_a_debugger(module)) {
+    Tables tables(module, options);
+    const auto is_library = [&](const llvm::Function& function) {
+      return function.getSubprogram() != nullptr && tables.is_library(function.getSubprogram()->getFile());
+    };
+    fold_library_code(module, is_library, passes);
+  }
   passes.optimise_host(module, options.host_optimisation);
   HostInstrumenter(module, options).instrument_library_code();
 }
