@@ -5,7 +5,7 @@ add_subdirectory(trace)
 add_subdirectory(debug)
 
 add_library(warpsan_detectors OBJECT
-  access/admission.cpp access/atomic_ops.cpp access/plain.cpp access/relaxed.cpp access/undefined.cpp
+  access/admission.cpp access/atomic_ops.cpp access/plain.cpp access/relaxed.cpp access/runs.cpp access/undefined.cpp
   findings/collector.cpp findings/memory_faults.cpp findings/race_causes.cpp findings/races.cpp
   findings/sync_faults.cpp findings/words.cpp
   host/entry_points.cpp host/host_thread.cpp host/interceptors.cpp

@@ -2,6 +2,7 @@
 // constants by then, so only one path of each function is left.
 #include "detectors/access/atomic_ops.h"
 #include "detectors/access/entry_points.h"
+#include "detectors/shadow/volatiles.h"
 #include "emu/core/inline_calls.h"
 
 namespace warpsan::detect {
@@ -72,6 +73,41 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
     return address;
   }
   return __warpsan_write(lane, site, object, address, size, value, origin);
+}
+
+// These two are for shared memory.
+WARPSAN_INLINED Checked __warpsan_inlined_volatile_read(Lane* lane, const Site* site, Object* object, void* address,
+                                                        std::size_t size, const HotWatch* watch, Cell* cells,
+                                                        bool exist) {
+  const Stamp self = stamp_of(*watch, *lane, *site);
+  if (exist && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
+        return try_volatile_read(cell, second_of(*object, cell), *watch, self);
+      })) [[likely]] {
+    return {address, 0};
+  }
+  return __warpsan_read(lane, site, object, address, size);
+}
+
+WARPSAN_INLINED void* __warpsan_inlined_volatile_write(Lane* lane, const Site* site, Object* object, void* address,
+                                                       std::size_t size, std::uint64_t value, Origin origin,
+                                                       const HotWatch* watch, Cell* cells, bool exist) {
+  const Stamp self = stamp_of(*watch, *lane, *site);
+  if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
+        return try_volatile_write(cell, *watch, self);
+      })) [[likely]] {
+    return address;
+  }
+  return __warpsan_write(lane, site, object, address, size, value, origin);
+}
+
+// An object that has been freed since has no fast size.
+WARPSAN_INLINED unsigned __warpsan_inlined_run(Lane* lane, const Site* site, Object* object, const void* first,
+                                               std::ptrdiff_t step, unsigned count, const HotWatch* watch) {
+  if (count == 0) return 0;
+  if (watch->known_runs.has(run_of(*watch, *site, *object, first, step, count)) && object->fast_size != 0) [[likely]] {
+    return count;
+  }
+  return __warpsan_read_steps(lane, site, object, first, step, count) != 0 ? count : 0;
 }
 
 WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const Site* site, Object* object,

@@ -6,6 +6,7 @@
 #include "detectors/access/relaxed.h"
 #include "detectors/shadow/joining.h"
 #include "detectors/shadow/record.h"
+#include "detectors/shadow/volatiles.h"
 #include "emu/core/device_calls.h"
 #include "emu/core/observer.h"
 
@@ -66,11 +67,10 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
   return address;
 }
 
-// Calls attempt(cell, second witness) on the cells of a plain, aligned access, while it succeeds.
+// Calls attempt(cell, second witness) on the cells of an aligned access, while it succeeds.
 template <class Try>
 [[gnu::always_inline]] inline bool try_cells(const Site& site, const Object& object, void* address, std::size_t size,
                                              Try attempt) {
-  if (site.kind != emu::SiteKind::read && site.kind != emu::SiteKind::write) return false;
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (size == 1 || size == 2) {
     if (value - object.begin >= object.fast_size || (value & (size - 1)) != 0) return false;
@@ -86,6 +86,10 @@ template <class Try>
   return true;
 }
 
+bool is_simply_volatile(const Site& site, const Object& object) {
+  return AccessClass{site.kind}.is_volatile() && object.space == Space::shared && (site.flags & Site::kPolls) == 0;
+}
+
 }  // namespace
 
 [[gnu::noinline]] Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* address,
@@ -93,9 +97,11 @@ template <class Try>
   const BlockWatch& watch = watch_of(*lane);
   const Stamp self = stamp_of(watch, *lane, *site);
   const bool shared = object->space == Space::shared;
+  const bool plain = site->kind == emu::SiteKind::read;
   const bool settled =
+      (plain || is_simply_volatile(*site, *object)) &&
       try_cells(*site, *object, address, size, [&](Cell& cell, Stamp& second) __attribute__((always_inline)) {
-        return try_join(cell, second, watch, self, 0, shared);
+        return plain ? try_join(cell, second, watch, self, 0, shared) : try_volatile_read(cell, second, watch, self);
       });
   return settled ? Checked{address, 0} : read_slowly(*lane, *site, *object, address, size);
 }
@@ -125,10 +131,11 @@ void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* addres
   const BlockWatch& watch = watch_of(*lane);
   const Stamp self = stamp_of(watch, *lane, *site);
   const bool shared = object->space == Space::shared;
+  const bool plain = site->kind == emu::SiteKind::write;
   const bool settled =
-      origin == 0 && object->space != Space::constant &&
+      origin == 0 && object->space != Space::constant && (plain || is_simply_volatile(*site, *object)) &&
       try_cells(*site, *object, address, size, [&](Cell& cell, Stamp& second) __attribute__((always_inline)) {
-        return try_overwrite(cell, second, watch, self, shared);
+        return plain ? try_overwrite(cell, second, watch, self, shared) : try_volatile_write(cell, watch, self);
       });
   return settled ? address : write_slowly(*lane, *site, *object, address, size, value, origin);
 }

@@ -181,7 +181,7 @@ class Debugger final : public emu::Listener {
 
   void hold(LaneView& view) {
     view.held = view_of(*view.lane->block).has_held_lanes = true;
-    emu::suspend(*view.lane, view.lane->block->give_way(*view.lane, *view.site, LaneState::computing));
+    emu::suspend(*view.lane, view.lane->block->pause(*view.lane, *view.site, LaneState::computing));
     view.held = false;
     view.lane->state = LaneState::running;
   }

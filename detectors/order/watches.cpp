@@ -64,7 +64,7 @@ void BlockWatch::begin() {
 
   if (std::exchange(has_warp_state_, false)) {
     for (WarpWatch& warp : warps_) {
-      warp.floor = 0;
+      warp.floor = warp.last_members = 0;
       warp.has_matrix = false;
     }
   }
@@ -99,13 +99,16 @@ void BlockWatch::end() {
 
 emu::Origin BlockWatch::note_undefined(const Lane& lane, const emu::Site& site, const emu::Object* object,
                                        std::uintptr_t address) {
-  undefined_sources_[{site.id, lane.rank}] = {object, address, now + lane.watch_bits};
+  std::vector<UndefinedSource>& sources = undefined_sources_[site.id];
+  sources.resize(block->lanes().size());
+  sources[lane.rank] = {object, address, now + lane.watch_bits};
   return emu::origin_of(site.id);
 }
 
 const UndefinedSource& BlockWatch::undefined_source(const Lane& lane, std::uint32_t site_id) const {
-  const auto own = undefined_sources_.find({site_id, lane.rank});
-  return (own != undefined_sources_.end() ? own : undefined_sources_.lower_bound({site_id, 0}))->second;
+  const std::vector<UndefinedSource>& sources = undefined_sources_.at(site_id);
+  const auto is_set = [](const UndefinedSource& each) { return each.stamp != 0; };
+  return is_set(sources[lane.rank]) ? sources[lane.rank] : *std::ranges::find_if(sources, is_set);
 }
 
 void BlockWatch::enter(const Segment& segment) {
@@ -156,6 +159,8 @@ void BlockWatch::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
   const std::uint32_t existing = lanes.size() >= emu::kWarpSize ? ~0U : (1U << lanes.size()) - 1;
   members &= existing;
   const std::uint32_t live = members & block->warp(warp_index).live;
+  warp.last_members = live;
+  if (live != 0) warp.last_barrier = lanes[std::countr_zero(live)].site;
   if (members == existing) {
     warp.floor = now;
     warp.has_matrix = false;
@@ -257,6 +262,13 @@ bool BlockWatch::follows_in_block(const Lane& lane, Stamp past) const {
   if (thread / emu::kWarpSize != lane.warp()) return false;
   const WarpWatch& warp = warps_[lane.warp()];
   return past < warp.floor || (warp.has_matrix && past < (*warp.seen)[lane.lane_id()][thread % emu::kWarpSize]);
+}
+
+const emu::Site* BlockWatch::last_warp_barrier(const Lane& lane, unsigned other_thread) const {
+  const WarpWatch& warp = warps_[lane.warp()];
+  const std::uint32_t both = 1U << lane.lane_id() | 1U << other_thread % emu::kWarpSize;
+  return other_thread / emu::kWarpSize == lane.warp() && (warp.last_members & both) == both ? warp.last_barrier
+                                                                                            : nullptr;
 }
 
 bool BlockWatch::has_acquired(const Lane& lane, const Party& past) const {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "detectors/order/call_tags.h"
+#include "detectors/order/known_runs.h"
 #include "detectors/order/release_acquire.h"
 #include "detectors/order/timeline.h"
 #include "emu/core/block.h"
@@ -71,6 +72,8 @@ struct HotWatch {
   std::uint64_t tags = 0;
   unsigned position_bits = 0;
   unsigned roles_without_positions = 0;
+
+  KnownRuns known_runs;
 };
 
 // The bytes of a lane's local memory that hold undefined values. Lane::watch_count is 0 if there are none.
@@ -96,7 +99,7 @@ struct LaneWatch {
 struct UndefinedSource {
   const emu::Object* object = nullptr;  // null for a shuffle
   std::uintptr_t address = 0;           // or the source lane
-  Stamp stamp = 0;
+  Stamp stamp = 0;                      // 0 if none was
 };
 
 class BlockWatch : public HotWatch {
@@ -124,6 +127,8 @@ class BlockWatch : public HotWatch {
 
   // Whether an earlier access by this block precedes the lane's next.
   [[nodiscard]] bool follows_in_block(const emu::Lane& lane, Stamp past) const;
+  // The last warp barrier of the lane's warp, if both it and the other thread were members. Otherwise null.
+  [[nodiscard]] const emu::Site* last_warp_barrier(const emu::Lane& lane, unsigned other_thread) const;
   [[nodiscard]] bool has_acquired(const emu::Lane& lane, const Party& past) const;
   // Whether this block made the access before its last barrier, if two comparisons can tell.
   [[nodiscard]] bool is_before_barrier(Stamp stamp) const {
@@ -165,6 +170,8 @@ class BlockWatch : public HotWatch {
   struct WarpWatch {
     Stamp floor = 0;
     bool has_matrix = false;
+    const emu::Site* last_barrier = nullptr;
+    std::uint32_t last_members = 0;
     std::unique_ptr<LaneMatrix> seen;  // seen[i][j]: lane j's lower stamps precede lane i
   };
 
@@ -177,7 +184,7 @@ class BlockWatch : public HotWatch {
   bool has_warp_state_ = false, has_lane_sync_ = false;
   std::vector<std::unique_ptr<LaneWatch>> lanes_;
   std::map<unsigned, ThreadSync> counted_barriers_;
-  std::map<std::pair<std::uint32_t, unsigned>, UndefinedSource> undefined_sources_;  // by site id and thread
+  std::map<std::uint32_t, std::vector<UndefinedSource>> undefined_sources_;  // by site id, then by thread
 };
 
 inline BlockWatch& watch_of(const emu::Lane& lane) {

@@ -30,6 +30,7 @@ constexpr Stamp kUnwritten = Stamp{1} << 63;
 // It is a read, which followed the write and precedes the atomic updates in Cell::read. Whatever would race with the
 // write races with one of those.
 constexpr Stamp kReadBeforeAtomics = 2;
+constexpr Stamp kVolatileWrite = 1;  // see volatiles.h
 
 // The flags of Cell::read. With kBlockCrowd or kGridCrowd, the write precedes, and is defined for, the whole crowd.
 constexpr Stamp kAtomics = 1;                             // the witnesses are device-scope atomic updates, not reads
@@ -37,6 +38,8 @@ constexpr Stamp kBlockCrowd = 2;                          // two independent thr
 constexpr Stamp kGridCrowd = 4;                           // two blocks of one launch, or two positions of one call
 constexpr Stamp kTwoReads = kBlockCrowd | kGridCrowd;     // any other two reads
 constexpr Stamp kReadAfterAtomic = kTwoReads | kAtomics;  // one read; the second witness is an atomic update
+// The witnesses are volatile reads, and stand for no others. It fails every test below; see volatiles.h.
+constexpr Stamp kVolatileReads = Stamp{1} << 63;
 
 // Markers in Cell::read. They have no flags and are later than any stamp, so they fail every test below.
 constexpr Stamp kLocked = stamp_at(kTickLimit);

@@ -132,12 +132,15 @@ void History::load(Stamp write, Stamp read, Stamp second) {
   touched = write != 0;
   written = touched && (write & kUnwritten) == 0;
   write &= ~kUnwritten;
+  const AccessClass writer = (write & kVolatileWrite) != 0 ? AccessClass{SiteKind::volatile_write} : kWrite;
   if (write >= stamp_at(kFirstTick))
-    group_of((write & kReadBeforeAtomics) != 0 ? kRead : kWrite).stamps.push_back(write & ~kFlagBits);
+    group_of((write & kReadBeforeAtomics) != 0 ? kRead : writer).stamps.push_back(write & ~kFlagBits);
   if (read == 0) return;
   const Stamp flags = read & kFlagBits;
-  if ((flags & kTwoReads) != 0) group_of((flags & kAtomics) != 0 ? kUpdate : kRead).stamps.push_back(second);
-  group_of((flags & kAtomics) != 0 && flags != kReadAfterAtomic ? kUpdate : kRead).stamps.push_back(read & ~kFlagBits);
+  const AccessClass reader = (read & kVolatileReads) != 0 ? AccessClass{SiteKind::volatile_read} : kRead;
+  if ((flags & kTwoReads) != 0) group_of((flags & kAtomics) != 0 ? kUpdate : reader).stamps.push_back(second);
+  group_of((flags & kAtomics) != 0 && flags != kReadAfterAtomic ? kUpdate : reader)
+      .stamps.push_back(read & ~(kFlagBits | kVolatileReads));
 }
 
 bool History::store(const Accessor& accessor, Stamp& write, Stamp& read, Stamp& second) const {

@@ -65,7 +65,7 @@ bool try_joining(const Accessor& accessor, Slot& slot, Stamp kind, Precedence wr
 
 // Handles the cases that need no History. Returns false, having changed nothing, for the rest.
 bool try_simple(const Accessor& accessor, Slot& slot) {
-  if (slot.read == kSpilled) return false;
+  if (slot.read == kSpilled || (slot.read & kVolatileReads) != 0) return false;
   const Precedence write = accessor.precedence(slot.cell.write & ~kUnwritten);
   if (write == Precedence::none) return false;
   if (accessor.type.kind == SiteKind::write) {
@@ -75,7 +75,13 @@ bool try_simple(const Accessor& accessor, Slot& slot) {
     slot.read = 0;
     return true;
   }
-  if (slot.cell.write == 0 || (slot.cell.write & kUnwritten) != 0) return false;
+  // No crowd may form on unwritten bytes, because each of its members must be told.
+  if (slot.cell.write == 0 || (slot.cell.write & kUnwritten) != 0) {
+    const bool first =
+        accessor.type.kind == SiteKind::read && slot.read < accessor.horizon && (slot.read & kAtomics) == 0;
+    if (first) slot.read = accessor.stamp;
+    return first;
+  }
   if (accessor.type.kind == SiteKind::read) return try_joining(accessor, slot, 0, write);
   return accessor.type == AccessClass{SiteKind::atomic_write, Scope::device} &&
          try_joining(accessor, slot, kAtomics, write);

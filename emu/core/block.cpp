@@ -23,9 +23,6 @@ void Block::prepare(Execution& owner) {
   prepared_for_ = owner.serial;
   execution = &owner;
   const Dim3 size = owner.launch.block;
-  const Dim3 grid = owner.launch.grid;
-  geometry = {size.x, size.y, size.z, 0, 0, 0, grid.x, grid.y, grid.z};
-
   const std::size_t frame_bytes = owner.launch.kernel->frame_bytes;
   lane_loop_ = frame_bytes != 0;
   may_sweep_ = lane_loop_ && settings().seed == 0 && listener == nullptr;
@@ -70,10 +67,7 @@ void Block::prepare(Execution& owner) {
 void Block::begin(Execution& owner, std::uint64_t block_number) {
   if (prepared_for_ != owner.serial) prepare(owner);
   number = block_number;
-  const Dim3 grid = owner.launch.grid;
-  geometry[3] = number % grid.x;
-  geometry[4] = number / grid.x % grid.y;
-  geometry[5] = number / grid.x / grid.y;
+  geometry = geometry_of(owner.launch, number);
 
   live_ = lanes_.size();
   const unsigned warp_count = (live_ + kWarpSize - 1) / kWarpSize;

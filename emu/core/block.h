@@ -26,6 +26,19 @@ namespace warpsan::emu {
 
 constexpr unsigned kCountedBarriers = 48;  // PTX has 16; large cooperative tiles use the rest
 
+// blockDim, blockIdx and gridDim.
+using Geometry = std::array<std::uint32_t, 9>;
+
+// A block's number is its blockIdx, x fastest.
+inline Geometry geometry_of(const Launch& launch, std::uint64_t number) {
+  const Dim3 size = launch.block, grid = launch.grid;
+  // Dividing takes longer than all else that an idle block costs.
+  const auto row = static_cast<std::uint32_t>(number < grid.x ? 0 : number / grid.x);
+  const auto x = static_cast<std::uint32_t>(number - std::uint64_t{row} * grid.x);
+  const std::uint32_t z = row < grid.y ? 0 : row / grid.y;
+  return {size.x, size.y, size.z, x, row - z * grid.y, z, grid.x, grid.y, grid.z};
+}
+
 struct Warp {
   std::uint32_t live = 0;
   std::uint32_t waiting = 0;  // in a warp primitive
@@ -68,7 +81,6 @@ class Block {
                                 unsigned threads);
   Lane* wait_in_warp(Lane& lane, const Site& site);
   Lane* converge(Lane& lane, const Site& site);
-  Lane* give_way(Lane& lane, const Site& site, LaneState why) { return pause(lane, site, why); }
   // For a block barrier, for giving way, and (`running`) for letting the other lanes of the block take a turn.
   Lane* pause(Lane& lane, const Site& site, LaneState why);
   // These two are for a lane loop. The second is pause(), or the lane's end, for a lane that does not extend the
@@ -91,11 +103,11 @@ class Block {
 
   // Generated code reads these three.
   Sweep sweep;
-  std::array<std::uint32_t, 9> geometry{};  // blockDim, blockIdx, gridDim
-  Object** shared_objects = nullptr;        // by Variable::shared_index
+  Geometry geometry{};
+  Object** shared_objects = nullptr;  // by Variable::shared_index
 
   Execution* execution = nullptr;
-  std::uint64_t number = 0;  // blockIdx as one number, x fastest
+  std::uint64_t number = 0;
   std::byte* shared_window = nullptr;
   std::string output;
   std::uint64_t cycles = 0;

@@ -69,7 +69,7 @@ Lane* __warpsan_begin_poll(Lane* lane, const Site* site, unsigned turn) {
   lane->polled_before = std::exchange(lane->polled, 0);
   if (!unchanged) lane->block->note_change();
   if (!unchanged && turn % kPollsPerTurn != kPollsPerTurn - 1) return lane;
-  return lane->block->give_way(*lane, *site, unchanged ? LaneState::stuck : LaneState::polling);
+  return lane->block->pause(*lane, *site, unchanged ? LaneState::stuck : LaneState::polling);
 }
 
 std::uint64_t __warpsan_rt_register(Lane* lane, const Site* /*site*/, Register which) {

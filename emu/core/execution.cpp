@@ -181,9 +181,21 @@ class Execution::Shift {
     return next_turn_ < end_turn_;
   }
 
+  // It leaves the last of the turns that it has claimed, so the worker keeps its usual rounds and looks at the clock.
+  void skip_idle_blocks() {
+    const Launch& launch = execution_.launch;
+    if (launch.kernel->is_idle == nullptr || launch.cooperative || listener != nullptr) return;
+    for (; next_turn_ + 1 < end_turn_; ++next_turn_) {
+      const Geometry geometry =
+          geometry_of(launch, block_for_turn(next_turn_, execution_.block_count_, execution_.serial));
+      if (!launch.kernel->is_idle(launch.parameters.data(), geometry.data())) return;
+    }
+  }
+
   bool start_blocks(std::size_t wanted) {
     std::size_t started = 0;
     for (; started < wanted && !execution_.interrupted() && claim_turn(); ++started) {
+      skip_idle_blocks();
       std::unique_ptr<Block> block;
       if (worker_.spare_blocks.empty()) {
         block = std::make_unique<Block>();

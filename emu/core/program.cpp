@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstddef>
+#include <cstring>
 #include <mutex>
 #include <unordered_map>
 
@@ -50,6 +52,12 @@ void register_variable(Variable& variable) {
     variable.shared_index = registry().shared_variable_count++;
     if (variable.outside_kernels) registry().shared_outside_kernels.push_back(&variable);
   }
+}
+
+const Kernel* from_version_1(const void* record) {
+  auto* kernel = new Kernel{};
+  std::memcpy(kernel, record, offsetof(Kernel, is_idle));
+  return kernel;
 }
 
 }  // namespace
@@ -104,15 +112,15 @@ std::uint32_t shared_index_limit() {
 
 void __warpsan_register_module(const warpsan::emu::Module* module) {
   using namespace warpsan::emu;
-  if (module->version != Module::kVersion) {
-    observer::on_limit("an object file was compiled by another version of warpsan; rebuild it");
+  if (module->version > Module::kVersion) {
+    observer::on_limit("an object file was compiled by a newer version of warpsan; rebuild it");
   }
   for (std::uint32_t i = 0; i < module->variable_count; ++i) register_variable(*module->variables[i]);
   for (std::uint32_t i = 0; i < module->site_count; ++i) shared_site_id(*module->sites[i]);
 
   const std::scoped_lock guard(registry().lock);
   for (std::uint32_t i = 0; i < module->kernel_count; ++i) {
-    const Kernel* kernel = module->kernels[i];
+    const Kernel* kernel = module->version == 1 ? from_version_1(module->kernels[i]) : module->kernels[i];
     const Kernel*& known = registry().kernels[kernel->host_stub];
     if (known == nullptr || known->entry == nullptr) known = kernel;
   }

@@ -98,10 +98,12 @@ struct Kernel {
   std::uint32_t max_threads;  // from __launch_bounds__; 0 if there is none
   std::uint32_t traits;
   std::uint32_t architecture;  // 90 for sm_90
+  // True only if no thread of the block would do anything. May be null. `geometry` is as in Block.
+  bool (*is_idle)(const void* parameters, const std::uint32_t* geometry);
 };
 
 struct Module {
-  static constexpr std::uint32_t kVersion = 1;
+  static constexpr std::uint32_t kVersion = 2;  // in 1, a Kernel ends before `is_idle`
 
   std::uint32_t version;
   std::uint32_t kernel_count;

@@ -57,11 +57,10 @@ void FunctionLowering::choose_inlined_checks() {
   std::multimap<unsigned, const llvm::Instruction*, std::greater<>> candidates;
   for (llvm::Instruction* instruction : instructions_) {
     const auto mark = Mark::from(instruction);
-    if (!mark || mark->has(Mark::kVolatile) || mark->alignment() < 4 || constant_size(*mark) == 0 ||
-        constant_size(*mark) % 4 != 0)
-      continue;
+    if (!mark || mark->alignment() < 4 || constant_size(*mark) == 0 || constant_size(*mark) % 4 != 0) continue;
     const Target::Kind kind = provenance_.target_of(mark->address()).kind;
-    if (kind == Target::Kind::unknown || kind == Target::Kind::shared) {
+    if (!polling_.contains(instruction) &&
+        (kind == Target::Kind::shared || (kind == Target::Kind::unknown && !mark->has(Mark::kVolatile)))) {
       candidates.emplace(loops.getLoopDepth(instruction->getParent()), instruction);
     }
   }
@@ -112,15 +111,31 @@ Value* FunctionLowering::check_object(Builder& builder, const Mark& mark, Check&
   const bool inlined = inlined_checks_.contains(mark.call());
   if (inlined) {
     add_cells(arguments, builder, mark.address(), mark.size(), mark.alignment(), write);
-    arguments.push_back(builder.getInt1(check.target.kind == Target::Kind::shared));
+    if (!mark.has(Mark::kVolatile)) arguments.push_back(builder.getInt1(check.target.kind == Target::Kind::shared));
   }
-  if (write) return runtime_.call(builder, inlined ? "__warpsan_inlined_write" : "__warpsan_write", arguments);
+  const std::string in_line = mark.has(Mark::kVolatile) ? "__warpsan_inlined_volatile_" : "__warpsan_inlined_";
+  if (write) return runtime_.call(builder, inlined ? in_line + "write" : "__warpsan_write", arguments);
   const bool part = !mark.has(Mark::kVolatile) && (constant_size(mark) == 1 || constant_size(mark) == 2);
-  const llvm::StringRef called = part ? "__warpsan_read_part" : "__warpsan_read";
-  Value* result = runtime_.call(builder, inlined ? "__warpsan_inlined_read" : called, arguments,
+  const char* called = part ? "__warpsan_read_part" : "__warpsan_read";
+  Value* result = runtime_.call(builder, inlined ? in_line + "read" : called, arguments,
                                 llvm::StructType::get(builder.getPtrTy(), builder.getInt32Ty()));
   if (!mark.has(Mark::kKeepsNeighbours)) check.origin = builder.CreateExtractValue(result, 1);
   return builder.CreateExtractValue(result, 0);
+}
+
+// See runs.h. An undefined argument is left for the loop itself to report.
+Value* FunctionLowering::check_run(Builder& builder, llvm::CallInst& call) {
+  const auto constant = [&](unsigned index) {
+    return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
+  };
+  Value *first = call.getArgOperand(0), *step = call.getArgOperand(1), *turns = call.getArgOperand(2);
+  Value* origin = builder.CreateOr({origins_.of(first), origins_.of(step), origins_.of(turns)});
+  llvm::Constant* site = runtime_.site(
+      call, {SiteKind::read, static_cast<std::uint32_t>(constant(3)), Scope::system,
+             static_cast<std::uint8_t>(constant(5) != 0 ? Site::kCopy : 0), static_cast<std::uint8_t>(constant(4))});
+  return runtime_.call(builder, "__warpsan_inlined_run",
+                       {site, provenance_.object_of(first), first, step,
+                        builder.CreateSelect(builder.CreateIsNull(origin), turns, builder.getInt32(0)), watch()});
 }
 
 Value* FunctionLowering::watch() {

@@ -44,6 +44,7 @@ void FunctionLowering::lower_builtin(llvm::CallInst& call, llvm::StringRef name)
   }
   if (name == "note_polled") return retire(call, runtime_.call(builder, "__warpsan_add_polled", arguments));
   if (name == "warp") return retire(call, lower_warp(builder, call));
+  if (name == "read_run") return retire(call, check_run(builder, call));
 
   for (Value* argument : arguments) origins_.use(call, origins_.of(argument));
   if (name == "atomic") return retire(call, lower_atomic(builder, call));

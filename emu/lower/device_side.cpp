@@ -2,8 +2,10 @@
 
 #include "emu/lower/debug.h"
 #include "emu/lower/function_lowering.h"
+#include "emu/lower/idle_blocks.h"
 #include "emu/lower/lane_loop.h"
 #include "emu/lower/retarget.h"
+#include "emu/lower/runs.h"
 #include "emu/lower/sides.h"
 #include "emu/ptx/translate.h"
 
@@ -62,6 +64,10 @@ void lower_device_side(llvm::Module& module, const HostView& host, const Options
   for (llvm::Function* function : functions) {
     const auto kernel = llvm::find_if(kernels, [&](const KernelRecord& each) { return each.entry == function; });
     tables.number_sites_for(kernel != kernels.end() ? &*kernel : nullptr);
+    if (!options.debug) {
+      if (kernel != kernels.end()) kernel->is_idle = make_idle_test(*function);
+      check_reads_in_runs(*function, kernel != kernels.end());
+    }
     FunctionLowering lowering(*function, kernel != kernels.end(), tables, variables, options);
     if (options.debug) add_debug_hooks(*function, kernel != kernels.end(), tables);
     summaries[function] = lowering.run();

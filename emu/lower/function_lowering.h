@@ -46,6 +46,7 @@ class FunctionLowering {
   void choose_inlined_checks();
   void check(const Mark& mark);
   llvm::Value* check_object(Builder& builder, const Mark& mark, Check& check, llvm::Constant* site);
+  llvm::Value* check_run(Builder& builder, llvm::CallInst& call);
   llvm::Value* watch();
   void add_cells(llvm::SmallVectorImpl<llvm::Value*>& arguments, Builder& builder, llvm::Value* address,
                  llvm::Value* size, unsigned alignment, bool write);

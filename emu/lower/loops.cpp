@@ -12,6 +12,7 @@
 #include "emu/lower/ir.h"
 #include "emu/lower/marks.h"
 #include "emu/lower/retarget.h"
+#include "emu/lower/runs.h"
 #include "emu/lower/strides.h"
 
 namespace warpsan::lower {
@@ -40,7 +41,8 @@ bool is_harmless_call(llvm::CallInst& call) {
          is_pure_library_function(name) ||
          llvm::is_contained<std::initializer_list<llvm::StringRef>>(
              {"__warpsan_warp", "__warpsan_barrier", "__warpsan_fence", "__warpsan_sleep", "__warpsan_active_mask",
-              "__warpsan_unchecked", "__warpsan_shared_window", "__warpsan_space_of", "__warpsan_grid_sync"},
+              "__warpsan_unchecked", "__warpsan_shared_window", "__warpsan_space_of", "__warpsan_grid_sync",
+              "__warpsan_pause_loop", kReadRun},
              name);
 }
 

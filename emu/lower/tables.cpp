@@ -177,15 +177,27 @@ Constant* Tables::kernel(const KernelRecord& kernel) {
   const auto numbers = [&](const std::vector<std::uint32_t>& values) {
     return global(llvm::ConstantDataArray::get(module_.getContext(), values), true);
   };
-  return record(
-      {string(plain_name(kernel.symbol)), string(kernel.symbol), or_null(kernel.declared), or_null(kernel.host_stub),
-       or_null(kernel.entry), numbers(kernel.parameter_offsets), numbers(kernel.parameter_sizes),
-       pointers(kernel.shared_variables), pointers(kernel.sites), integer(64, kernel.static_shared_bytes),
-       integer(64, kernel.local_bytes), integer(64, kernel.frame_bytes), integer(32, kernel.parameter_sizes.size()),
-       integer(32, kernel.parameter_bytes), integer(32, kernel.shared_variables.size()),
-       integer(32, kernel.sites.size()), integer(32, kernel.max_threads), integer(32, kernel.traits),
-       integer(32, options_.architecture)},
-      sizeof(emu::Kernel), true);
+  return record({string(plain_name(kernel.symbol)),
+                 string(kernel.symbol),
+                 or_null(kernel.declared),
+                 or_null(kernel.host_stub),
+                 or_null(kernel.entry),
+                 numbers(kernel.parameter_offsets),
+                 numbers(kernel.parameter_sizes),
+                 pointers(kernel.shared_variables),
+                 pointers(kernel.sites),
+                 integer(64, kernel.static_shared_bytes),
+                 integer(64, kernel.local_bytes),
+                 integer(64, kernel.frame_bytes),
+                 integer(32, kernel.parameter_sizes.size()),
+                 integer(32, kernel.parameter_bytes),
+                 integer(32, kernel.shared_variables.size()),
+                 integer(32, kernel.sites.size()),
+                 integer(32, kernel.max_threads),
+                 integer(32, kernel.traits),
+                 integer(32, options_.architecture),
+                 or_null(kernel.is_idle)},
+                sizeof(emu::Kernel), true);
 }
 
 void Tables::register_module(llvm::ArrayRef<Constant*> kernels, llvm::ArrayRef<Constant*> variables) {

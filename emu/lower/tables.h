@@ -42,6 +42,7 @@ struct KernelRecord {
   llvm::Constant* declared = nullptr;
   llvm::Constant* host_stub = nullptr;
   llvm::Function* entry = nullptr;
+  llvm::Function* is_idle = nullptr;
   std::vector<std::uint32_t> parameter_offsets, parameter_sizes;
   std::vector<llvm::Constant*> shared_variables, sites;
   std::uint64_t static_shared_bytes = 0, local_bytes = 0, frame_bytes = 0;

@@ -5,10 +5,11 @@ function(add_marked_program name program)
                                        $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cu ${ARGN})
 endfunction()
 
-foreach(program bounds lanes undefined)
+foreach(program bounds lanes loops undefined)
   add_marked_program(${program} ${program})
   add_marked_program(${program}_on_fibers ${program} -G --seed 1)
 endforeach()
+add_marked_program(loop_values loop_values)
 add_marked_program(host_order host_order)
 add_marked_program(host_order_optimised host_order -O3)
 

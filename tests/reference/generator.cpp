@@ -56,6 +56,8 @@ class Generator {
     }
     // Kernels without these take other paths through the detector.
     const bool releases = order_matters_ && chance(50), warp_barriers = chance(50);
+    // A location that passes on a release is a flag, where volatile accesses may meet. The reference knows no flags.
+    volatile_percent_ = releases ? 0 : one_of({0U, 0U, 40U, 90U});
     for (unsigned count = 3 + below(14); count > 0; --count) {
       const unsigned roll = below(100);
       if (roll < 50) {
@@ -89,6 +91,8 @@ class Generator {
     Instruction access =
         by(actor, one_of({Op::read, Op::read, Op::read, Op::write, Op::write, Op::atomic_add, Op::volatile_write}));
     access.shared = chance(shared_percent_) && access.op != Op::volatile_write;
+    if (access.shared && access.op != Op::atomic_add && chance(volatile_percent_))
+      access.op = access.op == Op::read ? Op::volatile_read : Op::volatile_write;
     const bool plain = access.op == Op::read || access.op == Op::write;
     access.size = plain && mixed_sizes_ ? one_of({1U, 2U, 4U, 4U, 8U}) : 4;
     access.offset = below(hot_bytes_) / access.size * access.size;
@@ -159,6 +163,7 @@ class Generator {
   const unsigned shared_percent_ = one_of({0U, 50U, 90U});
   const bool mixed_sizes_ = chance(50);
   const Op counter_extra_ = one_of({Op::atomic_load, Op::atomic_add});
+  unsigned volatile_percent_ = 0;
   std::vector<Actor> actors_;
 };
 

@@ -27,6 +27,7 @@ void join(ScopedClocks& clocks, const ScopedClocks& other) {
 struct Thread {
   unsigned id = kHost;
   unsigned block = 0;  // unique in the program; 0 for the host and for copies
+  unsigned warp = 0;
   bool exited = false;
   Clock clock;
   ScopedClocks fenced;                                            // what a relaxed write now releases
@@ -35,8 +36,8 @@ struct Thread {
 };
 
 struct Access {
-  unsigned thread, block, count;
-  bool writes, relaxed, observes;
+  unsigned thread, block, warp, count;
+  bool writes, relaxed, is_volatile, observes;
   Scope scope;
 };
 
@@ -95,7 +96,7 @@ class Detector {
     std::vector<Thread> grid;
     for (unsigned i = 0; i < step.blocks * step.threads; ++i) {
       if (i % step.threads == 0) ++blocks_;
-      grid.push_back({.id = ++threads_, .block = blocks_, .clock = stream});
+      grid.push_back({.id = ++threads_, .block = blocks_, .warp = i % step.threads / 32, .clock = stream});
     }
     std::set<std::array<unsigned, 3>> passed;
     for (const Event& event : step.events) {
@@ -175,6 +176,7 @@ class Detector {
     touch(thread, instruction.shared, offset, instruction.size,
           {.writes = writes,
            .relaxed = relaxed,
+           .is_volatile = op == Op::volatile_read || op == Op::volatile_write,
            .observes = relaxed && reads && op != Op::atomic_add,
            .scope = instruction.scope});
     if (relaxed && writes) {
@@ -193,6 +195,7 @@ class Detector {
   void touch(Thread& thread, bool shared, unsigned offset, unsigned size, Access now) {
     now.thread = thread.id;
     now.block = thread.block;
+    now.warp = thread.warp;
     now.count = ++thread.clock[thread.id];
     for (unsigned at = offset; at < offset + size; ++at) {
       Byte& byte = byte_at(thread, shared, at);
@@ -203,7 +206,10 @@ class Detector {
         const bool ordered = precedes(past, thread.clock) || (observed && past.relaxed && past.writes && !now.relaxed);
         const bool atomic =
             past.relaxed && now.relaxed && covers(std::min(past.scope, now.scope), past.block, now.block);
-        if ((past.writes || now.writes) && !ordered && !atomic) races.emplace(shared ? step_ : kGlobal, at);
+        const bool lock_step =
+            shared && past.is_volatile && now.is_volatile && past.writes != now.writes && past.warp == now.warp;
+        if ((past.writes || now.writes) && !ordered && (!atomic || lock_step))
+          races.emplace(shared ? step_ : kGlobal, at);
         observed |= past.observes && precedes(past, thread.clock);
       }
       byte.accesses.push_front(now);
