@@ -1,17 +1,56 @@
 #include "detectors/findings/race_causes.h"
 
+#include <algorithm>
 #include <optional>
+#include <vector>
 
 namespace warpsan::detect {
 namespace {
 
 using Kind = Activity::Kind;
 
+// The lines, in one function of the user's, at which the sites' chains of inlined calls part. Empty if there are none.
+std::vector<unsigned> parting_lines(std::initializer_list<const emu::Site*> sites) {
+  std::vector<std::vector<const emu::Frame*>> chains;
+  for (const emu::Site* site : sites) {
+    auto& chain = chains.emplace_back();
+    for (const emu::Frame* frame = site->frame; frame != nullptr; frame = frame->caller) {
+      if (!frame->library) chain.push_back(frame);
+    }
+  }
+  while (std::ranges::none_of(chains, [](const auto& chain) { return chain.empty(); })) {
+    const emu::Frame& first = *chains.front().back();
+    std::vector<unsigned> lines;
+    for (auto& chain : chains) {
+      if (std::string_view(chain.back()->function) != first.function) return {};
+      lines.push_back(chain.back()->line);
+      chain.pop_back();
+    }
+    if (std::ranges::min(lines) != std::ranges::max(lines)) return lines;
+  }
+  return {};
+}
+
 std::string between(const RaceSide& now, const RaceSide& past) {
-  const unsigned one = locate(now.place, "").line;
-  const unsigned other = locate(past.place, "").line;
-  if (one == other) return fmt::format("between the read and the write of line {}", one);
-  return fmt::format("between lines {} and {}", std::min(one, other), std::max(one, other));
+  std::vector<unsigned> lines = parting_lines({now.place.site, past.place.site});
+  if (lines.empty()) lines = {locate(now.place, "").line, locate(past.place, "").line};
+  const auto [first, last] = std::ranges::minmax(lines);
+  if (first == last) return fmt::format("between the read and the write of line {}", first);
+  return fmt::format("between lines {} and {}", first, last);
+}
+
+// Both accesses came after each of the barriers. If one stands between their lines, a loop has come round again.
+std::string place_for_barrier(const RaceSide& now, const RaceSide& past,
+                              std::initializer_list<const emu::Site*> barriers) {
+  for (const emu::Site* barrier : barriers) {
+    const std::vector<unsigned> lines =
+        barrier != nullptr ? parting_lines({now.place.site, past.place.site, barrier}) : std::vector<unsigned>();
+    if (lines.empty()) continue;
+    const auto [first, last] = std::minmax(lines[0], lines[1]);
+    if (first < lines[2] && lines[2] < last)
+      return fmt::format("after line {}, before the loop comes back to line {}", last, first);
+  }
+  return between(now, past);
 }
 
 bool on_one_line(const RaceSide& now, const RaceSide& past) { return line_of(now.place) == line_of(past.place); }
@@ -95,18 +134,20 @@ Explanation explain_within_block(const Accessor& accessor, const RaceSide& now, 
     result.hint = kOwnElementHint;
     return result;
   }
+  const std::string place =
+      place_for_barrier(now, past, {watch.last_barrier, watch.last_warp_barrier(*accessor.lane, past.party.thread)});
   if (!same_warp) {
     result.hint = fmt::format(
         "add __syncthreads() {}, where every thread of the block reaches it.\n"
         "__syncwarp() would not be enough, because these threads are in different warps.",
-        between(now, past));
+        place);
   } else if (accessor.activity->block.count() <= emu::kWarpSize) {
-    result.hint = fmt::format("add __syncwarp() {}, with a mask that names both lanes.", between(now, past));
+    result.hint = fmt::format("add __syncwarp() {}, with a mask that names both lanes.", place);
   } else {
     result.hint = fmt::format(
         "add __syncthreads() {}, where every thread of the block reaches it. If only lanes of one warp "
         "share this data, __syncwarp() with a mask that names them is enough.",
-        between(now, past));
+        place);
   }
   if (on_one_line(now, past))
     result.hint += "\nIf the threads mean to update one value together, use an atomic such as atomicAdd.";

@@ -1,4 +1,4 @@
-"""Runs that end badly, and runs at sizes where a counter could overflow."""
+"""Runs that end badly, the hints of races, and runs at sizes where a counter could overflow."""
 import json
 import os
 import signal
@@ -34,7 +34,7 @@ class Cases(unittest.TestCase):
         lines = self.source.read_text().splitlines()
         self.findings = json.loads((self.folder / "report.json").read_text())["findings"]
         named = [each for each in self.findings if each["kind"] == kind and any(
-            Path(at["file"]) == self.source and lines[at["line"] - 1].endswith(f"// {case}")
+            Path(at["file"]).samefile(self.source) and lines[at["line"] - 1].endswith(f"// {case}")
             for at in each["locations"])]
         self.assertEqual(len(named), 1, errors)
         return named[0]
@@ -73,6 +73,21 @@ class Endings(Cases):
             with self.subTest(kind):
                 process = self.start(kind, options="--leaks")
                 self.assertEqual(self.finding(process, kind, kind, 0)["severity"], "warning")
+
+
+class Hints(Cases):
+    source = HERE / "hints.cu"
+
+    def hint(self, case):
+        return self.finding(self.start(case), case, "race")["hint"]
+
+    def test_a_barrier_for_the_next_turn_of_a_loop_goes_at_its_end(self):
+        self.assertIn("__syncthreads() after line 11, before the loop comes back to line 9", self.hint("next-turn"))
+        self.assertIn("__syncwarp() after line 20, before the loop comes back to line 18",
+                      self.hint("next-turn-of-a-warp"))
+
+    def test_both_lines_are_in_one_function(self):
+        self.assertIn("__syncthreads() between lines 31 and 32", self.hint("helper"))
 
 
 class Limits(Cases):

@@ -190,6 +190,11 @@ TEST(CompileErrors, SayWhenAnotherThrustIsNeeded) {
   EXPECT_TRUE(advises("reduce_into", {}));
   EXPECT_TRUE(advises("unary_function", with_cccl));
   EXPECT_FALSE(advises("srot", with_cccl));
+
+  // The chosen version lacks the header, so the system's was found, which does not fit the rest.
+  const std::string mixed = "/usr/include/thrust/async/copy.h:9:1: error: unknown type name 'event'\n";
+  EXPECT_TRUE(contains(explain_compile_errors(mixed, with_cccl).text, "leave --cccl out"));
+  EXPECT_FALSE(contains(explain_compile_errors(mixed, {}).text, "--cccl"));
 }
 
 }  // namespace
