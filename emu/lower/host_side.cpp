@@ -57,7 +57,34 @@ class HostInstrumenter {
     }
   }
 
+  // This comes after the libraries are instrumented, so that their dead accesses are still checked.
+  void fold_libraries(Passes& passes) {
+    const auto is_library = [&](const llvm::Function& each) {
+      return each.getSubprogram() != nullptr && !is_users(each);
+    };
+    const auto simplify = [&](llvm::Function& function) {
+      drop_needless_announcements(function);
+      do {
+        passes.simplify(function);
+      } while (drop_needless_announcements(function));
+    };
+    fold_library_code(module_, is_library, simplify);
+    passes.remove_unused(module_);
+  }
+
  private:
+  // Inlining shows that most of them are of locals, which can then become values.
+  bool drop_needless_announcements(llvm::Function& function) const {
+    const llvm::Function* access = module_.getFunction("__warpsan_host_access");
+    bool changed = false;
+    for (llvm::CallInst* call : instructions_of<llvm::CallInst>(function)) {
+      if (call->getCalledOperand() != access || may_be_cuda_memory(call->getArgOperand(0))) continue;
+      call->eraseFromParent();
+      changed = true;
+    }
+    return changed;
+  }
+
   // A library's copy of a range can race even if nothing reads the result.
   static void keep_copies(llvm::Function& function) {
     for (llvm::MemTransferInst* copy : instructions_of<llvm::MemTransferInst>(function)) {
@@ -270,15 +297,10 @@ void instrument_host_side(llvm::Module& module, const Options& options, Passes& 
   passes.remove_unused(module);
   // Each has its own tables, since optimising deletes the sites of dead code.
   HostInstrumenter(module, options).instrument_user_code();
-  if (options.host_optimisation == 0 && !is_for_a_debugger(module)) {
-    Tables tables(module, options);
-    const auto is_library = [&](const llvm::Function& function) {
-      return function.getSubprogram() != nullptr && tables.is_library(function.getSubprogram()->getFile());
-    };
-    fold_library_code(module, is_library, passes);
-  }
   passes.optimise_host(module, options.host_optimisation);
-  HostInstrumenter(module, options).instrument_library_code();
+  HostInstrumenter libraries(module, options);
+  libraries.instrument_library_code();
+  if (options.host_optimisation == 0 && !is_for_a_debugger(module)) libraries.fold_libraries(passes);
 }
 
 }  // namespace warpsan::lower

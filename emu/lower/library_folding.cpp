@@ -14,8 +14,9 @@ constexpr unsigned kLargestWithOneCaller = 200;
 
 class LibraryFolder {
  public:
-  LibraryFolder(llvm::function_ref<bool(const llvm::Function&)> is_library, Passes& passes)
-      : is_library_(is_library), passes_(passes) {}
+  LibraryFolder(llvm::function_ref<bool(const llvm::Function&)> is_library,
+                llvm::function_ref<void(llvm::Function&)> simplify)
+      : is_library_(is_library), simplify_(simplify) {}
 
   // Callees first, so that each body is simplified once and copied small.
   void fold(llvm::Function& function) {
@@ -33,7 +34,7 @@ class LibraryFolder {
       llvm::InlineFunctionInfo info;
       llvm::InlineFunction(*call, info, false, nullptr, false);
     }
-    passes_.simplify(function);
+    simplify_(function);
     if (!function.isInterposable() && llvm::isInlineViable(function).isSuccess())
       sizes_[&function] = function.getInstructionCount();
   }
@@ -42,17 +43,16 @@ class LibraryFolder {
   static constexpr unsigned kNotInlined = ~0U;
 
   llvm::function_ref<bool(const llvm::Function&)> is_library_;
-  Passes& passes_;
+  llvm::function_ref<void(llvm::Function&)> simplify_;
   llvm::DenseMap<const llvm::Function*, unsigned> sizes_;
 };
 
 }  // namespace
 
 void fold_library_code(llvm::Module& module, llvm::function_ref<bool(const llvm::Function&)> is_library,
-                       Passes& passes) {
-  LibraryFolder folder(is_library, passes);
+                       llvm::function_ref<void(llvm::Function&)> simplify) {
+  LibraryFolder folder(is_library, simplify);
   for (llvm::Function* function : definitions_of(module)) folder.fold(*function);
-  passes.remove_unused(module);
 }
 
 }  // namespace warpsan::lower

@@ -10,6 +10,7 @@ foreach(program bounds lanes loops undefined)
   add_marked_program(${program}_on_fibers ${program} -G --seed 1)
 endforeach()
 add_marked_program(loop_values loop_values)
+add_marked_program(dead_library_read dead_library_read)
 add_marked_program(host_order host_order)
 add_marked_program(host_order_optimised host_order -O3)
 
