@@ -40,6 +40,7 @@ void free_after_work(void* pointer, emu::Family family) {
   // Another thread, or a queued free, may have got there during the wait.
   emu::Object& object = object_to_free(pointer, family);
   return_to_pool(object);
+  forget_advice(object);
   emu::release(object, host_thread().site);
 }
 
@@ -50,14 +51,6 @@ const emu::Object* live_object_at(const void* pointer, std::size_t bytes = 1) {
   return live ? object : nullptr;
 }
 
-const emu::Object& require_space(const void* pointer, std::size_t bytes, Space space) {
-  const emu::Object* object = live_object_at(pointer, bytes);
-  require(object != nullptr && object->space == space, space == Space::managed
-                                                           ? "the range is not inside one managed allocation"
-                                                           : "the pointer is not to pinned host memory");
-  return *object;
-}
-
 cudaPointerAttributes attributes_of(const void* pointer) {
   const emu::Object* object = live_object_at(pointer);
   void* address = const_cast<void*>(pointer);
@@ -65,10 +58,6 @@ cudaPointerAttributes attributes_of(const void* pointer) {
   if (object->space == Space::pinned) return {cudaMemoryTypeHost, object->device, address, address};
   if (object->space == Space::managed) return {cudaMemoryTypeManaged, object->device, address, address};
   return {cudaMemoryTypeDevice, object->device, address, nullptr};
-}
-
-void require_location(cudaMemLocation location) {
-  if (location.type == cudaMemLocationTypeDevice) valid_device(location.id);
 }
 
 }  // namespace
@@ -97,6 +86,14 @@ emu::Object* object_at(const void* pointer) {
   emu::Object* object = emu::find_object(pointer);
   if (object == nullptr || object->family != emu::Family::registered) return object;
   return !object->freed && object->contains(reinterpret_cast<std::uintptr_t>(pointer), 1) ? object : nullptr;
+}
+
+const emu::Object& require_space(const void* pointer, std::size_t bytes, Space space) {
+  const emu::Object* object = live_object_at(pointer, bytes);
+  require(object != nullptr && object->space == space, space == Space::managed
+                                                           ? "the range is not inside one managed allocation"
+                                                           : "the pointer is not to pinned host memory");
+  return *object;
 }
 
 const emu::Variable& variable_of(const void* symbol) {
@@ -209,30 +206,6 @@ cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
   return call(__func__, [&] { required(bytes) = variable_of(symbol).size; });
-}
-
-// The next three only move pages, so all that a program can see of them is their place in a stream.
-cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation location) {
-  return call(__func__, [&] {
-    require_space(pointer, bytes, Space::managed);
-    if (advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy) require_location(location);
-  });
-}
-
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location, unsigned /*flags*/,
-                                 cudaStream_t stream) {
-  return call(__func__, [&] {
-    require_space(pointer, bytes, Space::managed);
-    require_location(location);
-    enqueue(stream_of(stream), emu::Marker{});
-  });
-}
-
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned /*flags*/) {
-  return call(__func__, [&] {
-    require_space(pointer, bytes, Space::managed);
-    enqueue(stream_of(stream), emu::Marker{});
-  });
 }
 }
 

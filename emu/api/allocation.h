@@ -21,9 +21,13 @@ std::size_t allocation_size(std::size_t row_bytes, std::size_t height, std::size
 // Null for pageable memory, which memory that is no longer registered has become again.
 emu::Object* object_at(const void* pointer);
 
+// Fails unless the range lies in a live object of that space, which is managed or pinned.
+const emu::Object& require_space(const void* pointer, std::size_t bytes, Space space);
+
 const emu::Variable& variable_of(const void* symbol);
 
 // Takes the object out of its pool's statistics, if it came from one.
 void return_to_pool(const emu::Object& object);
+void forget_advice(const emu::Object& object);
 
 }  // namespace warpsan::api

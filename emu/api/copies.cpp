@@ -95,19 +95,6 @@ cudaError_t fill_rows(const char* api, emu::Region to, emu::Extent extent, int v
   return call(api, [&] { run_fill(make_fill(to, extent, static_cast<unsigned char>(value), 1), form, stream); });
 }
 
-emu::Copy copy_to_symbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,
-                         cudaMemcpyKind kind) {
-  require(kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyHostToHost, "a copy to a symbol is a copy to the device",
-          cudaErrorInvalidMemcpyDirection);
-  return make_copy(region_of_symbol(symbol, offset), region_of(from), {bytes}, kind);
-}
-
-emu::Copy copy_from_symbol(void* to, const void* symbol, std::size_t bytes, std::size_t offset, cudaMemcpyKind kind) {
-  require(kind != cudaMemcpyHostToDevice && kind != cudaMemcpyHostToHost,
-          "a copy from a symbol is a copy from the device", cudaErrorInvalidMemcpyDirection);
-  return make_copy(region_of(to), region_of_symbol(symbol, offset), {bytes}, kind);
-}
-
 cudaMemcpy3DPeerParms linear_peer_copy(void* to, int to_device, const void* from, int from_device, std::size_t bytes) {
   return {nullptr,
           {},
@@ -175,6 +162,38 @@ emu::Copy make_copy(const cudaMemcpy3DParms& copy) {
   };
   return make_copy(side(copy.dstArray, copy.dstPtr, copy.dstPos), side(copy.srcArray, copy.srcPtr, copy.srcPos), extent,
                    copy.kind);
+}
+
+emu::Copy copy_to_symbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,
+                         cudaMemcpyKind kind) {
+  require(kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyHostToHost, "a copy to a symbol is a copy to the device",
+          cudaErrorInvalidMemcpyDirection);
+  return make_copy(region_of_symbol(symbol, offset), region_of(from), {bytes}, kind);
+}
+
+emu::Copy copy_from_symbol(void* to, const void* symbol, std::size_t bytes, std::size_t offset, cudaMemcpyKind kind) {
+  require(kind != cudaMemcpyHostToDevice && kind != cudaMemcpyHostToHost,
+          "a copy from a symbol is a copy from the device", cudaErrorInvalidMemcpyDirection);
+  return make_copy(region_of(to), region_of_symbol(symbol, offset), {bytes}, kind);
+}
+
+cudaMemcpy3DParms parameters_of(const emu::Copy& copy) {
+  const auto pitched = [&](const emu::Region& region) {
+    const std::size_t pitch = std::max(region.row_pitch, copy.extent.width);
+    const std::size_t rows = region.slice_pitch != 0 ? region.slice_pitch / pitch : copy.extent.height;
+    return cudaPitchedPtr{region.start, pitch, copy.extent.width, rows};
+  };
+  const bool to_host = on_host(space_of(copy.destination));
+  const cudaMemcpyKind from_host = to_host ? cudaMemcpyHostToHost : cudaMemcpyHostToDevice;
+  const cudaMemcpyKind from_device = to_host ? cudaMemcpyDeviceToHost : cudaMemcpyDeviceToDevice;
+  return {nullptr,
+          {},
+          pitched(copy.source),
+          nullptr,
+          {},
+          pitched(copy.destination),
+          {copy.extent.width, copy.extent.height, copy.extent.depth},
+          on_host(space_of(copy.source)) ? from_host : from_device};
 }
 
 emu::Fill make_fill(emu::Region to, emu::Extent extent, std::uint32_t value, std::uint32_t value_size) {

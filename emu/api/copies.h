@@ -15,7 +15,13 @@ inline emu::Region region_of(const void* start, std::size_t row_pitch = 0, std::
 // These validate their arguments, except against the bounds of objects, which the observer judges.
 emu::Copy make_copy(emu::Region to, emu::Region from, emu::Extent extent, cudaMemcpyKind kind);
 emu::Copy make_copy(const cudaMemcpy3DParms& copy);
+emu::Copy copy_to_symbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,
+                         cudaMemcpyKind kind);
+emu::Copy copy_from_symbol(void* to, const void* symbol, std::size_t bytes, std::size_t offset, cudaMemcpyKind kind);
 emu::Fill make_fill(emu::Region to, emu::Extent extent, std::uint32_t value, std::uint32_t value_size);
+
+// A description from which make_copy() makes the same copy.
+cudaMemcpy3DParms parameters_of(const emu::Copy& copy);
 
 void run_copy(emu::Copy copy, Form form, cudaStream_t stream = nullptr);
 

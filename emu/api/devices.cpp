@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "emu/api/allocation.h"
 #include "emu/api/capture.h"
 #include "emu/api/events.h"
 #include "emu/api/ordering.h"
@@ -48,7 +49,10 @@ void release_memory_of(int device) {
     const bool lasts = object.family == emu::Family::variable || object.space == Space::scratch;
     if (object.device == device && !lasts) doomed.push_back(&object);
   });
-  for (emu::Object* object : doomed) emu::release(*object, host_thread().site);
+  for (emu::Object* object : doomed) {
+    forget_advice(*object);
+    emu::release(*object, host_thread().site);
+  }
 }
 
 void reset_device() {

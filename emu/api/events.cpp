@@ -27,7 +27,7 @@ cudaError_t record(const char* api, cudaEvent_t handle, cudaStream_t stream_hand
     require(event->device == stream.queue->device, "the event and the stream belong to different devices",
             cudaErrorInvalidResourceHandle);
     if (stream.capture != nullptr && flags == cudaEventRecordExternal) {
-      capture_action(stream, event_action(cudaGraphNodeTypeEventRecord, event));
+      capture_action(stream, event_action(cudaGraphNodeTypeEventRecord, handle));
       return;
     }
     event->recorded = enqueue(stream, emu::Marker{});
@@ -92,7 +92,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     const std::shared_ptr<Event> awaited = global<Events>().at(event);
     Stream& waiter = stream_of(stream);
     if (waiter.capture != nullptr && flags == cudaEventWaitExternal) {
-      capture_action(waiter, event_action(cudaGraphNodeTypeWaitEvent, awaited));
+      capture_action(waiter, event_action(cudaGraphNodeTypeWaitEvent, event));
     } else if (waiter.capture != nullptr || awaited->capture != nullptr) {
       capture_wait(waiter, *awaited);
     } else {

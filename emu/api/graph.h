@@ -4,34 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "emu/api/call.h"
-#include "emu/api/events.h"
+#include "emu/api/actions.h"
 
 namespace warpsan::api {
-
-struct Graph;
-
-// What a node does.
-struct Action {
-  cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
-  emu::Work work;
-  std::shared_ptr<Event> event;        // of an event node
-  std::shared_ptr<const Graph> child;  // of a child graph node
-  // The call that described the work, which is where reports place it.
-  const char* api = host_thread().api;
-  const emu::Site* site = host_thread().site;
-};
-
-Action work_action(emu::Work work);
-Action event_action(cudaGraphNodeType type, std::shared_ptr<Event> event);
-Action kernel_action(const cudaKernelNodeParams* launch);
-Action copy_action(const cudaMemcpy3DParms* copy);
-Action copy_action(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
-Action fill_action(const cudaMemsetParams* fill);
-Action host_action(const cudaHostNodeParams* function);
-
-// Fails unless the two are of one type.
-void replace_action(Action& action, Action replacement);
 
 // Fails if a list is missing, or if an edge asks for anything but plain ordering.
 void require_plain_edges(const cudaGraphNode_t* from, const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
@@ -47,6 +22,7 @@ struct Node {
   cudaGraphNode_t original = nullptr;  // what it was cloned from
   std::vector<Node*> dependencies, dependents;
   std::vector<void*> argument_addresses;  // lent out by cudaGraphKernelNodeGetParams
+  cudaGraph_t child_handle = nullptr;     // lent out by cudaGraphChildGraphNodeGetGraph
 };
 using Nodes = Registry<cudaGraphNode_t, Node>;
 
@@ -66,5 +42,15 @@ struct Graph {
   std::vector<Node*> nodes;  // in order of creation; the registry owns them
 };
 using Graphs = Registry<cudaGraph_t, Graph>;
+
+inline Graph& graph_of(cudaGraph_t handle) { return *global<Graphs>().at(handle); }
+inline Node& node_of(cudaGraphNode_t handle) { return *global<Nodes>().at(handle); }
+
+std::shared_ptr<Graph> clone_of(const Graph& graph);
+// Ends the handle by which the program may know the node's child graph.
+void take_back_child(Node& node);
+
+// Changes what the node does in an executable graph that was instantiated from it.
+void replace_in_executable(cudaGraphExec_t executable, cudaGraphNode_t node, Action replacement);
 
 }  // namespace warpsan::api

@@ -28,6 +28,7 @@ struct Executable {
   std::vector<Step> steps;          // each after those that it depends on
   std::vector<emu::Stream*> lanes;  // the first is the stream that it is launched into; the rest are made on first use
   emu::OperationRef last_launch;    // CUDA runs the launches of one executable graph one after another
+  unsigned long long flags = 0;
 };
 using Executables = Registry<cudaGraphExec_t, Executable>;
 
@@ -85,7 +86,7 @@ std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream&
 
 emu::OperationRef submit_step(const Step& step, emu::Stream& lane, std::vector<emu::OperationRef> after) {
   const Action& action = step.action;
-  if (action.type == cudaGraphNodeTypeWaitEvent) after.push_back(action.event->recorded);
+  if (action.type() == cudaGraphNodeTypeWaitEvent) after.push_back(action.event->recorded);
   if (const auto* allocation = std::get_if<emu::Allocation>(&action.work))
     allocation->object->api_flags &= ~kFreeQueued;
   emu::OperationRef operation =
@@ -93,7 +94,7 @@ emu::OperationRef submit_step(const Step& step, emu::Stream& lane, std::vector<e
   if (step.child != nullptr) {
     operation = emu::submit(lane, emu::Marker{}, action.api, submit_steps(*step.child, lane), action.site);
   }
-  if (action.type == cudaGraphNodeTypeEventRecord) {
+  if (action.type() == cudaGraphNodeTypeEventRecord) {
     action.event->recorded = operation;
     action.event->capture = nullptr;
   }
@@ -118,11 +119,18 @@ std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream&
   return ends;
 }
 
+Step* find_step(Executable& executable, cudaGraphNode_t node) {
+  for (Step& step : executable.steps) {
+    if (step.node == node) return &step;
+    if (Step* inner = step.child != nullptr ? find_step(*step.child, node) : nullptr) return inner;
+  }
+  return nullptr;
+}
+
 Step& step_of(cudaGraphExec_t executable, cudaGraphNode_t node) {
-  std::vector<Step>& steps = global<Executables>().at(executable)->steps;
-  const auto found = std::ranges::find(steps, node, &Step::node);
-  require(found != steps.end(), "the node is not in the graph that was instantiated");
-  return *found;
+  Step* step = find_step(*global<Executables>().at(executable), node);
+  require(step != nullptr, "the node is not in the graph that was instantiated");
+  return *step;
 }
 
 cudaGraphExecUpdateResultInfo compare(const Executable& old, const Executable& update) {
@@ -130,19 +138,65 @@ cudaGraphExecUpdateResultInfo compare(const Executable& old, const Executable& u
   for (std::size_t i = 0; i < old.steps.size(); ++i) {
     const Step& step = update.steps[i];
     if (old.steps[i].after != step.after) return {cudaGraphExecUpdateErrorTopologyChanged, step.node, nullptr};
-    if (old.steps[i].action.type != step.action.type)
+    if (old.steps[i].action.type() != step.action.type())
       return {cudaGraphExecUpdateErrorNodeTypeChanged, step.node, nullptr};
+    if (step.child == nullptr) continue;
+    if (const auto inner = compare(*old.steps[i].child, *step.child); inner.result != cudaGraphExecUpdateSuccess)
+      return inner;
   }
   return {cudaGraphExecUpdateSuccess, nullptr, nullptr};
 }
 
+// The two must compare equal.
+void take_actions(Executable& old, const Executable& update) {
+  for (std::size_t i = 0; i < old.steps.size(); ++i) {
+    old.steps[i].action = update.steps[i].action;
+    if (old.steps[i].child != nullptr) take_actions(*old.steps[i].child, *update.steps[i].child);
+  }
+}
+
+cudaGraphExec_t add_executable(cudaGraph_t graph, unsigned long long flags) {
+  const std::shared_ptr<Executable> executable = instantiate(graph_of(graph));
+  executable->flags = flags & ~static_cast<unsigned long long>(cudaGraphInstantiateFlagUpload);
+  return global<Executables>().add(executable);
+}
+
+void upload(cudaGraphExec_t executable, cudaStream_t stream) {
+  const std::shared_ptr<Executable> uploaded = global<Executables>().at(executable);
+  uploaded->last_launch = enqueue(stream_of(stream), emu::Marker{}, {uploaded->last_launch});
+}
+
 }  // namespace
+
+void replace_in_executable(cudaGraphExec_t executable, cudaGraphNode_t node, Action replacement) {
+  Step& step = step_of(executable, node);
+  if (replacement.child == nullptr) return replace_action(step.action, std::move(replacement));
+  require_type(step.action, cudaGraphNodeTypeGraph);
+  const std::shared_ptr<Executable> update = instantiate(*replacement.child);
+  require(compare(*step.child, *update).result == cudaGraphExecUpdateSuccess, "the child graph has another shape",
+          cudaErrorGraphExecUpdateFailure);
+  take_actions(*step.child, *update);
+}
 
 extern "C" {
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long /*flags*/) {
-  return call(__func__,
-              [&] { required(executable) = global<Executables>().add(instantiate(*global<Graphs>().at(graph))); });
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
+  return call(__func__, [&] { required(executable) = add_executable(graph, flags); });
+}
+
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams* how) {
+  return call(__func__, [&] {
+    required(how).errNode_out = nullptr;
+    how->result_out = cudaGraphInstantiateError;
+    required(executable) = add_executable(graph, how->flags);
+    if ((how->flags & cudaGraphInstantiateFlagUpload) != 0) upload(*executable, how->uploadStream);
+    how->result_out = cudaGraphInstantiateSuccess;
+  });
+}
+
+cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags) {
+  return call(__func__, [&] { required(flags) = global<Executables>().at(executable)->flags; });
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
@@ -150,10 +204,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
-  return call(__func__, [&] {
-    const std::shared_ptr<Executable> uploaded = global<Executables>().at(executable);
-    uploaded->last_launch = enqueue(stream_of(stream), emu::Marker{}, {uploaded->last_launch});
-  });
+  return call(__func__, [&] { upload(executable, stream); });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
@@ -174,46 +225,18 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* result) {
   return call(__func__, [&] {
     const std::shared_ptr<Executable> old = global<Executables>().at(executable);
-    const std::shared_ptr<Executable> update = instantiate(*global<Graphs>().at(graph));
+    const std::shared_ptr<Executable> update = instantiate(graph_of(graph));
     required(result) = compare(*old, *update);
     // The program has the outcome in `result`, so this error is never an unread one.
     if (result->result != cudaGraphExecUpdateSuccess) fail_as_reported(cudaErrorGraphExecUpdateFailure);
-    for (std::size_t i = 0; i < old->steps.size(); ++i) {
-      old->steps[i].action = update->steps[i].action;
-      old->steps[i].child = update->steps[i].child;
-    }
+    take_actions(*old, *update);
   });
-}
-
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                             const cudaKernelNodeParams* launch) {
-  return call(__func__, [&] { replace_action(step_of(executable, node).action, kernel_action(launch)); });
-}
-
-cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                             const cudaMemcpy3DParms* copy) {
-  return call(__func__, [&] { replace_action(step_of(executable, node).action, copy_action(copy)); });
-}
-
-cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t executable, cudaGraphNode_t node, void* to,
-                                               const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return call(__func__, [&] { replace_action(step_of(executable, node).action, copy_action(to, from, bytes, kind)); });
-}
-
-cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                             const cudaMemsetParams* fill) {
-  return call(__func__, [&] { replace_action(step_of(executable, node).action, fill_action(fill)); });
-}
-
-cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                           const cudaHostNodeParams* function) {
-  return call(__func__, [&] { replace_action(step_of(executable, node).action, host_action(function)); });
 }
 
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned enabled) {
   return call(__func__, [&] {
     Step& step = step_of(executable, node);
-    require(step.action.type <= cudaGraphNodeTypeMemset, "only kernel, copy and fill nodes can be disabled");
+    require(step.action.type() <= cudaGraphNodeTypeMemset, "only kernel, copy and fill nodes can be disabled");
     step.enabled = enabled != 0;
   });
 }

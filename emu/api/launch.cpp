@@ -106,11 +106,21 @@ void make_cooperative(emu::Launch& launch) {
   launch.cooperative = true;
 }
 
+void enqueue_launch(emu::Launch launch, cudaStream_t handle) {
+  Stream& stream = stream_of(handle);
+  require(stream.queue->device == host_thread().device, "the stream belongs to a device that is not the current one",
+          cudaErrorInvalidResourceHandle);
+  enqueue(stream, std::move(launch));
+}
+
+}  // namespace
+
 // The attributes not named here are performance hints.
-void apply(const cudaLaunchAttribute& attribute, emu::Launch& launch) {
+void apply_attribute(const cudaLaunchAttribute& attribute, emu::Launch& launch) {
   const cudaLaunchAttributeValue& value = attribute.val;
   switch (attribute.id) {
     case cudaLaunchAttributeCooperative:
+      launch.cooperative = false;
       if (value.cooperative != 0) make_cooperative(launch);
       break;
     case cudaLaunchAttributeClusterDimension:
@@ -128,15 +138,6 @@ void apply(const cudaLaunchAttribute& attribute, emu::Launch& launch) {
     default: break;
   }
 }
-
-void enqueue_launch(emu::Launch launch, cudaStream_t handle) {
-  Stream& stream = stream_of(handle);
-  require(stream.queue->device == host_thread().device, "the stream belongs to a device that is not the current one",
-          cudaErrorInvalidResourceHandle);
-  enqueue(stream, std::move(launch));
-}
-
-}  // namespace
 
 emu::Launch make_launch(const void* stub, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes) {
   const emu::Kernel& kernel = kernel_of(stub);
@@ -203,7 +204,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
     const cudaLaunchConfig_t& shape = required(config);
     require(shape.attrs != nullptr || shape.numAttrs == 0, "the attributes are null");
     emu::Launch launch = make_launch(kernel, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes);
-    for (const cudaLaunchAttribute& attribute : std::span(shape.attrs, shape.numAttrs)) apply(attribute, launch);
+    for (const cudaLaunchAttribute& attribute : std::span(shape.attrs, shape.numAttrs))
+      apply_attribute(attribute, launch);
     enqueue_launch(std::move(launch), shape.stream);
   });
 }

@@ -32,6 +32,7 @@ WARPSAN_TWIN(cudaStreamEndCapture);
 WARPSAN_TWIN(cudaStreamIsCapturing);
 WARPSAN_TWIN(cudaStreamGetCaptureInfo);
 WARPSAN_TWIN(cudaStreamUpdateCaptureDependencies);
+WARPSAN_TWIN(cudaGraphInstantiateWithParams);
 WARPSAN_TWIN(cudaGraphUpload);
 WARPSAN_TWIN(cudaGraphLaunch);
 WARPSAN_TWIN(cudaStreamSynchronize);

@@ -1,6 +1,8 @@
 // The stream calls, and host functions in streams.
 #include <algorithm>
 
+#include "emu/api/actions.h"
+#include "emu/api/capture.h"
 #include "emu/api/devices.h"
 #include "emu/api/ordering.h"
 
@@ -87,8 +89,11 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* user_data) {
   return call(__func__, [&] {
-    require(function != nullptr, "the function is null");
-    enqueue(stream_of(stream), make_callback([=] { function(user_data); }));
+    const cudaHostNodeParams described = {function, user_data};
+    Action action = host_action(&described);
+    Stream& target = stream_of(stream);
+    if (target.capture != nullptr) return capture_action(target, std::move(action));
+    enqueue(target, std::move(action.work));
   });
 }
 }

@@ -8,5 +8,6 @@
 
 #include <warpsan/api/device_calls.h>
 #include <warpsan/api/graph_calls.h>
+#include <warpsan/api/graph_node_calls.h>
 #include <warpsan/api/launch_calls.h>
 #include <warpsan/api/memory_calls.h>

@@ -7,6 +7,8 @@ endfunction()
 
 add_api_test(runtime)
 add_api_test(graphs)
+add_api_test(graph_nodes)
+add_api_test(managed_ranges)
 add_api_test(nvcc_dialect)
 add_api_test(textures)
 add_api_test(ordering --devices 2)

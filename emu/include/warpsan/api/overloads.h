@@ -215,6 +215,49 @@ static cudaError_t cudaOccupancyMaxPotentialBlockSize(int* minGridSize, int* blo
   return cudaOccupancyMaxPotentialBlockSizeWithFlags(minGridSize, blockSize, kernel, sharedBytes, blockSizeLimit);
 }
 
+template <class T>
+static cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t* node, cudaGraph_t graph,
+                                                  const cudaGraphNode_t* dependencies, size_t count, const T& symbol,
+                                                  const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  return ::cudaGraphAddMemcpyNodeToSymbol(node, graph, dependencies, count, warpsan::symbol_address(symbol), from,
+                                          bytes, offset, kind);
+}
+template <class T>
+static cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* node, cudaGraph_t graph,
+                                                    const cudaGraphNode_t* dependencies, size_t count, void* to,
+                                                    const T& symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  return ::cudaGraphAddMemcpyNodeFromSymbol(node, graph, dependencies, count, to, warpsan::symbol_address(symbol),
+                                            bytes, offset, kind);
+}
+template <class T>
+static cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const T& symbol, const void* from,
+                                                        size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  return ::cudaGraphMemcpyNodeSetParamsToSymbol(node, warpsan::symbol_address(symbol), from, bytes, offset, kind);
+}
+template <class T>
+static cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void* to, const T& symbol, size_t bytes,
+                                                          size_t offset, cudaMemcpyKind kind) {
+  return ::cudaGraphMemcpyNodeSetParamsFromSymbol(node, to, warpsan::symbol_address(symbol), bytes, offset, kind);
+}
+template <class T>
+static cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                                            const T& symbol, const void* from, size_t bytes,
+                                                            size_t offset, cudaMemcpyKind kind) {
+  return ::cudaGraphExecMemcpyNodeSetParamsToSymbol(executable, node, warpsan::symbol_address(symbol), from, bytes,
+                                                    offset, kind);
+}
+template <class T>
+static cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                                              void* to, const T& symbol, size_t bytes, size_t offset,
+                                                              cudaMemcpyKind kind) {
+  return ::cudaGraphExecMemcpyNodeSetParamsFromSymbol(executable, node, to, warpsan::symbol_address(symbol), bytes,
+                                                      offset, kind);
+}
+static inline cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                           const cudaGraphNode_t* dependencies, size_t count,
+                                           cudaGraphNodeParams* described) {
+  return ::cudaGraphAddNode(node, graph, dependencies, nullptr, count, described);
+}
 static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
                                                cudaGraphNode_t* /*errorNode*/, char* /*log*/, size_t /*logBytes*/) {
   return ::cudaGraphInstantiate(executable, graph, 0);
