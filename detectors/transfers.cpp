@@ -7,6 +7,7 @@
 #include "detectors/findings/races.h"
 #include "detectors/host/host_thread.h"
 #include "detectors/shadow/record.h"
+#include "emu/core/observer.h"
 
 namespace warpsan::detect {
 
@@ -121,9 +122,13 @@ struct Check {
   }
 
   bool operator()(const emu::Free& free) const {
+    if (free.object->freed) {
+      emu::observer::on_bad_free(free.object->data(), free.object, operation.api, operation.site);
+      return false;
+    }
     const OperationWatch& watch = watch_of(operation);
     const bool follows_everything = watch.knowledge.horizon() >= stamp_at(watch.activity->first_tick);
-    if (!follows_everything && !free.object->freed) whole(*free.object, free.object->size).write(0, 0);
+    if (!follows_everything) whole(*free.object, free.object->size).write(0, 0);
     return true;
   }
 

@@ -99,7 +99,7 @@ Action allocation_action(cudaMemAllocNodeParams* allocation) {
   return work_action(emu::Allocation{&object});
 }
 
-Action free_action(void* pointer) { return work_action(emu::Free{&object_to_free(pointer, emu::Family::device)}); }
+Action free_action(void* pointer) { return work_action(emu::Free{&object_for_free_node(pointer)}); }
 
 Action described_action(cudaGraphNodeParams* node) {
   switch (required(node).type) {

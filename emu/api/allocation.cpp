@@ -75,6 +75,13 @@ emu::Object& object_to_free(void* pointer, emu::Family family) {
   return *object;
 }
 
+emu::Object& object_for_free_node(void* pointer) {
+  emu::Object* object = emu::find_object(pointer);
+  return object != nullptr && object->recurs && object->data() == pointer
+             ? *object
+             : object_to_free(pointer, emu::Family::device);
+}
+
 std::size_t allocation_size(std::size_t row_bytes, std::size_t height, std::size_t depth) {
   std::size_t bytes = 0;
   require(!__builtin_mul_overflow(row_bytes, height, &bytes) && !__builtin_mul_overflow(bytes, depth, &bytes),

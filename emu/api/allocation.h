@@ -15,6 +15,10 @@ emu::Object& allocate(std::size_t bytes, Space space, emu::Family family, int de
 // Fails, with a finding, unless `pointer` starts a live object of `family`.
 emu::Object& object_to_free(void* pointer, emu::Family family);
 
+// The same for a graph's node. A graph's own memory may be between two of its lives, so it is judged when the node
+// runs.
+emu::Object& object_for_free_node(void* pointer);
+
 // Fails on overflow.
 std::size_t allocation_size(std::size_t row_bytes, std::size_t height, std::size_t depth);
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "emu/api/allocation.h"
+#include "emu/api/capture.h"
 #include "emu/api/devices.h"
 #include "emu/api/ordering.h"
 
@@ -88,16 +89,15 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return call(__func__, [&] {
     Stream& target = stream_of(stream);
     if (pointer == nullptr) return;
+    if (target.capture != nullptr) return capture_work(target, emu::Free{&object_for_free_node(pointer)});
     emu::Object& object = object_to_free(pointer, emu::Family::device);
     if ((object.api_flags & kFreeQueued) != 0) {
       // Once the first free has happened, this one is reported like any other double free.
       for (int device = 0; device < device_count(); ++device) synchronize_device(device);
       object_to_free(pointer, emu::Family::device);
     }
-    if (target.capture == nullptr) {
-      object.api_flags |= kFreeQueued;
-      return_to_pool(object);
-    }
+    object.api_flags |= kFreeQueued;
+    return_to_pool(object);
     enqueue(target, emu::Free{&object});
   });
 }

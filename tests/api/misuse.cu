@@ -70,6 +70,32 @@ void graph_memory(bool fixed) {
   cudaGraphLaunch(executable, nullptr);
 }
 
+// The graphs that free are made while the memory does not exist.
+void freed_by_another_graph(bool fixed) {
+  int* scratch;
+  cudaGraph_t graphs[3];
+  cudaGraphExec_t allocating, freeing[2];
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+  cudaMallocAsync(&scratch, 4, cudaStreamPerThread);
+  cudaStreamEndCapture(cudaStreamPerThread, graphs);
+  cudaGraphInstantiate(&allocating, graphs[0]);
+  cudaGraphLaunch(allocating, nullptr);
+  cudaFreeAsync(scratch, nullptr);
+  cudaDeviceSynchronize();
+
+  cudaGraphNode_t node;
+  cudaGraphCreate(graphs + 1, 0);
+  cudaGraphAddMemFreeNode(&node, graphs[1], nullptr, 0, scratch);  // fault: invalid-free
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+  cudaFreeAsync(scratch, cudaStreamPerThread);  // fault: invalid-free
+  cudaStreamEndCapture(cudaStreamPerThread, graphs + 2);
+  for (int i = 0; i < 2; ++i) {
+    cudaGraphInstantiate(freeing + i, graphs[i + 1]);
+    if (fixed) cudaGraphLaunch(allocating, nullptr);
+    cudaGraphLaunch(freeing[i], nullptr);
+  }
+}
+
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "";
   if (mode == "thread block clusters") {
@@ -81,5 +107,6 @@ int main(int argc, char** argv) {
     const cudaLaunchConfig_t config = {1, 1, 0, nullptr, &overlap, 1};
     cudaLaunchKernelEx(&config, nothing);  // lacks: programmatic dependent launch
   }
-  for (void (*scene)(bool) : {unread_errors, copies, images, graph_memory}) scene(mode == "fixed");
+  for (void (*scene)(bool) : {unread_errors, copies, images, graph_memory, freed_by_another_graph})
+    scene(mode == "fixed");
 }
