@@ -91,6 +91,12 @@ llvm::CallInst* RuntimeCalls::call_without_lane(Builder& builder, llvm::StringRe
 
 void RuntimeCalls::inline_calls() {
   end_of_prologue_->eraseFromParent();
+  // A function that copies structs of many fields may have thousands of these. Inlined, each adds a branch, and
+  // allocating registers then takes minutes.
+  constexpr std::ptrdiff_t kMostLocalStores = 1000;
+  const auto is_local_store = [](llvm::CallInst* call) { return callee_name(call) == "__warpsan_set_local_origin"; };
+  if (llvm::count_if(inlinable_, is_local_store) > kMostLocalStores) llvm::erase_if(inlinable_, is_local_store);
+
   // From the last, so that each split of a block moves few instructions.
   for (llvm::CallInst* call : llvm::reverse(inlinable_)) {
     llvm::InlineFunctionInfo info;

@@ -34,6 +34,19 @@ __global__ void uses(const int* in, int* out) {
   out[11] = four.z;
 }
 
+#define TEN_TIMES(statement) statement statement statement statement statement statement statement statement statement statement
+
+// So many stores to locals that their bookkeeping is called, not inlined.
+__global__ void many_local_stores(const int* in, int* out) {
+  int staged[2];
+  TEN_TIMES(TEN_TIMES(TEN_TIMES(staged[blockIdx.x] = 1;)))
+  staged[blockIdx.x] = in[0];
+  staged[threadIdx.x] = 1;
+  staged[blockDim.x] = in[1];  // fault: uninitialized-read
+  out[0] = staged[blockIdx.x];
+  out[1] = staged[gridDim.x];
+}
+
 __global__ void shuffled(const int* in, int* out) {
   const int value = in[threadIdx.x];  // fault: uninitialized-read
   const int other = __shfl_xor_sync(~0U, value, 1);
@@ -87,6 +100,7 @@ int main(int argc, char**) {
   const auto input = [&] { return fixed ? zeros<int>(32) : unwritten<int>(32); };
   int* out = zeros<int>(32);
   uses<<<1, 1>>>(input(), out);
+  many_local_stores<<<1, 1>>>(input(), out);
   shuffled<<<1, 32>>>(input(), out);
   accumulates<<<1, 32>>>(input(), fixed);
   half_written<<<1, 1>>>(unwritten<short>(2), out, fixed);
