@@ -100,6 +100,34 @@ __global__ void declarations(int* out) {
   *out++ = lane + side();
 }
 
+template <class T>
+struct Scale {
+  template <int factor>
+  __device__ static int of(int x) { return factor * x; }
+  template <int factor>
+  __device__ static void into(int* to, int x) { *to = factor * x; }
+  template <int factor>
+  __device__ int plus(int x) const { return factor + x; }
+  template <int factor>
+  __device__ void add(int* to, int x) const { *to = factor + x; }
+  template <class U>
+  struct Other { using type = U; };
+};
+
+__device__ int first_of(int unused, __constant__ const int* values) { return *values; }
+
+template <class T, int factor>
+__global__ void dependent_names(__device__ int* out, const char* null) {
+  const Scale<T> scales[2], *pointer = scales;
+  const typename Scale<T>::Other<int>::type five = 5;
+  out[0] = Scale<T>::of<factor>(five);
+  Scale<T>::into<factor>(out + 1, 7);
+  out[2] = scales[0].plus<factor>(1) + pointer->plus<10>(0);
+  scales[1].add<factor>(out + 3, 20);
+  pointer->add<factor>(out + 4, first_of(0, out));
+  out[5] = (out > 0) + 10 * (null >= 0) + 100 * (0 < null) + 1000 * (null == '\0');
+}
+
 __global__ void standard_library(int* out) {
   namespace std = cuda::std;
   std::array<int, 3> rising{1, 2, 3}, twos;
@@ -139,6 +167,8 @@ main() {
   print("shared", out, 4);
   declarations<<<{1, 1}, {1}>>>(out);
   print("declarations", out, 6);
+  dependent_names<float, 3><<<1, 1>>>(out, nullptr);
+  print("dependent", out, 6);
   standard_library<<<1, 1>>>(out);
   print("library", out, 8);
   printf("host: %d %d %d\n", shapes::count_on_host(3), side(), isdigit('1') != 0);

@@ -62,8 +62,15 @@ class Respeller {
     } else if (message.starts_with("__shared__ variable ") && message.ends_with(" cannot be 'extern'")) {
       code_.replace(find_in_statement(at, "extern"), "      ");
     } else if (message.ends_with(" are not allowed on non-static local variables")) {
-      if (code_[at] == "__device__" && find_in_statement(at, "__shared__") < code_.size())
-        code_.replace(at, "          ");
+      if (is_in_parentheses(at) || (code_[at] == "__device__" && find_in_statement(at, "__shared__") < code_.size()))
+        code_.replace(at, std::string(code_[at].size(), ' '));
+    } else if (starts_with_any(message, {"missing 'template' keyword ", "use 'template' keyword ",
+                                         "reference to overloaded function could not be resolved",
+                                         "reference to non-static member function must be called"})) {
+      name_as_template(at);
+    } else if (starts_with_any(message, {"ordered comparison between pointer and zero",
+                                         "comparison between pointer and integer"})) {
+      compare_with_null(at);
     } else if (code_[at] == "alignas") {
       if (contains(message, "attribute"))
         code_.replace(at, "_Alignas");  // C's form may stand anywhere among specifiers
@@ -135,6 +142,13 @@ class Respeller {
       if (code_[i] == word) return i;
     }
     return code_.size();
+  }
+
+  [[nodiscard]] bool is_in_parentheses(std::size_t at) const {
+    for (std::size_t i = start_of_statement(at); i < at; ++i) {
+      if (code_[i] == "(" && code_.partner(i) > at) return true;
+    }
+    return false;
   }
 
   // The start of the declaration at namespace scope that holds `at`.
@@ -242,6 +256,32 @@ class Respeller {
       code_.insert_after(sign + 1, fmt::format(" {}Bytes() =", kHelpers));
     } else {
       code_.insert_before(sign, fmt::format("+ {}Bytes() ", kHelpers));
+    }
+  }
+
+  // Clang points at the member's name, at the operator before it, or at the start of the path that leads to it.
+  void name_as_template(std::size_t at) {
+    for (std::size_t i = at; code_.is_word(i) || is_one_of(code_[i], {":", ".", "-", ">"}); ++i) {
+      if (code_[i + 1] == "[" || code_[i + 1] == "(") {
+        i = code_.partner(i + 1);
+      } else if (code_[i + 1] == "<") {
+        const std::size_t close = code_.partner(i + 1);
+        const bool is_member = is_one_of(code_[i - 1], {":", ".", ">"});
+        if (is_member && (i == at || code_[close + 1] == "(")) {
+          code_.insert_before(i, "template ");
+          return;
+        }
+        i = close;
+      }
+    }
+  }
+
+  void compare_with_null(std::size_t sign) {
+    const std::size_t right = code_[sign + 1] == "=" ? sign + 2 : sign + 1;
+    for (const std::size_t operand : {right, sign - 1}) {
+      if (!is_one_of(code_[operand], {"0", "NULL", R"('\0')"})) continue;
+      code_.replace(operand, "(void*)0");
+      return;
     }
   }
 

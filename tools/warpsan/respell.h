@@ -7,6 +7,7 @@
 //   __shared__ Point tile[32];                  a shared variable with a constructor, which nvcc never runs
 //   __shared__ alignas(16) char bytes[64];      alignas among the specifiers
 //   __device__ __shared__ int n;                __device__ on a local shared variable
+//   void scale(__device__ float* data)          a memory space on a parameter
 //   extern __shared__ int tile[32];             extern on a shared variable that has a size, which nvcc drops
 //   int Grid::size() { ... }                    a function whose declarations differ in __host__ and __device__
 //   __host__ __device__ void log() { ... }      such a function that calls host code, if no kernel reaches it
@@ -14,6 +15,8 @@
 //   (unsigned)pointer % 16                      a cast of a pointer to a narrower integer
 //   int counts[n] = {0};                        an initialiser for an array whose length is not a constant
 //   untyped + 4                                 arithmetic on void*
+//   pointer > 0, pointer == '\0'                a pointer compared with a zero that is no pointer
+//   Cast<T>::apply<4>(to, from)                 a member template of a dependent type, without the word `template`
 //   main() { ... }                              no return type
 //   #pragma unroll                              where no loop follows, or twice
 #pragma once
