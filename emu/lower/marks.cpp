@@ -18,6 +18,10 @@ constexpr llvm::StringLiteral kMark = "warpsan.mark";
 // Inlining gives bounds, barrier identities and call stacks, so it stops only where compile time would explode.
 constexpr unsigned kLargeCallee = 400;
 constexpr unsigned kLargeCaller = 40000;
+// Copies of copies grow exponentially, so a file has one allowance for those that its device functions make of the
+// largest.
+constexpr unsigned kHugeCallee = 2000;
+constexpr unsigned kMostHugeCopies = 40000;
 
 std::optional<std::uint64_t> private_size(const Value* base, const llvm::DataLayout& layout, bool write) {
   if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(base)) {
@@ -172,6 +176,11 @@ class Inliner {
       flatten(*callee);
       const State state = states_[callee];
       if (state.recursive || (state.size > kLargeCallee && size > kLargeCaller)) continue;
+      const bool only_moves = callee->hasOneUse() && callee->isDiscardableIfUnused();
+      if (state.size > kHugeCallee && !only_moves && !kernels_.contains(&function)) {
+        if (huge_copies_ + state.size > kMostHugeCopies) continue;
+        huge_copies_ += state.size;
+      }
       llvm::InlineFunctionInfo info;
       if (llvm::InlineFunction(*call, info).isSuccess()) {
         size += state.size;
@@ -198,6 +207,7 @@ class Inliner {
   const Options& options_;
   Passes& passes_;
   llvm::DenseMap<llvm::Function*, State> states_;
+  unsigned huge_copies_ = 0;
 };
 
 }  // namespace
