@@ -21,6 +21,11 @@ foreach(seed 0 1 2)
                        ENVIRONMENT WARPSAN_OPTIONS=seed=${seed})
 endforeach()
 
+add_test(NAME thrust.implied_headers
+         COMMAND warpsan run $<$<BOOL:${WARPSAN_TEST_CCCL}>:--cccl=${WARPSAN_TEST_CCCL}>
+                 ${CMAKE_CURRENT_SOURCE_DIR}/implied_headers.cu
+         COMMAND_EXPAND_LISTS)
+
 # A few of the examples that Debian installs. Slim images leave them out.
 set(examples /usr/share/doc/libthrust-dev/examples)
 if(EXISTS ${examples}/sum.cu)

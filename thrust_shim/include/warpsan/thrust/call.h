@@ -16,6 +16,14 @@
 #include <type_traits>
 #include <utility>
 
+// NVIDIA's back end brings these with it, so programs use them without asking.
+#include <atomic>
+#include <cassert>
+#include <cfloat>
+#include <chrono>
+#include <ctime>
+#include <optional>
+
 THRUST_NAMESPACE_BEGIN
 namespace checked {
 
