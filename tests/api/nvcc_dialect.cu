@@ -2,6 +2,7 @@
 #include <cuda/std/array>
 #include <cuda/std/bit>
 #include <cuda/std/complex>
+#include <cuda/std/functional>
 #include <cuda/std/numeric>
 #include <cuda/std/span>
 #include <cuda/std/tuple>
@@ -134,7 +135,7 @@ __global__ void standard_library(int* out) {
   twos.fill(2);
   const auto [first, second, third] = rising;
   const std::span<int> results(out, 4);
-  results.front() = std::accumulate(rising.begin(), rising.end(), first + third) + (rising < twos) + (rising == twos);
+  results.front() = std::accumulate(rising.begin(), rising.end(), std::identity()(first + third)) + (rising < twos) + (rising == twos);
   results[1] = std::span<const int>(twos).subspan(1).size();
   results[2] = std::popcount(7U) + std::bit_ceil(5U) + std::countl_zero(static_cast<unsigned char>(1));
   results.back() = std::rotl(0x80000001U, 4) + std::bit_cast<int>(0.0f);
