@@ -11,7 +11,7 @@ add_library(warpsan_detectors OBJECT
   host/entry_points.cpp host/host_thread.cpp host/interceptors.cpp
   order/accessor.cpp order/call_tags.cpp order/clock.cpp order/release_acquire.cpp order/timeline.cpp order/watches.cpp
   shadow/history.cpp shadow/record.cpp shadow/shadow.cpp
-  contracts.cpp operations.cpp progress.cpp session.cpp transfers.cpp)
+  containers.cpp contracts.cpp operations.cpp progress.cpp session.cpp transfers.cpp)
 # An interceptor tells the runtime's own calls by its return address, so it must not be inlined into them.
 set_source_files_properties(host/interceptors.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(warpsan_detectors PUBLIC warpsan_core warpsan_report)

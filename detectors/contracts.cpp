@@ -3,6 +3,7 @@
 #include <warpsan/pool.h>
 
 #include "detectors/access/admission.h"
+#include "detectors/containers.h"
 #include "detectors/findings/words.h"
 #include "detectors/host/host_thread.h"
 #include "detectors/report/run.h"
@@ -63,8 +64,23 @@ void __warpsan_call_precondition(const char* message, const char* rule, const ch
   });
 }
 
+void __warpsan_call_overrun(unsigned role, long long offset, long long end) {
+  const detect::Call& call = *HostThread::current().call;
+  if (report::kernel_is_selected(call.contract->algorithm)) detect::report_outside_vector(call, role, offset, end);
+}
+
 void __warpsan_container_size(const void* data, unsigned long bytes, unsigned long capacity_bytes) {
   detect::set_vacancy(detect::Vacancy::spare_capacity, data, bytes, capacity_bytes);
+  detect::forget_container(data, capacity_bytes);
+}
+
+void __warpsan_container_holds(const void* data, unsigned long bytes, unsigned long capacity_bytes) {
+  detect::set_vacancy(detect::Vacancy::spare_capacity, data, bytes, capacity_bytes);
+  detect::remember_container(data, bytes, capacity_bytes);
+}
+
+void __warpsan_container_reach(const void* element, unsigned long element_bytes, Reach* reach) {
+  *reach = detect::reach_from(element, element_bytes, HostThread::current().container_depth != 0);
 }
 
 void __warpsan_container_enter() { ++HostThread::current().container_depth; }

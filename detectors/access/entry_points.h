@@ -43,6 +43,7 @@ void __warpsan_rt_async_wait(emu::Lane* lane, const emu::Site* site, unsigned pe
 
 // Checks that bytes of a Thrust range exist, without accessing them.
 void __warpsan_rt_claim(emu::Lane* lane, const emu::Site* site, void* address, std::size_t bytes);
+void __warpsan_rt_overrun(emu::Lane* lane, const emu::Site* site, long long offset, long long bound);
 
 // Undefined values in memory of any kind. `source` is the origin that the check of a whole copy returned.
 void __warpsan_report_use(emu::Lane* lane, const emu::Site* site, emu::Origin origin);

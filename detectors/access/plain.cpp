@@ -4,6 +4,7 @@
 #include "detectors/access/admission.h"
 #include "detectors/access/entry_points.h"
 #include "detectors/access/relaxed.h"
+#include "detectors/findings/words.h"
 #include "detectors/shadow/joining.h"
 #include "detectors/shadow/record.h"
 #include "detectors/shadow/volatiles.h"
@@ -159,6 +160,11 @@ void __warpsan_rt_claim(Lane* lane, const Site* site, void* address, std::size_t
   const Call* call = watch_of(*lane).operation->call.get();
   if (object == nullptr || call == nullptr || call->internal) return;
   is_within_vector({*watch_of(*lane).activity, lane, *site, reinterpret_cast<std::uintptr_t>(address), bytes}, *object);
+}
+
+void __warpsan_rt_overrun(Lane* lane, const Site* /*site*/, long long offset, long long bound) {
+  const Call* call = watch_of(*lane).operation->call.get();
+  if (call != nullptr && !is_muted(*lane)) report_outside_vector(*call, Party(lane->watch_bits).role(), offset, bound);
 }
 
 // The copy happens at once. Its destination is marked as the copy's until a wait makes it an ordinary write.

@@ -131,6 +131,24 @@ void report_past_vector_size(const Attempt& attempt, const emu::Object& object, 
   });
 }
 
+void report_outside_vector(const Call& call, unsigned role, long long offset, long long bound) {
+  count_finding({.kind = Kind::out_of_bounds, .first = {call.site}, .variant = role + 1}, [&](Finding& finding) {
+    const bool past = offset >= bound;
+    const char* owner = call.internal ? "a vector's constructor or member" : call.contract->algorithm;
+    finding.message = fmt::format("{} {} in {}", call.contract->roles[role].name,
+                                  past ? "passes a vector's size()" : "starts before its vector", owner);
+    finding.kernel = call.contract->algorithm;
+    finding.locations.push_back(locate({call.site}, "call"));
+    finding.why =
+        past ? fmt::format("the range reaches offset {} from its iterator, but the vector has only {} from there on.",
+                           offset, counted(std::max(bound, 0LL), "element"))
+             : fmt::format("the range reaches offset {} from its iterator, but the vector starts at offset {}.", offset,
+                           bound);
+    finding.hint = past ? "resize() the vector first, or shorten the range. reserve() adds no elements."
+                        : "check the indices against the vector's bounds.";
+  });
+}
+
 void report_outside_pool_block(const Attempt& attempt, const emu::Object& object) {
   report_fault(Kind::out_of_bounds, attempt, &object, [&](Finding& finding) {
     finding.message = fmt::format("{} of a pool's free memory, at byte {},", name_of(type_of(attempt)),

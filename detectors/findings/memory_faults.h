@@ -18,6 +18,8 @@ void report_out_of_bounds(const Attempt& attempt, const emu::Object& object);
 // A Thrust range is inside the allocation, but past the `elements_end` of the vector that starts at `vector`.
 void report_past_vector_size(const Attempt& attempt, const emu::Object& object, std::uintptr_t vector,
                              std::uintptr_t elements_end);
+// A range of `call` reaches `offset`, which is outside a vector whose elements end, or start, at offset `bound`.
+void report_outside_vector(const Call& call, unsigned role, long long offset, long long bound);
 void report_outside_pool_block(const Attempt& attempt, const emu::Object& object);
 void report_outside_local_memory(const Attempt& attempt);
 void report_use_after_free(const Attempt& attempt, const emu::Object& object);

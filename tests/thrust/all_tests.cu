@@ -6,3 +6,4 @@
 #include "disguises_test.cu"
 #include "policies_test.cu"
 #include "preconditions_test.cu"
+#include "vector_sizes_test.cu"

@@ -2,22 +2,11 @@
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/mr/allocator.h>
-#include <thrust/mr/disjoint_pool.h>
-#include <thrust/mr/new.h>
-#include <thrust/system/cuda/memory_resource.h>
 #include <thrust/universal_vector.h>
-
-#include <list>
 
 #include "support.h"
 
 namespace {
-
-Ints counted(int count) {
-  Ints values(count);
-  thrust::sequence(values.begin(), values.end());
-  return values;
-}
 
 struct Stride {
   int start, step;
@@ -118,66 +107,6 @@ TEST(Disguises, RemovingEverythingStillWritesTheRange) {
   Ints values(4, 1);
   const auto always = [] __device__(int) { return true; };
   WARPSAN_EXPECT_FINDING("race", thrust::remove_if(values.begin(), values.end(), values.begin(), always));
-}
-
-TEST(VectorSizes, RangesStopAtTheSizeNotTheCapacity) {
-  Ints values = counted(4), out;
-  const std::vector<int> from_host(4);
-  out.reserve(8);
-  const auto ignore = [] __device__(int&) {};
-  WARPSAN_EXPECT_FINDING("out-of-bounds", thrust::fill_n(out.begin(), 1, 0));
-  WARPSAN_EXPECT_FINDING("out-of-bounds", thrust::copy(values.begin(), values.end(), out.begin()));
-  WARPSAN_EXPECT_FINDING("out-of-bounds", thrust::copy(from_host.begin(), from_host.end(), out.begin()));
-  out.resize(5);
-  WARPSAN_EXPECT_CLEAN(thrust::for_each_n(out.begin(), 5, ignore));
-  out.pop_back();
-  WARPSAN_EXPECT_FINDING("out-of-bounds", thrust::for_each_n(out.begin(), 5, ignore));
-  WARPSAN_EXPECT_FINDING("out-of-bounds", thrust::reduce(thrust::device, raw(out), raw(out) + 5));
-  out.swap(values);
-  WARPSAN_EXPECT_FINDING("out-of-bounds", thrust::count(values.begin(), values.begin() + 5, 0));
-  // A functor's own accesses, like a kernel's, may use the capacity.
-  int* const spare = raw(values) + 4;
-  WARPSAN_EXPECT_CLEAN(thrust::for_each_n(values.begin(), 1, [=] __device__(int) { *spare = 1; }));
-}
-
-TEST(VectorSizes, FollowEveryMember) {
-  std::vector<int> expected{1, 2, 3};
-  Ints values(expected.begin(), expected.end());
-  values.reserve(40);
-  const auto both = [&](auto change) {
-    change(expected);
-    WARPSAN_EXPECT_CLEAN(change(values); EXPECT_EQ(on_host(values), expected));
-    ASSERT_LT(values.size(), values.capacity());
-    WARPSAN_EXPECT_FINDING("out-of-bounds", thrust::fill_n(values.end(), 1, 0));
-  };
-  const std::list<int> more{7, 8, 9, 10};
-  both([](auto& v) { v.push_back(4); });
-  both([](auto& v) { v.insert(v.begin() + 1, 5); });
-  both([](auto& v) { v.insert(v.begin(), 2, 6); });
-  both([&](auto& v) { v.insert(v.begin() + 2, more.begin(), more.end()); });
-  both([](auto& v) { v.erase(v.begin()); });
-  both([](auto& v) { v.erase(v.begin() + 1, v.begin() + 3); });
-  both([](auto& v) { v.resize(20, 3); });
-  both([](auto& v) { v.assign(6, 1); });
-  both([](auto& v) { v = std::vector<int>{4, 5}; });
-  both([](auto& v) { v.resize(41), v.pop_back(); });
-  both([](auto& v) { v = std::decay_t<decltype(v)>(std::move(v)); });
-  both([](auto& v) { v.clear(); });
-}
-
-TEST(VectorSizes, VectorsFromOnePoolDoNotLimitEachOther) {
-  using Pool =
-      thrust::mr::disjoint_unsynchronized_pool_resource<thrust::cuda::memory_resource, thrust::mr::new_delete_resource>;
-  using Pooled = thrust::device_vector<int, thrust::mr::allocator<int, Pool>>;
-  Pool pool;
-  std::vector<Pooled> vectors;
-  vectors.reserve(40);
-  WARPSAN_EXPECT_CLEAN(for (int k = 0; k < 40; ++k) {
-    Pooled& made = vectors.emplace_back(8, 1, &pool);
-    EXPECT_EQ(thrust::reduce(made.begin(), made.end()), 8);
-    made.resize(k % 8);
-    if (k % 3 == 0) vectors.pop_back();
-  });
 }
 
 TEST(Pointers, StaleAndWrongSide) {

@@ -70,6 +70,12 @@ auto raw(Vector& vector) {
   return thrust::raw_pointer_cast(vector.data());
 }
 
+inline Ints counted(int count) {
+  Ints values(count);
+  thrust::sequence(values.begin(), values.end());
+  return values;
+}
+
 inline std::vector<int> random_ints(std::size_t count, int limit, unsigned seed) {
   std::mt19937 engine(seed);
   std::vector<int> values(count);

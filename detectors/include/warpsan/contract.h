@@ -29,6 +29,12 @@ struct Contract {
   const ContractRule* rules;  // role_count rows of role_count, symmetric
 };
 
+// The offsets that may be added to an iterator: from `lowest` up to, but not including, `end`.
+struct Reach {
+  long long lowest = -__LONG_LONG_MAX__;
+  long long end = __LONG_LONG_MAX__;
+};
+
 }  // namespace warpsan
 
 extern "C" {
@@ -53,9 +59,18 @@ void __warpsan_call_precondition(const char* message, const char* rule, const ch
 // Blocks until the call's launches so far have ended, so that the host may work in scratch memory. Orders nothing.
 void __warpsan_call_settle();
 
+// Reports that a range reaches `offset`, where its container's elements end at offset `end`. Device code has
+// __warpsan_overrun() for this.
+void __warpsan_call_overrun(unsigned role, long long offset, long long end);
+
 // Says that the container whose storage starts at `data` now holds `bytes` bytes of elements. The rest of its capacity
 // is off limits to ranges. A pointer to ordinary host memory is ignored.
 void __warpsan_container_size(const void* data, unsigned long bytes, unsigned long capacity_bytes);
+// The same for any memory, and the container is known to __warpsan_container_reach() until the function above is
+// called for it. That must happen before the storage is given up.
+void __warpsan_container_holds(const void* data, unsigned long bytes, unsigned long capacity_bytes);
+// The bounds of the container that holds `element`, in elements, where the checks of accesses do not see them.
+void __warpsan_container_reach(const void* element, unsigned long element_bytes, warpsan::Reach* reach);
 // Calls between these two are a container's own: they may pass its size, their ranges may overlap, and they are not
 // counted. They nest.
 void __warpsan_container_enter();

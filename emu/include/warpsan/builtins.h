@@ -55,6 +55,8 @@ WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_unsupported(const char*
 WARPSAN_BUILTIN void __warpsan_tag(unsigned role, unsigned long long position);
 // Checks that bytes of a tagged range lie within their container, without accessing them.
 WARPSAN_BUILTIN void __warpsan_claim(const void* address, unsigned long bytes);
+// Reports that the tagged range reaches `offset`, beyond its container's end or start at offset `bound`.
+WARPSAN_BUILTIN void __warpsan_overrun(long long offset, long long bound);
 
 // Besides these, device code may call clang's `vprintf`, the C math library, and functions of the runtime named
 // `__warpsan_math_*`, which take and return values only and have no other effect.

@@ -51,7 +51,7 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
 
   ~vector_base() {
     begin_own_calls();
-    publish(this->capacity());
+    withdraw();
   }
 
   vector_base& operator=(const vector_base& other) { return assign_from(static_cast<const plain&>(other)); }
@@ -99,8 +99,8 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
   // Lasts for one full expression. Storage that is given up meanwhile keeps no limit, for an allocator may reuse it.
   class change : own_calls {
    public:
-    explicit change(vector_base& vector) : vector_(vector) { vector_.publish(vector_.capacity()); }
-    ~change() { vector_.publish(vector_.size()); }
+    explicit change(vector_base& vector) : vector_(vector) { vector_.withdraw(); }
+    ~change() { vector_.publish(); }
     plain* operator->() const { return &vector_; }
 
    private:
@@ -113,13 +113,18 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
     return *this;
   }
 
-  void publish(size_type count) {
-    if (std::is_same<Alloc, std::allocator<T>>::value || this->capacity() == 0) return;
-    __warpsan_container_size(thrust::raw_pointer_cast(this->data()), count * sizeof(T), this->capacity() * sizeof(T));
+  void publish() {
+    const size_type room = this->capacity() * sizeof(T);
+    if (room != 0) __warpsan_container_holds(thrust::raw_pointer_cast(this->data()), this->size() * sizeof(T), room);
+  }
+
+  void withdraw() {
+    const size_type room = this->capacity() * sizeof(T);
+    if (room != 0) __warpsan_container_size(thrust::raw_pointer_cast(this->data()), room, room);
   }
 
   bool finish_construction() {
-    publish(this->size());
+    publish();
     end_own_calls();
     return true;
   }

@@ -38,11 +38,19 @@ inline bool are_apart_on_device(const void* one, const void* other, std::size_t 
 }
 
 template <class In, class Out>
+void copy_contiguous(Call& call, Index count, In first, Out result, cudaMemcpyKind kind) {
+  const Index readable = checked::admitted(Role::input, first, count);
+  const Index writable = checked::admitted(Role::output, result, count);
+  call.copy_bytes(checked::unwrapped(result), checked::unwrapped(first),
+                  (readable < writable ? readable : writable) * sizeof(ValueOf<In>), kind);
+}
+
+template <class In, class Out>
 Out copy_on_device(Call& call, Index count, In first, Out result) {
   if constexpr (copies_bytes<In, Out>()) {
     const std::size_t bytes = count * sizeof(ValueOf<In>);
     if (count > 0 && are_apart_on_device(checked::unwrapped(first), checked::unwrapped(result), bytes)) {
-      call.copy_bytes(checked::unwrapped(result), checked::unwrapped(first), bytes, cudaMemcpyDeviceToDevice);
+      checked::copy_contiguous(call, count, first, result, cudaMemcpyDeviceToDevice);
       return checked::advanced(result, count);
     }
   }
@@ -55,15 +63,15 @@ Out copy_to_device(Call& call, Index count, In first, Out result) {
   using Value = ValueOf<In>;
   if constexpr (copies_bytes<In, Out>()) {
     if (count == 0) return result;
-    call.copy_bytes(checked::unwrapped(result), checked::unwrapped(first), count * sizeof(Value),
-                    cudaMemcpyHostToDevice);
+    checked::copy_contiguous(call, count, first, result, cudaMemcpyHostToDevice);
   } else {
-    const auto staged = call.scratch<Value>(count);
-    for (Index i = 0; i < count; ++i) {
+    const Index readable = checked::admitted(Role::input, first, count);
+    const auto staged = call.scratch<Value>(readable);
+    for (Index i = 0; i < readable; ++i) {
       if (i > 0) ++first;
       ::new (static_cast<void*>(staged.data + i)) Value(*first);
     }
-    checked::transfer(call, count, staged, checked::range(Role::output, result));
+    checked::transfer(call, readable, staged, checked::range(Role::output, result));
   }
   return checked::advanced(result, count);
 }
@@ -73,18 +81,21 @@ Out copy_to_host(Call& call, Index count, In first, Out result) {
   using Value = ValueOf<In>;
   if (count == 0) return result;
   if constexpr (copies_bytes<In, Out>()) {
-    call.copy_bytes(checked::unwrapped(result), checked::unwrapped(first), count * sizeof(Value),
-                    cudaMemcpyDeviceToHost);
+    checked::copy_contiguous(call, count, first, result, cudaMemcpyDeviceToHost);
     return checked::advanced(result, count);
   } else {
     const auto staged = call.scratch<Value>(count);
     if constexpr (reads_bytes<In>()) {
-      call.copy_bytes(staged.data, checked::unwrapped(first), count * sizeof(Value), cudaMemcpyDefault);
+      const Index readable = checked::admitted(Role::input, first, count);
+      call.copy_bytes(staged.data, checked::unwrapped(first), readable * sizeof(Value), cudaMemcpyDefault);
     } else {
       checked::transfer(call, count, checked::range(Role::input, first), staged);
     }
     call.wait();
-    for (Index i = 0; i < count; ++i, ++result) *result = staged.data[i];
+    const Index writable = checked::admitted(Role::output, result, count);
+    for (Index i = 0; i < count; ++i, ++result) {
+      if (i < writable) *result = staged.data[i];
+    }
     return result;
   }
 }

@@ -9,6 +9,7 @@
 #include <thrust/pair.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 #include <warpsan/thrust/entry.h>
+#include <warpsan/thrust/reach.h>
 
 THRUST_NAMESPACE_BEGIN
 namespace checked {
@@ -91,11 +92,16 @@ template <class Iterator>
 struct Range {
   Iterator first;
   Role role;
+  Reach reach;
 
   // The element, with plain references in place of Thrust's wrappers.
   __device__ decltype(auto) at(Index i, Index position) {
     tag(role, position);
     const auto offset = static_cast<std::ptrdiff_t>(i);
+#ifdef __CUDA__
+    if (offset < reach.lowest || offset >= reach.end)
+      __warpsan_overrun(offset, offset < reach.lowest ? reach.lowest : reach.end);
+#endif
     if constexpr (holds_wrapped<std::decay_t<decltype(first[offset])>>) {
       auto wrapped = first[offset];
       return thrust::raw_reference_cast(wrapped);
@@ -138,7 +144,7 @@ auto unwrapped(Iterator iterator) {
 
 template <class Iterator>
 auto range(Role role, Iterator first) {
-  return Range<decltype(checked::unwrapped(first))>{checked::unwrapped(first), role};
+  return Range<decltype(checked::unwrapped(first))>{checked::unwrapped(first), role, Reaching<Iterator>::of(first)};
 }
 
 // An output whose elements are constructed, not assigned.
