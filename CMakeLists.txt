@@ -47,9 +47,11 @@ find_package(nlohmann_json REQUIRED)
 find_program(WARPSAN_CLANG clang++-19 REQUIRED)
 find_program(WARPSAN_LLVM_CONFIG llvm-config-19 REQUIRED)
 
-add_compile_options(-Wall -Wextra $<$<BOOL:${WARPSAN_WERROR}>:-Werror>)
+# Findings and records are built with designated initialisers that leave most fields empty.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${WARPSAN_WERROR}>:-Werror>)
 if(WARPSAN_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -gline-tables-only)
+  add_compile_definitions(WARPSAN_DEBUG_CHECKS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/emu/include ${PROJECT_SOURCE_DIR}/detectors/include)
@@ -58,6 +60,15 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/emu/include ${PR
 add_library(warpsan_runtime SHARED)
 set_target_properties(warpsan_runtime PROPERTIES OUTPUT_NAME warpsan LINKER_LANGUAGE CXX)
 target_link_options(warpsan_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,now)
+
+# A folder of the runtime. USES names the folders that it includes, which tools/lint holds to the floor plan.
+function(warpsan_runtime_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;USES")
+  add_library(${name} OBJECT ${part_SOURCES})
+  target_link_libraries(${name} PUBLIC ${part_USES})
+  target_compile_options(${name} PRIVATE -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)
+  target_link_libraries(warpsan_runtime PRIVATE ${name})
+endfunction()
 
 add_subdirectory(emu)
 add_subdirectory(detectors)

@@ -9,7 +9,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "emu/core/api_events.h"
+#include "emu/core/events/hooks.h"
+#include "emu/core/memory/modules.h"
 #include "thrust_shim/declaration.h"
 
 namespace warpsan::thrust_shim {
@@ -131,8 +132,8 @@ const Algorithm& algorithm_named(const char* name) {
 }
 
 void refuse_capture(const Algorithm& algorithm) {
-  emu::observer::on_unsupported(fmt::format("capturing {} into a graph", algorithm.contract.algorithm),
-                                emu::current_call_site());
+  emu::hooks::on_unsupported(fmt::format("capturing {} into a graph", algorithm.contract.algorithm),
+                             emu::current_call_site());
 }
 
 }  // namespace warpsan::thrust_shim

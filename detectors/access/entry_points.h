@@ -5,7 +5,7 @@
 #pragma once
 
 #include "detectors/shadow/cell.h"
-#include "emu/core/lane.h"
+#include "emu/abi/lane.h"
 
 namespace warpsan::detect {
 
@@ -22,8 +22,8 @@ Checked __warpsan_read_part(emu::Lane* lane, const emu::Site* site, emu::Object*
                             std::size_t size);
 Checked __warpsan_read_word(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address);
 // The plain reads at `first` and `count` - 1 steps from it. Returns `count`, or 0 if some need a check of their own.
-unsigned __warpsan_read_steps(emu::Lane* lane, const emu::Site* site, emu::Object* object, const void* first,
-                              std::ptrdiff_t step, unsigned count);
+unsigned __warpsan_read_strided(emu::Lane* lane, const emu::Site* site, emu::Object* object, const void* first,
+                                std::ptrdiff_t step, unsigned count);
 // `value` holds the bits of a scalar of up to 8 bytes.
 void* __warpsan_write(emu::Lane* lane, const emu::Site* site, emu::Object* object, void* address, std::size_t size,
                       std::uint64_t value, emu::Origin origin);
@@ -55,11 +55,11 @@ emu::Origin __warpsan_load_local_origin(emu::Lane* lane, void* address, std::siz
 void __warpsan_store_local_origin(emu::Lane* lane, void* address, std::size_t size, emu::Origin origin);
 }
 
-[[gnu::always_inline]] inline Stamp stamp_of(const HotWatch& watch, const emu::Lane& lane, const emu::Site& site) {
+[[gnu::always_inline]] inline Stamp stamp_of(const FastState& watch, const emu::Lane& lane, const emu::Site& site) {
   return watch.now + lane.watch_bits + site_bits(site.id);
 }
 
-[[gnu::always_inline]] inline ReadRun run_of(const HotWatch& watch, const emu::Site& site, const emu::Object& object,
+[[gnu::always_inline]] inline ReadRun run_of(const FastState& watch, const emu::Site& site, const emu::Object& object,
                                              const void* first, std::ptrdiff_t step, unsigned count) {
   return {watch.now + site_bits(site.id), &object, reinterpret_cast<std::uintptr_t>(first), step, count};
 }

@@ -1,9 +1,9 @@
 // Compiled to bitcode, which the lowering pass links into each program and inlines. Sizes, alignments and `shared` are
 // constants by then, so only one path of each function is left.
-#include "detectors/access/atomic_ops.h"
 #include "detectors/access/entry_points.h"
 #include "detectors/shadow/volatiles.h"
-#include "emu/core/inline_calls.h"
+#include "emu/core/instructions/atomics.h"
+#include "emu/core/instructions/inline_calls.h"
 
 namespace warpsan::detect {
 
@@ -12,7 +12,7 @@ using emu::Object;
 using emu::Origin;
 using emu::Site;
 
-WARPSAN_INLINED HotWatch* __warpsan_fixed_watch(const Lane* lane) { return static_cast<HotWatch*>(lane->watch); }
+WARPSAN_INLINED FastState* __warpsan_fixed_fast_state(const Lane* lane) { return static_cast<FastState*>(lane->watch); }
 
 // These two are for a shared variable.
 WARPSAN_INLINED std::size_t __warpsan_fixed_limit(const Object* object) { return object->fast_size; }
@@ -49,7 +49,7 @@ template <class Try>
 }
 
 WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Object* object, void* address,
-                                               std::size_t size, const HotWatch* watch, Cell* cells, bool exist,
+                                               std::size_t size, const FastState* watch, Cell* cells, bool exist,
                                                bool shared) {
   const Stamp self = stamp_of(*watch, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
@@ -64,7 +64,7 @@ WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Obj
 
 WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Object* object, void* address,
                                               std::size_t size, std::uint64_t value, Origin origin,
-                                              const HotWatch* watch, Cell* cells, bool exist, bool shared) {
+                                              const FastState* watch, Cell* cells, bool exist, bool shared) {
   const Stamp self = stamp_of(*watch, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
   if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
@@ -77,7 +77,7 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
 
 // These two are for shared memory.
 WARPSAN_INLINED Checked __warpsan_inlined_volatile_read(Lane* lane, const Site* site, Object* object, void* address,
-                                                        std::size_t size, const HotWatch* watch, Cell* cells,
+                                                        std::size_t size, const FastState* watch, Cell* cells,
                                                         bool exist) {
   const Stamp self = stamp_of(*watch, *lane, *site);
   if (exist && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
@@ -90,7 +90,7 @@ WARPSAN_INLINED Checked __warpsan_inlined_volatile_read(Lane* lane, const Site* 
 
 WARPSAN_INLINED void* __warpsan_inlined_volatile_write(Lane* lane, const Site* site, Object* object, void* address,
                                                        std::size_t size, std::uint64_t value, Origin origin,
-                                                       const HotWatch* watch, Cell* cells, bool exist) {
+                                                       const FastState* watch, Cell* cells, bool exist) {
   const Stamp self = stamp_of(*watch, *lane, *site);
   if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
         return try_volatile_write(cell, *watch, self);
@@ -101,24 +101,24 @@ WARPSAN_INLINED void* __warpsan_inlined_volatile_write(Lane* lane, const Site* s
 }
 
 // An object that has been freed since has no fast size.
-WARPSAN_INLINED unsigned __warpsan_inlined_run(Lane* lane, const Site* site, Object* object, const void* first,
-                                               std::ptrdiff_t step, unsigned count, const HotWatch* watch) {
+WARPSAN_INLINED unsigned __warpsan_inlined_strided_read(Lane* lane, const Site* site, Object* object, const void* first,
+                                                        std::ptrdiff_t step, unsigned count, const FastState* watch) {
   if (count == 0) return 0;
   if (watch->known_runs.has(run_of(*watch, *site, *object, first, step, count)) && object->fast_size != 0) [[likely]] {
     return count;
   }
-  return __warpsan_read_steps(lane, site, object, first, step, count) != 0 ? count : 0;
+  return __warpsan_read_strided(lane, site, object, first, step, count) != 0 ? count : 0;
 }
 
 WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const Site* site, Object* object,
                                                               void* address, std::uint64_t value,
                                                               std::uint64_t expected, AtomicOp op, Order order,
-                                                              const HotWatch* watch, Cell* cell, bool exist) {
+                                                              const FastState* watch, Cell* cell, bool exist) {
   const bool simple = (op == AtomicOp::add || op == AtomicOp::add_float) && order == Order::relaxed &&
                       (site->flags & Site::kResultDropped) != 0 && site->scope != Scope::thread;
   if (simple && exist && try_shared_update(*cell, *watch, stamp_of(*watch, *lane, *site))) [[likely]] {
     auto* word = static_cast<std::uint32_t*>(address);
-    *word = op == AtomicOp::add ? *word + value : add_floats(*word, value);
+    *word = op == AtomicOp::add ? *word + value : emu::add_floats(*word, value);
     return 0;
   }
   return __warpsan_rt_atomic(lane, site, object, address, value, expected, op, order);
@@ -126,7 +126,7 @@ WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const 
 
 WARPSAN_INLINED std::uint64_t __warpsan_inlined_atomic(Lane* lane, const Site* site, Object* object, void* address,
                                                        std::uint64_t value, std::uint64_t expected, AtomicOp op,
-                                                       Order order, const HotWatch* watch, const Cell* cell,
+                                                       Order order, const FastState* watch, const Cell* cell,
                                                        bool exist) {
   const bool simple = op == AtomicOp::add && order == Order::relaxed && (site->flags & Site::kResultDropped) != 0 &&
                       site->scope == Scope::device;
@@ -186,7 +186,7 @@ WARPSAN_INLINED void __warpsan_copy_origins(Lane* lane, void* destination, void*
 }
 
 WARPSAN_INLINED void __warpsan_rt_tag(Lane* lane, const Site* /*site*/, unsigned role, std::uint64_t position) {
-  auto& watch = *static_cast<HotWatch*>(lane->watch);
+  auto& watch = *static_cast<FastState*>(lane->watch);
   if (watch.first_tag == 0) return;
   // Each tag of a role with no positions gets one of its own, so that its accesses conflict with each other.
   if ((watch.roles_without_positions >> role & 1) != 0) position = ++watch.tags;

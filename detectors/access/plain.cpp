@@ -1,15 +1,15 @@
 // Loads, stores and copies by device code that the inlined checks could not settle.
 #include <cstring>
 
-#include "detectors/access/admission.h"
 #include "detectors/access/entry_points.h"
 #include "detectors/access/relaxed.h"
 #include "detectors/findings/words.h"
+#include "detectors/memory/validity.h"
+#include "detectors/race/record.h"
 #include "detectors/shadow/joining.h"
-#include "detectors/shadow/record.h"
 #include "detectors/shadow/volatiles.h"
-#include "emu/core/device_calls.h"
-#include "emu/core/observer.h"
+#include "emu/core/events/hooks.h"
+#include "emu/core/instructions/device_calls.h"
 
 namespace warpsan::detect {
 
@@ -110,7 +110,7 @@ bool is_simply_volatile(const Site& site, const Object& object) {
 Checked __warpsan_read_part(Lane* lane, const Site* site, Object* object, void* address, std::size_t size) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (value - object->begin < object->fast_size && (value & (size - 1)) == 0) {
-    const HotWatch& watch = watch_of(*lane);
+    const FastState& watch = watch_of(*lane);
     Cell* cell = shadow_of(*object)->part_at(value, size).first;
     if (cell != nullptr && try_read(*cell, watch, stamp_of(watch, *lane, *site), object->space == Space::shared))
       return {address, 0};
@@ -193,7 +193,7 @@ void __warpsan_rt_async_wait(Lane* lane, const Site* /*site*/, unsigned pending)
 
 }  // namespace warpsan::detect
 
-std::string_view warpsan::emu::observer::on_string_read(Lane& lane, const Site& site, const char* text) {
+std::string_view warpsan::emu::hooks::on_string_read(Lane& lane, const Site& site, const char* text) {
   const Object* object = __warpsan_resolve_outside_arena(&lane, text);
   if (object->space == Space::local) return text;
   const auto start = reinterpret_cast<std::uintptr_t>(text);

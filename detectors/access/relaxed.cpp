@@ -1,10 +1,10 @@
 #include "detectors/access/relaxed.h"
 
-#include "detectors/access/admission.h"
-#include "detectors/access/atomic_ops.h"
 #include "detectors/access/entry_points.h"
+#include "detectors/memory/validity.h"
+#include "detectors/race/record.h"
 #include "detectors/shadow/joining.h"
-#include "detectors/shadow/record.h"
+#include "emu/core/instructions/atomics.h"
 
 namespace warpsan::detect {
 
@@ -59,7 +59,7 @@ std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std
 
   std::uint64_t old = 0;
   const auto perform = [&](History* history) {
-    old = perform_atomic(address, site.size, op, value, expected, accessor.object->space == Space::shared);
+    old = emu::perform_atomic(address, site.size, op, value, expected, accessor.object->space == Space::shared);
     if (history == nullptr) return;
     if (op != AtomicOp::store && history->flag() != nullptr) observe(accessor, *history->flag(), order);
     if (writes && (op != AtomicOp::compare_exchange || old == expected))
@@ -77,9 +77,9 @@ namespace {
   const emu::Object* object = admit(lane, site, derived_from, address, site.size);
   // The processor would trap, or be very slow, on an atomic that is not aligned.
   if (object == nullptr || (reinterpret_cast<std::uintptr_t>(address) & (site.size - 1)) != 0) return 0;
-  if (object->shadow == nullptr) return perform_atomic(address, site.size, op, value, expected);
+  if (object->shadow == nullptr) return emu::perform_atomic(address, site.size, op, value, expected);
   BlockWatch& watch = watch_of(lane);
-  if (watch.operation->probing) return perform_atomic(address, site.size, AtomicOp::load, 0, 0);
+  if (watch.operation->probing) return emu::perform_atomic(address, site.size, AtomicOp::load, 0, 0);
 
   Accessor accessor(lane, site, *object);
   const std::uint64_t old = access_relaxed(accessor, address, op, value, expected, order);
@@ -101,12 +101,12 @@ std::uint64_t __warpsan_rt_atomic(Lane* lane, const emu::Site* site, emu::Object
   Cell* cells = cell_at(object->cells, reinterpret_cast<std::uintptr_t>(address) - object->begin);
   const Stamp self = stamp_of(watch, *lane, *site);
   std::uint64_t old = 0;
-  const auto perform = [&] { old = perform_atomic(address, site->size, op, value, expected, shared); };
+  const auto perform = [&] { old = emu::perform_atomic(address, site->size, op, value, expected, shared); };
   if (simple && (site->flags & emu::Site::kResultDropped) != 0) {
     bool joined = true;
     for (unsigned i = 0; joined && i < site->size / 4; ++i)
       joined = try_join(cells[i], second_of(*object, cells[i]), watch, self, kAtomics, shared);
-    if (joined) return perform_atomic(address, site->size, op, value, expected, shared);
+    if (joined) return emu::perform_atomic(address, site->size, op, value, expected, shared);
   } else if (simple && site->size == 4 && try_ticket(*cells, watch, self, shared, perform)) {
     if (!shared) watch.last_flag_read = site;
     return old;

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "detectors/order/accessor.h"
+#include "detectors/happens_before/current_access.h"
 
 namespace warpsan::detect {
 

@@ -1,3 +1,3 @@
-add_library(warpsan_debugger OBJECT debugger.cpp protocol.cpp)
-target_link_libraries(warpsan_debugger PUBLIC warpsan_core warpsan_report)
-target_link_libraries(warpsan_runtime PRIVATE warpsan_debugger)
+warpsan_runtime_part(warpsan_debug
+  SOURCES debugger.cpp protocol.cpp
+  USES warpsan_findings)

@@ -11,13 +11,13 @@
 #include <unordered_map>
 
 #include "detectors/debug/protocol.h"
-#include "detectors/order/watches.h"
-#include "detectors/report/run.h"
+#include "detectors/happens_before/block_state.h"
+#include "detectors/session/run.h"
 #include "detectors/trace/catalog.h"
-#include "emu/core/bits.h"
-#include "emu/core/device_calls.h"
-#include "emu/core/listener.h"
-#include "emu/core/observer.h"
+#include "emu/core/events/hooks.h"
+#include "emu/core/events/observer.h"
+#include "emu/core/instructions/device_calls.h"
+#include "emu/support/bits.h"
 
 namespace warpsan::debug {
 namespace {
@@ -62,7 +62,7 @@ class Debugger final : public emu::Listener {
   void stop_at(const report::Finding& finding) {
     // Whether a volatile location is a flag, and so no fault, is known only when the run ends.
     if (finding.kind == report::Kind::race && finding.severity != report::Severity::error) return;
-    finding_ = report::preview(finding);
+    finding_ = session::preview(finding);
     if (finding_.empty()) return;
     control.finding = finding_.c_str();
     identify_earlier_access(finding);
@@ -166,7 +166,7 @@ class Debugger final : public emu::Listener {
   }
 
   void on_warp_primitive(const Lane* warp, std::uint32_t members) override {
-    for (const unsigned index : emu::SetBits(members)) view_of(warp[index]).released = true;
+    for (const unsigned index : SetBits(members)) view_of(warp[index]).released = true;
   }
 
   LaneView& move(Lane& lane, const emu::Site& site, emu::CodePoint point) {
@@ -258,7 +258,7 @@ class Debugger final : public emu::Listener {
 
   void on_access(Lane& lane, const emu::AccessEvent& access) override {
     const AccessId& wanted = control.wanted;
-    if (wanted.line == 0 || !emu::observer::may_have_effects(lane)) return;
+    if (wanted.line == 0 || !emu::hooks::may_have_effects(lane)) return;
     const emu::Site* call = lane.block->execution->operation.site;
     const emu::Frame* frame = trace::user_frame(access.site->frame);
     if (frame == nullptr && call != nullptr) frame = trace::user_frame(call->frame);
@@ -290,7 +290,7 @@ Debugger* debugger = nullptr;
 
 }  // namespace
 
-void start_serving(const report::Options& options) {
+void start_serving(const session::Options& options) {
   if (!options.debugger) return;
   emu::listener = debugger = new Debugger;
   __warpsan_debug_layout = (new std::string(describe_layout()))->c_str();

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "detectors/report/finding.h"
-#include "detectors/report/options.h"
+#include "detectors/session/options/options.h"
 
 namespace warpsan::debug {
 
 // Called once, before any launch. Does nothing unless the options ask for a debugger.
-void start_serving(const report::Options& options);
+void start_serving(const session::Options& options);
 
 // A new finding has been made, on the guilty lane if there is one.
 void on_finding(const report::Finding& finding);

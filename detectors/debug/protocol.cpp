@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "emu/core/warp_names.h"
+#include "emu/core/scheduler/warp_names.h"
 
 warpsan::debug::Control __warpsan_debug_control;
 const char* __warpsan_debug_layout = nullptr;

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <string>
 
-#include "emu/core/block.h"
+#include "emu/core/scheduler/block.h"
 
 namespace warpsan::debug {
 

@@ -8,8 +8,9 @@
 #include <set>
 
 #include "detectors/debug/debugger.h"
-#include "emu/core/observer.h"
-#include "emu/core/spin_lock.h"
+#include "emu/core/device/device.h"
+#include "emu/core/events/hooks.h"
+#include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
 namespace {
@@ -17,13 +18,13 @@ namespace {
 constexpr std::size_t kFlagSamples = 32;
 
 struct Collection {
-  emu::SpinLock lock;
+  SpinLock lock;
   std::deque<Tally> tallies;
   std::map<std::string, Tally*> by_text;
   std::set<std::uint64_t> flags;
 };
 
-Collection& collection() { return emu::immortal<Collection>(); }
+Collection& collection() { return immortal<Collection>(); }
 
 struct Recent {
   FindingKey key;
@@ -109,7 +110,7 @@ void note_flag_location(std::uint64_t location) {
   collection().flags.insert(location);
 }
 
-Counters& counters() { return emu::immortal<Counters>(); }
+Counters& counters() { return immortal<Counters>(); }
 
 report::Report collect_report() {
   report::Report report;

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "detectors/order/timeline.h"
+#include "detectors/happens_before/timeline.h"
 #include "detectors/report/finding.h"
 
 namespace warpsan::detect {

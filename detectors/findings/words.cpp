@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "detectors/report/strings.h"
-#include "emu/core/bits.h"
+#include "emu/support/bits.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::detect {
 
@@ -133,7 +133,7 @@ std::string role_of(AccessClass type) {
 
 std::string name_of_lanes(std::uint32_t mask) {
   std::vector<std::string> runs;
-  for (const unsigned first : emu::SetBits(mask & ~(mask << 1))) {
+  for (const unsigned first : SetBits(mask & ~(mask << 1))) {
     const unsigned last = first + std::countr_one(mask >> first) - 1;
     runs.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
   }
@@ -142,7 +142,7 @@ std::string name_of_lanes(std::uint32_t mask) {
 
 std::string name_of(const emu::Object& object) {
   if (object.variable != nullptr) return name_of_variable(object, "");
-  return fmt::format("an allocation of {}", report::counted(object.size, "byte"));
+  return fmt::format("an allocation of {}", counted(object.size, "byte"));
 }
 
 std::string name_of_element(const emu::Object& object, std::uintptr_t address, std::size_t size) {
@@ -167,7 +167,7 @@ void add_object(report::Finding& finding, const emu::Object& object) {
     return;
   }
   if (object.allocated_at != nullptr) {
-    const std::string note = fmt::format("the memory, {}, was allocated here", report::counted(object.size, "byte"));
+    const std::string note = fmt::format("the memory, {}, was allocated here", counted(object.size, "byte"));
     finding.locations.push_back(locate({object.allocated_at}, "allocation", note));
   }
   if (object.freed && object.freed_at != nullptr)

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "detectors/findings/collector.h"
-#include "detectors/order/accessor.h"
+#include "detectors/happens_before/current_access.h"
 #include "detectors/report/finding.h"
 
 namespace warpsan::detect {

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <array>
 
-#include "detectors/report/errors.h"
-#include "detectors/report/files.h"
 #include "detectors/report/formats.h"
 #include "detectors/report/json_text.h"
 #include "detectors/report/names.h"
 #include "detectors/report/sources.h"
+#include "emu/support/files.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::report {
 namespace {

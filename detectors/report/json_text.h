@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "detectors/report/unicode.h"
+#include "emu/support/unicode.h"
 
 namespace warpsan::report {
 

@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "detectors/report/files.h"
 #include "detectors/report/formats.h"
 #include "detectors/report/names.h"
-#include "detectors/report/unicode.h"
+#include "emu/support/files.h"
+#include "emu/support/unicode.h"
 
 namespace warpsan::report {
 namespace {

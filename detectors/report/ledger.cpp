@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "detectors/report/names.h"
-#include "detectors/report/strings.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::report {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "detectors/report/errors.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::report {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "detectors/report/errors.h"
-#include "detectors/report/strings.h"
+#include "emu/abi/exit_status.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::report {
 namespace {
@@ -59,12 +59,12 @@ bool Outcome::complete() const {
 
 std::optional<int> Outcome::failure_status() const {
   const auto any = [&](Process::End end) { return std::ranges::count(processes, end, &Process::end) > 0; };
-  if (count(Severity::error) > 0 || any(Process::End::finding)) return kFindingsStatus;
-  if (any(Process::End::unsupported)) return kUnsupportedStatus;
-  if (any(Process::End::internal) || any(Process::End::unfinished)) return kInternalStatus;
+  if (count(Severity::error) > 0 || any(Process::End::finding)) return exit_status::kFindings;
+  if (any(Process::End::unsupported)) return exit_status::kUnsupported;
+  if (any(Process::End::internal) || any(Process::End::unfinished)) return exit_status::kInternal;
   const auto unstarted = std::ranges::find(processes, Process::End::unstarted, &Process::end);
   if (unstarted != processes.end()) return unstarted->status;
-  if (fails_as_unchecked()) return kFindingsStatus;
+  if (fails_as_unchecked()) return exit_status::kFindings;
   return std::nullopt;
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "detectors/report/strings.h"
-#include "detectors/report/unicode.h"
+#include "emu/support/strings.h"
+#include "emu/support/unicode.h"
 
 namespace warpsan::report {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "detectors/report/formats.h"
-#include "detectors/report/strings.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::report {
 namespace {

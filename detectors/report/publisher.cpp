@@ -10,8 +10,9 @@
 #include <random>
 #include <set>
 
-#include "detectors/report/errors.h"
-#include "detectors/report/files.h"
+#include "emu/abi/exit_status.h"
+#include "emu/support/files.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::report {
 namespace {
@@ -47,10 +48,10 @@ void add_reports_in(const std::string& folder, std::vector<std::string>& files) 
 
 }  // namespace
 
-Publisher::Publisher(const Options& options)
-    : output_(options.output), policy_(options.policy), directory_(working_directory()) {
+Publisher::Publisher(const OutputOptions& output, const PolicyOptions& policy, const std::string& trace_file)
+    : output_(output), policy_(policy), directory_(working_directory()) {
   std::set<std::string> taken;
-  for (const std::string& pattern : {output_.text, output_.json, output_.sarif, output_.junit, options.trace.file}) {
+  for (const std::string& pattern : {output_.text, output_.json, output_.sarif, output_.junit, trace_file}) {
     if (pattern.empty()) continue;
     const std::string path = path_for(pattern);
     require_writable(path);
@@ -116,7 +117,7 @@ std::optional<int> Publisher::publish(Outcome outcome) const {
   const std::string text = silent ? "" : to_text(outcome, style);
   if (!output_.text.empty()) save(path_for(output_.text), text);
   write_all(STDERR_FILENO, output_.text.empty() || !complaints.empty() ? complaints + text : "");
-  return status || complaints.empty() ? status : kUsageStatus;
+  return status || complaints.empty() ? status : exit_status::kUsage;
 }
 
 TextStyle style_for(int descriptor, const OutputOptions& output) {

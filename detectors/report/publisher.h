@@ -15,8 +15,8 @@ namespace warpsan::report {
 class Publisher {
  public:
   // Reads the suppressions and baseline and tries each output path, so that a mistake is refused before the run and
-  // not after it. Throws UsageError.
-  explicit Publisher(const Options& options);
+  // not after it. No report may take the place of `trace_file`, which may be empty. Throws UsageError.
+  Publisher(const OutputOptions& output, const PolicyOptions& policy, const std::string& trace_file);
 
   [[nodiscard]] const Policy& policy() const { return policy_; }
   // The working directory when the publisher was made.

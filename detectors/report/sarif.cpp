@@ -5,11 +5,11 @@
 #include <cctype>
 #include <filesystem>
 
-#include "detectors/report/files.h"
 #include "detectors/report/formats.h"
 #include "detectors/report/json_text.h"
 #include "detectors/report/names.h"
 #include "detectors/report/sources.h"
+#include "emu/support/files.h"
 
 namespace warpsan::report {
 namespace {

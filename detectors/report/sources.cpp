@@ -10,12 +10,12 @@
 #include <filesystem>
 #include <set>
 
-#include "detectors/report/errors.h"
 #include "detectors/report/expression.h"
-#include "detectors/report/files.h"
 #include "detectors/report/names.h"
-#include "detectors/report/strings.h"
-#include "detectors/report/unicode.h"
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
+#include "emu/support/unicode.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::report {
 namespace {

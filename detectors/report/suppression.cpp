@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#include "detectors/report/errors.h"
-#include "detectors/report/files.h"
 #include "detectors/report/names.h"
 #include "detectors/report/sources.h"
-#include "detectors/report/strings.h"
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::report {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "detectors/report/files.h"
 #include "detectors/report/formats.h"
 #include "detectors/report/names.h"
 #include "detectors/report/painter.h"
 #include "detectors/report/sources.h"
-#include "detectors/report/strings.h"
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::report {
 namespace {

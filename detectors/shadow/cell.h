@@ -9,8 +9,8 @@
 
 #include <atomic>
 
-#include "detectors/order/stamp.h"
-#include "detectors/order/watches.h"
+#include "detectors/happens_before/block_state.h"
+#include "detectors/happens_before/epoch.h"
 
 namespace warpsan::detect {
 
@@ -68,7 +68,7 @@ constexpr Stamp kSpilled = kLocked + site_bits(2);
 [[gnu::always_inline]] inline bool is_own(Stamp stamp, Stamp self) { return ((stamp ^ self) & ~kSiteBits) == 0; }
 
 // Whether the witnesses already stand for any thread of this block. `kind` is 0 or kAtomics.
-[[gnu::always_inline]] inline bool crowd_includes(Stamp read, const HotWatch& watch, Stamp kind, bool shared) {
+[[gnu::always_inline]] inline bool crowd_includes(Stamp read, const FastState& watch, Stamp kind, bool shared) {
   if (shared) return read >= watch.epoch && (read & kFlagBits) == (kBlockCrowd | kind);
   return ((read & kFlagBits) == (kGridCrowd | kind) && read >= watch.launch_floor) ||
          (read & (kTickBits | kFlagBits)) == (watch.now | kBlockCrowd | kind);
@@ -83,7 +83,7 @@ template <class Word>
 
 // These return false if the access needs more thought. They may have recorded it, which the next attempt will accept.
 
-[[gnu::always_inline]] inline bool try_read(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
+[[gnu::always_inline]] inline bool try_read(Cell& cell, const FastState& watch, Stamp self, bool shared) {
   Stamp read = shared ? cell.read : peek(cell);
   if (shared) {
     if (__builtin_expect_with_probability(read >= watch.epoch, true, 0.7)) return crowd_includes(read, watch, 0, true);
@@ -102,7 +102,7 @@ template <class Word>
 
 // For a relaxed atomic update whose result is dropped. Only a kernel that never releases has independent threads, and
 // there such an update has nothing else to do.
-[[gnu::always_inline]] inline bool try_shared_update(Cell& cell, const HotWatch& watch, Stamp self) {
+[[gnu::always_inline]] inline bool try_shared_update(Cell& cell, const FastState& watch, Stamp self) {
   if (cell.read >= watch.epoch) {
     return crowd_includes(cell.read, watch, kAtomics, true) ||
            (watch.independent_bits != 0 && is_own(cell.read ^ kAtomics, self));
@@ -112,7 +112,7 @@ template <class Word>
   return true;
 }
 
-[[gnu::always_inline]] inline bool try_write(Cell& cell, const HotWatch& watch, Stamp self, bool shared) {
+[[gnu::always_inline]] inline bool try_write(Cell& cell, const FastState& watch, Stamp self, bool shared) {
   const Stamp horizon = shared ? watch.epoch : watch.horizon;
   if (!shared) look_ahead(&cell);
   const Stamp read = try_lock(cell, shared);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "detectors/findings/races.h"
+#include "detectors/race/report.h"
 
 namespace warpsan::detect {
 

@@ -4,7 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <memory>
 
-#include "detectors/order/accessor.h"
+#include "detectors/happens_before/current_access.h"
 #include "detectors/shadow/cell.h"
 
 namespace warpsan::detect {

@@ -47,7 +47,7 @@ namespace warpsan::detect {
 }
 
 // The commonest case of the above: the block's second reader of a word.
-[[gnu::always_inline]] inline bool try_second_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp self,
+[[gnu::always_inline]] inline bool try_second_read(Cell& cell, Stamp& second, const FastState& watch, Stamp self,
                                                    bool shared) {
   Stamp read = peek(cell);
   if ((read & (kTickBits | kFlagBits)) != watch.now || ((read ^ self) & watch.independent_bits) == 0) return false;

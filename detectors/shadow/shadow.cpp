@@ -4,8 +4,8 @@
 #include <cstring>
 #include <mutex>
 
-#include "emu/core/observer.h"
-#include "emu/core/pages.h"
+#include "emu/core/events/hooks.h"
+#include "emu/core/memory/pages.h"
 
 namespace warpsan::detect {
 namespace {
@@ -39,7 +39,7 @@ void Shadow::add_plane(unsigned level) {
   if (cells(level) != nullptr) return;
   const std::size_t bytes = cell_count(level) * kBytesPerCell;
   void* plane = bytes < kMappedPlaneBytes ? std::calloc(bytes, 1) : emu::reserve_pages(bytes);
-  if (plane == nullptr) emu::observer::on_limit("there is no memory left for shadow memory");
+  if (plane == nullptr) emu::hooks::on_limit("there is no memory left for shadow memory");
   if (bytes_ <= kDenseObjectBytes + 4) emu::prefer_huge_pages(plane, bytes);
   planes_[level] = static_cast<Cell*>(plane);
 }

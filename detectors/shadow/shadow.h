@@ -12,7 +12,7 @@
 
 #include "detectors/shadow/cell.h"
 #include "detectors/shadow/history.h"
-#include "emu/core/spin_lock.h"
+#include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
 
@@ -107,7 +107,7 @@ class Shadow {
     Cell& cell = cells(Level)[index];
     if (peek(cell) != kSplit) {
       Slot slot{cell, seconds(Level)[index], try_lock(cell, one_worker_), address, kSize};
-      for (unsigned attempts = 0; slot.read == kLocked; slot.read = try_lock(cell, one_worker_)) emu::relax(attempts);
+      for (unsigned attempts = 0; slot.read == kLocked; slot.read = try_lock(cell, one_worker_)) relax(attempts);
       if (slot.read != kSplit && (!exact || (begin <= address && address + kSize <= end))) {
         visit(slot);
         unlock(cell, slot.read);
@@ -127,7 +127,7 @@ class Shadow {
   const std::size_t bytes_;
   bool one_worker_ = false;
   std::array<std::atomic<Cell*>, kLevels> planes_{};
-  emu::SpinLock lock_;
+  SpinLock lock_;
   std::unique_ptr<std::deque<History>> histories_;
   std::vector<History*> spare_histories_;
 };

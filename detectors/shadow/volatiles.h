@@ -9,7 +9,7 @@
 namespace warpsan::detect {
 
 // Only a kernel that never releases has independent threads. In any other, the access may pass on a release.
-[[gnu::always_inline]] inline bool try_volatile_read(Cell& cell, Stamp& second, const HotWatch& watch, Stamp self) {
+[[gnu::always_inline]] inline bool try_volatile_read(Cell& cell, Stamp& second, const FastState& watch, Stamp self) {
   if (watch.independent_bits == 0 ||
       !(is_defined_before(cell.write, watch.epoch) || is_own(cell.write & ~kVolatileWrite, self))) {
     return false;
@@ -27,7 +27,7 @@ namespace warpsan::detect {
   return true;
 }
 
-[[gnu::always_inline]] inline bool try_volatile_write(Cell& cell, const HotWatch& watch, Stamp self) {
+[[gnu::always_inline]] inline bool try_volatile_write(Cell& cell, const FastState& watch, Stamp self) {
   if (watch.independent_bits == 0 || (cell.read & ~kVolatileReads) >= watch.epoch || cell.write >= watch.epoch)
     return false;
   cell = {self | kVolatileWrite, 0};

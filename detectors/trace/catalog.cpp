@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "detectors/report/files.h"
-#include "detectors/report/strings.h"
-#include "detectors/report/unicode.h"
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
+#include "emu/support/unicode.h"
 
 namespace warpsan::trace {
 
@@ -20,19 +20,19 @@ const char* name_of(Space space) {
   return kNames.at(static_cast<std::size_t>(space));
 }
 
-Catalog::Catalog(const Database& database, std::vector<report::LineFilter> lines)
+Catalog::Catalog(const Database& database, std::vector<LineFilter> lines)
     : add_file_(database.prepare("INSERT INTO files VALUES (?, ?, ?)")),
       add_site_(database.prepare("INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?, ?, ?)")),
       add_object_(database.prepare("INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?)")),
       lines_(std::move(lines)),
-      sources_(report::working_directory()) {}
+      sources_(working_directory()) {}
 
 std::int64_t Catalog::file(const std::string& path) {
   const auto [entry, is_new] = files_.try_emplace(path, files_.size() + 1);
   if (is_new) {
     std::string text;
     for (const std::string& line : sources_.lines_of(path)) text += line + '\n';
-    add_file_.run(entry->second, report::to_utf8(path), report::to_utf8(text));
+    add_file_.run(entry->second, to_utf8(path), to_utf8(text));
   }
   return entry->second;
 }
@@ -47,14 +47,14 @@ Catalog::SiteRow Catalog::site(const emu::Frame* frame, const char* kind, const 
   report::Location place;
   if (shown != nullptr) place = {.file = shown->file, .line = shown->line, .column = shown->column};
   sources_.annotate(place);
-  const std::u32string line = report::decode(place.source);
+  const std::u32string line = decode(place.source);
   const std::string expression =
-      own == nullptr || place.character == 0 ? "" : report::encode(line.substr(place.character - 1, place.length));
+      own == nullptr || place.character == 0 ? "" : encode(line.substr(place.character - 1, place.length));
   add_site_.run(++site_count_, kind, shown != nullptr ? Row(file(place.file)) : Row(), place.line, place.column,
                 shown != nullptr ? shown->function : "", expression, position);
-  entry->second = {site_count_, lines_.empty() || std::ranges::any_of(lines_, [&](const report::LineFilter& filter) {
+  entry->second = {site_count_, lines_.empty() || std::ranges::any_of(lines_, [&](const LineFilter& filter) {
                                   return filter.lines.contains(place.line) &&
-                                         (filter.file.empty() || report::matches_path(filter.file, place.file));
+                                         (filter.file.empty() || matches_path(filter.file, place.file));
                                 })};
   return entry->second;
 }

@@ -7,10 +7,10 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "detectors/report/options.h"
 #include "detectors/report/sources.h"
 #include "detectors/trace/database.h"
-#include "emu/core/memory.h"
+#include "detectors/trace/options.h"
+#include "emu/core/memory/objects.h"
 
 namespace warpsan::trace {
 
@@ -23,7 +23,7 @@ class Catalog {
     bool passes_line_filter = true;
   };
 
-  Catalog(const Database& database, std::vector<report::LineFilter> lines);
+  Catalog(const Database& database, std::vector<LineFilter> lines);
 
   // The innermost frame of the user's; or of `fallback`, if all of `frame` is a library's. `kind` must be a literal.
   SiteRow site(const emu::Frame* frame, const char* kind, const emu::Frame* fallback = nullptr,
@@ -42,7 +42,7 @@ class Catalog {
   std::int64_t variable_row(const emu::Variable& variable, std::size_t size);
 
   Statement add_file_, add_site_, add_object_;
-  std::vector<report::LineFilter> lines_;
+  std::vector<LineFilter> lines_;
   report::Sources sources_;
   std::map<std::string, std::int64_t> files_;
   std::map<std::tuple<const emu::Frame*, const char*, const emu::Frame*, std::uint32_t>, SiteRow> sites_;

@@ -1,18 +1,18 @@
 #include <algorithm>
 #include <cstring>
 
-#include "detectors/report/strings.h"
 #include "detectors/trace/recording.h"
 #include "detectors/trace/values.h"
-#include "emu/core/bits.h"
-#include "emu/core/device_calls.h"
-#include "emu/core/warp_names.h"
+#include "emu/core/instructions/device_calls.h"
+#include "emu/core/scheduler/warp_names.h"
+#include "emu/support/bits.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::trace {
 namespace {
 
-bool admits(const std::vector<report::Span>& filter, std::uint64_t number) {
-  return filter.empty() || std::ranges::any_of(filter, [&](const report::Span& span) { return span.contains(number); });
+bool admits(const std::vector<Span>& filter, std::uint64_t number) {
+  return filter.empty() || std::ranges::any_of(filter, [&](const Span& span) { return span.contains(number); });
 }
 
 const char* kind_of(emu::SiteKind kind) {
@@ -73,7 +73,7 @@ void Recording::barrier(const emu::Block& block, std::span<emu::Lane* const> wai
 
 void Recording::warp_primitive(const emu::Lane* warp, std::uint32_t members) {
   ++meeting_count_;
-  for (const unsigned index : emu::SetBits(members)) {
+  for (const unsigned index : SetBits(members)) {
     const emu::Lane& lane = warp[index];
     const WarpOp op = lane.warp_op;
     std::optional<Event> event = event_at(lane, *lane.site, emu::short_name(op));
@@ -89,7 +89,7 @@ void Recording::warp_primitive(const emu::Lane* warp, std::uint32_t members) {
     }
     if (op >= WarpOp::shuffle_index && op <= WarpOp::shuffle_xor) {
       event->source = emu::shuffle_source(lane);
-      if (!emu::has_bit(members, *event->source)) event->result = {};
+      if (!has_bit(members, *event->source)) event->result = {};
     }
     add(*event);
   }
@@ -113,7 +113,7 @@ Recording::Place Recording::place_of(emu::Lane& lane, const void* address, std::
 
 void Recording::add_variable(Launch& launch, const emu::Binding& binding, const char* relation, const Place& place) {
   if (!launch.variables.emplace(binding.declared, binding.name, relation, place.space, place.object).second) return;
-  const auto matches = [&](const std::string& pattern) { return report::matches_pattern(pattern, binding.name); };
+  const auto matches = [&](const std::string& pattern) { return matches_pattern(pattern, binding.name); };
   if (place.object && std::ranges::any_of(options_.variables, matches)) launch.chosen_objects.insert(*place.object);
   if (store_.is_full()) return;
   const bool uniform = place.object && (binding.flags & emu::Binding::kUniform) != 0;

@@ -6,11 +6,11 @@
 
 #include <mutex>
 
-#include "detectors/report/endings.h"
-#include "detectors/report/errors.h"
-#include "detectors/report/files.h"
-#include "detectors/report/run.h"
+#include "detectors/session/exit_handlers.h"
+#include "detectors/session/run.h"
 #include "detectors/trace/recording.h"
+#include "emu/abi/exit_status.h"
+#include "emu/support/files.h"
 
 namespace warpsan::trace {
 namespace {
@@ -21,7 +21,8 @@ constexpr std::chrono::seconds kPatience(5);
 // Takes turns at the recording, and gives it up, but not the run, if the file fails.
 class Recorder final : public emu::Listener {
  public:
-  Recorder(std::string path, const report::Options& options) : path_(std::move(path)), recording_(path_, options) {}
+  Recorder(std::string path, const session::Options& options)
+      : path_(std::move(path)), recording_(path_, options.trace, options.seed) {}
 
   template <typename Work>
   void record(Work work) {
@@ -45,8 +46,7 @@ class Recorder final : public emu::Listener {
       if (!stopped_) work(recording_);
     } catch (const DatabaseError& error) {
       stop();
-      report::write_all(STDERR_FILENO,
-                        fmt::format("warpsan: error: the trace '{}' ends here: {}\n", path_, error.what()));
+      write_all(STDERR_FILENO, fmt::format("warpsan: error: the trace '{}' ends here: {}\n", path_, error.what()));
     }
   }
 
@@ -94,16 +94,16 @@ Recorder* recorder = nullptr;  // never destroyed: the report comes after every 
 
 }  // namespace
 
-void start_recording(const report::Options& options) {
+void start_recording(const session::Options& options) {
   if (options.trace.file.empty()) return;
-  const std::string path = report::expand_placeholders(options.trace.file);
+  const std::string path = expand_placeholders(options.trace.file);
   try {
     emu::listener = recorder = new Recorder(path, options);
   } catch (const std::runtime_error& error) {
-    report::write_all(STDERR_FILENO, fmt::format("warpsan: error: cannot record '{}': {}\n", path, error.what()));
-    report::exit_silently(report::kUsageStatus);
+    write_all(STDERR_FILENO, fmt::format("warpsan: error: cannot record '{}': {}\n", path, error.what()));
+    session::exit_silently(exit_status::kUsage);
   }
-  report::on_published([](const report::Outcome& outcome) { recorder->finish(outcome); });
+  session::on_published([](const report::Outcome& outcome) { recorder->finish(outcome); });
   // An SQLite connection must not cross a fork.
   pthread_atfork(nullptr, nullptr, [] { recorder->stop(); });
 }

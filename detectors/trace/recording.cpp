@@ -5,22 +5,22 @@
 
 #include <algorithm>
 
-#include "detectors/report/files.h"
 #include "detectors/report/formats.h"
-#include "detectors/report/strings.h"
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::trace {
 namespace {
 
-std::string describe(const report::Span& span) {
+std::string describe(const Span& span) {
   return span.first == span.last ? std::to_string(span.first) : fmt::format("{}-{}", span.first, span.last);
 }
 std::string describe(const std::string& pattern) { return pattern; }
-std::string describe(const report::LineFilter& filter) {
+std::string describe(const LineFilter& filter) {
   return (filter.file.empty() ? "" : filter.file + ':') + describe(filter.lines);
 }
 
-std::string describe_filters(const report::TraceOptions& options) {
+std::string describe_filters(const TraceOptions& options) {
   std::string text;
   const auto add = [&](std::string_view name, const auto& values) {
     for (const auto& value : values)
@@ -57,9 +57,9 @@ std::size_t bytes_in(const emu::Extent& extent) { return extent.width * extent.h
 
 }  // namespace
 
-Recording::Recording(const std::string& path, const report::Options& options)
-    : options_(options.trace),
-      directory_(report::working_directory()),
+Recording::Recording(const std::string& path, const TraceOptions& options, std::uint64_t seed)
+    : options_(options),
+      directory_(working_directory()),
       store_(path, options_.limit_bytes),
       catalog_(store_.database(), options_.lines),
       add_call_(store_.database().prepare("INSERT INTO calls VALUES (?, ?, ?, ?, NULL)")),
@@ -73,8 +73,8 @@ Recording::Recording(const std::string& path, const report::Options& options)
       add_transfer_(store_.database().prepare("INSERT INTO transfers VALUES (?, ?, ?, ?, ?, ?, ?)")),
       add_variable_(store_.database().prepare("INSERT INTO variables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")),
       add_event_(store_.database().prepare("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")) {
-  store_.set("program", report::expand_placeholders("%e"));
-  store_.set("seed", std::to_string(options.seed));
+  store_.set("program", expand_placeholders("%e"));
+  store_.set("seed", std::to_string(seed));
   store_.set("directory", directory_);
   store_.set("filters", describe_filters(options_));
   store_.commit();
@@ -123,7 +123,7 @@ void Recording::begin(const emu::Operation& operation, const emu::Execution* exe
     bytes = launch.dynamic_shared_bytes;
     shape = {execution->serial, launch.grid.x,  launch.grid.y, launch.grid.z,
              launch.block.x,    launch.block.y, launch.block.z};
-    const auto matches = [&](const std::string& pattern) { return report::matches_kernel(pattern, name); };
+    const auto matches = [&](const std::string& pattern) { return matches_kernel(pattern, name); };
     launches_[&operation] = {.id = id,
                              .site = site != nullptr ? site->frame : nullptr,
                              .wanted = options_.kernels.empty() || std::ranges::any_of(options_.kernels, matches)};
@@ -169,9 +169,9 @@ void Recording::finish(const report::Outcome& outcome) {
   store_.set("report", report::to_json(outcome, directory_));
   store_.commit();
   if (!store_.is_full()) return;
-  report::write_all(STDERR_FILENO,
-                    "warpsan: note: the trace reached its size limit and lacks later events; raise --trace-limit, or "
-                    "narrow it with --trace-kernel or --trace-block\n");
+  write_all(STDERR_FILENO,
+            "warpsan: note: the trace reached its size limit and lacks later events; raise --trace-limit, or "
+            "narrow it with --trace-kernel or --trace-block\n");
 }
 
 }  // namespace warpsan::trace

@@ -4,17 +4,18 @@
 #include <chrono>
 #include <set>
 
-#include "detectors/order/watches.h"
+#include "detectors/happens_before/block_state.h"
 #include "detectors/report/outcome.h"
 #include "detectors/trace/catalog.h"
+#include "detectors/trace/options.h"
 #include "detectors/trace/store.h"
-#include "emu/core/listener.h"
+#include "emu/core/events/observer.h"
 
 namespace warpsan::trace {
 
 class Recording {
  public:
-  Recording(const std::string& path, const report::Options& options);
+  Recording(const std::string& path, const TraceOptions& options, std::uint64_t seed);
 
   // recording.cpp: what the host queues
   void begin(const detect::Call& call);
@@ -83,7 +84,7 @@ class Recording {
   void add(const Event& event, std::uint64_t block, unsigned thread, std::int64_t phase);
   void flush_write();
 
-  report::TraceOptions options_;
+  TraceOptions options_;
   std::string directory_;
   Store store_;
   Catalog catalog_;

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "detectors/report/files.h"
 #include "detectors/trace/schema.h"
+#include "emu/support/files.h"
 
 namespace warpsan::trace {
 namespace {
@@ -15,10 +15,10 @@ constexpr std::uint64_t kRowsPerLook = 128;
 constexpr std::uint64_t kRowsPerCommit = 32768;
 
 Database create(const std::string& path) {
-  if (report::is_stream(path)) throw DatabaseError("a trace must be an ordinary file");
+  if (is_stream(path)) throw DatabaseError("a trace must be an ordinary file");
   std::error_code ignored;
   std::filesystem::remove(path + "-journal", ignored);
-  report::write_file(path, "");
+  write_file(path, "");
   Database database(path, Database::Mode::create);
   // Nothing reaches the file between commits, so it is whole at almost any moment, even without its journal.
   database.execute(fmt::format(R"(PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF; PRAGMA busy_timeout = 60000;

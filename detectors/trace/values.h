@@ -2,7 +2,7 @@
 #pragma once
 
 #include "detectors/trace/database.h"
-#include "emu/core/listener.h"
+#include "emu/core/events/observer.h"
 
 namespace warpsan::trace {
 

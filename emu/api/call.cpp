@@ -8,7 +8,8 @@
 #include <new>
 #include <vector>
 
-#include "emu/core/api_events.h"
+#include "emu/api/unread_errors.h"
+#include "emu/core/events/hooks.h"
 
 namespace warpsan::api {
 namespace {
@@ -100,7 +101,7 @@ HostThread& host_thread() {
 
 void fail(cudaError_t error, std::string explanation) { throw Failure{error, std::move(explanation)}; }
 
-void unsupported(std::string_view feature) { emu::observer::on_unsupported(feature, host_thread().site); }
+void unsupported(std::string_view feature) { emu::hooks::on_unsupported(feature, host_thread().site); }
 
 cudaError_t run_call(const char* api, AfterDeviceFailure after_failure, void (*invoke)(void*), void* body) {
   HostThread& thread = host_thread();
@@ -190,6 +191,6 @@ void warpsan::emu::report_unread_errors() {
     for (api::DroppedError& error : std::exchange(thread.readable, {})) add_once(errors.overwritten, std::move(error));
   }
   for (const api::DroppedError& error : std::exchange(errors.overwritten, {})) {
-    observer::on_unread_error(error.api, cudaGetErrorName(error.failure.error), error.failure.explanation, error.site);
+    hooks::on_unread_error(error.api, cudaGetErrorName(error.failure.error), error.failure.explanation, error.site);
   }
 }

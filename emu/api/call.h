@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "emu/core/queue.h"
+#include "emu/core/streams/queue.h"
 
 namespace warpsan::api {
 

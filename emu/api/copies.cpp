@@ -8,7 +8,7 @@
 #include "emu/api/arrays.h"
 #include "emu/api/devices.h"
 #include "emu/api/ordering.h"
-#include "emu/core/api_events.h"
+#include "emu/core/events/hooks.h"
 
 namespace warpsan::api {
 namespace {
@@ -42,7 +42,7 @@ void require_rows(const emu::Region& region, const emu::Extent& extent) {
 
 void require_reachable(const emu::Region& region, const char* otherwise) {
   if (space_of(region) != Space::none) return;
-  emu::observer::on_bad_api_pointer(host_thread().api, region.start, otherwise, host_thread().site);
+  emu::hooks::on_bad_api_pointer(host_thread().api, region.start, otherwise, host_thread().site);
   fail_as_reported(cudaErrorInvalidValue);
 }
 

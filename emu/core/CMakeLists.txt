@@ -1,6 +1,9 @@
-add_library(warpsan_core OBJECT
-  barriers.cpp block.cpp device_calls.cpp execution.cpp listener.cpp memory.cpp pages.cpp printf.cpp program.cpp
-  queue.cpp stacks.cpp sweeps.cpp warps.cpp)
-target_compile_options(warpsan_core PUBLIC -fno-semantic-interposition -fno-plt -ftls-model=initial-exec -Wno-missing-field-initializers)
-target_link_libraries(warpsan_core PUBLIC Boost::context TBB::tbb Threads::Threads)
-target_link_libraries(warpsan_runtime PRIVATE warpsan_core)
+# One target, so that the compiler sees the scheduler and its callers together.
+warpsan_runtime_part(warpsan_core
+  SOURCES memory/modules.cpp memory/objects.cpp memory/pages.cpp
+          device/device.cpp
+          scheduler/barriers.cpp scheduler/block.cpp scheduler/execution.cpp scheduler/stacks.cpp scheduler/warps.cpp
+          scheduler/work_item_loop.cpp
+          instructions/atomics.cpp instructions/debug_calls.cpp instructions/device_calls.cpp instructions/printf.cpp
+          streams/queue.cpp
+  USES warpsan_support Boost::context TBB::tbb Threads::Threads)

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "detectors/report/files.h"
+#include "emu/support/files.h"
 #include "tools/warpsan/dependencies.h"
 #include "tools/warpsan/diagnostics.h"
 #include "tools/warpsan/failure.h"
@@ -22,7 +22,7 @@ class Flags : public testing::Test {
 
   static void touch(const fs::path& path, std::string_view content = "") {
     fs::create_directories(fs::absolute(path).parent_path());
-    report::write_file(path, content);
+    warpsan::write_file(path, content);
   }
 
   static Request parse(const std::string& line) { return parse_request(split_like_shell(line + " a.cu")); }

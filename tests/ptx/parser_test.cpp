@@ -1,4 +1,4 @@
-#include "emu/ptx/parser.h"
+#include "emu/compiler/ptx/parser.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "detectors/order/clock.h"
+#include "detectors/happens_before/vector_clock.h"
 
 #include <gtest/gtest.h>
 

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "detectors/findings/race_listener.h"
+#include "detectors/race/race_listener.h"
 #include "tests/reference/program.h"
 
 using namespace reference;

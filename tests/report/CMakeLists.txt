@@ -4,10 +4,9 @@ set_target_properties(report_fake_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${
 
 add_executable(report_actor actor.cpp)
 target_link_libraries(report_actor PRIVATE report_fake_runtime Threads::Threads)
-target_compile_options(report_actor PRIVATE -Wno-missing-field-initializers)
 
 add_executable(report_test options_test.cpp policy_test.cpp text_test.cpp)
-target_link_libraries(report_test PRIVATE warpsan_report GTest::gmock GTest::gtest_main)
+target_link_libraries(report_test PRIVATE warpsan_options GTest::gmock GTest::gtest_main)
 add_test(NAME report.library COMMAND report_test)
 
 add_executable(report_helper_test helper_test.cpp)

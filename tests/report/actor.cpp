@@ -14,12 +14,13 @@
 #include <string>
 #include <thread>
 
-#include "detectors/report/run.h"
+#include "detectors/session/run.h"
 #include "tests/report/fake_runtime.h"
 
 namespace {
 
 namespace report = warpsan::report;
+namespace session = warpsan::session;
 
 struct Farewell {
   bool armed = false;
@@ -79,14 +80,14 @@ void act(const std::string& step) {
          while (true) pause();
        }},
       {"unsupported",
-       [] { report::end_run(report::Ending::unsupported, "cuFoo is missing", {.file = "kernel.cu", .line = 2}); }},
+       [] { session::end_run(session::Ending::unsupported, "cuFoo is missing", {.file = "kernel.cu", .line = 2}); }},
       {"expected-race",
        [] {
          WarpsanWatch* watch = warpsan_watch_begin();
          race(1);
          warpsan_watch_end(watch, [](const WarpsanFinding*, void*) { return true; }, nullptr);
        }},
-      {"stop", [] { report::end_run(report::Ending::findings); }},
+      {"stop", [] { session::end_run(session::Ending::findings); }},
       {"fork-exit", [] { in_child([] { std::exit(0); }); }},
       {"fork-abort", [] { in_child([] { std::abort(); }); }},
       {"fork-race",

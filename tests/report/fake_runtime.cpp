@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <mutex>
 
-#include "detectors/report/run.h"
+#include "detectors/session/run.h"
 
 namespace fake_runtime {
 namespace {
 
 namespace report = warpsan::report;
+namespace session = warpsan::session;
 
 struct State {
   std::mutex mutex;
@@ -22,7 +23,7 @@ State& state() {
 }
 
 __attribute__((constructor)) void load() {
-  report::begin_run([] {
+  session::begin_run([] {
     const std::scoped_lock lock(state().mutex);
     return state().report;
   });

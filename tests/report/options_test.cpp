@@ -1,14 +1,15 @@
 #include <filesystem>
 
-#include "detectors/report/option_table.h"
-#include "detectors/report/strings.h"
+#include "detectors/session/options/option_table.h"
+#include "emu/support/strings.h"
 #include "tests/report/scratch.h"
 
-namespace warpsan::report {
+namespace warpsan::session {
 namespace {
 
+using report::is_refused_with;
 using testing::ElementsAre;
-using OptionsTest = Scratch;
+using OptionsTest = report::Scratch;
 
 TEST_F(OptionsTest, AnyValueSurvivesTheEnvironment) {
   const std::vector<Setting> settings = {{"json", "a b/\"c\" 'd' \\ #e:seed=3\n\xE9.json"},
@@ -46,12 +47,12 @@ TEST_F(OptionsTest, BadValuesNameTheOptionAndTheValue) {
 }
 
 TEST_F(OptionsTest, ChecksAreChosenOrOmitted) {
-  EXPECT_THAT(load_options({{"checks", "-race"}}).policy.omitted_checks, ElementsAre(Kind::race));
-  EXPECT_THAT(load_options({{"checks", "all,-api-error"}}).policy.omitted_checks, ElementsAre(Kind::api_error));
+  EXPECT_THAT(load_options({{"checks", "-race"}}).policy.omitted_checks, ElementsAre(report::Kind::race));
+  EXPECT_THAT(load_options({{"checks", "all,-api-error"}}).policy.omitted_checks, ElementsAre(report::Kind::api_error));
   const Options chosen = load_options({{"checks", "race,leak"}});
   EXPECT_TRUE(chosen.leaks);
-  EXPECT_FALSE(chosen.policy.omitted_checks.contains(Kind::race));
-  EXPECT_TRUE(chosen.policy.omitted_checks.contains(Kind::misaligned));
+  EXPECT_FALSE(chosen.policy.omitted_checks.contains(report::Kind::race));
+  EXPECT_TRUE(chosen.policy.omitted_checks.contains(report::Kind::misaligned));
 }
 
 TEST_F(OptionsTest, CommandLineBeatsEnvironmentBeatsTheNearestFile) {
@@ -99,4 +100,4 @@ TEST_F(OptionsTest, WritingFollowsLinksAndLeavesNothingBehind) {
 }
 
 }  // namespace
-}  // namespace warpsan::report
+}  // namespace warpsan::session

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "detectors/report/publisher.h"
+#include "emu/abi/exit_status.h"
 #include "tests/report/scratch.h"
 
 namespace warpsan::report {
@@ -105,7 +106,7 @@ TEST_F(PolicyTest, OnlyNewFindingsFailAgainstABaseline) {
   write_file("base.json", to_json(old, folder));
 
   const Outcome grown = judged({.baseline = "base.json"}, {race(2), race(4)});
-  EXPECT_EQ(grown.failure_status(), kFindingsStatus);
+  EXPECT_EQ(grown.failure_status(), exit_status::kFindings);
   EXPECT_THAT(to_text(grown, {}), HasSubstr("1 error (1 in the baseline)"));
 }
 
@@ -161,7 +162,7 @@ TEST_F(PolicyTest, ABadReportIsRefusedByName) {
 
 TEST_F(PolicyTest, AProgramThatDidNotRunNeverPasses) {
   const Outcome killed{.processes = {{.end = Process::End::unfinished}}};
-  EXPECT_EQ(killed.failure_status(), kInternalStatus);
+  EXPECT_EQ(killed.failure_status(), exit_status::kInternal);
   const Outcome unbuilt{.processes = {{.end = Process::End::unstarted, .status = 65, .reason = "it does not compile"}}};
   EXPECT_EQ(unbuilt.failure_status(), 65);
   EXPECT_THAT(to_text(unbuilt, {}), HasSubstr("the program was not checked: it does not compile"));

@@ -8,9 +8,9 @@
 #include <filesystem>
 #include <string>
 
-#include "detectors/report/errors.h"
-#include "detectors/report/files.h"
 #include "detectors/report/sources.h"
+#include "emu/support/files.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::report {
 

@@ -6,5 +6,5 @@ add_library(warpsan_trace_views STATIC
   element_history.cpp html.cpp memory_homes.cpp perfetto.cpp racing_pair.cpp steps.cpp summary.cpp trace_file.cpp
   views.cpp warp_history.cpp)
 target_link_libraries(warpsan_trace_views
-  PUBLIC warpsan_trace_store warpsan_report PRIVATE Boost::headers nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PUBLIC warpsan_trace_store warpsan_options PRIVATE Boost::headers nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_options(warpsan_trace_views PRIVATE -O1)

@@ -4,14 +4,12 @@
 #include <algorithm>
 #include <set>
 
-#include "detectors/report/option_table.h"
-#include "detectors/report/strings.h"
+#include "detectors/session/options/option_table.h"
+#include "emu/support/strings.h"
 #include "tools/trace/views.h"
 
 namespace warpsan::trace {
 namespace {
-
-using report::UsageError;
 
 // No object is this large, and products of such numbers still fit.
 constexpr std::uint64_t kLargestIndex = std::uint64_t{1} << 40U;
@@ -30,13 +28,13 @@ struct Bytes {
 };
 
 Question parse(const std::string& element) {
-  const std::vector<std::string_view> parts = report::split(element, '[');
-  Question question{std::string(report::trim(parts.front())), {}};
+  const std::vector<std::string_view> parts = split(element, '[');
+  Question question{std::string(trim(parts.front())), {}};
   for (std::size_t part = 1; part < parts.size(); ++part) {
-    std::string_view index = report::trim(parts[part]);
+    std::string_view index = trim(parts[part]);
     if (!index.ends_with(']')) throw UsageError(fmt::format("expected an element such as tile[3], not '{}'", element));
     index.remove_suffix(1);
-    question.indices.push_back(static_cast<std::int64_t>(report::parse_number(report::trim(index), kLargestIndex)));
+    question.indices.push_back(static_cast<std::int64_t>(session::parse_number(trim(index), kLargestIndex)));
   }
   return question;
 }
@@ -48,7 +46,7 @@ Bytes bytes_of(const Question& question, Id id, const Object& object, const Alia
   const std::vector<std::int64_t>& extents =
       view.name == object.name && !object.extents.empty() ? object.extents : flat;
   if (question.indices.size() > extents.size()) {
-    throw UsageError(fmt::format("'{}' has {}", question.name, report::counted(extents.size(), "dimension")));
+    throw UsageError(fmt::format("'{}' has {}", question.name, counted(extents.size(), "dimension")));
   }
   std::int64_t stride = std::max<std::int64_t>(view.element_size, 1);
   for (std::size_t rank = 1; rank < extents.size(); ++rank) stride *= extents[rank];
@@ -80,8 +78,7 @@ std::set<Bytes> resolve(const TraceFile& trace, const Selection& selection, cons
   }
   if (!found.empty()) return found;
   throw UsageError(fmt::format("the trace has no memory called '{}'{}; --memory lists allocations by number",
-                               question.name,
-                               names.empty() ? "" : ", only " + report::listed({names.begin(), names.end()})));
+                               question.name, names.empty() ? "" : ", only " + listed({names.begin(), names.end()})));
 }
 
 class History {

@@ -6,11 +6,11 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <set>
 
-#include "detectors/report/files.h"
 #include "detectors/report/formats.h"
 #include "detectors/report/json_text.h"
 #include "detectors/report/names.h"
-#include "detectors/report/strings.h"
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
 #include "tools/trace/racing_pair.h"
 #include "tools/trace/steps.h"
 #include "tools/trace/views.h"
@@ -95,8 +95,8 @@ class Page {
                  {"files", Json::object()},
                  {"sites", Json::object()}};
     for (const auto& [id, file] : trace_.files) {
-      data["files"][std::to_string(id)] = {{"path", report::display_path(file.path, trace_.setting("directory"))},
-                                           {"lines", report::split_lines(file.text)}};
+      data["files"][std::to_string(id)] = {{"path", display_path(file.path, trace_.setting("directory"))},
+                                           {"lines", split_lines(file.text)}};
     }
     for (const auto& [id, site] : trace_.sites) {
       data["sites"][std::to_string(id)] = {{"kind", site.kind}, {"file", site.file}, {"line", site.line}};
@@ -139,7 +139,7 @@ class Page {
     }
     if (left_out == 0) return;
     notes_.push_back(fmt::format("this page leaves out {}; --launch, --kernel and --block choose what it holds",
-                                 report::counted(left_out, "event")));
+                                 counted(left_out, "event")));
   }
 
   void warm(const Event& access) {
@@ -235,7 +235,7 @@ std::string as_script_content(const std::string& json) {
 }  // namespace
 
 std::string html_page(const TraceFile& trace, const Selection& selection, const std::string& assets) {
-  const auto asset = [&](const char* name) { return report::read_file(assets + '/' + name); };
+  const auto asset = [&](const char* name) { return read_file(assets + '/' + name); };
   return fmt::format(fmt::runtime(asset("page.html")), fmt::arg("style", asset("page.css")),
                      fmt::arg("script", asset("picture.js") + asset("page.js")),
                      fmt::arg("data", as_script_content(report::json_text(Page(trace, selection).data(), -1))));

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "detectors/report/strings.h"
+#include "emu/support/strings.h"
 #include "tools/trace/views.h"
 
 namespace warpsan::trace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "detectors/report/option_table.h"
+#include "detectors/session/options/option_table.h"
 
 namespace warpsan::trace {
 namespace {
@@ -19,7 +19,7 @@ bool is_access(const report::Location& location) {
 std::optional<std::int64_t> detail(const report::Finding& finding, const std::string& key) {
   const auto found = finding.details.find(key);
   if (found == finding.details.end()) return std::nullopt;
-  return report::parse_number(found->second);
+  return session::parse_number(found->second);
 }
 
 // `side` starts the keys of the details that say who made the access.

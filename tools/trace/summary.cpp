@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "detectors/report/names.h"
-#include "detectors/report/strings.h"
+#include "emu/support/strings.h"
 #include "tools/trace/views.h"
 
 namespace warpsan::trace {
 namespace {
-
-using report::counted;
 
 std::string totals(const TraceFile& trace) {
   const auto count = [&](std::string_view kind) {
@@ -32,7 +30,7 @@ std::string details(const Operation& operation) {
   if (operation.kind != "launch") return operation.bytes == 0 ? "" : counted(operation.bytes, "byte");
   std::string text = fmt::format("grid {}, block {}, ", operation.grid.text(), operation.block.text());
   text += operation.detail == "filtered out" ? operation.detail : counted(operation.events, "event");
-  if (operation.dropped > 0) text += fmt::format(", {} dropped", report::grouped(operation.dropped));
+  if (operation.dropped > 0) text += fmt::format(", {} dropped", grouped(operation.dropped));
   return operation.ended ? text : text + ", did not end";
 }
 

@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "detectors/report/errors.h"
-#include "detectors/report/files.h"
 #include "detectors/report/formats.h"
-#include "detectors/report/strings.h"
 #include "detectors/trace/schema.h"
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::trace {
 namespace {
@@ -20,18 +20,17 @@ constexpr std::int64_t kMostThreads = 1024;
 Database open(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) {
-    throw report::UsageError(fmt::format("cannot read '{}': {}", path, error ? error.message() : "it is not a file"));
+    throw UsageError(fmt::format("cannot read '{}': {}", path, error ? error.message() : "it is not a file"));
   }
   // An absolute path cannot be taken for one of SQLite's special names.
   Database database(std::filesystem::absolute(path), Database::Mode::read);
   if (database.number("PRAGMA application_id") != kApplicationId) {
-    throw report::UsageError(fmt::format("'{}' is not a warpsan trace; 'warpsan run --trace FILE' records one", path));
+    throw UsageError(fmt::format("'{}' is not a warpsan trace; 'warpsan run --trace FILE' records one", path));
   }
   const std::int64_t version = database.number("PRAGMA user_version");
   if (version != kSchemaVersion) {
-    throw report::UsageError(fmt::format("'{}' is a version {} trace, and this warpsan reads version {}{}", path,
-                                         version, kSchemaVersion,
-                                         version > kSchemaVersion ? "; use a newer warpsan" : ""));
+    throw UsageError(fmt::format("'{}' is a version {} trace, and this warpsan reads version {}{}", path, version,
+                                 kSchemaVersion, version > kSchemaVersion ? "; use a newer warpsan" : ""));
   }
   return database;
 }
@@ -55,7 +54,7 @@ Shape shape_in(const Statement& row, int column) {
 std::vector<std::int64_t> extents_in(const std::string& text) {
   std::vector<std::int64_t> extents;
   if (text.empty()) return extents;
-  for (const std::string_view part : report::split(text, ',')) {
+  for (const std::string_view part : split(text, ',')) {
     extents.push_back(std::max<std::int64_t>(std::strtoll(std::string(part).c_str(), nullptr, 10), 1));
   }
   return extents;

@@ -5,20 +5,17 @@
 
 #include <algorithm>
 
-#include "detectors/report/option_table.h"
 #include "detectors/report/painter.h"
-#include "detectors/report/strings.h"
+#include "detectors/session/options/option_table.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::trace {
-
-using report::counted;
-using report::UsageError;
 
 std::vector<const Operation*> Selection::launches(const TraceFile& trace) const {
   std::vector<const Operation*> chosen;
   for (const auto& [id, operation] : trace.operations) {
     if (operation.kind != "launch" || launch.value_or(operation.launch) != operation.launch) continue;
-    if (kernel.empty() || report::matches_kernel(kernel, trace.title(operation))) chosen.push_back(&operation);
+    if (kernel.empty() || matches_kernel(kernel, trace.title(operation))) chosen.push_back(&operation);
   }
   if (chosen.empty() && (launch || !kernel.empty())) {
     throw UsageError(fmt::format("the trace has no launch{}{}", launch ? fmt::format(" {}", *launch) : "",
@@ -31,11 +28,11 @@ std::optional<std::int64_t> Selection::block_number(const Operation& launch) con
   if (block.empty()) return std::nullopt;
   std::string bare = block;
   std::erase_if(bare, [](char next) { return next == '(' || next == ')' || next == ' '; });
-  const std::vector<std::string_view> parts = report::split(bare, ',');
+  const std::vector<std::string_view> parts = split(bare, ',');
   if (parts.size() > launch.grid.size.size()) throw UsageError(fmt::format("'{}' is not a block", block));
   std::int64_t number = 0;
   for (std::size_t axis = parts.size(); axis-- > 0;) {
-    const auto index = static_cast<std::int64_t>(report::parse_number(parts[axis], INT32_MAX));
+    const auto index = static_cast<std::int64_t>(session::parse_number(parts[axis], INT32_MAX));
     if (parts.size() > 1 && index >= launch.grid.size.at(axis)) return launch.grid.count();  // no block has it
     number = number * launch.grid.size.at(axis) + index;
   }
@@ -81,7 +78,7 @@ std::string to_text(const Table& table, std::size_t first_right) {
 }
 
 std::string rows_left_out(std::uint64_t rows) {
-  return rows == 0 ? "" : fmt::format("  ... and {} more; --limit 0 shows all\n", report::grouped(rows));
+  return rows == 0 ? "" : fmt::format("  ... and {} more; --limit 0 shows all\n", grouped(rows));
 }
 
 std::string heading(const TraceFile& trace, const Operation& launch) {

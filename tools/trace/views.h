@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "detectors/report/options.h"
+#include "detectors/trace/options.h"
 #include "tools/trace/trace_file.h"
 
 namespace warpsan::trace {
@@ -15,8 +15,8 @@ struct Selection {
   std::optional<std::int64_t> launch;
   std::string kernel;  // a pattern; empty: any
   std::string block;   // "3" or "1,0,0"; empty: any, or the first
-  std::optional<report::Span> lines;
-  report::Span lanes{0, kLanes - 1};
+  std::optional<Span> lines;
+  Span lanes{0, kLanes - 1};
   std::uint64_t limit = 200;  // rows; 0: all
 
   // The launches that it admits. Throws if it names some and there is none.

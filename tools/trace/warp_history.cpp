@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "detectors/report/errors.h"
-#include "detectors/report/unicode.h"
+#include "emu/support/unicode.h"
+#include "emu/support/usage_error.h"
 #include "tools/trace/steps.h"
 #include "tools/trace/views.h"
 
@@ -16,9 +16,9 @@ constexpr std::size_t kLabelColumns = 3;
 constexpr std::size_t kLongestExpression = 32;
 
 std::string shortened(const std::string& expression) {
-  const std::u32string characters = report::decode(expression);
+  const std::u32string characters = decode(expression);
   if (characters.size() <= kLongestExpression) return expression;
-  return report::encode(characters.substr(0, kLongestExpression - 3)) + "...";
+  return encode(characters.substr(0, kLongestExpression - 3)) + "...";
 }
 
 class WarpTable {
@@ -90,7 +90,7 @@ std::string history_of(const TraceFile& trace, const Selection& selection, const
   const unsigned warp = events.front().thread / kLanes;
   const auto lanes = std::clamp<std::int64_t>(launch.block.count() - std::int64_t{warp} * kLanes, 1, kLanes);
   const std::uint64_t last = std::min<std::uint64_t>(selection.lanes.last, lanes - 1);
-  if (selection.lanes.first > last) throw report::UsageError(fmt::format("warp {} has lanes 0-{}", warp, lanes - 1));
+  if (selection.lanes.first > last) throw UsageError(fmt::format("warp {} has lanes 0-{}", warp, lanes - 1));
 
   std::vector<const Event*> pointers;
   pointers.reserve(events.size());
@@ -125,7 +125,7 @@ std::string warp_history(const TraceFile& trace, const Selection& selection, uns
   std::string message = fmt::format("the trace has no event of warp {}{}", warp,
                                     selection.block.empty() ? "" : " in block " + selection.block);
   for (const std::string& caveat : caveats(trace)) message += "; " + caveat;
-  throw report::UsageError(message);
+  throw UsageError(message);
 }
 
 }  // namespace warpsan::trace

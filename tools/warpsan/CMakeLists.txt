@@ -27,7 +27,7 @@ add_library(warpsan_driver STATIC
   toolkit.cpp
   trace_command.cpp
 )
-target_link_libraries(warpsan_driver PUBLIC warpsan_report fmt::fmt Threads::Threads PRIVATE warpsan_trace_views ${XXHASH_LIBRARY})
+target_link_libraries(warpsan_driver PUBLIC warpsan_options fmt::fmt Threads::Threads PRIVATE warpsan_trace_views ${XXHASH_LIBRARY})
 # The command waits for other programs, so optimising it only lengthens the build.
 target_compile_options(warpsan_driver PRIVATE -O0)
 target_compile_definitions(warpsan_driver PUBLIC WARPSAN_VERSION="${PROJECT_VERSION}")

@@ -12,7 +12,7 @@ namespace {
 std::string value_at(Words::const_iterator& word, Words::const_iterator end) {
   if (const std::size_t equals = word->find('='); equals != std::string::npos) return word->substr(equals + 1);
   if (word + 1 == end || word[1].starts_with("--")) {
-    throw Failure(status::kUsage, fmt::format("'{}' needs a value", *word));
+    throw Failure(exit_status::kUsage, fmt::format("'{}' needs a value", *word));
   }
   return *++word;
 }
@@ -26,15 +26,15 @@ Arguments split_arguments(const Words& words) {
   const auto end = std::ranges::find(words, "--");
   if (end != words.end()) arguments.for_program.assign(end + 1, words.end());
   for (auto word = words.begin(); word != end; ++word) {
-    const report::OptionInfo* option =
-        word->starts_with("--") ? report::find_option(name_at(*word).substr(2)) : nullptr;
+    const session::OptionInfo* option =
+        word->starts_with("--") ? session::find_option(name_at(*word).substr(2)) : nullptr;
     if (option == nullptr) {
       arguments.rest.push_back(*word);
       continue;
     }
     const bool is_bare_flag = option->is_flag() && !contains(*word, "=");
     arguments.settings.push_back({std::string(option->name), is_bare_flag ? "" : value_at(word, end)});
-    report::validate(arguments.settings.back());
+    session::validate(arguments.settings.back());
   }
   return arguments;
 }
@@ -55,15 +55,15 @@ std::optional<std::string> take_value(Words& words, std::string_view name) {
 
 bool take_flag(Words& words, std::string_view name) { return std::erase(words, name) > 0; }
 
-std::string options_entry(const std::vector<report::Setting>& settings) {
-  std::vector<report::Setting> all = report::parse_options(variable(report::kOptionsVariable));
+std::string options_entry(const std::vector<session::Setting>& settings) {
+  std::vector<session::Setting> all = session::parse_options(variable(session::kOptionsVariable));
   all.insert(all.end(), settings.begin(), settings.end());
-  return fmt::format("{}={}", report::kOptionsVariable, report::encode_options(all));
+  return fmt::format("{}={}", session::kOptionsVariable, session::encode_options(all));
 }
 
 std::vector<OptionGroup> run_option_groups() {
   std::vector<OptionGroup> groups;
-  for (const report::OptionInfo& option : report::option_table()) {
+  for (const session::OptionInfo& option : session::option_table()) {
     if (groups.empty() || groups.back().title != option.group) groups.push_back({std::string(option.group), {}});
     groups.back().options.push_back(
         {fmt::format("--{}", option.name), std::string(option.value_name), std::string(option.help)});

@@ -6,13 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include "detectors/report/option_table.h"
+#include "detectors/session/options/option_table.h"
 #include "tools/warpsan/commands.h"
 
 namespace warpsan::driver {
 
 struct Arguments {
-  std::vector<report::Setting> settings;  // the options of a run, each checked
+  std::vector<session::Setting> settings;  // the options of a run, each checked
   Words rest;
   Words for_program;  // after "--"
 };
@@ -24,7 +24,7 @@ std::optional<std::string> take_value(Words& words, std::string_view name);
 bool take_flag(Words& words, std::string_view name);
 
 // An entry for a child's environment: the user's WARPSAN_OPTIONS, overridden by `settings`.
-std::string options_entry(const std::vector<report::Setting>& settings);
+std::string options_entry(const std::vector<session::Setting>& settings);
 
 // For a command's help.
 std::vector<OptionGroup> run_option_groups();

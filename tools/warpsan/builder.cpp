@@ -7,7 +7,7 @@
 #include <semaphore>
 #include <thread>
 
-#include "detectors/report/files.h"
+#include "emu/support/files.h"
 #include "tools/warpsan/dependencies.h"
 #include "tools/warpsan/diagnostics.h"
 #include "tools/warpsan/failure.h"
@@ -75,8 +75,9 @@ std::string Builder::run_tool(const Words& command) {
   if (exit.status == 0) return messages;
   if (exit.signal == 0 && !contains(messages, "PLEASE submit a bug report")) throw Refusal(exit.status, messages);
   show(messages);
-  throw Failure(status::kInternal, fmt::format("{} crashed{}", fs::path(command.front()).filename().string(),
-                                               exit.signal == 0 ? "" : std::string(": ") + strsignal(exit.signal)));
+  throw Failure(exit_status::kInternal,
+                fmt::format("{} crashed{}", fs::path(command.front()).filename().string(),
+                            exit.signal == 0 ? "" : std::string(": ") + strsignal(exit.signal)));
 }
 
 Words Builder::front_end_command(const Input& source, Side side, const fs::path& precompiled) const {
@@ -106,7 +107,7 @@ Words Builder::respelled_copies(const Words& files, std::string_view diagnostics
     std::string mended = respell_for_clang(texts[file], file, diagnostics);
     if (mended == texts[file]) continue;
     const fs::path copy = cache_.scratch("respelled");
-    report::write_file(copy, mended);
+    warpsan::write_file(copy, mended);
     texts[file] = std::move(mended);
     append(flags, {"-Xclang", "-remap-file", "-Xclang", file + ";" + copy.string()});
   }
@@ -127,7 +128,7 @@ void Builder::run_clang(Words command, const Request& request, Artifact& artifac
       append(command, copies);
     }
   }
-  add_new(artifact.files_read, parse_rule(report::read_file(rule)));
+  add_new(artifact.files_read, parse_rule(warpsan::read_file(rule)));
   std::erase_if(artifact.files_read, [](const std::string& file) { return file.ends_with(".pch"); });
   watch_search_path(artifact, search_path(request), library_folders(request));
 }
@@ -217,8 +218,9 @@ Artifact Builder::lower(const Input& source, const std::vector<Artifact>& sides)
     show(object.messages);
     return object;
   } catch (const Refusal& refusal) {
-    const bool blames_program = refusal.status() == status::kDoesNotCompile || refusal.status() == status::kUnsupported;
-    give_up({blames_program ? refusal.status() : status::kInternal, refusal.what()});
+    const bool blames_program =
+        refusal.status() == exit_status::kDoesNotCompile || refusal.status() == exit_status::kUnsupported;
+    give_up({blames_program ? refusal.status() : exit_status::kInternal, refusal.what()});
   }
 }
 
@@ -278,7 +280,7 @@ fs::path Builder::cached_program() {
     Words command = link_command(objects, &Artifact::path);
     append(command, {"-Xlinker", "--dependency-file=" + rule.string()});
     made.messages = run_linker(command, made.path);
-    made.files_read = parse_rule(report::read_file(rule));
+    made.files_read = parse_rule(warpsan::read_file(rule));
   });
   show(program.messages);
   return program.path;
@@ -293,7 +295,7 @@ std::string Builder::preprocess(const Input& source) {
   } catch (const Refusal& refusal) {
     give_up(explain_compile_errors(merge_diagnostics(refusal.what()), request_));
   }
-  return report::read_file(output);
+  return warpsan::read_file(output);
 }
 
 Words Builder::headers_of(const Input& source) {
@@ -307,14 +309,14 @@ Words Builder::headers_of(const Input& source) {
     } catch (const Refusal& refusal) {
       give_up(explain_compile_errors(merge_diagnostics(refusal.what()), request_));
     }
-    add_new(files, parse_rule(report::read_file(rule)));
+    add_new(files, parse_rule(warpsan::read_file(rule)));
   }
   return files;
 }
 
 void Builder::archive(const std::vector<Artifact>& objects, const fs::path& output) {
   const auto archiver = find_program("ar");
-  if (!archiver) throw Failure(status::kUnsupported, "cannot find 'ar'; install binutils");
+  if (!archiver) throw Failure(exit_status::kUnsupported, "cannot find 'ar'; install binutils");
   const fs::path draft = cache_.scratch("library.a");
   Words command = {*archiver, "qcs", draft};
   for (const Artifact& object : objects) command.push_back(object.path);
@@ -322,7 +324,7 @@ void Builder::archive(const std::vector<Artifact>& objects, const fs::path& outp
     if (input.word.ends_with(".o") && !input.word.starts_with('-')) command.push_back(input.word);
   }
   show(run_tool(command));
-  report::write_file(output, report::read_file(draft));
+  warpsan::write_file(output, warpsan::read_file(draft));
 }
 
 void Builder::write_empty_object(const fs::path& output) {

@@ -10,7 +10,7 @@
 #include <charconv>
 #include <ctime>
 
-#include "detectors/report/files.h"
+#include "emu/support/files.h"
 #include "tools/warpsan/failure.h"
 #include "tools/warpsan/process.h"
 
@@ -86,7 +86,8 @@ std::uint64_t read_size_limit() {
   const auto [rest, error] = std::from_chars(text.data(), end, number);
   const std::string_view unit(rest, end);
   if (error != std::errc{} || !is_one_of(unit, {"", "K", "M", "G"})) {
-    throw Failure(status::kUsage, fmt::format("WARPSAN_CACHE_SIZE must be a size such as 500M or 2G, not '{}'", text));
+    throw Failure(exit_status::kUsage,
+                  fmt::format("WARPSAN_CACHE_SIZE must be a size such as 500M or 2G, not '{}'", text));
   }
   return std::uint64_t{number} << (unit.empty() ? 0 : 10 * (std::string_view("KMG").find(unit) + 1));
 }
@@ -196,9 +197,9 @@ void Cache::store(const Words& key, const Artifact& artifact, std::int64_t start
   fs::rename(link, folder_ / (artifact.digest + ".data"), error);
   try {
     const fs::path draft = scratch("entry");
-    report::write_file(draft, pack(fields));
+    warpsan::write_file(draft, pack(fields));
     fs::rename(draft, folder_ / entry_name(key), error);
-  } catch (const report::UsageError& full_disk) {
+  } catch (const warpsan::UsageError& full_disk) {
     show(note_line("warpsan", fmt::format("not cached: {}", full_disk.what())));
   }
 }

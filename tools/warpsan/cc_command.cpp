@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "detectors/report/files.h"
+#include "emu/support/files.h"
 #include "tools/warpsan/arguments.h"
 #include "tools/warpsan/builder.h"
 #include "tools/warpsan/commands.h"
@@ -21,7 +21,7 @@ fs::path object_name(const Input& source) { return fs::path(source.word).filenam
 
 void require_usable_output(const Request& request, const fs::path& output) {
   require_not_an_input(request, output);
-  report::require_writable(output);
+  warpsan::require_writable(output);
 }
 
 std::string rule_for(const Request& request, const fs::path& target, Words files) {
@@ -36,21 +36,21 @@ std::string rule_for(const Request& request, const fs::path& target, Words files
 
 void write_rule_beside(const Request& request, const fs::path& output, const Words& files) {
   if (!request.rule.wanted) return;
-  report::write_file(request.rule.file.empty() ? fs::path(output).replace_extension(".d").string() : request.rule.file,
-                     rule_for(request, output, files));
+  warpsan::write_file(request.rule.file.empty() ? fs::path(output).replace_extension(".d").string() : request.rule.file,
+                      rule_for(request, output, files));
 }
 
 void write_objects(Builder& builder) {
   const Request& request = builder.request();
   const std::vector<Input> sources = builder.sources();
   if (sources.size() > 1 && !request.output.empty()) {
-    throw Failure(status::kUsage, "-o names one object, but there are several sources");
+    throw Failure(exit_status::kUsage, "-o names one object, but there are several sources");
   }
   for (const Input& source : sources) require_usable_output(request, output_or(request, object_name(source)));
   const std::vector<Artifact> objects = builder.compile();
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const fs::path output = output_or(request, object_name(sources[i]));
-    report::write_file(output, report::read_file(objects[i].path));
+    warpsan::write_file(output, warpsan::read_file(objects[i].path));
     write_rule_beside(request, output, objects[i].files_read);
   }
 }
@@ -68,7 +68,7 @@ void write_text(Builder& builder) {
   if (output.empty()) {
     fmt::print("{}", text);
   } else {
-    report::write_file(output, text);
+    warpsan::write_file(output, text);
   }
 }
 
@@ -95,8 +95,8 @@ int write_linked(Builder& builder) {
 int run_cc(const Words& words) {
   const Arguments arguments = split_arguments(words);
   if (!arguments.settings.empty()) {
-    throw Failure(status::kUsage, fmt::format("--{} is an option of a run; give it to the built program in {}",
-                                              arguments.settings.front().name, report::kOptionsVariable));
+    throw Failure(exit_status::kUsage, fmt::format("--{} is an option of a run; give it to the built program in {}",
+                                                   arguments.settings.front().name, session::kOptionsVariable));
   }
   return build_outputs(parse_request(words));
 }

@@ -28,7 +28,7 @@ struct Command {
   std::string_view summary;  // one line
   std::string_view description;
   std::vector<OptionGroup> options;
-  // Takes the words after the name and returns the exit status. It may throw Failure or report::UsageError.
+  // Takes the words after the name and returns the exit status. It may throw Failure or warpsan::UsageError.
   // A --help before any "--" never reaches it.
   int (*run)(const Words& arguments);
 };

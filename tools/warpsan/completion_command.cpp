@@ -54,7 +54,8 @@ std::string zsh_completion() {
 }
 
 int run_completion(const Words& words) {
-  if (words != Words{"bash"} && words != Words{"zsh"}) throw Failure(status::kUsage, "name one shell: bash or zsh");
+  if (words != Words{"bash"} && words != Words{"zsh"})
+    throw Failure(exit_status::kUsage, "name one shell: bash or zsh");
   fmt::print("{}", words.front() == "bash" ? bash_completion() : zsh_completion());
   return 0;
 }

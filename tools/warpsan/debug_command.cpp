@@ -27,9 +27,9 @@ int run_debug(const Words& words) {
   const auto split = std::ranges::find(words, "--gdb-args");
   Arguments arguments = split_arguments({words.begin(), split});
   arguments.settings.insert(arguments.settings.end(), {{"debugger", ""}, {"no-progress", ""}, {"always-summary", ""}});
-  std::ignore = report::Publisher(report::load_options(arguments.settings));
+  std::ignore = session::load_options(arguments.settings).publisher();
   const std::optional<fs::path> gdb = find_program("gdb");
-  if (!gdb) throw Failure(status::kUnsupported, "cannot find gdb; install it with 'sudo apt-get install gdb'");
+  if (!gdb) throw Failure(exit_status::kUnsupported, "cannot find gdb; install it with 'sudo apt-get install gdb'");
 
   std::optional<Builder> builder;
   std::string program;
@@ -38,7 +38,7 @@ int run_debug(const Words& words) {
   } else {
     Request request = parse_request(arguments.rest);
     if (request.goal != Goal::program || !request.output.empty()) {
-      throw Failure(status::kUsage, "'warpsan debug' keeps no output file; 'warpsan cc -G' does");
+      throw Failure(exit_status::kUsage, "'warpsan debug' keeps no output file; 'warpsan cc -G' does");
     }
     request.device_debug = request.host_debug = true;
     program = builder.emplace(request).cached_program();

@@ -191,7 +191,7 @@ std::vector<CompileError> compile_errors(std::string_view diagnostics) {
 Explanation explain_compile_errors(const std::string& diagnostics, const Request& request) {
   std::vector<Diagnostic> errors = parse_diagnostics(diagnostics);
   std::erase_if(errors, [](const Diagnostic& each) { return !each.is_error; });
-  Explanation explanation{status::kDoesNotCompile, diagnostics};
+  Explanation explanation{exit_status::kDoesNotCompile, diagnostics};
   if (errors.empty()) return explanation;
 
   // Only the first error is sure to be a cause rather than a consequence.
@@ -199,7 +199,7 @@ Explanation explain_compile_errors(const std::string& diagnostics, const Request
   const bool uses_cccl = !request.cccl_folders.empty();
   const bool wrong_version = uses_cccl ? needs_older_thrust(first) : needs_newer_cccl(first);
   if (const std::string feature = missing_feature(first); !feature.empty()) {
-    explanation.status = status::kUnsupported;
+    explanation.status = exit_status::kUnsupported;
     explanation.text = is_missing_header(first) ? "" : first.text;
     explanation.text += error_line(first.place, "warpsan does not support " + feature);
     if (!wrong_version) explanation.text += note_line("warpsan", kSupportNote);
@@ -215,7 +215,7 @@ Explanation explain_compile_errors(const std::string& diagnostics, const Request
 }
 
 Explanation explain_link_errors(const std::string& output) {
-  Explanation explanation{status::kDoesNotCompile, ""};
+  Explanation explanation{exit_status::kDoesNotCompile, ""};
   std::string device_note;
   const Words lines = split(output, "\n");
   for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -235,10 +235,10 @@ Explanation explain_link_errors(const std::string& output) {
     } else if (message.starts_with("duplicate")) {
       explanation.text += error_line(place, fmt::format("'{}' is defined more than once", name));
     } else if (symbol.starts_with("__warpsan_")) {
-      explanation.status = status::kInternal;
+      explanation.status = exit_status::kInternal;
       explanation.text += error_line(place, fmt::format("warpsan's runtime lacks its own function '{}'", name));
     } else if (is_toolkit_name(symbol)) {
-      explanation.status = status::kUnsupported;
+      explanation.status = exit_status::kUnsupported;
       explanation.text += error_line(place, fmt::format("warpsan does not support '{}'", name));
     } else if (symbol == "main") {
       explanation.text += error_line("warpsan", "the program has no main function; name the file that defines it too");
@@ -251,7 +251,7 @@ Explanation explain_link_errors(const std::string& output) {
   }
   if (explanation.text.empty()) explanation.text = output;
   if (!device_note.empty()) explanation.text += note_line("warpsan", device_note);
-  if (explanation.status == status::kUnsupported) explanation.text += note_line("warpsan", kSupportNote);
+  if (explanation.status == exit_status::kUnsupported) explanation.text += note_line("warpsan", kSupportNote);
   return explanation;
 }
 

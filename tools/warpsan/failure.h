@@ -4,18 +4,10 @@
 #include <stdexcept>
 #include <string>
 
-#include "detectors/report/errors.h"
+#include "emu/abi/exit_status.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::driver {
-
-namespace status {
-constexpr int kUsage = report::kUsageStatus;
-constexpr int kDoesNotCompile = 65;
-constexpr int kFindings = report::kFindingsStatus;
-constexpr int kUnsupported = report::kUnsupportedStatus;
-constexpr int kInternal = report::kInternalStatus;
-constexpr int kFirstSignal = 128;  // a shell's way to say that signal N ended a process is 128 + N
-}  // namespace status
 
 class Failure : public std::runtime_error {
  public:

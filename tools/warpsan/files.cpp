@@ -35,7 +35,7 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   std::string pattern = fs::absolute(parent) / "warpsan-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) {
-    throw Failure(status::kUsage,
+    throw Failure(exit_status::kUsage,
                   fmt::format("cannot make a folder in '{}': {}", parent.string(), std::strerror(errno)));
   }
   path_ = pattern;

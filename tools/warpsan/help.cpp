@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "emu/abi/exit_status.h"
+
 namespace warpsan::driver {
 namespace {
 
@@ -59,14 +61,11 @@ std::string roff_list(const OptionGroup& group) {
 }  // namespace
 
 OptionGroup exit_statuses() {
-  return {"Exit status (otherwise the program's own)",
-          {
-              {"64", "", "Bad usage"},
-              {"65", "", "The source does not compile or link"},
-              {"66", "", "An error was found"},
-              {"69", "", "The program needs something that warpsan lacks"},
-              {"70", "", "A fault in warpsan"},
-          }};
+  OptionGroup group{"Exit status (otherwise the program's own)", {}};
+  for (const auto& [status, meaning] : exit_status::kMeanings) {
+    group.options.push_back({std::to_string(status), "", std::string(meaning)});
+  }
+  return group;
 }
 
 OptionGroup environment_variables() {

@@ -10,14 +10,14 @@ namespace {
 
 fs::path required_part(fs::path path) {
   if (is_present(path)) return path;
-  throw Failure(status::kInternal, fmt::format("'{}' is missing; build or install warpsan again", path.string()));
+  throw Failure(exit_status::kInternal, fmt::format("'{}' is missing; build or install warpsan again", path.string()));
 }
 
 fs::path required_tool(const char* override_variable, const char* usual_name, const char* package) {
   const std::string chosen = variable(override_variable);
   const std::string name = chosen.empty() ? usual_name : chosen;
   if (const auto found = find_program(name)) return *found;
-  throw Failure(status::kUnsupported,
+  throw Failure(exit_status::kUnsupported,
                 fmt::format("cannot find '{}'; install {}, or set {} to its path", name, package, override_variable));
 }
 

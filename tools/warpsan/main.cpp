@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "detectors/report/errors.h"
+#include "emu/support/usage_error.h"
 #include "tools/warpsan/commands.h"
 #include "tools/warpsan/failure.h"
 #include "tools/warpsan/help.h"
@@ -15,14 +15,15 @@ const Command& command_named(const std::string& name) {
   const auto found = std::ranges::find(commands(), name, &Command::name);
   if (found != commands().end()) return *found;
   if (is_present(name) && fs::path(name).has_extension()) {
-    throw Failure(status::kUsage, fmt::format("no command given; try 'warpsan run {}'", name));
+    throw Failure(exit_status::kUsage, fmt::format("no command given; try 'warpsan run {}'", name));
   }
-  throw Failure(status::kUsage, fmt::format("unknown {} '{}'; see 'warpsan --help'",
-                                            name.starts_with('-') ? "option" : "command", name));
+  throw Failure(exit_status::kUsage, fmt::format("unknown {} '{}'; see 'warpsan --help'",
+                                                 name.starts_with('-') ? "option" : "command", name));
 }
 
 int dispatch(const Words& words) {
-  if (words.empty()) throw Failure(status::kUsage, "no command given; try 'warpsan run FILE.cu' or 'warpsan --help'");
+  if (words.empty())
+    throw Failure(exit_status::kUsage, "no command given; try 'warpsan run FILE.cu' or 'warpsan --help'");
   if (words.front() == "--version") {
     fmt::print("warpsan {}\n", WARPSAN_VERSION);
     return 0;
@@ -58,9 +59,9 @@ int main(int argc, char** argv) {
     return dispatch({argv + 1, argv + argc});
   } catch (const Failure& failure) {
     return fail(failure.status(), failure.what());
-  } catch (const warpsan::report::UsageError& error) {
-    return fail(status::kUsage, error.what());
+  } catch (const warpsan::UsageError& error) {
+    return fail(warpsan::exit_status::kUsage, error.what());
   } catch (const std::exception& error) {
-    return fail(status::kInternal, error.what());
+    return fail(warpsan::exit_status::kInternal, error.what());
   }
 }

@@ -70,7 +70,7 @@ bool redirect(int stream, const fs::path& path, int mode) {
   }
   const int error = errno;
   std::ignore = write(error_pipe, &error, sizeof error);
-  _exit(status::kInternal);
+  _exit(exit_status::kInternal);
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ Exit execute(const Process& process) {
   std::vector<char*> arguments = pointers_to(command);
   std::vector<char*> variables = pointers_to(environment);
   const auto cannot_run = [&](int error) {
-    return Failure(status::kInternal, fmt::format("cannot run '{}': {}", command.front(), std::strerror(error)));
+    return Failure(exit_status::kInternal, fmt::format("cannot run '{}': {}", command.front(), std::strerror(error)));
   };
 
   std::array<int, 2> error_pipe{};
@@ -113,7 +113,7 @@ Exit execute(const Process& process) {
   }
   for (const int end : error_pipe) close(end);
   if (error != 0) throw cannot_run(error);
-  if (WIFSIGNALED(state)) return {.status = status::kFirstSignal + WTERMSIG(state), .signal = WTERMSIG(state)};
+  if (WIFSIGNALED(state)) return {.status = exit_status::kFirstSignal + WTERMSIG(state), .signal = WTERMSIG(state)};
   return {.status = WEXITSTATUS(state)};
 }
 
@@ -132,7 +132,7 @@ void forward_signals() {
 int interruption() { return received_signal; }
 
 void stop_if_interrupted() {
-  if (interruption() != 0) throw Failure(status::kFirstSignal + interruption());
+  if (interruption() != 0) throw Failure(exit_status::kFirstSignal + interruption());
 }
 
 }  // namespace warpsan::driver

@@ -16,23 +16,24 @@ bool applies_to_saved_reports(std::string_view option) {
 
 int run_report(const Words& words) {
   Arguments arguments = split_arguments(words);
-  for (const report::Setting& setting : arguments.settings) {
+  for (const session::Setting& setting : arguments.settings) {
     if (!applies_to_saved_reports(setting.name)) {
-      throw Failure(status::kUsage, fmt::format("--{} is an option of a run, not of 'warpsan report'", setting.name));
+      throw Failure(exit_status::kUsage,
+                    fmt::format("--{} is an option of a run, not of 'warpsan report'", setting.name));
     }
   }
   for (const std::string& word : arguments.rest) {
     if (word.starts_with('-')) {
-      throw Failure(status::kUsage, fmt::format("unknown option '{}'; see 'warpsan report --help'", word));
+      throw Failure(exit_status::kUsage, fmt::format("unknown option '{}'; see 'warpsan report --help'", word));
     }
   }
   Words paths = arguments.rest;
   append(paths, arguments.for_program);
 
   // The environment is often the one that the tests ran in. Its report folder is then what to read, not where to write.
-  report::Options options = report::load_options(arguments.settings);
+  session::Options options = session::load_options(arguments.settings);
   if (paths.empty() && !options.output.report_dir.empty()) paths.push_back(options.output.report_dir);
-  if (paths.empty()) throw Failure(status::kUsage, "name the JSON reports to merge, or a folder of them");
+  if (paths.empty()) throw Failure(exit_status::kUsage, "name the JSON reports to merge, or a folder of them");
   options.output.report_dir.clear();
   options.output.always_summary = true;
   options.trace.file.clear();
@@ -40,7 +41,7 @@ int run_report(const Words& words) {
   if (output.text.empty() && !is_one_of("/dev/stdout", {output.json, output.sarif, output.junit})) {
     options.output.text = "/dev/stdout";
   }
-  return report::Publisher(options).publish(report::load_reports(paths)).value_or(0);
+  return options.publisher().publish(report::load_reports(paths)).value_or(0);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ constexpr unsigned kModelledArchitecture = 90;
 constexpr unsigned kOldestArchitecture = 35;
 constexpr unsigned kMostOptionFiles = 1000;
 
-[[noreturn]] void refuse(const std::string& message) { throw Failure(status::kUsage, message); }
+[[noreturn]] void refuse(const std::string& message) { throw Failure(exit_status::kUsage, message); }
 
 struct Parser {
   Request request;
@@ -229,7 +229,7 @@ Flag defines(std::string_view long_name, std::string_view short_name, const char
 
 Flag needs_gpu(std::string_view long_name, std::string_view short_name) {
   return {long_name, short_name, false, [short_name](Parser&, Value) {
-            throw Failure(status::kUnsupported,
+            throw Failure(exit_status::kUnsupported,
                           fmt::format("-{} asks for GPU code, and warpsan compiles for the CPU only", short_name));
           }};
 }
@@ -435,7 +435,7 @@ void settle_inputs(Parser& parser) {
     if (input.language == Language::none) continue;
     const std::optional<Language> language = language_of(input.word, parser.language);
     if (const std::string fault = fault_of_input(input.word, language); !fault.empty()) {
-      if (any && !language) throw StrayWord(status::kUsage, fault);
+      if (any && !language) throw StrayWord(exit_status::kUsage, fault);
       refuse(fault);
     }
     input.language = *language;

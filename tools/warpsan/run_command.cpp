@@ -21,7 +21,7 @@ std::optional<std::uint64_t> take_count(Words& words, std::string_view option) {
   const char* end = text->data() + text->size();
   std::uint64_t count = 0;
   if (std::from_chars(text->data(), end, count).ptr != end || count == 0) {
-    throw Failure(status::kUsage, fmt::format("{} needs a whole number above 0, not '{}'", option, *text));
+    throw Failure(exit_status::kUsage, fmt::format("{} needs a whole number above 0, not '{}'", option, *text));
   }
   return count;
 }
@@ -34,7 +34,7 @@ Request parse_program(const Words& words) {
   }
 }
 
-void require_sources_kept(const Request& request, const report::Options& options) {
+void require_sources_kept(const Request& request, const session::Options& options) {
   for (const std::string& output :
        {options.output.text, options.output.json, options.output.sarif, options.output.junit, options.trace.file}) {
     require_not_an_input(request, output);
@@ -42,15 +42,16 @@ void require_sources_kept(const Request& request, const report::Options& options
 }
 
 // Replaces the reports of an earlier run, which would otherwise pass for this one's.
-void report_not_built(report::Options options, const Request& request, int status) {
+void report_not_built(session::Options options, const Request& request, int status) {
   options.output.text = "/dev/null";
   report::Outcome outcome;
   report::Process& process = outcome.processes.emplace_back();
   process.program = program_name(request);
   process.status = status;
   process.end = report::Process::End::unstarted;
-  process.reason = status == status::kUnsupported ? "it needs something that warpsan lacks" : "it could not be built";
-  std::ignore = report::Publisher(options).publish(outcome);
+  process.reason =
+      status == exit_status::kUnsupported ? "it needs something that warpsan lacks" : "it could not be built";
+  std::ignore = options.publisher().publish(outcome);
 }
 
 int run_program(const Words& words) {
@@ -59,20 +60,20 @@ int run_program(const Words& words) {
   const std::uint64_t schedules = take_count(arguments.rest, "--schedules").value_or(1);
   const auto devices = take_count(arguments.rest, "--devices");
   if (devices) setenv("WARPSAN_DEVICES", std::to_string(*devices).c_str(), 1);
-  const report::Options options = report::load_options(arguments.settings);
+  const session::Options options = session::load_options(arguments.settings);
   if (schedules > 1 && !options.trace.file.empty()) {
-    throw Failure(status::kUsage, "a trace records one schedule; choose it with --seed instead of --schedules");
+    throw Failure(exit_status::kUsage, "a trace records one schedule; choose it with --seed instead of --schedules");
   }
   Request parsed = parse_program(arguments.rest);
   if (!options.trace.file.empty()) parsed.device_debug = true;  // only then are a lane's accesses recorded
   Builder builder(std::move(parsed));
   const Request& request = builder.request();
   if (request.goal != Goal::program || !request.output.empty()) {
-    throw Failure(status::kUsage, "'warpsan run' keeps no output file; 'warpsan cc' does");
+    throw Failure(exit_status::kUsage, "'warpsan run' keeps no output file; 'warpsan cc' does");
   }
   require_sources_kept(request, options);
   // Refuses a bad report path or suppression now, rather than after the wait for the compiler.
-  std::ignore = report::Publisher(options);
+  std::ignore = options.publisher();
 
   Words command;
   try {

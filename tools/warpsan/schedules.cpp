@@ -10,9 +10,9 @@
 #include <system_error>
 #include <thread>
 
-#include "detectors/report/files.h"
 #include "detectors/report/publisher.h"
-#include "detectors/report/strings.h"
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
 #include "tools/warpsan/arguments.h"
 #include "tools/warpsan/process.h"
 
@@ -43,7 +43,7 @@ class InputReplay {
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
     std::array<char, 1 << 16> buffer{};
-    for (std::string_view next = seen_; report::write_all(sink, next);) {
+    for (std::string_view next = seen_; warpsan::write_all(sink, next);) {
       std::array<pollfd, 2> watched = {{{STDIN_FILENO, POLLIN, 0}, {sink, 0, 0}}};
       if (poll(watched.data(), watched.size(), -1) < 0 || watched[1].revents != 0) return;
       const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
@@ -93,8 +93,8 @@ report::Outcome outcome_in(const fs::path& folder, const Words& command, const R
 
 }  // namespace
 
-int run_schedules(const Words& command, std::uint64_t count, const std::vector<report::Setting>& settings) {
-  const report::Options options = report::load_options(settings);
+int run_schedules(const Words& command, std::uint64_t count, const std::vector<session::Setting>& settings) {
+  const session::Options options = session::load_options(settings);
   const TemporaryFolder folder(fs::temp_directory_path());
   const fs::path output = folder.path() / "output";
   const fs::path errors = folder.path() / "errors";
@@ -109,7 +109,7 @@ int run_schedules(const Words& command, std::uint64_t count, const std::vector<r
   for (; done < count && interruption() == 0; ++done) {
     Run run = {.seed = options.seed + done, .status = 0, .output = ""};
     const fs::path reports = folder.path() / std::to_string(done);
-    std::vector<report::Setting> own = settings;
+    std::vector<session::Setting> own = settings;
     own.push_back({"seed", std::to_string(run.seed)});
     own.push_back({"report-dir", reports});
     for (const char* format : {"text", "json", "sarif", "junit"}) own.push_back({format, "/dev/null"});
@@ -119,15 +119,15 @@ int run_schedules(const Words& command, std::uint64_t count, const std::vector<r
                                           .output = output,
                                           .errors = done == 0 ? fs::path() : errors})
                      .status;
-    run.output = report::read_file(output);
+    run.output = warpsan::read_file(output);
     const report::Outcome outcome = outcome_in(reports, command, run);
     report::merge(merged, outcome);
 
     if (done == 0) {
-      report::write_all(STDOUT_FILENO, run.output);
+      warpsan::write_all(STDOUT_FILENO, run.output);
       first = run;
     } else if (run.status != 0 && status == 0 && !outcome.failure_status()) {
-      show(report::read_file(errors));
+      show(warpsan::read_file(errors));
       show(note_line("warpsan", fmt::format("with seed {} the program ended with status {}", run.seed, run.status)));
     }
     if (status == 0) status = run.status;
@@ -138,9 +138,9 @@ int run_schedules(const Words& command, std::uint64_t count, const std::vector<r
     show(describe_difference(first, *different, differing, done));
   } else if (!options.output.quiet) {
     show(note_line("warpsan", fmt::format("{} from seed {}, all with the same output",
-                                          report::counted(done, "schedule"), options.seed)));
+                                          warpsan::counted(done, "schedule"), options.seed)));
   }
-  return report::Publisher(options).publish(std::move(merged)).value_or(status);
+  return options.publisher().publish(std::move(merged)).value_or(status);
 }
 
 }  // namespace warpsan::driver

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "detectors/report/option_table.h"
+#include "detectors/session/options/option_table.h"
 #include "tools/warpsan/text.h"
 
 namespace warpsan::driver {
 
 // The seeds count up from that of the options. Only the first run's output is shown. Returns the exit status.
-int run_schedules(const Words& command, std::uint64_t count, const std::vector<report::Setting>& settings);
+int run_schedules(const Words& command, std::uint64_t count, const std::vector<session::Setting>& settings);
 
 }  // namespace warpsan::driver

@@ -74,7 +74,7 @@ int run_env(const Words& arguments) {
   const bool instrument_host = take_flag(words, "--host");
   const auto cccl = take_value(words, "--cccl");
   if (!words.empty()) {
-    throw Failure(status::kUsage, fmt::format("unknown option '{}'; see 'warpsan env --help'", words.front()));
+    throw Failure(exit_status::kUsage, fmt::format("unknown option '{}'; see 'warpsan env --help'", words.front()));
   }
   const fs::path root = installation::toolkit();
   std::string script;

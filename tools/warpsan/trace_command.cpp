@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "detectors/report/files.h"
-#include "detectors/report/unicode.h"
+#include "emu/support/files.h"
+#include "emu/support/unicode.h"
 #include "tools/trace/views.h"
 #include "tools/warpsan/arguments.h"
 #include "tools/warpsan/commands.h"
@@ -26,13 +26,13 @@ auto take_parsed(Words& words, std::string_view name, Parse parse) -> std::optio
   const std::optional<std::string> text = take_value(words, name);
   try {
     return text ? std::optional(parse(*text)) : std::nullopt;
-  } catch (const report::UsageError& error) {
-    throw Failure(status::kUsage, fmt::format("{}: {}", name, error.what()));
+  } catch (const warpsan::UsageError& error) {
+    throw Failure(exit_status::kUsage, fmt::format("{}: {}", name, error.what()));
   }
 }
 
 std::optional<std::uint64_t> take_number(Words& words, std::string_view name, std::uint64_t most = INT64_MAX) {
-  return take_parsed(words, name, [most](std::string_view text) { return report::parse_number(text, most); });
+  return take_parsed(words, name, [most](std::string_view text) { return session::parse_number(text, most); });
 }
 
 Questions take_questions(Words& words) {
@@ -41,8 +41,8 @@ Questions take_questions(Words& words) {
   selection.launch = take_number(words, "--launch");
   selection.kernel = take_value(words, "--kernel").value_or("");
   selection.block = take_value(words, "--block").value_or("");
-  selection.lines = take_parsed(words, "--line", report::parse_span);
-  selection.lanes = take_parsed(words, "--lanes", report::parse_span).value_or(selection.lanes);
+  selection.lines = take_parsed(words, "--line", session::parse_span);
+  selection.lanes = take_parsed(words, "--lanes", session::parse_span).value_or(selection.lanes);
   selection.limit = take_number(words, "--limit").value_or(selection.limit);
   asked.warp = take_number(words, "--warp", kLastWarp);
   asked.element = take_value(words, "--element");
@@ -53,7 +53,7 @@ Questions take_questions(Words& words) {
 }
 
 void answer(const trace::TraceFile& file, const Questions& asked) {
-  const auto print = [](const std::string& text) { report::write_all(STDOUT_FILENO, report::to_printable(text)); };
+  const auto print = [](const std::string& text) { warpsan::write_all(STDOUT_FILENO, warpsan::to_printable(text)); };
   if (!asked.warp && !asked.element && !asked.memory && !asked.html && !asked.perfetto) {
     print(trace::summary(file, asked.selection));
   }
@@ -61,9 +61,9 @@ void answer(const trace::TraceFile& file, const Questions& asked) {
   if (asked.element) print(trace::element_history(file, asked.selection, *asked.element));
   if (asked.memory) print(trace::memory_homes(file, asked.selection));
   if (asked.html) {
-    report::write_file(*asked.html, trace::html_page(file, asked.selection, installation::parts() / "trace_page"));
+    warpsan::write_file(*asked.html, trace::html_page(file, asked.selection, installation::parts() / "trace_page"));
   }
-  if (asked.perfetto) report::write_file(*asked.perfetto, trace::perfetto_timeline(file));
+  if (asked.perfetto) warpsan::write_file(*asked.perfetto, trace::perfetto_timeline(file));
 }
 
 int run_trace(const Words& arguments) {
@@ -71,22 +71,22 @@ int run_trace(const Words& arguments) {
   const Questions asked = take_questions(words);
   for (const std::string& word : words) {
     if (word.starts_with('-')) {
-      throw Failure(status::kUsage, fmt::format("unknown option '{}'; see 'warpsan trace --help'", word));
+      throw Failure(exit_status::kUsage, fmt::format("unknown option '{}'; see 'warpsan trace --help'", word));
     }
   }
-  if (words.size() != 1) throw Failure(status::kUsage, "name one trace; 'warpsan run --trace FILE' records it");
+  if (words.size() != 1) throw Failure(exit_status::kUsage, "name one trace; 'warpsan run --trace FILE' records it");
   for (const std::optional<std::string>& output : {asked.html, asked.perfetto}) {
     if (!output) continue;
     std::error_code ignored;
     if (fs::equivalent(*output, words.front(), ignored)) {
-      throw Failure(status::kUsage, fmt::format("writing '{}' would destroy the trace", *output));
+      throw Failure(exit_status::kUsage, fmt::format("writing '{}' would destroy the trace", *output));
     }
-    report::require_writable(*output);
+    warpsan::require_writable(*output);
   }
   try {
     answer(trace::TraceFile(words.front()), asked);
   } catch (const trace::DatabaseError& error) {
-    throw Failure(status::kUsage,
+    throw Failure(exit_status::kUsage,
                   fmt::format("'{}' is not a warpsan trace, or is damaged: {}", words.front(), error.what()));
   }
   return 0;

@@ -1,0 +1,113 @@
+#include "detectors/happens_before/host_thread.h"
+
+#include <array>
+#include <mutex>
+#include <unordered_map>
+
+#include "emu/support/spin_lock.h"
+
+namespace warpsan::detect {
+namespace {
+
+std::atomic<bool> second_thread = false;
+
+struct SyncObjects {
+  SpinLock lock;
+  std::unordered_map<const volatile void*, Clock> clocks;
+};
+
+struct AccessSites {
+  SpinLock lock;
+  std::map<std::tuple<const emu::Frame*, emu::SiteKind, std::uint32_t>, emu::Site> sites;
+};
+
+}  // namespace
+
+HostThread::HostThread() {
+  static std::atomic<std::uint32_t> count = 0;
+  id_ = count++;
+}
+
+// Never freed: destructors of thread-local and static objects may still make CUDA calls.
+HostThread& HostThread::current() {
+  static thread_local HostThread* thread = nullptr;
+  if (thread == nullptr) thread = new HostThread();
+  return *thread;
+}
+
+const Knowledge& HostThread::release() {
+  activity_ = nullptr;
+  return knowledge_;
+}
+
+void HostThread::acquire(const Knowledge& other) {
+  knowledge_.join(other);
+  knowledge_.settle();
+}
+
+void HostThread::acquire(const Clock& other) {
+  knowledge_.clock.join(other);
+  knowledge_.settle();
+}
+
+const Activity& HostThread::activity() {
+  if (activity_ == nullptr) {
+    Activity& fresh = new_activity();
+    fresh.timeline = fact::host_thread(id_);
+    fresh.sequence = ++sequence_;
+    fresh.host_thread = id_;
+    fresh.finished = true;  // one thread's accesses are in order anyway
+    fresh.first_tick = reserve_ticks(fresh, nullptr, 0, 1, 0).first;
+    knowledge_.clock.raise(fresh.timeline, sequence_);
+    knowledge_.settle();
+    activity_ = &fresh;
+  }
+  return *activity_;
+}
+
+const emu::Site& access_site(const emu::Site* where, emu::SiteKind kind, std::size_t size) {
+  const emu::Frame* frame = where != nullptr ? where->frame : nullptr;
+  const std::uint32_t fixed_size = size <= 16 ? size : 0;
+  static thread_local std::array<const emu::Site*, 16> recent{};
+  const emu::Site*& cached =
+      recent[(reinterpret_cast<std::uintptr_t>(frame) / 8 + static_cast<unsigned>(kind)) % recent.size()];
+  if (cached != nullptr && cached->frame == frame && cached->kind == kind && cached->size == fixed_size) return *cached;
+
+  auto& all = immortal<AccessSites>();
+  {
+    const std::scoped_lock guard(all.lock);
+    cached =
+        &all.sites.try_emplace({frame, kind, fixed_size}, emu::Site{frame, 0, fixed_size, kind, Scope::system, 0, 1})
+             .first->second;
+  }
+  emu::shared_site_id(*cached);
+  return *cached;
+}
+
+void publish_through(const volatile void* object, const Clock& clock) {
+  if (!second_thread || clock.empty()) return;
+  auto& all = immortal<SyncObjects>();
+  const std::scoped_lock guard(all.lock);
+  all.clocks[object].join(clock);
+}
+
+Clock published_through(const volatile void* object) {
+  if (!second_thread) return {};
+  auto& all = immortal<SyncObjects>();
+  const std::scoped_lock guard(all.lock);
+  const auto found = all.clocks.find(object);
+  return found != all.clocks.end() ? found->second : Clock();
+}
+
+void release_through(const volatile void* object) {
+  if (second_thread) publish_through(object, HostThread::current().release().clock);
+}
+
+void acquire_through(const volatile void* object) {
+  if (const Clock clock = published_through(object); !clock.empty()) HostThread::current().acquire(clock);
+}
+
+void note_second_thread() { second_thread = true; }
+bool has_second_thread() { return second_thread; }
+
+}  // namespace warpsan::detect

@@ -1,0 +1,93 @@
+#include "detectors/happens_before/release_acquire.h"
+
+#include <algorithm>
+
+namespace warpsan::detect {
+namespace {
+
+constexpr std::array kScopes = {Scope::block, Scope::device, Scope::system};
+
+// 0 if the thread is in no group of that scope.
+std::uint64_t group_of(const Membership& member, Scope scope) {
+  if (scope == Scope::system) return ~std::uint64_t{0};
+  return scope == Scope::block ? member.block : member.device;
+}
+
+}  // namespace
+
+void ScopedClocks::join(const ScopedClocks& other, Scope widest) {
+  for (const Scope scope : kScopes) {
+    if (scope <= widest) (*this)[scope].join(other[scope]);
+  }
+}
+
+void ScopedClocks::join(const Clock& clock, Scope widest) {
+  for (const Scope scope : kScopes) {
+    if (scope <= widest) (*this)[scope].join(clock);
+  }
+}
+
+void ScopedClocks::add_to(Clock& clock, Scope widest) const {
+  for (const Scope scope : kScopes) {
+    if (scope <= widest) clock.join((*this)[scope]);
+  }
+}
+
+void Observations::add(std::uint64_t lineage, const ScopedClocks& found) {
+  if (std::exchange(lineage_, lineage) != lineage) earlier_.join(std::exchange(latest_, {}));
+  for (const Scope scope : kScopes) {
+    if (!found[scope].empty()) latest_[scope] = found[scope];
+  }
+}
+
+void Observations::join(const Observations& other) {
+  earlier_.join(other.earlier_);
+  earlier_.join(other.latest_);
+}
+
+void Observations::add_to(Clock& clock, Scope widest) const {
+  earlier_.add_to(clock, widest);
+  latest_.add_to(clock, widest);
+}
+
+void ThreadSync::join(const ThreadSync& other) {
+  acquired.join(other.acquired);
+  released.join(other.released);
+  observed.join(other.observed);
+  if (!other.out_of_scope.empty()) out_of_scope = other.out_of_scope;
+}
+
+void Flag::write(const Membership& writer, const ScopedClocks& released, Scope scope, bool continues_sequence) {
+  // A snapshot that includes all the earlier releases makes them redundant, which keeps a reused flag small.
+  const bool superseded = only_source_ != nullptr && only_source_ != writer.activity && scope >= Scope::device &&
+                          knows(released[Scope::device], *only_source_) &&
+                          (!by_group_.contains(group_of(writer, Scope::system)) || scope == Scope::system);
+  if (superseded || !continues_sequence) {
+    const bool gains = std::ranges::all_of(
+        kScopes, [&](Scope each) { return released[each].empty() || released[each].includes(everything_); });
+    const std::uint64_t kept = gains && !released.empty() ? lineage_ : 0;
+    *this = {};
+    lineage_ = kept;
+  }
+  if (released.empty()) return;
+
+  static std::atomic<std::uint64_t> lineages = 0;
+  if (lineage_ == 0) lineage_ = ++lineages;
+  only_source_ = empty() || only_source_ == writer.activity ? writer.activity : nullptr;
+  released.add_to(everything_, Scope::system);
+  for (const Scope each : kScopes) {
+    const std::uint64_t group = group_of(writer, each);
+    if (each <= scope && group != 0 && !released[each].empty()) by_group_[group].join(released[each]);
+  }
+}
+
+ScopedClocks Flag::read(const Membership& reader, Scope scope) const {
+  ScopedClocks result;
+  for (const Scope each : kScopes) {
+    const auto found = each <= scope ? by_group_.find(group_of(reader, each)) : by_group_.end();
+    if (found != by_group_.end()) result[each] = found->second;
+  }
+  return result;
+}
+
+}  // namespace warpsan::detect

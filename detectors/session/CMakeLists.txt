@@ -1,0 +1,14 @@
+add_subdirectory(options)
+
+# The life of a checked process. It needs no engine, so it can be tested alone.
+add_library(warpsan_run OBJECT exit_handlers.cpp load_order.cpp run.cpp)
+target_link_libraries(warpsan_run PUBLIC warpsan_options warpsan_log Threads::Threads ${CMAKE_DL_LIBS})
+# Its exit and signal handlers must outlive a dlclose().
+target_link_options(warpsan_run INTERFACE LINKER:-z,nodelete)
+target_link_libraries(warpsan_runtime PRIVATE warpsan_run)
+
+warpsan_runtime_part(warpsan_session
+  SOURCES hooks.cpp interceptors.cpp progress.cpp session.cpp
+  USES warpsan_run warpsan_access warpsan_sync warpsan_contracts warpsan_trace warpsan_debug)
+# An interceptor tells the runtime's own calls by its return address, so it must not be inlined into them.
+set_source_files_properties(interceptors.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,0 +1,30 @@
+// The options of a checked process. option_table.h says how they are spelled and where they come from.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "detectors/report/publisher.h"
+#include "detectors/trace/options.h"
+
+namespace warpsan::session {
+
+struct Options {
+  std::uint64_t seed = 0;
+  unsigned jobs = 0;           // 0: one worker per core
+  double timeout_seconds = 0;  // for one launch; 0: none
+  bool leaks = false;
+  bool same_value_warnings = false;  // two unordered writes of one value are only a warning
+  bool stats = false;
+  bool progress = true;  // on a terminal
+  bool debugger = false;
+  std::string log_level = "off";
+  report::OutputOptions output;
+  report::PolicyOptions policy;
+  trace::TraceOptions trace;
+
+  // Throws UsageError if a file that the options name cannot be read or written.
+  [[nodiscard]] report::Publisher publisher() const { return {output, policy, trace.file}; }
+};
+
+}  // namespace warpsan::session

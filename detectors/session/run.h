@@ -1,0 +1,37 @@
+// The life of a checked process: its options, and the report that is written however it ends.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "detectors/report/outcome.h"
+#include "detectors/session/options/options.h"
+
+namespace warpsan::session {
+
+// Reads the options (a bad one ends the process with status 64), sets up the log, and arranges for `collect` to be
+// called and its report published when the process exits, aborts, crashes or is interrupted. Called once, as the
+// runtime is loaded. `collect` may run on any thread while kernels are still running.
+const Options& begin_run(std::function<report::Report()> collect);
+
+enum class Ending : std::uint8_t {
+  findings,     // the program cannot go on, and a finding says why: status 66
+  unsupported,  // status 69
+  internal,     // status 70
+};
+
+// Publishes the report and ends the process, from any thread or fiber. `where` may have no file.
+[[noreturn]] void end_run(Ending ending, std::string_view reason = {}, const report::Location& where = {});
+
+// Whether the kernel filter wants this kernel or algorithm checked.
+bool kernel_is_selected(std::string_view name);
+
+// The finding as the text report will show it; empty if the options hide it.
+std::string preview(report::Finding finding);
+
+// Has `listener` called with the final outcome just before it is published.
+void on_published(std::function<void(const report::Outcome&)> listener);
+
+}  // namespace warpsan::session

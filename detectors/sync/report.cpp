@@ -1,0 +1,209 @@
+// Threads that fail to meet, wait for ever, or stop.
+#include <algorithm>
+
+#include "detectors/findings/words.h"
+#include "detectors/session/run.h"
+#include "emu/core/events/hooks.h"
+#include "emu/support/bits.h"
+#include "emu/support/strings.h"
+
+namespace warpsan::emu::hooks {
+
+using namespace detect;
+using report::Finding;
+using report::Kind;
+
+namespace {
+
+const char* what_it_does(LaneState state) {
+  switch (state) {
+    case LaneState::block_barrier: return "waiting at a block barrier";
+    case LaneState::counted_barrier: return "waiting at a counted barrier";
+    case LaneState::grid_barrier: return "waiting at a grid barrier";
+    case LaneState::warp_primitive: return "waiting for other lanes";
+    case LaneState::stuck: return "polling memory that does not change";
+    case LaneState::polling: return "polling";
+    default: return "running a loop";
+  }
+}
+
+// The threads that stand at one place for one reason.
+struct Group {
+  const Lane* first;
+  std::uint64_t threads = 0, blocks = 0;
+  const Block* last_block = nullptr;
+};
+
+// A non-zero `lanes_of_warp` picks only those lanes of `warp`.
+void add_groups(std::vector<Group>& groups, const Block& block, std::uint32_t lanes_of_warp = 0, unsigned warp = 0) {
+  for (const Lane& lane : block.lanes()) {
+    if (!has_bit(block.warp(lane.warp()).live, lane.lane_id()) || lane.site == nullptr) continue;
+    if (lanes_of_warp != 0 && (lane.warp() != warp || !has_bit(lanes_of_warp, lane.lane_id()))) continue;
+    auto group = std::ranges::find_if(
+        groups, [&](const Group& each) { return each.first->site == lane.site && each.first->state == lane.state; });
+    if (group == groups.end()) group = groups.insert(group, {&lane});
+    ++group->threads;
+    if (std::exchange(group->last_block, &block) != &block) ++group->blocks;
+  }
+}
+
+Place where(const Lane& lane) { return place_of(lane, *lane.site); }
+
+void add_locations(Finding& finding, const std::vector<Group>& groups, const char* role) {
+  for (const Group& group : groups) {
+    finding.locations.push_back(
+        locate(where(*group.first), role, fmt::format("others are {} here", what_it_does(group.first->state)),
+               fmt::format("{}, from {}", counted(group.threads, "thread"), name_of(*group.first))));
+  }
+}
+
+// Ends the run with a table of where everyone is.
+[[noreturn]] void report_standstill(Kind kind, std::span<const Execution* const> launches) {
+  std::vector<Group> groups;
+  std::uint64_t unstarted = 0;
+  for (const Execution* launch : launches) {
+    for (const Block* block : launch->waiting_blocks()) add_groups(groups, *block);
+    unstarted += launch->unstarted_blocks();
+  }
+  // Those in a loop are the likelier cause.
+  std::ranges::sort(groups, std::greater(), [](const Group& group) { return group.first->state; });
+  count_finding({.kind = kind}, [&](Finding& finding) {
+    add_locations(finding, groups, "wait");
+    for (const Execution* launch : launches) add_activity(finding, *watch_of(launch->operation).activity);
+    finding.table.push_back({"threads", "blocks", "where", "state"});
+    for (const Group& group : groups) {
+      finding.table.push_back({grouped(group.threads), grouped(group.blocks), line_of(where(*group.first)),
+                               what_it_does(group.first->state)});
+    }
+    if (unstarted != 0) finding.table.push_back({"", grouped(unstarted), "", "not started"});
+
+    const std::string name =
+        launches.empty() ? "the device's queue" : name_of(*watch_of(launches.front()->operation).activity);
+    if (kind == Kind::timeout) {
+      finding.message = fmt::format("{} is still running after {} s", name, settings().timeout_seconds);
+      finding.hint = "look for a loop that cannot end, or raise --timeout.";
+      return;
+    }
+    finding.message = fmt::format("deadlock in {}: no thread can proceed", name);
+    finding.why = "every thread that is left waits for something that only another waiting thread could do.";
+    if (unstarted != 0) finding.why += " The remaining blocks cannot start, because the device is full.";
+    finding.hint =
+        "check that what each loop polls is set on every path, that every lock is released, and that no thread "
+        "waits at a barrier for one that is spinning.";
+  });
+  flush_device_output();
+  session::end_run(session::Ending::findings);
+}
+
+void describe_failure(Finding& finding, DeviceFailure failure, std::string_view detail) {
+  finding.why = "the kernel stops here, and every later CUDA call fails until the device is reset.";
+  switch (failure) {
+    case DeviceFailure::assertion: finding.message = fmt::format("assertion `{}` failed", detail); break;
+    case DeviceFailure::stack_overflow:
+      finding.message = "stack overflow";
+      finding.hint = "bound the recursion, or raise cudaLimitStackSize with cudaDeviceSetLimit.";
+      break;
+    case DeviceFailure::illegal_address:
+      finding.message = "call through a pointer that is not to a device function";
+      finding.hint = "take a function's address, and construct an object with virtual functions, in device code.";
+      break;
+    default: finding.message = detail.empty() ? "trap" : fmt::format("trap ({})", detail);
+  }
+}
+
+Kind kind_of(DeviceFailure failure) {
+  switch (failure) {
+    case DeviceFailure::assertion: return Kind::assertion;
+    case DeviceFailure::stack_overflow: return Kind::stack_overflow;
+    case DeviceFailure::illegal_address: return Kind::invalid_pointer;
+    default: return Kind::trap;
+  }
+}
+
+}  // namespace
+
+void on_barrier_divergence(const Block& block) {
+  if (is_muted(block.lanes().front())) return;
+  std::vector<Group> groups;
+  add_groups(groups, block);
+  count_finding(
+      {.kind = Kind::barrier_divergence, .first = where(*groups.front().first), .second = where(*groups.back().first)},
+      [&](Finding& finding) {
+        const Activity& activity = *watch_of(block).activity;
+        finding.message = fmt::format("threads of one block wait at different barriers in {}", name_of(activity));
+        add_locations(finding, groups, "barrier");
+        add_activity(finding, activity);
+        finding.why =
+            "every thread of a block that has not exited must reach the same barrier. A GPU may hang here, or let "
+            "the groups pass as if they had met.";
+        finding.hint =
+            "move the barrier out of the condition, or make the condition and the loop's trip count the same for the "
+            "whole block.";
+      });
+}
+
+void on_lane_outside_its_mask(const Lane& lane) {
+  if (is_muted(lane)) return;
+  count_finding({.kind = Kind::warp_mask, .first = where(lane), .variant = 1}, [&](Finding& finding) {
+    const Activity& activity = *watch_of(lane).activity;
+    finding.message = fmt::format("lane {} calls a warp primitive whose mask, {:#010x}, leaves it out, in {}",
+                                  lane.lane_id(), lane.mask, name_of(activity));
+    finding.locations.push_back(locate(where(lane), "call", "", name_of(lane)));
+    add_activity(finding, activity);
+    finding.why = "each calling lane must have its own bit set in the mask.";
+    finding.hint =
+        "compute the mask with __ballot_sync before the branch, or keep the other lanes from making the call.";
+  });
+}
+
+void on_lanes_never_arrive(const Lane& lane, std::uint32_t absent) {
+  if (is_muted(lane)) return;
+  count_finding({.kind = Kind::warp_mask, .first = where(lane), .variant = 2}, [&](Finding& finding) {
+    const Activity& activity = *watch_of(lane).activity;
+    finding.message = fmt::format("the mask {:#010x} names {}, which never made this call with it, in {}", lane.mask,
+                                  name_of_lanes(absent), name_of(activity));
+    finding.locations.push_back(locate(where(lane), "call", "", name_of(lane)));
+    std::vector<Group> others;
+    add_groups(others, *lane.block, absent, lane.warp());
+    add_locations(finding, others, "wait");
+    add_activity(finding, activity);
+    finding.why = "every lane that a mask names must call the same primitive with the same mask, unless it has exited.";
+    finding.hint =
+        "make the call outside the branch, or name only the lanes that take it: compute the mask with __ballot_sync "
+        "first.";
+  });
+}
+
+Origin on_shuffle_from_absent_lane(const Lane& lane, unsigned source) {
+  return watch_of(lane).note_undefined(lane, *lane.site, nullptr, source);
+}
+
+bool on_lane_failure(const Lane& lane, const Site& site, DeviceFailure failure, std::string_view detail) {
+  if (watch_of(lane).operation->probing) return false;
+  count_finding({.kind = kind_of(failure), .first = place_of(lane, site)}, [&](Finding& finding) {
+    const Activity& activity = *watch_of(lane).activity;
+    describe_failure(finding, failure, detail);
+    finding.message += " in " + name_of(activity);
+    finding.locations.push_back(locate(place_of(lane, site), "failure", "", name_of(lane)));
+    add_activity(finding, activity);
+  });
+  return true;
+}
+
+void on_deadlock(std::span<const Execution* const> launches) { report_standstill(Kind::deadlock, launches); }
+
+void on_timeout(const Execution& execution) { report_standstill(Kind::timeout, std::array{&execution}); }
+
+void on_unsupported_in_kernel(const Lane& lane, const Site& site, std::string_view feature) {
+  session::end_run(session::Ending::unsupported, feature, locate(place_of(lane, site), "call"));
+}
+
+void on_unsupported(std::string_view feature, const Site* site) {
+  session::end_run(session::Ending::unsupported, feature, locate({site}, "call"));
+}
+
+void on_limit(std::string_view what) {
+  session::end_run(session::Ending::unsupported, what, locate({current_call_site()}, "call"));
+}
+
+}  // namespace warpsan::emu::hooks

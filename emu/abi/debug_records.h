@@ -1,0 +1,36 @@
+// What code built with -G tells the runtime about its values and variables.
+#pragma once
+
+#include <cstdint>
+
+#include "emu/abi/records.h"
+
+namespace warpsan::emu {
+
+// How to show a value, as far as the code that handles it tells.
+struct ValueType {
+  enum class Kind : std::uint8_t { bytes, integer, unsigned_integer, floating, brain_floating, pointer };
+
+  Kind kind = Kind::bytes;
+  std::uint8_t size = 0;  // of one number; an access may hold several
+
+  [[nodiscard]] bool is_integer() const { return kind == Kind::integer || kind == Kind::unsigned_integer; }
+  bool operator==(const ValueType&) const = default;
+};
+
+// A name of the user's has been given to some memory.
+struct Binding {
+  enum Flag : std::uint32_t {
+    kPointer = 1,
+    kFromParameters = 2,  // a copy of part of the kernel's parameters
+    kUniform = 4,         // holds what the launch passed
+  };
+
+  const char* name;
+  const Frame* declared;
+  const void* address;
+  std::uint32_t element_size;  // of what a pointer points to; 0 if unknown
+  std::uint32_t flags;
+};
+
+}  // namespace warpsan::emu

@@ -1,0 +1,81 @@
+// One CUDA thread, and what generated code knows of its block.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "emu/abi/records.h"
+
+namespace warpsan::emu {
+
+class Block;
+
+constexpr unsigned kWarpSize = 32;
+
+// A suspended fiber.
+using Context = void*;
+
+// Where an undefined value came from: 0 for a defined one. The bits above the low 8 hold the id of the load or
+// shuffle. The low 8 say which bytes are undefined, which matters only while the value is being copied.
+using Origin = std::uint32_t;
+constexpr Origin kAllBytes = 0xff;
+constexpr Origin origin_of(std::uint32_t site_id, Origin bytes = kAllBytes) { return site_id << 8 | bytes; }
+
+enum class LaneState : std::uint8_t {
+  running,  // or ready to, or not yet started
+  exited,
+  block_barrier,
+  counted_barrier,
+  grid_barrier,
+  warp_primitive,
+  converging,  // lets the rest of its warp catch up
+  computing,   // gave way in a long loop
+  polling,     // gave way in a loop that may be waiting
+  stuck,       // gave way in a loop that only another thread can end
+};
+
+struct alignas(64) Lane {
+  union {
+    Context context = nullptr;  // on a fiber
+    const void* resume_point;   // in a lane loop
+  };
+  Block* block = nullptr;
+  std::byte* stack = nullptr;    // its frame; or the lowest address of its fiber's stack, while it has one
+  std::uint64_t watch_bits = 0;  // these two, and `watch`, belong to the observer
+  std::uint32_t watch_count = 0;
+  std::array<std::uint32_t, 3> index{};  // threadIdx
+  const Site* site = nullptr;            // where it waits
+  std::uint16_t rank = 0;                // in the block
+  LaneState state = LaneState::running;  // stale once the lane is ready again
+  WarpOp warp_op = WarpOp::sync;
+  std::uint32_t mask = 0;
+
+  void* watch = nullptr;
+  std::uint64_t value = 0, result = 0;
+  Origin value_origin = 0, result_origin = 0;
+  std::uint32_t selector = 0, width = 0;
+  std::uint64_t polled = 0, polled_before = 0;  // digests of what this turn of a loop and the last one read
+
+  Object* locals = nullptr;  // a list of those whose addresses the pass could not follow, innermost first
+  std::array<std::byte, 64> padding{};
+
+  [[nodiscard]] unsigned warp() const { return rank / kWarpSize; }
+  [[nodiscard]] unsigned lane_id() const { return rank % kWarpSize; }
+};
+
+// blockDim, blockIdx and gridDim.
+using Geometry = std::array<std::uint32_t, 9>;
+
+// The start of a Block, which generated code and debug information read.
+struct BlockHeader {
+  Geometry geometry{};
+  Object** shared_objects = nullptr;  // by Variable::shared_index
+};
+
+static_assert(sizeof(Lane) / 64 % 2 == 1, "the first lines of a block's lanes must spread over all the cache's sets");
+
+}  // namespace warpsan::emu
+
+// The lane that this thread is running, or null. In a lane loop it may be any lane of the block.
+extern "C" __thread warpsan::emu::Lane* __warpsan_current_lane __attribute__((tls_model("initial-exec")));

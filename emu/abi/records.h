@@ -1,0 +1,116 @@
+// The records that the compiler emits for a translation unit, and that the runtime reads.
+#pragma once
+
+#include <warpsan/operations.h>
+
+#include <cstdint>
+
+namespace warpsan::emu {
+
+struct Object;
+
+// A source position, and the chain of calls that were inlined to reach it.
+struct Frame {
+  const char* function;
+  const char* file;
+  const Frame* caller;
+  std::uint32_t line;
+  std::uint32_t column;
+  bool library;  // in a system header, Thrust or our own headers
+};
+
+enum class SiteKind : std::uint8_t {
+  other,  // a call, barrier, warp primitive or loop
+  read,
+  write,
+  volatile_read,
+  volatile_write,
+  atomic_read,
+  atomic_write,  // a store or a read-modify-write
+  async_write,
+};
+
+// One instrumented instruction.
+struct Site {
+  enum Flag : std::uint8_t {
+    kCopy = 1,           // moves bytes without looking at them
+    kPolls = 2,          // the value read decides whether a loop repeats
+    kReadsToo = 4,       // an atomic update whose outcome depends on the old value
+    kResultDropped = 8,  // a call or atomic whose result the program ignores
+  };
+  // A kernel numbers its own sites from 1. All other sites are numbered at run time, from kFirstSharedId.
+  static constexpr std::uint32_t kFirstSharedId = 1U << 16;
+  static constexpr std::uint32_t kIdLimit = 1U << 17;
+
+  const Frame* frame;
+  std::uint32_t id;
+  std::uint32_t size;  // of the access; 0 if it is only known at run time
+  SiteKind kind;
+  Scope scope;
+  std::uint8_t flags;
+  std::uint8_t alignment;
+};
+
+struct Variable {
+  static constexpr int kMaxRank = 4;
+
+  const char* name;
+  const Frame* declared;
+  void* address;            // null for shared and local variables
+  const void* host_symbol;  // what host code passes to name the variable; null if it cannot
+  Object* object;           // set at registration
+  std::uint64_t size;       // 0 for `extern __shared__`
+  std::uint64_t element_size;
+  std::uint32_t extents[kMaxRank];  // outermost first; unused ones are 0
+  std::uint32_t alignment;
+  std::uint32_t shared_index;  // set at registration: its place in Block::shared_objects
+  Space space;
+  bool array;
+  bool outside_kernels;  // a shared variable that a function other than a kernel uses
+  bool literal;          // made by the compiler: a string, a table of constants or a vtable
+};
+
+struct Kernel {
+  enum Trait : std::uint32_t {
+    kBlockBarriers = 1,
+    kWarpBarriers = 2,
+    kReleases = 4,      // has a fence, a releasing atomic or a counted barrier
+    kUnknownCalls = 8,  // calls into another translation unit, or through a pointer
+  };
+
+  const char* name;  // demangled, without parameters
+  const char* symbol;
+  const Frame* declared;
+  const void* host_stub;
+  void (*entry)(const void* parameters);   // null if the device side lacks this kernel
+  const std::uint32_t* parameter_offsets;  // into the parameter buffer
+  const std::uint32_t* parameter_sizes;
+  Variable* const* shared_variables;
+  Site* const* sites;  // by id, less one
+  std::uint64_t static_shared_bytes;
+  std::uint64_t local_bytes;
+  std::uint64_t frame_bytes;  // of each lane, locals first, if `entry` loops over the lanes; 0 if it runs one
+  std::uint32_t parameter_count;
+  std::uint32_t parameter_bytes;
+  std::uint32_t shared_variable_count;
+  std::uint32_t site_count;
+  std::uint32_t max_threads;  // from __launch_bounds__; 0 if there is none
+  std::uint32_t traits;
+  std::uint32_t architecture;  // 90 for sm_90
+  // True only if no thread of the block would do anything. May be null. `geometry` is as in Block.
+  bool (*is_idle)(const void* parameters, const std::uint32_t* geometry);
+};
+
+struct Module {
+  static constexpr std::uint32_t kVersion = 2;  // in 1, a Kernel ends before `is_idle`
+
+  std::uint32_t version;
+  std::uint32_t kernel_count;
+  std::uint32_t variable_count;
+  std::uint32_t site_count;
+  const Kernel* const* kernels;
+  Variable* const* variables;
+  Site* const* sites;  // of the device functions that were not inlined into a kernel
+};
+
+}  // namespace warpsan::emu

@@ -1,0 +1,36 @@
+// The device side's global, constant and shared variables.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include "emu/compiler/binding.h"
+#include "emu/compiler/tables.h"
+
+namespace warpsan::compiler {
+
+class Variables {
+ public:
+  struct Info {
+    llvm::GlobalVariable* record = nullptr;
+    std::uint64_t size = 0;
+    bool shared = false;
+    bool literal = false;
+  };
+
+  // Describes each variable to the runtime, and moves all but the shared ones to ordinary, padded globals. Shared
+  // variables stay as placeholders, for each function to replace with addresses in its block.
+  Variables(llvm::Module& module, Tables& tables, const HostView& host, llvm::ArrayRef<llvm::Function*> kernels);
+
+  // Null for anything else, and for a variable that another translation unit defines.
+  [[nodiscard]] const Info* find(const llvm::Value* value) const;
+  [[nodiscard]] llvm::ArrayRef<llvm::Constant*> records() const { return records_; }
+
+ private:
+  llvm::DenseMap<const llvm::Value*, Info> known_;
+  std::vector<llvm::Constant*> records_;
+};
+
+llvm::GlobalVariable* describe_local(llvm::AllocaInst& local, Tables& tables);
+
+}  // namespace warpsan::compiler

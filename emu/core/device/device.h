@@ -1,0 +1,41 @@
+// The modelled device: its sizes, its limits, and the state that outlives a launch.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace warpsan::emu {
+
+// The device has few multiprocessors because programs size their grids by them, and every resident
+// thread needs a stack.
+constexpr int kMultiprocessors = 16;
+constexpr int kThreadsPerMultiprocessor = 2048;
+constexpr int kBlocksPerMultiprocessor = 32;
+constexpr int kMaxThreadsPerBlock = 1024;
+constexpr std::size_t kMaxSharedBytesPerBlock = 232448;
+
+struct Settings {
+  std::uint64_t seed = 0;
+  unsigned jobs = 1;
+  double timeout_seconds = 0;
+};
+
+// Called once, before any other function of the engine. A `jobs` of 0 means one for each core.
+void start(Settings settings);
+const Settings& settings();
+
+// The failure that has stopped a kernel, which CUDA reports from every later call until the device is reset.
+enum class DeviceFailure : std::uint8_t { none, assertion, trap, stack_overflow, illegal_address };
+DeviceFailure device_failure();
+void set_device_failure(DeviceFailure failure);
+void clear_device_failure();
+
+// cudaLimitStackSize and cudaLimitMallocHeapSize.
+struct DeviceLimits {
+  std::atomic<std::size_t> stack_bytes = 1024;
+  std::atomic<std::size_t> heap_bytes = std::size_t{8} << 20;
+};
+DeviceLimits& device_limits();
+
+}  // namespace warpsan::emu

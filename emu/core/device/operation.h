@@ -1,0 +1,101 @@
+// The kinds of work that the device does, and the streams that hold it. emu/core/streams/queue.h runs them.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "emu/core/device/device.h"
+#include "emu/core/memory/objects.h"
+
+namespace warpsan::emu {
+
+struct Dim3 {
+  std::uint32_t x = 1, y = 1, z = 1;
+  [[nodiscard]] std::uint64_t count() const { return std::uint64_t{x} * y * z; }
+};
+
+// The caller has validated the configuration.
+struct Launch {
+  const Kernel* kernel = nullptr;
+  Dim3 grid, block;
+  std::size_t dynamic_shared_bytes = 0;
+  std::vector<std::byte> parameters;  // laid out as Kernel::parameter_offsets says
+  bool cooperative = false;
+};
+
+// Rows of `width` bytes. The pitches of a one-row region are not read.
+struct Region {
+  std::byte* start = nullptr;
+  std::size_t row_pitch = 0, slice_pitch = 0;
+};
+struct Extent {
+  std::size_t width = 0, height = 1, depth = 1;
+};
+
+// The observer judges both sides, and a copy or fill that it rejects is skipped.
+struct Copy {
+  Region destination, source;
+  Extent extent;
+  std::shared_ptr<std::byte[]> staging;  // keeps a snapshot of a pageable source alive, if `source` points into one
+};
+struct Fill {
+  Region destination;
+  Extent extent;
+  std::uint32_t value = 0;
+  std::uint32_t value_size = 1;  // 1, 2 or 4
+};
+// Runs as host code that is ordered like any other operation.
+struct Callback {
+  std::function<void()> function;
+};
+// The point in a stream from which a stream-ordered allocation may be used.
+struct Allocation {
+  Object* object = nullptr;
+};
+struct Free {
+  Object* object = nullptr;
+};
+// Does nothing: an event, or a wait for one.
+struct Marker {};
+
+using Work = std::variant<Marker, Launch, Copy, Fill, Callback, Allocation, Free>;
+
+struct Operation;
+using OperationRef = std::shared_ptr<Operation>;
+
+// A sequence of operations, each ordered after the one before. The default stream's rules are `after` lists.
+struct Stream {
+  enum class Kind : std::uint8_t { legacy, per_thread, blocking, non_blocking, graph };
+
+  // Streams are never destroyed, because reports name them.
+  static Stream& create(Kind kind, int device, const Site* site = current_call_site());
+
+  // The newest operation; null if there has been none.
+  [[nodiscard]] OperationRef last() const;
+
+  std::uint32_t id = 0;
+  Kind kind = Kind::blocking;
+  int device = 0;
+  const Site* created_at = nullptr;
+  OperationRef newest;  // guarded by the queue's lock
+};
+
+struct Operation {
+  Work work;  // emptied when it ends
+  const Stream* stream = nullptr;
+  const char* api = "";  // the call that queued it, such as "cudaMemcpyAsync"
+  const Site* site = nullptr;
+  std::vector<OperationRef> after;  // emptied when it begins
+  std::shared_ptr<void> watch;      // belongs to the observer
+  std::uint64_t launch_number = 0;  // set as a launch begins, from 1
+  std::chrono::steady_clock::time_point ended_at;
+  std::atomic<bool> ended = false;
+};
+
+}  // namespace warpsan::emu

@@ -1,0 +1,104 @@
+#include "emu/core/instructions/atomics.h"
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+#include <utility>
+
+namespace warpsan::emu {
+namespace {
+
+// Sums of two halves are exact or far enough from a tie in binary32 that rounding twice changes nothing.
+float from_half(std::uint16_t bits) {
+  const int exponent = bits >> 10 & 31;
+  const int fraction = bits & 1023;
+  float magnitude =
+      std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024), std::max(exponent, 1) - 25);
+  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+std::uint16_t to_half(float value) {
+  if (std::isnan(value)) return 0x7fff;
+  const unsigned sign = std::signbit(value) ? 0x8000 : 0;
+  if (std::fabs(value) >= 65520.0F) return sign | 0x7c00;
+  const int exponent = value == 0 ? -14 : std::max(std::ilogb(value), -14);
+  return sign | (((exponent + 14) << 10) + std::lrint(std::ldexp(std::fabs(value), 10 - exponent)));
+}
+
+std::uint16_t add_halves(std::uint16_t a, std::uint16_t b) { return to_half(from_half(a) + from_half(b)); }
+
+std::uint16_t add_bfloats(std::uint16_t a, std::uint16_t b) {
+  const std::uint32_t sum = add_floats(std::uint32_t{a} << 16, std::uint32_t{b} << 16);
+  return std::isnan(std::bit_cast<float>(sum)) ? 0x7fff : (sum + 0x7fff + (sum >> 16 & 1)) >> 16;
+}
+
+template <class Bits>
+Bits by_halves(Bits a, Bits b, std::uint16_t (*add)(std::uint16_t, std::uint16_t)) {
+  const std::uint32_t high = sizeof(Bits) > 2 ? add(std::uint64_t{a} >> 16, std::uint64_t{b} >> 16) : 0;
+  return static_cast<Bits>(high << 16 | add(a, b));
+}
+
+template <class Bits, class Operation>
+Bits on_floats(Bits a, Bits b, Operation operation) {
+  if constexpr (sizeof(Bits) <= 2) {
+    return static_cast<Bits>(to_half(operation(from_half(a), from_half(b))));
+  } else {
+    using Float = std::conditional_t<sizeof(Bits) == 4, float, double>;
+    return std::bit_cast<Bits>(operation(std::bit_cast<Float>(a), std::bit_cast<Float>(b)));
+  }
+}
+
+template <class Bits>
+Bits updated(AtomicOp op, Bits old, Bits value, Bits expected) {
+  using Signed = std::make_signed_t<Bits>;
+  switch (op) {
+    case AtomicOp::load: return old;
+    case AtomicOp::store:
+    case AtomicOp::exchange: return value;
+    case AtomicOp::compare_exchange: return old == expected ? value : old;
+    case AtomicOp::add: return old + value;
+    case AtomicOp::bit_and: return old & value;
+    case AtomicOp::bit_or: return old | value;
+    case AtomicOp::bit_xor: return old ^ value;
+    case AtomicOp::min_signed: return std::min<Signed>(old, value);
+    case AtomicOp::max_signed: return std::max<Signed>(old, value);
+    case AtomicOp::min_unsigned: return std::min(old, value);
+    case AtomicOp::max_unsigned: return std::max(old, value);
+    case AtomicOp::increment: return old >= value ? 0 : old + 1;
+    case AtomicOp::decrement: return old == 0 || old > value ? value : old - 1;
+    case AtomicOp::add_float: return on_floats(old, value, [](auto a, auto b) { return a + b; });
+    case AtomicOp::min_float: return on_floats(old, value, [](auto a, auto b) { return std::fmin(a, b); });
+    case AtomicOp::max_float: return on_floats(old, value, [](auto a, auto b) { return std::fmax(a, b); });
+    case AtomicOp::add_half2: return by_halves(old, value, add_halves);
+    case AtomicOp::add_bfloat16: return by_halves(old, value, add_bfloats);
+  }
+  return old;
+}
+
+template <class Bits>
+Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool one_worker) {
+  auto* location = static_cast<Bits*>(address);
+  if (one_worker) return std::exchange(*location, updated(op, *location, value, expected));
+  if (op == AtomicOp::add) return __atomic_fetch_add(location, value, __ATOMIC_SEQ_CST);
+  Bits old = __atomic_load_n(location, __ATOMIC_SEQ_CST);
+  while (true) {
+    const Bits next = updated(op, old, value, expected);
+    if (next == old || __atomic_compare_exchange_n(location, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+      return old;
+  }
+}
+
+}  // namespace
+
+std::uint64_t perform_atomic(void* address, unsigned size, AtomicOp op, std::uint64_t value, std::uint64_t expected,
+                             bool one_worker) {
+  switch (size) {
+    case 1: return perform<std::uint8_t>(address, op, value, expected, one_worker);
+    case 2: return perform<std::uint16_t>(address, op, value, expected, one_worker);
+    case 4: return perform<std::uint32_t>(address, op, value, expected, one_worker);
+    default: return perform<std::uint64_t>(address, op, value, expected, one_worker);
+  }
+}
+
+}  // namespace warpsan::emu

@@ -1,0 +1,157 @@
+#include "emu/core/instructions/device_calls.h"
+
+#include <atomic>
+
+#include "emu/core/events/hooks.h"
+#include "emu/core/instructions/printf.h"
+#include "emu/core/memory/arena.h"
+#include "emu/core/scheduler/block.h"
+
+namespace warpsan::emu {
+namespace {
+
+// Time passes only when it is looked at, so that a seed repeats a run and a timed wait ends quickly.
+constexpr std::uint64_t kCyclesPerLook = 1000;
+constexpr unsigned kPollsPerTurn = 64;
+
+std::atomic<std::size_t> heap_bytes_used = 0;
+
+constexpr Object object_in(Space space, std::size_t size = 0) {
+  Object object{};
+  object.size = size;
+  object.space = space;
+  return object;
+}
+
+[[noreturn]] void fail(Lane& lane, const Site& site, DeviceFailure failure, std::string_view detail) {
+  if (hooks::on_lane_failure(lane, site, failure, detail)) lane.block->fail(failure);
+  lane.block->exit_lane(lane);
+}
+
+}  // namespace
+
+constinit Object local_memory = object_in(Space::local);
+constinit Object no_memory = object_in(Space::none);
+constinit Object unchecked_memory = object_in(Space::scratch, SIZE_MAX);
+
+Object* __warpsan_resolve_outside_arena(Lane* lane, const void* address) {
+  const auto value = reinterpret_cast<std::uintptr_t>(address);
+  if (value - reinterpret_cast<std::uintptr_t>(lane->stack) < lane->block->execution->stack_bytes) {
+    for (Object* local = lane->locals; local != nullptr; local = local->next_local) {
+      if (local->contains(value, 0)) return local;
+    }
+    return &local_memory;
+  }
+  if (Object* object = lane->block->shared_object_at(value)) return object;
+  Object* object = find_object(address);
+  return object != nullptr ? object : &no_memory;
+}
+
+Lane* __warpsan_begin_barrier(Lane* lane, const Site* site, BarrierOp op, int predicate, unsigned id,
+                              unsigned threads) {
+  if (id >= kCountedBarriers) fail(*lane, *site, DeviceFailure::trap, "the barrier's id is out of range");
+  if (threads == 0) return lane->block->vote_at_barrier(*lane, *site, op, predicate != 0);
+  return lane->block->wait_at_counted_barrier(*lane, *site, op, predicate != 0, id, threads);
+}
+
+Lane* __warpsan_begin_grid_sync(Lane* lane, const Site* site) {
+  if (!lane->block->execution->launch.cooperative) {
+    fail(*lane, *site, DeviceFailure::trap, "a grid barrier needs a launch by cudaLaunchCooperativeKernel");
+  }
+  return lane->block->pause(*lane, *site, LaneState::grid_barrier);
+}
+
+// The loop around a sleep gives way by itself, and knows better whether it is stuck.
+void __warpsan_rt_sleep(Lane* lane, const Site* /*site*/, unsigned nanoseconds) { lane->block->cycles += nanoseconds; }
+
+Lane* __warpsan_begin_poll(Lane* lane, const Site* site, unsigned turn) {
+  const bool unchanged = turn != 0 && lane->polled == lane->polled_before;
+  lane->polled_before = std::exchange(lane->polled, 0);
+  if (!unchanged) lane->block->note_change();
+  if (!unchanged && turn % kPollsPerTurn != kPollsPerTurn - 1) return lane;
+  return lane->block->pause(*lane, *site, unchanged ? LaneState::stuck : LaneState::polling);
+}
+
+std::uint64_t __warpsan_rt_register(Lane* lane, const Site* /*site*/, Register which) {
+  Block& block = *lane->block;
+  const Launch& launch = block.execution->launch;
+  switch (which) {
+    case Register::lane: return lane->lane_id();
+    case Register::warp: return lane->warp();
+    case Register::multiprocessor: return block.number % kMultiprocessors;
+    case Register::multiprocessor_count: return kMultiprocessors;
+    case Register::grid_id: return block.execution->serial;
+    case Register::dynamic_shared_bytes: return launch.dynamic_shared_bytes;
+    case Register::total_shared_bytes: return launch.dynamic_shared_bytes + launch.kernel->static_shared_bytes;
+    case Register::cooperative: return launch.cooperative ? 1 : 0;
+    case Register::device: return block.execution->operation.stream->device;
+    case Register::clock:
+    case Register::nanoseconds: return block.cycles += kCyclesPerLook;
+  }
+  return 0;
+}
+
+Space __warpsan_rt_space_of(Lane* lane, const Site* /*site*/, const void* address) {
+  return __warpsan_resolve_outside_arena(lane, address)->space;
+}
+
+void* __warpsan_rt_shared_window(Lane* lane, const Site* /*site*/) { return lane->block->shared_window; }
+
+void* __warpsan_rt_malloc(Lane* lane, const Site* site, std::size_t bytes) {
+  const std::size_t limit = device_limits().heap_bytes;
+  if (bytes > limit) return nullptr;
+  // A probe gets memory that it may write, and that no report will mention.
+  const Space space = hooks::may_have_effects(*lane) ? Space::global : Space::scratch;
+  const int device = lane->block->execution->operation.stream->device;
+  const bool fits = heap_bytes_used.fetch_add(bytes) + bytes <= limit;
+  Object* object = fits ? allocate(bytes, space, Family::device_heap, "malloc in device code", device, site) : nullptr;
+  if (object != nullptr) return object->data();
+  heap_bytes_used -= bytes;
+  return nullptr;
+}
+
+void __warpsan_rt_free(Lane* lane, const Site* site, void* address) {
+  if (address == nullptr) return;
+  __warpsan_current_lane = lane;
+  if (!hooks::may_have_effects(*lane)) {
+    const Object* object = find_object(address);
+    if (object == nullptr || object->space != Space::scratch) return;
+  }
+  if (Object* object = object_to_free(address, Family::device_heap, "free in device code", site)) {
+    heap_bytes_used -= object->size;
+    release(*object, site);
+  }
+}
+
+int __warpsan_print(Lane* lane, const char* format, const std::byte* arguments, const Site* reading) {
+  if (format == nullptr) return -1;
+  if (!hooks::may_have_effects(*lane)) return 0;
+  return append_printf(lane->block->output, format, arguments,
+                       [&](const char* text) { return hooks::on_string_read(*lane, *reading, text); });
+}
+
+void __warpsan_rt_exit(Lane* lane, const Site* /*site*/) { lane->block->exit_lane(*lane); }
+
+void __warpsan_rt_trap(Lane* lane, const Site* site) { fail(*lane, *site, DeviceFailure::trap, ""); }
+
+void __warpsan_rt_unreachable(Lane* lane, const Site* site) {
+  fail(*lane, *site, DeviceFailure::trap,
+       "control reached a point that must be unreachable, such as the end of a function that returns a value");
+}
+
+void __warpsan_rt_stack_overflow(Lane* lane, const Site* site) {
+  fail(*lane, *site, DeviceFailure::stack_overflow, "");
+}
+
+void __warpsan_rt_bad_call(Lane* lane, const Site* site) { fail(*lane, *site, DeviceFailure::illegal_address, ""); }
+
+void __warpsan_rt_assert_failed(Lane* lane, const Site* site, const char* condition, const char* /*file*/,
+                                unsigned /*line*/, const char* /*function*/) {
+  fail(*lane, *site, DeviceFailure::assertion, condition);
+}
+
+void __warpsan_rt_unsupported(Lane* lane, const Site* site, const char* feature) {
+  hooks::on_unsupported_in_kernel(*lane, *site, feature);
+}
+
+}  // namespace warpsan::emu

@@ -1,0 +1,156 @@
+// The engine's entry points that are inlined into kernels. Only the translation unit that is compiled to bitcode
+// includes this file.
+#pragma once
+
+#include "emu/core/instructions/device_calls.h"
+#include "emu/core/memory/arena.h"
+#include "emu/core/scheduler/block.h"
+#include "emu/core/scheduler/stacks.h"
+
+#define WARPSAN_INLINED extern "C" [[gnu::used, gnu::always_inline]] inline
+
+namespace warpsan::emu {
+
+struct WarpResult {
+  std::uint64_t value;
+  Origin origin;
+};
+
+// These two are only markers, which the pass makes into switches of fibers or jumps in a lane loop. At the first the
+// lane stops, and `next` runs. The second stands for Block::pause().
+extern "C" void __warpsan_pass_to(Lane* lane, Lane* next);
+extern "C" [[clang::nomerge]] void __warpsan_pause(Lane* lane, const Site* site, LaneState why);
+
+WARPSAN_INLINED void __warpsan_pass_to_on_fiber(Lane* lane, Lane* next) { suspend(*lane, next); }
+WARPSAN_INLINED void __warpsan_pause_on_fiber(Lane* lane, const Site* site, LaneState why) {
+  suspend(*lane, lane->block->pause(*lane, *site, why));
+}
+
+// The parts of a lane loop.
+WARPSAN_INLINED Block* __warpsan_loop_block(const Lane* lane) { return lane->block; }
+WARPSAN_INLINED Lane* __warpsan_loop_begin(Block* block, const void* start) { return block->begin_lane_loop(start); }
+WARPSAN_INLINED std::byte* __warpsan_loop_frame(const Lane* lane) { return lane->stack; }
+WARPSAN_INLINED const void* __warpsan_loop_resume_point(const Lane* lane) { return lane->resume_point; }
+WARPSAN_INLINED void __warpsan_loop_leave(Lane* lane, const void* resume_point) { lane->resume_point = resume_point; }
+WARPSAN_INLINED const void* __warpsan_loop_region_start(const Block* block) { return block->sweep.from; }
+WARPSAN_INLINED std::uint32_t __warpsan_loop_region_exit(const Block* block) { return block->sweep.stop; }
+WARPSAN_INLINED Lane* __warpsan_loop_last_lane(const Block* block) { return block->sweep.last; }
+WARPSAN_INLINED Lane* __warpsan_loop_pause(Lane* lane, const Site* site, LaneState why, const void* resume_point,
+                                           std::uint32_t stop) {
+  return lane->block->pause_in_lane_loop(*lane, site, why, resume_point, stop);
+}
+
+// What the __warpsan_fixed_* functions load cannot change while a lane runs, and the pass tells the optimiser so.
+
+WARPSAN_INLINED Lane* __warpsan_lane() { return __warpsan_current_lane; }
+
+// threadIdx, blockDim, blockIdx and gridDim, three numbers each.
+WARPSAN_INLINED unsigned __warpsan_fixed_index(const Lane* lane, unsigned which) {
+  return which < 3 ? lane->index[which] : lane->block->geometry[which - 3];
+}
+
+WARPSAN_INLINED Object* __warpsan_fixed_shared_object(const Lane* lane, const Variable* variable) {
+  return lane->block->shared_objects[variable->shared_index];
+}
+
+WARPSAN_INLINED Object* __warpsan_fixed_variable_object(const Variable* variable) { return variable->object; }
+
+WARPSAN_INLINED void* __warpsan_fixed_address(const Object* object) { return object->data(); }
+
+// The object that a pointer belongs to. Never null, and harmless on any value. A pointer that is already far from every
+// object (a slab less its offset in a larger array, say) belongs to none, and each access is judged by where it lands.
+WARPSAN_INLINED Object* __warpsan_resolve(Lane* lane, const void* address) {
+  constexpr std::uintptr_t kNear = 256;
+  const auto value = reinterpret_cast<std::uintptr_t>(address);
+  if (!arena::contains(value)) [[unlikely]] {
+    return __warpsan_resolve_outside_arena(lane, address);
+  }
+  Object* object = arena::object_at(value);
+  return value - object->begin + kNear <= object->size + 2 * kNear ? object : &no_memory;
+}
+
+WARPSAN_INLINED Object* __warpsan_any_local() { return &local_memory; }
+WARPSAN_INLINED Object* __warpsan_unchecked_object() { return &unchecked_memory; }
+
+// For a local whose pointer is mixed with others', or escapes.
+WARPSAN_INLINED void __warpsan_describe_local(Object* object, const void* begin, const Variable* variable) {
+  *object = {.begin = reinterpret_cast<std::uintptr_t>(begin),
+             .size = variable->size,
+             .variable = variable,
+             .space = Space::local};
+}
+
+WARPSAN_INLINED void __warpsan_push_local(Lane* lane, Object* local) {
+  local->next_local = std::exchange(lane->locals, local);
+}
+WARPSAN_INLINED void __warpsan_pop_locals(Lane* lane, const Object* first) { lane->locals = first->next_local; }
+
+WARPSAN_INLINED void __warpsan_check_stack(Lane* lane, const Site* site, const std::byte* stack_pointer) {
+  if (stack_pointer < lane->stack + kStackReserveBytes) [[unlikely]] {
+    __warpsan_rt_stack_overflow(lane, site);
+  }
+}
+
+WARPSAN_INLINED void __warpsan_check_callee(Lane* lane, const Site* site, const std::byte* callee,
+                                            const std::byte* device_code, const std::byte* device_code_end) {
+  if (callee < device_code || callee >= device_code_end) [[unlikely]] {
+    __warpsan_rt_bad_call(lane, site);
+  }
+}
+
+WARPSAN_INLINED void __warpsan_add_polled(Lane* lane, std::uint64_t value) {
+  lane->polled = (lane->polled ^ value) * 0x9e3779b97f4a7c15 + 1;
+}
+
+WARPSAN_INLINED int __warpsan_rt_barrier(Lane* lane, const Site* site, BarrierOp op, int predicate, unsigned id,
+                                         unsigned threads) {
+  if (op == BarrierOp::sync && threads == 0) {
+    __warpsan_pause(lane, site, LaneState::block_barrier);
+    return 0;
+  }
+  __warpsan_pass_to(lane, __warpsan_begin_barrier(lane, site, op, predicate, id, threads));
+  return static_cast<int>(lane->result);
+}
+
+WARPSAN_INLINED WarpResult __warpsan_rt_warp(Lane* lane, const Site* site, WarpOp op, unsigned mask,
+                                             std::uint64_t value, unsigned selector, unsigned width, Origin origin) {
+  lane->warp_op = op;
+  lane->mask = mask;
+  if (op != WarpOp::sync) {
+    lane->value = value;
+    lane->value_origin = origin;
+    lane->selector = selector;
+    lane->width = width;
+  }
+  __warpsan_pass_to(lane, lane->block->wait_in_warp(*lane, *site));
+  return {lane->result, lane->result_origin};
+}
+
+WARPSAN_INLINED void __warpsan_rt_grid_sync(Lane* lane, const Site* site) {
+  __warpsan_pass_to(lane, __warpsan_begin_grid_sync(lane, site));
+}
+
+WARPSAN_INLINED unsigned __warpsan_rt_active_mask(Lane* lane, const Site* site) {
+  __warpsan_pass_to(lane, lane->block->converge(*lane, *site));
+  return lane->result;
+}
+
+// Lines come out a warp at a time, as they do on a GPU.
+WARPSAN_INLINED int __warpsan_rt_vprintf(Lane* lane, const Site* site, const char* format, const std::byte* arguments,
+                                         const Site* reading) {
+  __warpsan_rt_active_mask(lane, site);
+  return __warpsan_print(lane, format, arguments, reading);
+}
+
+// On the back edge of a loop that only another thread can end.
+WARPSAN_INLINED void __warpsan_rt_poll_again(Lane* lane, const Site* site, unsigned turn) {
+  __warpsan_pass_to(lane, __warpsan_begin_poll(lane, site, turn));
+}
+
+// Now and then in every other loop. Other blocks run only if the loop is `long`.
+WARPSAN_INLINED void __warpsan_rt_pause_loop(Lane* lane, const Site* site, bool is_long, bool may_wait) {
+  const LaneState giving_way = may_wait ? LaneState::polling : LaneState::computing;
+  __warpsan_pause(lane, site, is_long ? giving_way : LaneState::running);
+}
+
+}  // namespace warpsan::emu

@@ -1,0 +1,126 @@
+#include "emu/core/memory/modules.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstring>
+#include <mutex>
+#include <unordered_map>
+
+#include "emu/core/events/hooks.h"
+#include "emu/core/memory/objects.h"
+#include "emu/support/spin_lock.h"
+
+__thread const warpsan::emu::Site* __warpsan_call_site = nullptr;
+
+namespace warpsan::emu {
+namespace {
+
+struct Registry {
+  SpinLock lock;
+  std::unordered_map<const void*, const Kernel*> kernels;
+  std::unordered_map<const void*, const Variable*> variables;
+  std::vector<const Variable*> shared_outside_kernels;
+  std::uint32_t shared_variable_count = 0;
+  std::uint32_t next_site_id = Site::kFirstSharedId;
+};
+
+Registry& registry() { return immortal<Registry>(); }
+
+std::array<const Site*, Site::kIdLimit - Site::kFirstSharedId> shared_sites;
+
+template <class Map>
+typename Map::mapped_type look_up(const Map& map, const void* key) {
+  const std::scoped_lock guard(registry().lock);
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : found->second;
+}
+
+void register_variable(Variable& variable) {
+  if (variable.space != Space::shared) {
+    // Several translation units may describe one inline variable.
+    variable.object = find_object(variable.address);
+    if (variable.object == nullptr) {
+      variable.object = adopt(variable.address, variable.size, variable.space, Family::variable, "", &variable);
+    }
+  }
+  const std::scoped_lock guard(registry().lock);
+  if (variable.host_symbol != nullptr) registry().variables.emplace(variable.host_symbol, &variable);
+  if (variable.space == Space::shared) {
+    variable.shared_index = registry().shared_variable_count++;
+    if (variable.outside_kernels) registry().shared_outside_kernels.push_back(&variable);
+  }
+}
+
+const Kernel* from_version_1(const void* record) {
+  auto* kernel = new Kernel{};
+  std::memcpy(kernel, record, offsetof(Kernel, is_idle));
+  return kernel;
+}
+
+}  // namespace
+
+const Kernel* find_kernel(const void* host_stub) { return look_up(registry().kernels, host_stub); }
+
+const Variable* find_variable(const void* host_symbol) { return look_up(registry().variables, host_symbol); }
+
+const Site* current_call_site() { return __warpsan_call_site; }
+
+bool call_result_is_used() {
+  return __warpsan_call_site == nullptr || (__warpsan_call_site->flags & Site::kResultDropped) == 0;
+}
+
+std::uint32_t shared_site_id(const Site& site) {
+  const std::atomic_ref id(const_cast<std::uint32_t&>(site.id));
+  if (id.load(std::memory_order_acquire) == 0) {
+    std::unique_lock guard(registry().lock);
+    if (registry().next_site_id == Site::kIdLimit) {
+      guard.unlock();
+      hooks::on_limit("more than 65,536 instructions outside kernels touch checked memory");
+    }
+    if (id == 0) {
+      shared_sites[registry().next_site_id - Site::kFirstSharedId] = &site;
+      id = registry().next_site_id++;
+    }
+  }
+  return id;
+}
+
+const Site& site_by_id(const Kernel* kernel, std::uint32_t id) {
+  return id >= Site::kFirstSharedId ? *shared_sites[id - Site::kFirstSharedId] : *kernel->sites[id - 1];
+}
+
+std::vector<const Variable*> shared_variables_of(const Kernel& kernel) {
+  std::vector<const Variable*> result(kernel.shared_variables, kernel.shared_variables + kernel.shared_variable_count);
+  if ((kernel.traits & Kernel::kUnknownCalls) != 0) {
+    const std::scoped_lock guard(registry().lock);
+    for (const Variable* variable : registry().shared_outside_kernels) {
+      if (std::ranges::find(result, variable) == result.end()) result.push_back(variable);
+    }
+  }
+  return result;
+}
+
+std::uint32_t shared_index_limit() {
+  const std::scoped_lock guard(registry().lock);
+  return registry().shared_variable_count;
+}
+
+}  // namespace warpsan::emu
+
+void __warpsan_register_module(const warpsan::emu::Module* module) {
+  using namespace warpsan::emu;
+  if (module->version > Module::kVersion) {
+    hooks::on_limit("an object file was compiled by a newer version of warpsan; rebuild it");
+  }
+  for (std::uint32_t i = 0; i < module->variable_count; ++i) register_variable(*module->variables[i]);
+  for (std::uint32_t i = 0; i < module->site_count; ++i) shared_site_id(*module->sites[i]);
+
+  const std::scoped_lock guard(registry().lock);
+  for (std::uint32_t i = 0; i < module->kernel_count; ++i) {
+    const Kernel* kernel = module->version == 1 ? from_version_1(module->kernels[i]) : module->kernels[i];
+    const Kernel*& known = registry().kernels[kernel->host_stub];
+    if (known == nullptr || known->entry == nullptr) known = kernel;
+  }
+}

@@ -1,0 +1,36 @@
+// The kernels, variables and sites of every translation unit that is loaded. All functions here are thread-safe.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "emu/abi/records.h"
+
+namespace warpsan::emu {
+
+// Null if no loaded module has it.
+const Kernel* find_kernel(const void* host_stub);
+const Variable* find_variable(const void* host_symbol);
+
+// The user's line that this host thread is calling from. Null in code that warpsan did not compile.
+const Site* current_call_site();
+
+// False if the compiler saw that the program drops the result of the API call now being made.
+bool call_result_is_used();
+
+// Numbers a site that belongs to no kernel, unless it has a number.
+std::uint32_t shared_site_id(const Site& site);
+const Site& site_by_id(const Kernel* kernel, std::uint32_t id);
+
+// Every shared variable that `kernel` may reach, and one more than the greatest `shared_index` of any module.
+std::vector<const Variable*> shared_variables_of(const Kernel& kernel);
+std::uint32_t shared_index_limit();
+
+}  // namespace warpsan::emu
+
+extern "C" {
+// Called from each translation unit's constructor.
+void __warpsan_register_module(const warpsan::emu::Module* module);
+// Host code sets this around each call that leaves the user's code.
+extern __thread const warpsan::emu::Site* __warpsan_call_site;
+}

@@ -1,0 +1,217 @@
+#include "emu/core/memory/objects.h"
+
+#include <array>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "emu/core/events/hooks.h"
+#include "emu/core/events/observer.h"
+#include "emu/core/memory/arena.h"
+#include "emu/core/memory/pages.h"
+#include "emu/support/spin_lock.h"
+
+std::uint8_t __warpsan_page_filter[warpsan::emu::arena::kPageFilterSize];
+
+namespace warpsan::emu {
+namespace {
+
+// A freed slot is used again only when this many of its class have been freed since, or the class has no other.
+constexpr std::size_t kQuarantineSlots = std::size_t{1} << 18;
+// Larger allocations may be sparse. They get huge pages only where a copy or fill covers them.
+constexpr std::size_t kDenseBytes = std::size_t{128} << 20;
+
+struct SizeClass {
+  std::uint64_t used_slots = 0;
+  std::deque<Object*> quarantine;
+};
+
+struct Heap {
+  SpinLock lock;
+  std::array<SizeClass, arena::kClasses> classes;
+  std::map<std::uintptr_t, Object*> adopted;
+  std::map<int, std::size_t> bytes_by_device;
+};
+
+Heap& heap() { return immortal<Heap>(); }
+
+std::size_t slot_bytes(unsigned size_class) { return std::size_t{1} << arena::slot_bits(size_class); }
+
+std::uintptr_t slot_start(unsigned size_class, std::uint64_t slot) {
+  return arena::kBegin + (std::uintptr_t{size_class} << arena::kRegionBits) + slot * slot_bytes(size_class);
+}
+
+// The address for an object of `bytes`, or 0.
+std::uintptr_t take_slot(std::size_t bytes) {
+  for (unsigned index = 0; index < arena::kClasses; ++index) {
+    if (bytes > slot_bytes(index) / 2) continue;
+    SizeClass& size_class = heap().classes[index];
+    const bool exhausted = size_class.used_slots >> (arena::kRegionBits - arena::slot_bits(index)) != 0;
+    if (size_class.quarantine.size() > (exhausted ? 0 : kQuarantineSlots)) {
+      const Object* oldest = size_class.quarantine.front();
+      size_class.quarantine.pop_front();
+      return oldest->begin;
+    }
+    if (!exhausted) return slot_start(index, size_class.used_slots++) + slot_bytes(index) / 4;
+  }
+  return 0;
+}
+
+void clear_slot(const Object& object) {
+  const std::size_t bytes = slot_bytes(arena::class_of(object.begin));
+  if (bytes <= kPageBytes) {
+    std::memset(object.data(), 0, object.size);
+  } else {
+    reset_pages(reinterpret_cast<void*>(object.begin - bytes / 4), bytes);
+  }
+}
+
+bool uses_device_memory(Space space) { return space == Space::global || space == Space::scratch; }
+
+// A count that reaches its maximum stays there: the filter may then say "maybe" for ever, which is safe.
+void count_pages(const Object& object, int change) {
+  for (std::uintptr_t page = object.begin / kPageBytes; page <= (object.begin + object.size) / kPageBytes; ++page) {
+    std::uint8_t& count = __warpsan_page_filter[arena::page_filter_index(page * kPageBytes)];
+    if (count != UINT8_MAX) count += change;
+  }
+}
+
+// The adopted object that holds `address`, or else ends at it.
+Object* find_adopted(std::uintptr_t address) {
+  auto next = heap().adopted.upper_bound(address);
+  if (next == heap().adopted.begin()) return nullptr;
+  Object* object = std::prev(next)->second;
+  // Variables are padded, so their end belongs to nothing else. The end of registered memory may be a neighbour's.
+  const std::size_t reach = object->size + (object->family == Family::variable ? 1 : 0);
+  return address - object->begin < reach ? object : nullptr;
+}
+
+}  // namespace
+
+void arena::reserve() {
+  reserve_pages_at(reinterpret_cast<void*>(kBegin), kBytes + (std::uintptr_t{kClasses} << kTableBits));
+}
+
+Object* allocate(std::size_t bytes, Space space, Family family, const char* allocator, int device, const Site* site) {
+  Object* object = nullptr;
+  {
+    const std::scoped_lock guard(heap().lock);
+    std::size_t& used = heap().bytes_by_device[device];
+    if (bytes > kDeviceMemoryBytes - (uses_device_memory(space) ? used : 0)) return nullptr;
+    const std::uintptr_t begin = take_slot(bytes);
+    if (begin == 0) return nullptr;
+    if (uses_device_memory(space)) used += bytes;
+    object = arena::object_at(begin);
+    *object = Object{};
+    object->begin = begin;
+    object->size = bytes;
+    object->allocator = allocator;
+    object->allocated_at = site;
+    object->device = static_cast<std::int16_t>(device);
+    object->space = space;
+    object->family = family;
+  }
+  if (bytes <= kDenseBytes) prefer_huge_pages(object->data(), bytes);
+  hooks::on_allocate(*object);
+  return object;
+}
+
+Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator,
+              const Variable* variable) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(address);
+  if (arena::contains(begin)) return nullptr;
+  const std::scoped_lock guard(heap().lock);
+  const auto next = heap().adopted.lower_bound(begin);
+  if (next != heap().adopted.end() && next->first - begin < bytes) return nullptr;
+  if (find_adopted(begin) != nullptr) return nullptr;
+
+  auto* object = new Object{};  // never deleted: kernels and reports may hold it
+  object->begin = begin;
+  object->size = bytes;
+  object->allocator = allocator;
+  object->variable = variable;
+  object->allocated_at = family == Family::variable ? nullptr : current_call_site();
+  object->space = space;
+  object->family = family;
+  hooks::on_allocate(*object);
+  heap().adopted[begin] = object;
+  count_pages(*object, 1);
+  return object;
+}
+
+Object* object_to_free(void* address, Family family, const char* deallocator, const Site* site) {
+  Object* object = find_object(address);
+  if (object != nullptr && !object->freed && object->data() == address && object->family == family) return object;
+  hooks::on_bad_free(address, object, deallocator, site);
+  return nullptr;
+}
+
+void release(Object& object, const Site* site) {
+  {
+    const std::scoped_lock guard(heap().lock);
+    if (object.freed) return;
+    object.freed = true;
+    object.freed_at = site;
+  }
+  hooks::on_release(object);
+  if (listener != nullptr) listener->on_release(object);
+  const bool in_arena = arena::contains(object.begin);
+  if (in_arena) clear_slot(object);
+
+  const std::scoped_lock guard(heap().lock);
+  if (in_arena) {
+    if (uses_device_memory(object.space)) heap().bytes_by_device[object.device] -= object.size;
+    if (!object.recurs) heap().classes[arena::class_of(object.begin)].quarantine.push_back(&object);
+  } else {
+    heap().adopted.erase(object.begin);
+    count_pages(object, -1);
+  }
+}
+
+void revive(Object& object) {
+  {
+    const std::scoped_lock guard(heap().lock);
+    if (!object.recurs || !object.freed) return;
+    object.freed = false;
+    object.freed_at = nullptr;
+    if (uses_device_memory(object.space)) heap().bytes_by_device[object.device] += object.size;
+  }
+  hooks::on_allocate(object);
+}
+
+Object* find_object(const void* address) {
+  const auto value = reinterpret_cast<std::uintptr_t>(address);
+  if (arena::contains(value)) {
+    Object* object = arena::object_at(value);
+    return object->begin != 0 ? object : nullptr;
+  }
+  if (__warpsan_page_filter[arena::page_filter_index(value)] == 0) return nullptr;
+  static thread_local Object* last_found = nullptr;
+  if (last_found != nullptr && !last_found->freed && last_found->contains(value, 1)) return last_found;
+  const std::scoped_lock guard(heap().lock);
+  return last_found = find_adopted(value);
+}
+
+void for_each_live_object(const std::function<void(Object&)>& visit) {
+  std::vector<Object*> live;
+  {
+    const std::scoped_lock guard(heap().lock);
+    for (unsigned index = 0; index < arena::kClasses; ++index) {
+      for (std::uint64_t slot = 0; slot < heap().classes[index].used_slots; ++slot) {
+        Object* object = arena::object_at(slot_start(index, slot));
+        if (!object->freed) live.push_back(object);
+      }
+    }
+    for (const auto& [begin, object] : heap().adopted) live.push_back(object);
+  }
+  for (Object* object : live) visit(*object);
+}
+
+std::size_t allocated_bytes(int device) {
+  const std::scoped_lock guard(heap().lock);
+  return heap().bytes_by_device[device];
+}
+
+}  // namespace warpsan::emu

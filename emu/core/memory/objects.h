@@ -1,0 +1,41 @@
+// Making, finding and ending objects. All functions here are thread-safe.
+#pragma once
+
+#include <warpsan/operations.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "emu/abi/object.h"
+#include "emu/core/memory/modules.h"
+
+namespace warpsan::emu {
+
+constexpr std::size_t kDeviceMemoryBytes = std::size_t{80} << 30;
+
+// Zero-filled and aligned to at least 256 bytes. Null if the device is out of memory. `allocator` must outlive the run.
+Object* allocate(std::size_t bytes, Space space, Family family, const char* allocator, int device = 0,
+                 const Site* site = current_call_site());
+
+// Makes memory that the program owns into an object. Null if it overlaps a live one.
+Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator,
+              const Variable* variable = nullptr);
+
+// The live object of `family` that starts at `address`. Otherwise tells the observer of a bad free, and returns null.
+Object* object_to_free(void* address, Family family, const char* deallocator, const Site* site = current_call_site());
+
+// Ends the object now. Its descriptor and address stay in quarantine, so that later uses can be explained.
+void release(Object& object, const Site* site = current_call_site());
+
+// Starts a new life for an object that recurs, if it has been released.
+void revive(Object& object);
+
+// The object, live or freed, that `address` is in or near. Null for pageable memory. Shared and local memory are
+// known only to their block.
+Object* find_object(const void* address);
+
+void for_each_live_object(const std::function<void(Object&)>& visit);
+std::size_t allocated_bytes(int device);
+
+}  // namespace warpsan::emu

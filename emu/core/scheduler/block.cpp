@@ -1,0 +1,254 @@
+// Starting, running and ending a block's lanes.
+#include "emu/core/scheduler/block.h"
+
+#include <algorithm>
+
+#include "emu/core/events/hooks.h"
+#include "emu/core/events/observer.h"
+#include "emu/core/memory/pages.h"
+
+#if __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+
+// The sanitizer's own would clean up the thread's stack, not the fiber's. make_fiber() does that instead.
+extern "C" void __asan_handle_no_return() {}
+#endif
+
+__thread warpsan::emu::Lane* __warpsan_current_lane = nullptr;
+
+namespace warpsan::emu {
+
+// What stays the same for all blocks of a launch.
+void Block::prepare(Execution& owner) {
+  prepared_for_ = owner.serial;
+  execution = &owner;
+  const Dim3 size = owner.launch.block;
+  const std::size_t frame_bytes = owner.launch.kernel->frame_bytes;
+  lane_loop_ = frame_bytes != 0;
+  may_sweep_ = lane_loop_ && settings().seed == 0 && listener == nullptr;
+  frames_.reserve(frame_bytes * size.count());
+  lanes_.resize(size.count());
+  order_.clear();
+  std::array<std::uint32_t, 3> index{};
+  for (Lane& lane : lanes_) {
+    lane.block = this;
+    lane.locals = nullptr;
+    lane.rank = static_cast<std::uint16_t>(order_.size());
+    lane.index = index;
+    lane.stack = lane_loop_ ? frames_.data() + lane.rank * frame_bytes : nullptr;
+    order_.push_back(&lane);
+    if (++index[0] == size.x) {
+      index[0] = 0;
+      if (++index[1] == size.y) index = {0, 0, index[2] + 1};
+    }
+  }
+
+  shared_pages_.reserve(owner.shared_window_bytes);
+  shared_window = shared_pages_.data();
+  shared_.clear();
+  shared_.reserve(owner.shared_layout.size());
+  if (!owner.shared_layout.empty()) shared_by_index_.resize(shared_index_limit());
+  shared_objects = shared_by_index_.data();
+  for (const SharedSlot& slot : owner.shared_layout) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(shared_window + slot.offset);
+    if (shared_.empty() || shared_.back().begin != begin) {
+      Object& object = shared_.emplace_back();
+      object.begin = begin;
+      object.size = slot.size;
+      object.variable = slot.variable;
+      object.space = Space::shared;
+      object.family = Family::variable;
+    }
+    shared_objects[slot.variable->shared_index] = &shared_.back();
+  }
+  hooks::on_block_prepare(*this);
+}
+
+void Block::begin(Execution& owner, std::uint64_t block_number) {
+  if (prepared_for_ != owner.serial) prepare(owner);
+  number = block_number;
+  geometry = geometry_of(owner.launch, number);
+
+  live_ = lanes_.size();
+  const unsigned warp_count = (live_ + kWarpSize - 1) / kWarpSize;
+  for (unsigned i = 0; i < warp_count; ++i) {
+    const unsigned missing = kWarpSize - std::min(kWarpSize, live_ - i * kWarpSize);
+    warps_[i] = {.live = ~0U >> missing};
+  }
+  if (const std::uint64_t seed = settings().seed; seed != 0) {
+    order_.clear();
+    const std::uint64_t salt = owner.serial << 40 ^ number << 6;
+    for (const unsigned warp : seeded_order(warp_count, seed, salt)) {
+      const unsigned first = warp * kWarpSize;
+      for (const unsigned lane : seeded_order(std::min(kWarpSize, live_ - first), seed, salt + 1 + warp)) {
+        order_.push_back(&lanes_[first + lane]);
+      }
+    }
+  }
+
+  unstarted_ = order_.begin();
+  sweep = {.last = &lanes_.back()};
+  ready_begin_ = ready_end_ = at_barrier_count_ = barrier_votes_ = converging_warps_ = 0;
+  barrier_diverged_ = barrier_has_votes_ = at_grid_barrier_ = false;
+  gave_way_.clear();
+  counted_.clear();
+  hooks::on_block_begin(*this);
+  if (listener != nullptr) listener->on_block_begin(*this);
+}
+
+Progress Block::run_turn(StackPool& stacks) {
+  stacks_ = &stacks;
+  constexpr unsigned kBarriersPerTurn = 1U << 14;
+  barriers_left_ = kBarriersPerTurn;
+  progress_ = Progress::stuck;
+  if (at_grid_barrier_ && execution->grid_barriers_passed() == grid_barriers_passed_) return progress_;
+  hooks::on_block_turn(*this);
+  if (at_grid_barrier_) {
+    at_grid_barrier_ = false;
+    hooks::on_grid_barrier_passed(*this);
+    release_barrier();
+    note_movement();
+  }
+  do {
+    if (listener != nullptr) listener->on_turn_begin(*this);
+    for (Lane* lane : gave_way_) make_ready(*lane);
+    gave_way_.clear();
+
+    if (lane_loop_) {
+      run_lane_loop();
+    } else if (Lane* first = next_lane()) {
+      switch_context(worker_context_, enter(first));
+    }
+  } while (listener != nullptr && listener->on_turn_end(*this) && live_ != 0 && !at_grid_barrier_);
+  return live_ == 0 ? Progress::finished : progress_;
+}
+
+Context Block::make_fiber(std::byte* stack, void (*main)(boost::context::detail::transfer_t)) const {
+  const std::size_t bytes = execution->fiber_bytes;
+#if __has_feature(address_sanitizer)
+  ASAN_UNPOISON_MEMORY_REGION(stack + bytes - kStackReserveBytes, kStackReserveBytes);  // abandoned frames
+#endif
+  return boost::context::detail::make_fcontext(stack + bytes, bytes, main);
+}
+
+Lane& Block::start_on(std::byte* stack) {
+  Lane& lane = **unstarted_++;
+  lane.stack = stack;
+  lane.state = LaneState::running;
+  return lane;
+}
+
+Lane* Block::start_fiber() {
+  Lane& lane = start_on(stacks_->take());
+  lane.context = make_fiber(lane.stack, &fiber_main);
+  return &lane;
+}
+
+Lane* Block::next_lane() {
+  if (Lane* lane = sweep.next) {
+    sweep.next = lane != sweep.last ? lane + 1 : nullptr;
+    lane->resume_point = sweep.from;
+    return lane;
+  }
+  return has_ready() ? ready_[ready_begin_++ % ready_.size()] : next_lane_when_none_is_ready();
+}
+
+Lane* Block::next_lane_when_none_is_ready() {
+  if (converging_warps_ != 0) release_converged_lanes();
+  if (has_ready()) return next_lane();
+  if (has_unstarted()) return start_fiber();
+  return live_ != 0 && gave_way_.empty() && !at_grid_barrier_ && break_stall() ? next_lane() : nullptr;
+}
+
+// Not inlined, so that it looks up thread-local variables afresh: a block that was set aside may change workers.
+[[gnu::noinline]] Context Block::enter(Lane* next) {
+  __warpsan_current_lane = next;
+  return next != nullptr ? next->context : worker_context_;
+}
+
+void Block::fiber_main(boost::context::detail::transfer_t from) {
+  *static_cast<Context*>(from.data) = from.fctx;
+  Lane* lane = __warpsan_current_lane;
+  Block& block = *lane->block;
+  std::byte* const stack = lane->stack;
+  const auto entry = block.execution->launch.kernel->entry;
+  const void* const parameters = block.execution->launch.parameters.data();
+  while (true) {
+    entry(parameters);
+    block.retire(*lane);
+    if (!block.has_unstarted() || block.has_ready() || block.converging_warps_ != 0) block.leave_fiber(stack);
+    lane = &block.start_on(stack);
+    block.enter(lane);
+  }
+}
+
+void Block::retire(Lane& lane) {
+  lane.state = LaneState::exited;
+  if (!lane_loop_) lane.stack = nullptr;
+  note_movement();
+  Warp& warp = warps_[lane.warp()];
+  warp.live &= ~(1U << lane.lane_id());
+  --live_;
+  if (warp.waiting != 0) complete_warp_primitives(lane.warp());
+  if (at_barrier_count_ == live_ && live_ != 0) complete_barrier();
+}
+
+void Block::leave_for(Lane* next) {
+  Context abandoned = nullptr;
+  switch_context(abandoned, enter(next));
+  __builtin_unreachable();
+}
+
+void Block::leave_fiber(std::byte* stack) {
+  Lane* next = next_lane();
+  stacks_->give_back(stack);
+  leave_for(next);
+}
+
+void Block::exit_lane(Lane& lane) {
+  std::byte* stack = lane.stack;
+  lane.locals = nullptr;
+  end_streak(lane);
+  retire(lane);
+  if (!lane_loop_) leave_fiber(stack);
+  loop_abandoned_ = true;
+  leave_for(nullptr);
+}
+
+void Block::fail(DeviceFailure failure) {
+  execution->fail(failure);
+  abandon(*stacks_);
+  leave_for(nullptr);
+}
+
+void Block::abandon(StackPool& stacks) {
+  for (Lane& lane : lanes_) {
+    if (lane.stack != nullptr && !lane_loop_) stacks.give_back(std::exchange(lane.stack, nullptr));
+  }
+  live_ = 0;
+}
+
+void Block::record_pause(Lane& lane, const Site& site, LaneState why) {
+  lane.state = why;
+  lane.site = &site;
+  if (why == LaneState::block_barrier || why == LaneState::grid_barrier) return arrive_at_barrier(lane);
+  if (why == LaneState::running) return make_ready(lane);
+  if (why != LaneState::stuck)
+    progress_ = std::max(progress_, why == LaneState::polling ? Progress::polling : Progress::moved);
+  gave_way_.push_back(&lane);
+}
+
+Lane* Block::pause(Lane& lane, const Site& site, LaneState why) {
+  end_streak(lane);
+  record_pause(lane, site, why);
+  return why == LaneState::running && has_unstarted() ? start_fiber() : next_lane();
+}
+
+Object* Block::shared_object_at(std::uintptr_t address) {
+  if (address - reinterpret_cast<std::uintptr_t>(shared_window) >= execution->shared_window_bytes) return nullptr;
+  // A pointer in the gap between two variables belongs to the nearer.
+  const auto next = std::ranges::upper_bound(shared_, address + kSharedGapBytes / 2, {}, &Object::begin);
+  return next == shared_.begin() ? &*next : &*std::prev(next);
+}
+
+}  // namespace warpsan::emu

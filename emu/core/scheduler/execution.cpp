@@ -1,0 +1,368 @@
+#include "emu/core/scheduler/execution.h"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+#include <mutex>
+#include <numeric>
+#include <random>
+#include <thread>
+
+#include "emu/core/events/hooks.h"
+#include "emu/core/events/observer.h"
+#include "emu/core/memory/pages.h"
+#include "emu/core/scheduler/block.h"
+#include "emu/core/scheduler/stacks.h"
+
+namespace warpsan::emu {
+
+struct alignas(64) Worker {
+  StackPool stacks;
+  std::vector<std::unique_ptr<Block>> spare_blocks;
+  std::atomic<std::uint64_t> blocks_run = 0;
+  bool leads = false;
+};
+
+namespace {
+
+// A grid that an H100 holds at once can always make progress, though the modelled device reports less room.
+constexpr std::uint64_t kResidentThreads = std::uint64_t{132} * kThreadsPerMultiprocessor;
+constexpr std::uint64_t kResidentBlocks = std::uint64_t{132} * kBlocksPerMultiprocessor;
+// A seed reorders blocks only within windows of this many, since look-back scans rely on a roughly rising order.
+constexpr std::uint64_t kOrderWindow = 64;
+// Rounds without movement before a worker concludes that its blocks are waiting.
+constexpr unsigned kPatience = 4;
+// Rounds in which blocks move without finishing, before another joins them: they may be waiting for it unseen.
+constexpr unsigned kRoundsPerNewcomer = 16;
+// How long a worker whose blocks wait gives the others to finish one.
+constexpr auto kCourtesy = std::chrono::milliseconds(50);
+
+struct Pool {
+  Pool()
+      : workers(settings().jobs),
+        limit(tbb::global_control::max_allowed_parallelism, workers.size()),
+        arena(static_cast<int>(workers.size())) {
+    workers[0].leads = true;
+  }
+
+  std::vector<Worker> workers;
+  tbb::global_control limit;
+  tbb::task_arena arena;
+};
+
+struct PendingOutput {
+  SpinLock lock;
+  std::string text;
+};
+
+std::size_t stack_bytes_for(const Kernel& kernel) {
+  // Frames here are several times the size of a GPU's.
+  const std::size_t needed = 2 * kernel.local_bytes + 16 * device_limits().stack_bytes + (std::size_t{256} << 10);
+  return std::bit_ceil(kStackReserveBytes + needed);
+}
+
+std::uint64_t block_for_turn(std::uint64_t turn, std::uint64_t count, std::uint64_t serial) {
+  if (settings().seed == 0) return turn;
+  const std::uint64_t first = turn / kOrderWindow * kOrderWindow;
+  return first + seeded_order(std::min(kOrderWindow, count - first), settings().seed, serial + first)[turn - first];
+}
+
+}  // namespace
+
+std::vector<std::uint16_t> seeded_order(std::size_t count, std::uint64_t seed, std::uint64_t salt) {
+  std::vector<std::uint16_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  if (seed != 0) {
+    std::minstd_rand engine((seed * 0x9e3779b97f4a7c15 + salt * 0xbf58476d1ce4e5b9) >> 33);
+    std::ranges::shuffle(order, engine);
+  }
+  return order;
+}
+
+void flush_device_output() {
+  auto& pending = immortal<PendingOutput>();
+  std::string text;
+  {
+    const std::scoped_lock guard(pending.lock);
+    text.swap(pending.text);
+  }
+  if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stdout);
+}
+
+// One worker's part in one call of run(). It holds several blocks when some wait, and gives each a turn per round.
+class Execution::Shift {
+ public:
+  Shift(Execution& execution, Worker& worker) : execution_(execution), worker_(worker) {}
+
+  void run() {
+    worker_.stacks.select(execution_.fiber_bytes);
+    take_set_aside_blocks();
+    set_moving(true);
+    unsigned idle_rounds = 0;
+    while (!execution_.interrupted()) {
+      const Progress progress = blocks_.empty() ? Progress::stuck : execution_.run_round(worker_, blocks_);
+      const bool started = start_blocks(blocks_wanted(progress));
+      if (!started && blocks_.empty() && progress != Progress::finished) break;
+
+      // While it could start a block, it must not conclude that nothing can be done.
+      idle_rounds = started || progress >= Progress::moved || can_start() ? 0 : idle_rounds + 1;
+      set_moving(idle_rounds < kPatience);
+      if (!moving_) {
+        if (execution_.moving_workers_ == 0) break;
+        sched_yield();
+      }
+    }
+    set_moving(false);
+    const std::scoped_lock guard(execution_.lock_);
+    std::ranges::move(blocks_, std::back_inserter(execution_.set_aside_));
+  }
+
+ private:
+  void set_moving(bool moving) {
+    if (moving != moving_) execution_.moving_workers_ += moving ? 1 : -1;
+    moving_ = moving;
+  }
+
+  [[nodiscard]] bool can_start() const {
+    return next_turn_ < end_turn_ ||
+           (execution_.unstarted_blocks() != 0 && execution_.held_blocks_ < execution_.resident_limit_);
+  }
+
+  std::size_t blocks_wanted(Progress progress) {
+    if (progress == Progress::finished) return 0;
+    if (blocks_.empty()) return 1;
+    if (progress == Progress::moved) return ++unfinished_rounds_ % kRoundsPerNewcomer == 0 ? 1 : 0;
+    if (!can_start() || (!execution_.launch.cooperative && others_finish_blocks())) return 0;
+    // A round costs as much as there are blocks, so stuck blocks bring in as many again.
+    return progress == Progress::stuck ? blocks_.size() : 1;
+  }
+
+  // If they do, these blocks wait for something such as a lock, and more blocks would only add to the queue for it.
+  bool others_finish_blocks() {
+    const auto blocks_run = [] {
+      const std::vector<Worker>& workers = immortal<Pool>().workers;
+      return std::transform_reduce(workers.begin(), workers.end(), std::uint64_t{0}, std::plus(),
+                                   [](const Worker& each) { return each.blocks_run.load(); });
+    };
+    const std::uint64_t before = blocks_run();
+    const auto end = std::chrono::steady_clock::now() + kCourtesy;
+    const unsigned self = moving_ ? 1 : 0;
+    execution_.courteous_workers_ += self;
+    while (execution_.moving_workers_ > execution_.courteous_workers_ && blocks_run() == before &&
+           std::chrono::steady_clock::now() < end) {
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+    }
+    execution_.courteous_workers_ -= self;
+    return blocks_run() != before;
+  }
+
+  // The leader takes them all: nothing promises that any other worker will come.
+  void take_set_aside_blocks() {
+    if (!worker_.leads) return;
+    const std::scoped_lock guard(execution_.lock_);
+    blocks_.swap(execution_.set_aside_);
+  }
+
+  bool claim_turn() {
+    if (next_turn_ < end_turn_) return true;
+    const std::uint64_t total = execution_.block_count_;
+    const std::uint64_t claimed = execution_.next_block_;
+    if (claimed >= total || execution_.held_blocks_ >= execution_.resident_limit_) return false;
+    // Neighbouring blocks share cache lines and pages, so a worker takes a run of them.
+    const std::uint64_t run =
+        std::clamp<std::uint64_t>((total - claimed) / (std::uint64_t{8} * settings().jobs), 1, 512);
+    const std::uint64_t length = blocks_.empty() ? run : 1;
+    next_turn_ = execution_.next_block_.fetch_add(length);
+    end_turn_ = std::min(total, next_turn_ + length);
+    return next_turn_ < end_turn_;
+  }
+
+  // It leaves the last of the turns that it has claimed, so the worker keeps its usual rounds and looks at the clock.
+  void skip_idle_blocks() {
+    const Launch& launch = execution_.launch;
+    if (launch.kernel->is_idle == nullptr || launch.cooperative || listener != nullptr) return;
+    for (; next_turn_ + 1 < end_turn_; ++next_turn_) {
+      const Geometry geometry =
+          geometry_of(launch, block_for_turn(next_turn_, execution_.block_count_, execution_.serial));
+      if (!launch.kernel->is_idle(launch.parameters.data(), geometry.data())) return;
+    }
+  }
+
+  bool start_blocks(std::size_t wanted) {
+    std::size_t started = 0;
+    for (; started < wanted && !execution_.interrupted() && claim_turn(); ++started) {
+      skip_idle_blocks();
+      std::unique_ptr<Block> block;
+      if (worker_.spare_blocks.empty()) {
+        block = std::make_unique<Block>();
+      } else {
+        block = std::move(worker_.spare_blocks.back());
+        worker_.spare_blocks.pop_back();
+      }
+      block->begin(execution_, block_for_turn(next_turn_++, execution_.block_count_, execution_.serial));
+      if (block->run_turn(worker_.stacks) == Progress::finished) {
+        execution_.retire(worker_, std::move(block));
+      } else {
+        ++execution_.held_blocks_;
+        blocks_.push_back(std::move(block));
+      }
+      if (next_turn_ == end_turn_ || next_turn_ % 64 == 0) execution_.check_clock(worker_);
+    }
+    return started != 0;
+  }
+
+  Execution& execution_;
+  Worker& worker_;
+  Blocks blocks_;
+  std::uint64_t next_turn_ = 0, end_turn_ = 0;
+  unsigned unfinished_rounds_ = 0;
+  bool moving_ = false;
+};
+
+Execution::Execution(Operation& operation)
+    : operation(operation),
+      launch(std::get<Launch>(operation.work)),
+      serial(operation.launch_number),
+      fiber_bytes(stack_bytes_for(*launch.kernel)),
+      stack_bytes(launch.kernel->frame_bytes != 0 ? launch.kernel->local_bytes + 1 : fiber_bytes),
+      block_count_(launch.grid.count()),
+      resident_limit_(std::min(kResidentBlocks, kResidentThreads / round_up(launch.block.count(), kWarpSize))) {
+  lay_out_shared_memory();
+}
+
+Execution::~Execution() = default;
+
+void Execution::lay_out_shared_memory() {
+  std::vector<const Variable*> variables = shared_variables_of(*launch.kernel);
+  const auto dynamic = std::ranges::partition(variables, [](const Variable* each) { return each->size != 0; });
+  std::size_t end = 0;
+  for (auto each = variables.begin(); each != dynamic.begin(); ++each) {
+    const std::size_t offset = round_up(end + kSharedGapBytes, std::max<std::size_t>((*each)->alignment, 16));
+    shared_layout.push_back({*each, offset, (*each)->size});
+    end = offset + (*each)->size;
+  }
+  const std::size_t dynamic_offset = round_up(end + kSharedGapBytes, 1024);
+  for (const Variable* variable : dynamic) {
+    shared_layout.push_back({variable, dynamic_offset, launch.dynamic_shared_bytes});
+    end = dynamic_offset + launch.dynamic_shared_bytes;
+  }
+  shared_window_bytes = end == 0 ? 0 : round_up(end + kSharedGapBytes, 16);
+}
+
+Progress Execution::run() {
+  Worker& leader = immortal<Pool>().workers[0];
+  resumed_at_ = std::chrono::steady_clock::now();
+  Progress result = Progress::stuck;
+  for (bool first = true;; first = false) {
+    if (!first || set_aside_.empty()) run_workers();
+    leader.stacks.select(fiber_bytes);
+    if (timed_out_) hooks::on_timeout(*this);
+    if (failed_) {
+      for (const auto& block : set_aside_) block->abandon(leader.stacks);
+      for (auto& block : std::exchange(set_aside_, {})) retire(leader, std::move(block));
+    }
+    if (set_aside_.empty() && (failed_ || unstarted_blocks() == 0)) break;
+
+    // With the workers gone nothing changes behind the blocks' backs, so these rounds settle whether they wait.
+    Progress best = Progress::stuck;
+    for (unsigned round = 0; round < kPatience && best < Progress::moved; ++round) {
+      best = std::max(best, run_round(leader, set_aside_));
+    }
+    if (best < Progress::moved && !interrupted() && !set_aside_.empty()) {
+      time_run_ += std::chrono::steady_clock::now() - resumed_at_;
+      return std::max(result, best);
+    }
+    result = Progress::moved;
+  }
+
+  auto& pending = immortal<PendingOutput>();
+  const std::scoped_lock guard(pending.lock);
+  for (const auto& [block, text] : output_) pending.text += text;
+  return Progress::finished;
+}
+
+void Execution::run_workers() {
+  Pool& pool = immortal<Pool>();
+  const std::size_t wanted = std::min<std::uint64_t>(pool.workers.size(), unstarted_blocks());
+  if (wanted <= 1) {
+    Shift(*this, pool.workers[0]).run();
+    return;
+  }
+  pool.arena.execute([&] {
+    tbb::task_group helpers;
+    for (std::size_t i = 1; i < wanted; ++i) helpers.run([&, i] { Shift(*this, pool.workers[i]).run(); });
+    Shift(*this, pool.workers[0]).run();
+    helpers.wait();
+  });
+}
+
+Progress Execution::run_round(Worker& worker, Blocks& blocks) {
+  Progress best = Progress::stuck;
+  for (auto& block : blocks) {
+    if (interrupted()) break;
+    const Progress progress = block->run_turn(worker.stacks);
+    best = std::max(best, progress);
+    if (progress == Progress::finished) {
+      --held_blocks_;
+      retire(worker, std::move(block));
+    }
+  }
+  std::erase(blocks, nullptr);
+  check_clock(worker);
+  return best;
+}
+
+void Execution::retire(Worker& worker, std::unique_ptr<Block> block) {
+  hooks::on_block_end(*block);
+  if (listener != nullptr) listener->on_block_end(*block);
+  if (launch.cooperative || !block->output.empty()) {
+    const std::scoped_lock guard(lock_);
+    if (!block->output.empty()) output_[block->number] = std::exchange(block->output, {});
+    ++finished_blocks_;
+    pass_grid_barrier_if_complete();
+  }
+  worker.spare_blocks.push_back(std::move(block));
+  worker.blocks_run.store(worker.blocks_run.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}
+
+std::uint64_t Execution::arrive_at_grid_barrier() {
+  const std::scoped_lock guard(lock_);
+  const std::uint64_t passed = grid_barriers_passed_;
+  ++blocks_at_grid_barrier_;
+  pass_grid_barrier_if_complete();
+  return passed;
+}
+
+void Execution::pass_grid_barrier_if_complete() {
+  if (blocks_at_grid_barrier_ == 0 || blocks_at_grid_barrier_ + finished_blocks_ < block_count_) return;
+  blocks_at_grid_barrier_ = 0;
+  hooks::on_grid_barrier(*this);
+  ++grid_barriers_passed_;
+}
+
+void Execution::check_clock(const Worker& worker) {
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - resumed_at_ + time_run_;
+  if (settings().timeout_seconds > 0 && elapsed.count() > settings().timeout_seconds) timed_out_ = true;
+  if (worker.leads) hooks::on_progress(*this, elapsed.count());
+}
+
+void Execution::fail(DeviceFailure failure) {
+  set_device_failure(failure);
+  failed_ = true;
+}
+
+std::vector<const Block*> Execution::waiting_blocks() const {
+  std::vector<const Block*> blocks;
+  blocks.reserve(set_aside_.size());
+  for (const auto& block : set_aside_) blocks.push_back(block.get());
+  std::ranges::sort(blocks, {}, &Block::number);
+  return blocks;
+}
+
+std::uint64_t Execution::unstarted_blocks() const { return block_count_ - std::min(block_count_, next_block_.load()); }
+
+}  // namespace warpsan::emu

@@ -1,0 +1,102 @@
+// A launch while it runs: its blocks, and the workers that take them.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "emu/core/device/operation.h"
+#include "emu/support/spin_lock.h"
+
+namespace warpsan::emu {
+
+class Block;
+struct Worker;
+
+// How a turn of a block or of a launch ended, from the least promising.
+enum class Progress : std::uint8_t {
+  stuck,    // only someone else can help
+  polling,  // may be waiting
+  moved,
+  finished,
+};
+
+constexpr std::size_t kSharedGapBytes = 16;
+
+struct SharedSlot {
+  const Variable* variable;
+  std::size_t offset;
+  std::size_t size;
+};
+
+class Execution {
+ public:
+  explicit Execution(Operation& operation);
+  ~Execution();
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+
+  // Runs until the launch has finished, or seems to wait for something outside it. One thread calls this at a time,
+  // for all launches together.
+  Progress run();
+
+  // The started blocks that have not finished. Valid between calls of run().
+  [[nodiscard]] std::vector<const Block*> waiting_blocks() const;
+  [[nodiscard]] std::uint64_t unstarted_blocks() const;
+  // Roughly: blocks that a worker has claimed and not yet run count too.
+  [[nodiscard]] std::uint64_t finished_blocks() const { return block_count_ - unstarted_blocks() - held_blocks_; }
+
+  void fail(DeviceFailure failure);
+  // Returns the number of grid barriers that had been passed before this one.
+  std::uint64_t arrive_at_grid_barrier();
+  [[nodiscard]] std::uint64_t grid_barriers_passed() const { return grid_barriers_passed_; }
+
+  Operation& operation;
+  const Launch& launch;
+  const std::uint64_t serial;  // from 1
+  const std::size_t fiber_bytes;
+  const std::size_t stack_bytes;          // from Lane::stack, the memory that holds a lane's locals
+  std::vector<SharedSlot> shared_layout;  // by offset; every `extern __shared__` variable has the last one
+  std::size_t shared_window_bytes = 0;
+
+ private:
+  using Blocks = std::vector<std::unique_ptr<Block>>;
+  class Shift;
+
+  void lay_out_shared_memory();
+  void run_workers();
+  Progress run_round(Worker& worker, Blocks& blocks);
+  void retire(Worker& worker, std::unique_ptr<Block> block);
+  void pass_grid_barrier_if_complete();
+  void check_clock(const Worker& worker);
+  [[nodiscard]] bool interrupted() const { return failed_ || timed_out_; }
+
+  const std::uint64_t block_count_;
+  const std::uint64_t resident_limit_;
+  std::chrono::steady_clock::time_point resumed_at_;
+  std::chrono::steady_clock::duration time_run_{};
+  std::atomic<bool> failed_ = false, timed_out_ = false;
+  std::atomic<std::uint64_t> grid_barriers_passed_ = 0;
+
+  alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
+  std::atomic<std::uint64_t> held_blocks_ = 0;  // started, and unfinished after their first turn
+  std::atomic<unsigned> moving_workers_ = 0;
+  std::atomic<unsigned> courteous_workers_ = 0;  // those of them that are only waiting for the others
+
+  SpinLock lock_;
+  Blocks set_aside_;
+  std::uint64_t blocks_at_grid_barrier_ = 0, finished_blocks_ = 0;
+  std::map<std::uint64_t, std::string> output_;  // by block, so that it does not depend on the workers
+};
+
+// The turn in which a seed runs each of `count` things.
+std::vector<std::uint16_t> seeded_order(std::size_t count, std::uint64_t seed, std::uint64_t salt);
+
+// Device printf's text waits, as on a GPU, until the host synchronises.
+void flush_device_output();
+
+}  // namespace warpsan::emu

@@ -1,0 +1,297 @@
+#include "emu/core/streams/queue.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <future>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "emu/core/events/hooks.h"
+#include "emu/core/events/observer.h"
+#include "emu/core/memory/arena.h"
+#include "emu/core/memory/pages.h"
+#include "emu/core/scheduler/execution.h"
+#include "emu/support/spin_lock.h"
+
+namespace warpsan::emu {
+namespace {
+
+using namespace std::chrono_literals;
+
+// With other host threads about, a stuck launch is given this long. Some of them may be idle in ways we cannot see.
+constexpr auto kDeadlockGrace = 20s;
+
+struct Entry {
+  OperationRef operation;
+  std::unique_ptr<Execution> execution;
+  std::future<void> callback;
+};
+
+struct Queue {
+  SpinLock lock;  // guards `submitted`, `streams` and each stream's `newest`
+  std::deque<Stream> streams;
+  std::vector<OperationRef> submitted;
+
+  std::mutex device;                                      // held while work runs; guards the rest
+  std::map<std::uint32_t, std::deque<Entry>> unfinished;  // by stream
+  std::chrono::steady_clock::time_point last_movement;
+  std::uint64_t launches = 0;
+  bool has_background_thread = false;
+};
+
+Queue& queue() { return immortal<Queue>(); }
+
+std::atomic<int> runnable_host_threads = 1;
+
+// Called from here and not through std::thread, so that the observer can tell it from the program's threads.
+void start_thread(std::function<void()> body) {
+  const auto run = [](void* argument) -> void* {
+    (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(argument)))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  pthread_attr_t detached;
+  pthread_attr_init(&detached);
+  pthread_attr_setdetachstate(&detached, PTHREAD_CREATE_DETACHED);
+  if (pthread_create(&thread, &detached, run, new std::function<void()>(std::move(body))) != 0) {
+    hooks::on_limit("the system refuses to start another thread");
+  }
+  pthread_attr_destroy(&detached);
+}
+
+// A callback has a thread of its own because it may wait for the host.
+std::future<void> start_callback(const OperationRef& operation) {
+  const auto done = std::make_shared<std::promise<void>>();
+  std::future<void> result = done->get_future();
+  count_runnable_host_threads(1);
+  start_thread([operation, done] {
+    hooks::on_callback_begin(*operation);
+    std::get<Callback>(operation->work).function();
+    hooks::on_callback_end(*operation);
+    count_runnable_host_threads(-1);
+    done->set_value();
+  });
+  result.wait_for(50ms);
+  return result;
+}
+
+template <class Visit>
+void for_each_row(const Extent& extent, Visit visit) {
+  for (std::size_t z = 0; z < extent.depth; ++z) {
+    for (std::size_t y = 0; y < extent.height; ++y) {
+      visit([=](const Region& region) { return region.start + z * region.slice_pitch + y * region.row_pitch; });
+    }
+  }
+}
+
+void expect_dense_use(std::byte* start, std::size_t bytes) {
+  if (arena::contains(reinterpret_cast<std::uintptr_t>(start))) prefer_huge_pages(start, bytes);
+}
+
+struct Perform {
+  const Operation& operation;
+
+  void operator()(const Copy& copy) const {
+    for_each_row(copy.extent, [&](auto row) {
+      expect_dense_use(row(copy.destination), copy.extent.width);
+      std::memmove(row(copy.destination), row(copy.source), copy.extent.width);
+    });
+  }
+  void operator()(const Fill& fill) const {
+    for_each_row(fill.extent, [&](auto row) {
+      std::byte* start = row(fill.destination);
+      expect_dense_use(start, fill.extent.width);
+      if (fill.value_size == 1) {
+        std::memset(start, static_cast<int>(fill.value), fill.extent.width);
+        return;
+      }
+      for (std::size_t at = 0; at + fill.value_size <= fill.extent.width; at += fill.value_size) {
+        std::memcpy(start + at, &fill.value, fill.value_size);
+      }
+    });
+  }
+  void operator()(const Free& free) const { release(*free.object, operation.site); }
+  void operator()(const auto& /*nothing to do*/) const {}
+};
+
+Progress advance(Entry& entry) {
+  Operation& operation = *entry.operation;
+  if (entry.execution == nullptr && !entry.callback.valid()) {
+    if (!std::ranges::all_of(operation.after, [](const OperationRef& each) { return each->ended.load(); })) {
+      return Progress::stuck;
+    }
+    if (std::holds_alternative<Launch>(operation.work)) operation.launch_number = ++queue().launches;
+    if (const auto* allocation = std::get_if<Allocation>(&operation.work)) revive(*allocation->object);
+    const bool wanted = hooks::on_begin(operation);
+    if (wanted && std::holds_alternative<Launch>(operation.work) && device_failure() == DeviceFailure::none) {
+      entry.execution = std::make_unique<Execution>(operation);
+    }
+    if (listener != nullptr) listener->on_begin(operation, entry.execution.get());
+    operation.after.clear();
+    if (std::holds_alternative<Callback>(operation.work)) {
+      entry.callback = start_callback(entry.operation);
+    } else if (wanted) {
+      std::visit(Perform{operation}, operation.work);
+    }
+  }
+  if (entry.callback.valid() && entry.callback.wait_for(100us) != std::future_status::ready) return Progress::polling;
+  if (entry.execution != nullptr) {
+    hooks::on_resume(operation);
+    if (const Progress progress = entry.execution->run(); progress != Progress::finished) return progress;
+    entry.execution.reset();
+  }
+  if (listener != nullptr) listener->on_end(operation);
+  hooks::on_end(operation);
+  operation.work = Marker{};
+  operation.ended_at = std::chrono::steady_clock::now();
+  operation.ended = true;
+  return Progress::finished;
+}
+
+// Gives the first operation of each stream a chance. The caller holds the device.
+Progress advance_streams() {
+  {
+    const std::scoped_lock guard(queue().lock);
+    for (OperationRef& each : queue().submitted) queue().unfinished[each->stream->id].push_back({each, nullptr, {}});
+    queue().submitted.clear();
+  }
+  Progress best = Progress::stuck;
+  for (auto& [id, entries] : queue().unfinished) {
+    while (!entries.empty()) {
+      const Progress progress = advance(entries.front());
+      best = std::max(best, progress);
+      if (progress != Progress::finished) break;
+      entries.pop_front();
+    }
+  }
+  std::erase_if(queue().unfinished, [](const auto& each) { return each.second.empty(); });
+  return best;
+}
+
+void keep_device_busy();
+
+// Runs all that can run, and says how the rest stands. The caller holds the device.
+Progress run_device() {
+  Progress progress = advance_streams();
+  while (progress >= Progress::moved && !queue().unfinished.empty()) {
+    queue().last_movement = std::chrono::steady_clock::now();
+    progress = advance_streams();
+  }
+  if (queue().unfinished.empty()) return Progress::finished;
+  if (!std::exchange(queue().has_background_thread, true)) {
+    queue().last_movement = std::chrono::steady_clock::now();
+    start_thread(keep_device_busy);
+  }
+  return progress;
+}
+
+// A kernel that was set aside may wait for a host that makes no further API call.
+void keep_device_busy() {
+  while (true) {
+    std::this_thread::sleep_for(500us);
+    const std::scoped_lock guard(queue().device);
+    if (run_device() == Progress::finished) {
+      queue().has_background_thread = false;
+      return;
+    }
+  }
+}
+
+[[noreturn]] void report_deadlock() {
+  std::vector<const Execution*> launches;
+  for (const auto& [id, entries] : queue().unfinished) {
+    if (entries.front().execution != nullptr) launches.push_back(entries.front().execution.get());
+  }
+  hooks::on_deadlock(launches);
+}
+
+void run_until_ended(const Operation& operation) {
+  count_runnable_host_threads(-1);
+  const auto began = std::chrono::steady_clock::now();
+  // A thread that has just been woken does not count as runnable yet, so one quiet look is not enough.
+  for (unsigned quiet_looks = 0; !operation.ended;) {
+    std::unique_lock guard(queue().device);
+    if (operation.ended) break;
+    if (run_device() != Progress::stuck || operation.ended) {
+      quiet_looks = 0;
+      continue;
+    }
+    quiet_looks = runnable_host_threads <= 0 ? quiet_looks + 1 : 0;
+    const auto stuck_for = std::chrono::steady_clock::now() - std::max(began, queue().last_movement);
+    if ((quiet_looks >= 3 && stuck_for > 200ms) || stuck_for > kDeadlockGrace) report_deadlock();
+    guard.unlock();
+    std::this_thread::sleep_for(1ms);
+  }
+  count_runnable_host_threads(1);
+}
+
+}  // namespace
+
+void count_runnable_host_threads(int change) { runnable_host_threads += change; }
+
+Stream& Stream::create(Kind kind, int device, const Site* site) {
+  const std::scoped_lock guard(queue().lock);
+  Stream& stream = queue().streams.emplace_back();
+  stream.id = queue().streams.size();
+  stream.kind = kind;
+  stream.device = device;
+  stream.created_at = site;
+  return stream;
+}
+
+OperationRef Stream::last() const {
+  const std::scoped_lock guard(queue().lock);
+  return newest;
+}
+
+OperationRef submit(Stream& stream, Work work, const char* api, std::vector<OperationRef> after, const Site* site) {
+  auto operation = std::make_shared<Operation>();
+  operation->work = std::move(work);
+  operation->stream = &stream;
+  operation->api = api;
+  operation->site = site;
+  operation->after = std::move(after);
+  hooks::on_submit(*operation);
+  {
+    const std::scoped_lock guard(queue().lock);
+    operation->after.push_back(std::exchange(stream.newest, operation));
+    std::erase(operation->after, nullptr);
+    queue().submitted.push_back(operation);
+  }
+  const std::scoped_lock guard(queue().device);
+  run_device();
+  return operation;
+}
+
+void wait(const OperationRef& operation) {
+  if (operation != nullptr) {
+    if (!operation->ended) run_until_ended(*operation);
+    hooks::on_wait(*operation);
+  }
+  flush_device_output();
+}
+
+void wait_without_ordering(const OperationRef& operation) {
+  if (operation != nullptr && !operation->ended) run_until_ended(*operation);
+}
+
+// Work that is left can only be waiting for a host that has gone.
+void drain() {
+  std::unique_lock guard(queue().device, std::defer_lock);
+  if (__warpsan_current_lane == nullptr) guard.lock();
+  const bool stuck = guard.owns_lock() && run_device() == Progress::stuck;
+  if (stuck && runnable_host_threads <= 1) report_deadlock();
+  flush_device_output();
+}
+
+bool query(const OperationRef& operation) {
+  if (operation != nullptr && !operation->ended) return false;
+  wait(operation);
+  return true;
+}
+
+}  // namespace warpsan::emu

@@ -1,0 +1,34 @@
+// Runs operations in the order that streams and events demand. All functions here are thread-safe.
+//
+// An operation runs as soon as those that it follows have ended, usually before submit() returns. A kernel that waits
+// for the host or for later work is set aside and resumed. So what is ordered never depends on what has already run:
+// it is only what streams, `after` lists and wait() say.
+#pragma once
+
+#include <vector>
+
+#include "emu/core/device/operation.h"
+
+namespace warpsan::emu {
+
+// Queues `work` after the stream's newest operation, after each non-null entry of `after`, and after all that the
+// calling host thread has done or waited for. `api` must outlive the run.
+OperationRef submit(Stream& stream, Work work, const char* api, std::vector<OperationRef> after = {},
+                    const Site* site = current_call_site());
+
+// Blocks until the operation has ended, and orders the calling host thread after it. Null is allowed.
+void wait(const OperationRef& operation);
+
+// Blocks until the operation has ended, and orders nothing.
+void wait_without_ordering(const OperationRef& operation);
+
+// Runs whatever can still run, as the program ends.
+void drain();
+
+// As wait() if the operation has ended. Otherwise returns false, and orders nothing.
+bool query(const OperationRef& operation);
+
+// Tells the engine how many host threads could still act. A wait is a deadlock only when none can.
+void count_runnable_host_threads(int change);
+
+}  // namespace warpsan::emu

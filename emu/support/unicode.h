@@ -1,0 +1,24 @@
+// Users' text arrives in any encoding. A byte that is not part of valid UTF-8 is read as Latin-1.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpsan {
+
+std::u32string decode(std::string_view text);
+std::string encode(std::u32string_view text);
+
+// Valid UTF-8.
+std::string to_utf8(std::string_view text);
+
+// Valid UTF-8 that a terminal or an XML parser takes as text: U+FFFD replaces controls other than tab and newline.
+std::string to_printable(std::string_view text);
+
+// In terminal cells.
+std::size_t display_width(std::u32string_view text);
+
+// Printable text with the characters that mean something to XML or HTML written as references.
+std::string escape_markup(std::string_view text);
+
+}  // namespace warpsan
