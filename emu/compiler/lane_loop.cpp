@@ -213,14 +213,14 @@ class LaneLoop {
     BasicBlock* onward = new_block();
     BasicBlock* scheduler = new_block();
     llvm::MDNode* mostly = llvm::MDBuilder(function_.getContext()).createBranchWeights(100, 1);
-    builder_.CreateCondBr(builder_.CreateICmpEQ(helper("streak_stop", block_), builder_.getInt32(number)), in_streak,
+    builder_.CreateCondBr(builder_.CreateICmpEQ(helper("region_exit", block_), builder_.getInt32(number)), in_streak,
                           scheduler, mostly);
     builder_.SetInsertPoint(in_streak);
     builder_.CreateCondBr(builder_.CreateICmpNE(lane_, last_lane_), onward, scheduler, mostly);
     builder_.SetInsertPoint(onward);
     Value* next = builder_.CreateConstGEP1_64(builder_.getInt8Ty(), lane_, sizeof(emu::Lane));
     next_frames_.push_back(llvm::cast<Instruction>(in_frame(0)));
-    go_to_dispatch(next, next_frames_.back(), helper("sweep_point", block_));
+    go_to_dispatch(next, next_frames_.back(), helper("region_start", block_));
     builder_.SetInsertPoint(scheduler);
     go_to_choice(helper("pause", {lane_, site, why, resume_point, builder_.getInt32(number)}));
   }
