@@ -1,15 +1,18 @@
 #include <gtest/gtest.h>
 
 #include "emu/support/files.h"
-#include "tools/warpsan/dependencies.h"
-#include "tools/warpsan/diagnostics.h"
-#include "tools/warpsan/failure.h"
-#include "tools/warpsan/precompiled.h"
-#include "tools/warpsan/request.h"
-#include "tools/warpsan/respell.h"
+#include "tools/common/failure.h"
+#include "tools/driver/dependencies.h"
+#include "tools/driver/precompiled.h"
+#include "tools/nvcc/diagnostics.h"
+#include "tools/nvcc/fix_its.h"
+#include "tools/nvcc/flags.h"
+#include "tools/nvcc/request.h"
 
 namespace warpsan::driver {
 namespace {
+
+using namespace nvcc;
 
 // Works in a folder that holds a.cu.
 class Flags : public testing::Test {
@@ -151,19 +154,19 @@ TEST(Shell, ReadsBackWhatWasQuoted) {
   EXPECT_EQ(split_like_shell(join_for_shell(words)), words);
 }
 
-TEST(Respelling, JoinsTheBracketsOfLaunchesOnly) {
-  EXPECT_EQ(respell_for_clang("k<T> << <a >> 1, b >> > (x); k< < <1, 2> > >(y);"),
+TEST(FixIts, JoinsTheBracketsOfLaunchesOnly) {
+  EXPECT_EQ(apply_fix_its("k<T> << <a >> 1, b >> > (x); k< < <1, 2> > >(y);"),
             "k<T> <<< a >> 1, b >>>  (x); k <<< 1, 2 >>> (y);");
   for (const char* same :
        {"k<<<1, 2>>>(x);", "operator<< <A<B<C> > >(x);", "// k << <1, 2 >> > (x);", "\"<< <1>> >(\""}) {
-    EXPECT_EQ(respell_for_clang(same), same);
+    EXPECT_EQ(apply_fix_its(same), same);
   }
 }
 
-TEST(Respelling, DoublesThePercentSignOfRegistersOnly) {
-  EXPECT_EQ(respell_for_clang(R"(asm volatile("mov %0, %laneid;" "add %n1, %%tid.x, %p;" : "=r"(a % b)); f("%lu");)"),
+TEST(FixIts, DoublesThePercentSignOfRegistersOnly) {
+  EXPECT_EQ(apply_fix_its(R"(asm volatile("mov %0, %laneid;" "add %n1, %%tid.x, %p;" : "=r"(a % b)); f("%lu");)"),
             R"(asm volatile("mov %0, %%laneid;" "add %n1, %%tid.x, %%p;" : "=r"(a % b)); f("%lu");)");
-  EXPECT_EQ(respell_for_clang(R"(asm("mov r, %laneid;");)"), R"(asm("mov r, %laneid;");)");
+  EXPECT_EQ(apply_fix_its(R"(asm("mov r, %laneid;");)"), R"(asm("mov r, %laneid;");)");
 }
 
 int status_for(const std::string& message) {

@@ -48,7 +48,7 @@
 #include <warpsan/device/simd_intrinsics.h>
 #include <warpsan/device/synchronization.h>
 #include <warpsan/device/warp.h>
-#include <warpsan/respelled.h>
+#include <warpsan/fix_its.h>
 
 // What the compiler calls to multiply and divide complex numbers. It needs the mathematics above.
 #include <__clang_cuda_complex_builtins.h>

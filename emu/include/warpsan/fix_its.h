@@ -1,0 +1,62 @@
+// Helpers that fix-its write into code that nvcc accepts and clang does not. tools/nvcc/fix_its.h lists the fix-its.
+#pragma once
+
+#include <stddef.h>
+#include <warpsan/device/common.h>
+
+#include <initializer_list>
+
+namespace warpsan {
+namespace fix_its {
+
+template <class T>
+union Unconstructed {
+  WARPSAN_HOST_DEVICE Unconstructed() {}
+  WARPSAN_HOST_DEVICE ~Unconstructed() {}
+  T value;
+};
+
+// Initialises an array whose length is not a constant.
+template <class T>
+decltype(nullptr) initialise(T* first, size_t bytes, std::initializer_list<device::NotDeduced<T>> values) {
+  for (size_t i = 0; i < bytes / sizeof(T); ++i) first[i] = i < values.size() ? values.begin()[i] : T();
+  return nullptr;
+}
+
+// Arithmetic on void* counts bytes. `p - n` becomes `p + Bytes() - n`, and `p += n` becomes `p += Bytes() = n`.
+struct Bytes {
+  ptrdiff_t count = 0;
+  WARPSAN_HOST_DEVICE Bytes& operator=(ptrdiff_t bytes) {
+    count = bytes;
+    return *this;
+  }
+};
+
+template <class Void>
+struct ByteAddress {
+  Void* address;
+  WARPSAN_HOST_DEVICE Void* operator+(ptrdiff_t bytes) const { return (char*)address + bytes; }
+  WARPSAN_HOST_DEVICE Void* operator-(ptrdiff_t bytes) const { return (char*)address - bytes; }
+};
+
+template <class Void>
+WARPSAN_HOST_DEVICE ByteAddress<Void> operator+(Void* address, Bytes) {
+  return {address};
+}
+template <class Void>
+WARPSAN_HOST_DEVICE Void*& operator+=(Void*& address, Bytes bytes) {
+  return address = address + Bytes() + bytes.count;
+}
+template <class Void>
+WARPSAN_HOST_DEVICE Void*& operator-=(Void*& address, Bytes bytes) {
+  return address = address + Bytes() - bytes.count;
+}
+
+}  // namespace fix_its
+}  // namespace warpsan
+
+// A function's __shared__ variable, which nvcc never constructs or destroys. Its declaration has moved into the struct
+// `Holder`. The reference is static, so that no lambda captures a copy. Reports leave the storage's suffix out.
+#define WARPSAN_UNCONSTRUCTED(Holder, name)                                                                 \
+  alignas(Holder) __shared__ warpsan::fix_its::Unconstructed<decltype(Holder::name)> name##__unconstructed; \
+  static constexpr auto& name = name##__unconstructed.value

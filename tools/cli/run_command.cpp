@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <charconv>
+#include <csignal>
+#include <cstdlib>
+
+#include "detectors/report/publisher.h"
+#include "tools/cli/arguments.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/schedules.h"
+#include "tools/common/failure.h"
+#include "tools/common/process.h"
+#include "tools/common/terminal.h"
+#include "tools/driver/builder.h"
+#include "tools/nvcc/flags.h"
+#include "tools/nvcc/inputs.h"
+
+namespace warpsan::cli {
+namespace {
+
+std::optional<std::uint64_t> take_count(Words& words, std::string_view option) {
+  const std::optional<std::string> text = take_value(words, option);
+  if (!text) return std::nullopt;
+  const char* end = text->data() + text->size();
+  std::uint64_t count = 0;
+  if (std::from_chars(text->data(), end, count).ptr != end || count == 0) {
+    throw Failure(exit_status::kUsage, fmt::format("{} needs a whole number above 0, not '{}'", option, *text));
+  }
+  return count;
+}
+
+nvcc::Request parse_program(const Words& words) {
+  try {
+    return nvcc::parse_request(words);
+  } catch (const nvcc::StrayWord& stray) {
+    throw Failure(stray.status(), fmt::format("{}; the program's own arguments go after '--'", stray.what()));
+  }
+}
+
+void require_sources_kept(const nvcc::Request& request, const session::Options& options) {
+  for (const std::string& output :
+       {options.output.text, options.output.json, options.output.sarif, options.output.junit, options.trace.file}) {
+    nvcc::require_not_an_input(request, output);
+  }
+}
+
+// Replaces the reports of an earlier run, which would otherwise pass for this one's.
+void report_not_built(session::Options options, const nvcc::Request& request, int status) {
+  options.output.text = "/dev/null";
+  report::Outcome outcome;
+  report::Process& process = outcome.processes.emplace_back();
+  process.program = nvcc::program_name(request);
+  process.status = status;
+  process.end = report::Process::End::unstarted;
+  process.reason =
+      status == exit_status::kUnsupported ? "it needs something that warpsan lacks" : "it could not be built";
+  std::ignore = options.publisher().publish(outcome);
+}
+
+int run_program(const Words& words) {
+  Arguments arguments = split_arguments(words);
+  arguments.settings.insert(arguments.settings.begin(), {"always-summary", ""});
+  const std::uint64_t schedules = take_count(arguments.rest, "--schedules").value_or(1);
+  const auto devices = take_count(arguments.rest, "--devices");
+  if (devices) setenv("WARPSAN_DEVICES", std::to_string(*devices).c_str(), 1);
+  const session::Options options = session::load_options(arguments.settings);
+  if (schedules > 1 && !options.trace.file.empty()) {
+    throw Failure(exit_status::kUsage, "a trace records one schedule; choose it with --seed instead of --schedules");
+  }
+  nvcc::Request parsed = parse_program(arguments.rest);
+  if (!options.trace.file.empty()) parsed.device_debug = true;  // only then are a lane's accesses recorded
+  driver::Builder builder(std::move(parsed));
+  const nvcc::Request& request = builder.request();
+  if (request.goal != nvcc::Goal::program || !request.output.empty()) {
+    throw Failure(exit_status::kUsage, "'warpsan run' keeps no output file; 'warpsan cc' does");
+  }
+  require_sources_kept(request, options);
+  // Refuses a bad report path or suppression now, rather than after the wait for the compiler.
+  std::ignore = options.publisher();
+
+  Words command;
+  try {
+    command = {builder.cached_program()};
+  } catch (const Failure& failure) {
+    report_not_built(options, request, failure.status());
+    throw;
+  }
+  append(command, request.run_arguments);
+  append(command, arguments.for_program);
+  if (schedules > 1) return run_schedules(command, schedules, arguments.settings);
+
+  const Exit exit = execute({.command = command, .environment = {options_entry(arguments.settings)}});
+  if (exit.signal == SIGKILL) {
+    show(error_line("warpsan", "the program was killed, perhaps for lack of memory, and could write no report"));
+  }
+  return exit.status;
+}
+
+}  // namespace
+
+Command run_command() {
+  std::vector<OptionGroup> options = run_option_groups();
+  std::vector<OptionHelp>& schedule = options.front().options;
+  schedule.insert(schedule.begin() + 1,
+                  {"--schedules", "N", "Run N seeds, merge their findings, and say if the program's output differs"});
+  schedule.push_back({"--devices", "N", "How many devices the program sees (default 1)"});
+  options.push_back(compiler_option_group());
+  return {.name = "run",
+          .usage = "[options] [nvcc flags] FILE... [-- program arguments]",
+          .summary = "Compile a CUDA program, run it on the CPU and report its faults",
+          .description =
+              "Compiles the files, or takes them from the cache, and runs the program with every check on. The "
+              "program owns standard output; the report goes to standard error.",
+          .options = options,
+          .run = run_program};
+}
+
+}  // namespace warpsan::cli

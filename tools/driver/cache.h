@@ -1,0 +1,62 @@
+// Remembers the file that a step of a build made, for as long as nothing that the step read has changed.
+//
+// A step is named by its key: the command line, and the identity of the tools. Its entry lists every file that it read,
+// and every path at which a new file would have been read instead. Entries and their files are never changed in place,
+// and a process uses them through hard links in a folder of its own, so parallel runs and eviction need no lock.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "tools/common/files.h"
+#include "tools/common/words.h"
+
+namespace warpsan::driver {
+
+struct Artifact {
+  fs::path path;
+  std::string digest;    // of its content; set by the cache
+  std::string messages;  // the tool's warnings, shown again on a hit
+  Words files_read;
+  Words paths_absent;
+  bool reusable = true;
+};
+
+// Identifies a tool. It changes when the tool is rebuilt, but not when the same package is installed again, so a cache
+// that CI restores on a new machine still serves.
+std::string version_of(const fs::path& tool);
+
+class Cache {
+ public:
+  // Where the cache cannot be written, or is switched off, steps simply always run.
+  Cache();
+  ~Cache();
+  Cache(const Cache&) = delete;
+  Cache& operator=(const Cache&) = delete;
+
+  // WARPSAN_CACHE_DIR, or a folder under the user's cache; empty if there is no home.
+  static fs::path location();
+
+  [[nodiscard]] bool is_enabled() const { return !folder_.empty(); }
+
+  // An unused path that ends in `name`. It is removed with this object.
+  fs::path scratch(const std::string& name);
+
+  // On a miss, `step` writes the file at `path` and fills in what it read, or throws. Any thread may call this.
+  Artifact find_or_make(const Words& key, const std::string& name, const std::function<void(Artifact&)>& step);
+
+ private:
+  std::optional<Artifact> find(const Words& key, const std::string& name);
+  void store(const Words& key, const Artifact& artifact, std::int64_t started);
+  void trim() const;
+
+  std::uint64_t size_limit_;
+  fs::path folder_;
+  std::optional<TemporaryFolder> work_;
+  std::atomic<unsigned> scratch_count_ = 0;
+  std::atomic<bool> has_grown_ = false;
+};
+
+}  // namespace warpsan::driver

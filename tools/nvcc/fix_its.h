@@ -1,0 +1,33 @@
+// Code that nvcc accepts, and that clang refuses before any flag or header could help. A file that fails to compile is
+// tried again as a copy with these fixed, for as long as that changes something. Lines stay where they were.
+//
+//   kernel << <grid, block >> > (...)           a launch's brackets with spaces in them, as some formatters leave them
+//   kernel<<<{x, y}, {32, 8}>>>(...)            its dimensions in braces
+//   asm("mov.u32 %0, %laneid;" : "=r"(lane))    a register with one percent sign where there are operands
+//   __shared__ Point tile[32];                  a shared variable with a constructor, which nvcc never runs
+//   __shared__ alignas(16) char bytes[64];      alignas among the specifiers
+//   __device__ __shared__ int n;                __device__ on a local shared variable
+//   void scale(__device__ float* data)          a memory space on a parameter
+//   extern __shared__ int tile[32];             extern on a shared variable that has a size, which nvcc drops
+//   int Grid::size() { ... }                    a function whose declarations differ in __host__ and __device__
+//   __host__ __device__ void log() { ... }      such a function that calls host code, if no kernel reaches it
+//   virtual ~Shape() {}                         an unmarked destructor in a class that device code constructs
+//   (unsigned)pointer % 16                      a cast of a pointer to a narrower integer
+//   int counts[n] = {0};                        an initialiser for an array whose length is not a constant
+//   untyped + 4                                 arithmetic on void*
+//   pointer > 0, pointer == '\0'                a pointer compared with a zero that is no pointer
+//   Cast<T>::apply<4>(to, from)                 a member template of a dependent type, without the word `template`
+//   main() { ... }                              no return type
+//   #pragma unroll                              where no loop follows, or twice
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpsan::nvcc {
+
+// `source` is the text that clang last read as `file`, and `diagnostics` is what it then printed. Only the first three
+// kinds are found without them.
+std::string apply_fix_its(std::string_view source, const std::string& file = {}, std::string_view diagnostics = {});
+
+}  // namespace warpsan::nvcc
