@@ -58,7 +58,7 @@ void __warpsan_call_precondition(const char* message, const char* rule, const ch
   detect::count_finding(key, [&](report::Finding& finding) {
     finding.message = message;
     finding.kernel = call.contract->algorithm;
-    finding.locations.push_back(detect::locate({call.site}, "call"));
+    finding.locations.push_back(detect::locate({call.site}, report::Role::call));
     finding.why = rule;
     finding.seen = witness;
     finding.hint = hint;

@@ -238,11 +238,12 @@ class Debugger final : public emu::Listener {
     control.earlier_file = nullptr;
     std::vector<const report::Location*> accesses;
     for (const report::Location& each : finding.locations) {
-      if (each.role == "read" || each.role == "write" || each.role == "atomic") accesses.push_back(&each);
+      if (is_access(each.role)) accesses.push_back(&each);
     }
     if (finding.kind != report::Kind::race || accesses.size() < 2) return;
     const report::Location& location = *accesses[1];
-    earlier = {location.line, location.role == "atomic" ? AccessId::kAny : location.role == "write",
+    earlier = {location.line,
+               location.role == report::Role::atomic ? AccessId::kAny : location.role == report::Role::write,
                detail(finding, "other_launch"), detail(finding, "other_block"), detail(finding, "other_thread")};
     earlier.offset = detail(finding, "offset");
     earlier.object_bytes = detail(finding, "object_bytes");

@@ -59,8 +59,8 @@ std::string coordinates(std::uint64_t number, emu::Dim3 size) {
 
 }  // namespace
 
-report::Location locate(const Place& place, std::string role, std::string note, std::string label) {
-  report::Location location{.role = std::move(role), .note = std::move(note), .label = std::move(label)};
+report::Location locate(const Place& place, Role role, std::string note, std::string label) {
+  report::Location location{.role = role, .note = std::move(note), .label = std::move(label)};
   for (const emu::Site* site : {place.site, place.call}) {
     for (const emu::Frame* frame = site != nullptr ? site->frame : nullptr; frame != nullptr; frame = frame->caller) {
       location.stack.push_back({frame->function, frame->file, frame->line, frame->column, frame->library});
@@ -73,7 +73,7 @@ report::Location locate(const Place& place, std::string role, std::string note, 
   return location;
 }
 
-std::string line_of(const Place& place) { return fmt::format("line {}", locate(place, "").line); }
+std::string line_of(const Place& place) { return fmt::format("line {}", locate(place).line); }
 
 Place place_in(const Activity& activity, const emu::Site* site) {
   const bool needs_call =
@@ -126,9 +126,9 @@ std::string name_of(AccessClass type) {
   return fmt::format("{}{}", type.is_volatile() ? "volatile " : "", type.writes() ? "write" : "read");
 }
 
-std::string role_of(AccessClass type) {
-  if (type.is_atomic()) return "atomic";
-  return type.writes() ? "write" : "read";
+Role role_of(AccessClass type) {
+  if (type.is_atomic()) return Role::atomic;
+  return type.writes() ? Role::write : Role::read;
 }
 
 std::string name_of_lanes(std::uint32_t mask) {
@@ -162,16 +162,16 @@ void add_object(report::Finding& finding, const emu::Object& object) {
     const emu::Site declaration{.frame = object.variable->declared};
     if (has_user_frame(&declaration)) {
       finding.locations.push_back(
-          locate({&declaration}, "declaration", fmt::format("'{}' is declared here", object.variable->name)));
+          locate({&declaration}, Role::declaration, fmt::format("'{}' is declared here", object.variable->name)));
     }
     return;
   }
   if (object.allocated_at != nullptr) {
     const std::string note = fmt::format("the memory, {}, was allocated here", counted(object.size, "byte"));
-    finding.locations.push_back(locate({object.allocated_at}, "allocation", note));
+    finding.locations.push_back(locate({object.allocated_at}, Role::allocation, note));
   }
   if (object.freed && object.freed_at != nullptr)
-    finding.locations.push_back(locate({object.freed_at}, "free", "it was freed here"));
+    finding.locations.push_back(locate({object.freed_at}, Role::free, "it was freed here"));
 }
 
 void add_activity(report::Finding& finding, const Activity& activity) {
@@ -185,7 +185,7 @@ void add_activity(report::Finding& finding, const Activity& activity) {
                                ? fmt::format("'{}' was launched here with grid ({},{},{}) and block ({},{},{})",
                                              activity.kernel->name, grid.x, grid.y, grid.z, block.x, block.y, block.z)
                                : fmt::format("in this call of {}", activity.contract->algorithm);
-  report::Location location = locate({activity.site}, launch ? "launch" : "call", note);
+  report::Location location = locate({activity.site}, launch ? Role::launch : Role::call, note);
   location.excerpt = !launch;
   const auto is_there = [&](const report::Location& each) {
     return each.file == location.file && each.line == location.line && each.column == location.column;

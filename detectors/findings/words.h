@@ -11,12 +11,14 @@
 
 namespace warpsan::detect {
 
+using report::Role;
+
 struct Explanation {
   std::string why, hint;
 };
 
 // At the innermost frame of the user's own, which may be the call's.
-report::Location locate(const Place& place, std::string role, std::string note = {}, std::string label = {});
+report::Location locate(const Place& place, Role role = Role::none, std::string note = {}, std::string label = {});
 // "line 14".
 std::string line_of(const Place& place);
 
@@ -32,8 +34,7 @@ std::string name_of(const Activity& activity);
 std::string name_of(const emu::Stream& stream);
 // "read", "volatile write", "atomic write"...
 std::string name_of(AccessClass type);
-// A location's role: "read", "write" or "atomic".
-std::string role_of(AccessClass type);
+Role role_of(AccessClass type);
 // "lanes 0-15, 20".
 std::string name_of_lanes(std::uint32_t mask);
 

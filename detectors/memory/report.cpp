@@ -65,7 +65,7 @@ void describe_absent_shuffle(Finding& finding, const emu::Lane& lane, const emu:
                              const UndefinedSource& source) {
   finding.message = fmt::format("use of a value shuffled from lane {}, which takes no part, in {}", source.address,
                                 name_of(*watch_of(lane).activity));
-  finding.locations.insert(finding.locations.begin(), locate(place_of(lane, shuffle), "shuffle", "",
+  finding.locations.insert(finding.locations.begin(), locate(place_of(lane, shuffle), Role::shuffle, "",
                                                              "shuffle by " + name_of(Party(source.stamp))));
   finding.why =
       "the source lane has exited, does not exist or is not in the mask, so the shuffle's result is undefined.";
@@ -136,7 +136,7 @@ void report_outside_vector(const Call& call, unsigned role, long long offset, lo
     finding.message = fmt::format("{} {} in {}", call.contract->roles[role].name,
                                   past ? "passes a vector's size()" : "starts before its vector", owner);
     finding.kernel = call.contract->algorithm;
-    finding.locations.push_back(locate({call.site}, "call"));
+    finding.locations.push_back(locate({call.site}, Role::call));
     finding.why =
         past ? fmt::format("the range reaches offset {} from its iterator, but the vector has only {} from there on.",
                            offset, counted(std::max(bound, 0LL), "element"))
@@ -226,7 +226,7 @@ void report_undefined_use(const emu::Lane& lane, const emu::Site& use, emu::Orig
   count_finding({.kind = shuffle ? Kind::warp_mask : Kind::uninitialized_read, .first = place_of(lane, source)},
                 [&](Finding& finding) {
                   if (line_of(place_of(lane, use)) != line_of(place_of(lane, source)))
-                    finding.locations.push_back(locate(place_of(lane, use), "use", "the value is used here"));
+                    finding.locations.push_back(locate(place_of(lane, use), Role::use, "the value is used here"));
                   (shuffle ? describe_absent_shuffle : describe_unwritten_read)(finding, lane, source,
                                                                                 watch.undefined_source(lane, id));
                   add_activity(finding, *watch.activity);
@@ -238,7 +238,7 @@ void report_leaks() {
     if (deallocator_for(object.family) == nullptr) return;
     count_finding({Kind::leak, report::Severity::warning, {object.allocated_at}}, [&](Finding& finding) {
       finding.message = fmt::format("{} from {} never freed", counted(object.size, "byte"), object.allocator);
-      finding.locations.push_back(locate({object.allocated_at}, "leak"));
+      finding.locations.push_back(locate({object.allocated_at}, Role::leak));
       finding.hint = fmt::format("release the memory with {}.", deallocator_for(object.family));
     });
   });
@@ -257,7 +257,7 @@ void on_bad_free(const void* address, const Object* object, const char* dealloca
   count_finding({.kind = Kind::invalid_free, .first = place}, [&](Finding& finding) {
     const bool again = object != nullptr && object->freed;
     finding.message = fmt::format("{} by {}", again ? "double free" : "invalid free", deallocator);
-    finding.locations.push_back(locate(place, "call", "", lane != nullptr ? name_of(*lane) : ""));
+    finding.locations.push_back(locate(place, Role::call, "", lane != nullptr ? name_of(*lane) : ""));
     if (object != nullptr) add_object(finding, *object);
     if (lane != nullptr) add_activity(finding, *watch_of(*lane).activity);
     Explanation explanation = explain_bad_free(reinterpret_cast<std::uintptr_t>(address), object);
@@ -269,7 +269,7 @@ void on_bad_free(const void* address, const Object* object, const char* dealloca
 void on_bad_api_pointer(std::string_view api, const void* address, std::string_view explanation, const Site* site) {
   count_finding({.kind = Kind::invalid_pointer, .first = {site}}, [&](Finding& finding) {
     finding.message = fmt::format("{} is given a pointer that it cannot use", api);
-    finding.locations.push_back(locate({site}, "call"));
+    finding.locations.push_back(locate({site}, Role::call));
     if (const Object* object = find_object(address)) add_object(finding, *object);
     finding.why = explanation;
     finding.hint = "check the order of the arguments, the direction of the copy, and where each pointer was allocated.";
@@ -280,7 +280,7 @@ void on_unread_error(std::string_view api, std::string_view error, std::string_v
   count_finding({Kind::api_error, report::Severity::warning, {site}, {}, std::hash<std::string_view>()(error)},
                 [&](Finding& finding) {
                   finding.message = fmt::format("{} failed with {}, and the program never looks", api, error);
-                  finding.locations.push_back(locate({site}, "call"));
+                  finding.locations.push_back(locate({site}, Role::call));
                   finding.why = explanation;
                   finding.hint = "check each call's result, and call cudaGetLastError() after each launch.";
                   finding.details["error"] = error;

@@ -33,7 +33,7 @@ std::vector<unsigned> parting_lines(std::initializer_list<const emu::Site*> site
 
 std::string between(const RaceSide& now, const RaceSide& past) {
   std::vector<unsigned> lines = parting_lines({now.place.site, past.place.site});
-  if (lines.empty()) lines = {locate(now.place, "").line, locate(past.place, "").line};
+  if (lines.empty()) lines = {locate(now.place).line, locate(past.place).line};
   const auto [first, last] = std::ranges::minmax(lines);
   if (first == last) return fmt::format("between the read and the write of line {}", first);
   return fmt::format("between lines {} and {}", first, last);

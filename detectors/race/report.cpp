@@ -121,7 +121,7 @@ void report_overlapping_copy(const Activity& copy, const emu::Object& object, st
   count_finding({.kind = report::Kind::race, .first = {copy.site}}, [&](report::Finding& finding) {
     finding.message = fmt::format("data race in {}: its source and destination overlap", copy.api);
     finding.locations.push_back(
-        locate({copy.site}, "call", "", "reads and writes " + name_of_element(object, address, 0)));
+        locate({copy.site}, Role::call, "", "reads and writes " + name_of_element(object, address, 0)));
     add_object(finding, object);
     finding.why = "a copy moves its bytes in no fixed order, so it may read some after it has overwritten them.";
     finding.hint = "copy through a separate buffer.";

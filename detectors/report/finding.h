@@ -9,26 +9,36 @@
 namespace warpsan::report {
 
 enum class Kind : std::uint8_t {
-  race,
-  out_of_bounds,
-  use_after_free,
-  invalid_free,
-  misaligned,
-  invalid_pointer,
-  uninitialized_read,
-  barrier_divergence,
-  warp_mask,
-  deadlock,
-  precondition,
-  assertion,
-  trap,
-  stack_overflow,
-  timeout,
-  leak,
-  api_error,
+#define WARPSAN_KIND(enumerator, name, summary) enumerator,
+#include "detectors/report/kinds.def"
 };
 
 enum class Severity : std::uint8_t { warning, error };
+
+// The part that a location plays in its finding.
+enum class Role : std::uint8_t {
+  none,
+  // The accesses at fault.
+  read,
+  write,
+  atomic,
+  // Other code at fault.
+  call,     // of the API, of a library or of a warp primitive
+  barrier,  // at which some threads wait, and others do not
+  wait,     // where a thread is stuck
+  shuffle,  // that made an undefined value
+  use,      // of an undefined value
+  failure,  // a failed assertion or a trap
+  leak,     // the allocation that is never freed
+  // Context: these help the reader, and do not say which finding this is.
+  launch,
+  declaration,
+  allocation,
+  free,
+};
+
+constexpr bool is_access(Role role) { return role == Role::read || role == Role::write || role == Role::atomic; }
+constexpr bool is_context(Role role) { return role >= Role::launch; }
 
 struct StackFrame {
   std::string function;
@@ -39,7 +49,7 @@ struct StackFrame {
 };
 
 struct Location {
-  std::string role;  // "read", "write", "atomic", "call", "launch", "declaration", "allocation", "free", "barrier"...
+  Role role = Role::none;
   std::string file;  // the innermost frame in the user's code; empty if unknown
   unsigned line = 0;
   unsigned column = 0;            // in bytes, from 1; 0 if unknown

@@ -37,7 +37,7 @@ struct Writer {
   }
 
   [[nodiscard]] Json write(const Location& at) const {
-    return {{"role", at.role},           {"file", display_path(at.file, directory)},
+    return {{"role", name_of(at.role)},  {"file", display_path(at.file, directory)},
             {"line", at.line},           {"column", at.column},
             {"stack", write(at.stack)},  {"note", at.note},
             {"label", at.label},         {"source", at.source},
@@ -106,7 +106,7 @@ struct Reader {
   void read(const Json& object, Location& at) const {
     read_place(object, at);
     read_list(object, "stack", at.stack);
-    read_optional(object, "role", at.role);
+    at.role = role_named(object.value("role", ""));
     read_optional(object, "note", at.note);
     read_optional(object, "label", at.label);
     read_optional(object, "source", at.source);

@@ -92,7 +92,7 @@ struct Writer {
     for (const StackFrame& frame : user_frames(at)) {
       frames.push_back({{"location", location({.file = frame.file, .line = frame.line}, frame.function)}});
     }
-    return {{"message", message(joined(at.role, ": ", at.label))}, {"frames", frames}};
+    return {{"message", message(joined(std::string(name_of(at.role)), ": ", at.label))}, {"frames", frames}};
   }
 
   [[nodiscard]] Json result(const Finding& finding) const {

@@ -32,7 +32,7 @@ std::string_view quoted_name(std::string_view note) {
 }
 
 TextRange range_of(const Location& location, std::string_view line) {
-  if (location.role == "declaration") {
+  if (location.role == Role::declaration) {
     const TextRange name = find_identifier(line, quoted_name(location.note));
     if (!name.empty()) return name;
   }
@@ -69,10 +69,7 @@ std::string digest(std::string_view text) {
 std::vector<const Location*> guilty_locations(const Finding& finding) {
   std::vector<const Location*> guilty;
   for (const Location& location : finding.locations) {
-    const std::string& role = location.role;
-    const bool is_context = role == "launch" || role == "declaration" || role == "allocation" || role == "free" ||
-                            role == "stream" || role == "note";
-    if (guilty.empty() || !is_context) guilty.push_back(&location);
+    if (guilty.empty() || !is_context(location.role)) guilty.push_back(&location);
   }
   return guilty;
 }

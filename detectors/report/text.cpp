@@ -30,7 +30,7 @@ class TextReport {
     for (std::size_t index = 1; index < finding.locations.size(); ++index) {
       const Location& location = finding.locations[index];
       heading(location, "note", Ink::cyan);
-      out_.put(location.note.empty() ? location.role : location.note).put("\n");
+      out_.put(location.note.empty() ? name_of(location.role) : location.note).put("\n");
       body(location, Ink::cyan);
     }
     out_.table(finding.table);

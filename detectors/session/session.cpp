@@ -21,7 +21,7 @@ const session::Options* current_options = nullptr;
 void finish() {
   emu::drain();
   emu::report_unread_errors();
-  if (options().leaks) report_leaks();
+  if (options().optional_checks.contains(report::Kind::leak)) report_leaks();
   if (options().stats) print_statistics();
 }
 

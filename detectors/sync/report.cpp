@@ -49,7 +49,7 @@ void add_groups(std::vector<Group>& groups, const Block& block, std::uint32_t la
 
 Place where(const Lane& lane) { return place_of(lane, *lane.site); }
 
-void add_locations(Finding& finding, const std::vector<Group>& groups, const char* role) {
+void add_locations(Finding& finding, const std::vector<Group>& groups, Role role) {
   for (const Group& group : groups) {
     finding.locations.push_back(
         locate(where(*group.first), role, fmt::format("others are {} here", what_it_does(group.first->state)),
@@ -68,7 +68,7 @@ void add_locations(Finding& finding, const std::vector<Group>& groups, const cha
   // Those in a loop are the likelier cause.
   std::ranges::sort(groups, std::greater(), [](const Group& group) { return group.first->state; });
   count_finding({.kind = kind}, [&](Finding& finding) {
-    add_locations(finding, groups, "wait");
+    add_locations(finding, groups, Role::wait);
     for (const Execution* launch : launches) add_activity(finding, *watch_of(launch->operation).activity);
     finding.table.push_back({"threads", "blocks", "where", "state"});
     for (const Group& group : groups) {
@@ -131,7 +131,7 @@ void on_barrier_divergence(const Block& block) {
       [&](Finding& finding) {
         const Activity& activity = *watch_of(block).activity;
         finding.message = fmt::format("threads of one block wait at different barriers in {}", name_of(activity));
-        add_locations(finding, groups, "barrier");
+        add_locations(finding, groups, Role::barrier);
         add_activity(finding, activity);
         finding.why =
             "every thread of a block that has not exited must reach the same barrier. A GPU may hang here, or let "
@@ -148,7 +148,7 @@ void on_lane_outside_its_mask(const Lane& lane) {
     const Activity& activity = *watch_of(lane).activity;
     finding.message = fmt::format("lane {} calls a warp primitive whose mask, {:#010x}, leaves it out, in {}",
                                   lane.lane_id(), lane.mask, name_of(activity));
-    finding.locations.push_back(locate(where(lane), "call", "", name_of(lane)));
+    finding.locations.push_back(locate(where(lane), Role::call, "", name_of(lane)));
     add_activity(finding, activity);
     finding.why = "each calling lane must have its own bit set in the mask.";
     finding.hint =
@@ -162,10 +162,10 @@ void on_lanes_never_arrive(const Lane& lane, std::uint32_t absent) {
     const Activity& activity = *watch_of(lane).activity;
     finding.message = fmt::format("the mask {:#010x} names {}, which never made this call with it, in {}", lane.mask,
                                   name_of_lanes(absent), name_of(activity));
-    finding.locations.push_back(locate(where(lane), "call", "", name_of(lane)));
+    finding.locations.push_back(locate(where(lane), Role::call, "", name_of(lane)));
     std::vector<Group> others;
     add_groups(others, *lane.block, absent, lane.warp());
-    add_locations(finding, others, "wait");
+    add_locations(finding, others, Role::wait);
     add_activity(finding, activity);
     finding.why = "every lane that a mask names must call the same primitive with the same mask, unless it has exited.";
     finding.hint =
@@ -184,7 +184,7 @@ bool on_lane_failure(const Lane& lane, const Site& site, DeviceFailure failure, 
     const Activity& activity = *watch_of(lane).activity;
     describe_failure(finding, failure, detail);
     finding.message += " in " + name_of(activity);
-    finding.locations.push_back(locate(place_of(lane, site), "failure", "", name_of(lane)));
+    finding.locations.push_back(locate(place_of(lane, site), Role::failure, "", name_of(lane)));
     add_activity(finding, activity);
   });
   return true;
@@ -195,15 +195,15 @@ void on_deadlock(std::span<const Execution* const> launches) { report_standstill
 void on_timeout(const Execution& execution) { report_standstill(Kind::timeout, std::array{&execution}); }
 
 void on_unsupported_in_kernel(const Lane& lane, const Site& site, std::string_view feature) {
-  session::end_run(session::Ending::unsupported, feature, locate(place_of(lane, site), "call"));
+  session::end_run(session::Ending::unsupported, feature, locate(place_of(lane, site), Role::call));
 }
 
 void on_unsupported(std::string_view feature, const Site* site) {
-  session::end_run(session::Ending::unsupported, feature, locate({site}, "call"));
+  session::end_run(session::Ending::unsupported, feature, locate({site}, Role::call));
 }
 
 void on_limit(std::string_view what) {
-  session::end_run(session::Ending::unsupported, what, locate({current_call_site()}, "call"));
+  session::end_run(session::Ending::unsupported, what, locate({current_call_site()}, Role::call));
 }
 
 }  // namespace warpsan::emu::hooks

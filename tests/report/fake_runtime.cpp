@@ -50,7 +50,7 @@ void find(report::Kind kind, report::Severity severity, unsigned line) {
   findings.push_back({.kind = kind,
                       .severity = severity,
                       .message = "a made-up fault",
-                      .locations = {{.role = "write", .file = "kernel.cu", .line = line, .column = 3}},
+                      .locations = {{.role = report::Role::write, .file = "kernel.cu", .line = line, .column = 3}},
                       .kernel = "fill"});
 }
 

@@ -50,7 +50,7 @@ TEST_F(OptionsTest, ChecksAreChosenOrOmitted) {
   EXPECT_THAT(load_options({{"checks", "-race"}}).policy.omitted_checks, ElementsAre(report::Kind::race));
   EXPECT_THAT(load_options({{"checks", "all,-api-error"}}).policy.omitted_checks, ElementsAre(report::Kind::api_error));
   const Options chosen = load_options({{"checks", "race,leak"}});
-  EXPECT_TRUE(chosen.leaks);
+  EXPECT_TRUE(chosen.optional_checks.contains(report::Kind::leak));
   EXPECT_FALSE(chosen.policy.omitted_checks.contains(report::Kind::race));
   EXPECT_TRUE(chosen.policy.omitted_checks.contains(report::Kind::misaligned));
 }
@@ -66,7 +66,7 @@ TEST_F(OptionsTest, CommandLineBeatsEnvironmentBeatsTheNearestFile) {
   EXPECT_EQ(options.seed, 3);
   EXPECT_EQ(options.jobs, 2);
   EXPECT_EQ(options.timeout_seconds, 1.5);
-  EXPECT_TRUE(options.leaks);
+  EXPECT_TRUE(options.optional_checks.contains(report::Kind::leak));
   EXPECT_THAT(options.policy.suppressions, ElementsAre(folder + "/known faults.txt"));
   EXPECT_EQ(options.output.json, folder + "/build/out.json");
 }

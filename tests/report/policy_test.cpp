@@ -23,10 +23,10 @@ class PolicyTest : public Scratch {
 
   [[nodiscard]] Finding race(unsigned write_line = 2, unsigned read_line = 3,
                              const std::string& file = "src/a.cu") const {
-    Location read = at("read", file, read_line, 7);
+    Location read = at(Role::read, file, read_line, 7);
     read.stack = {{"load", file, read_line, 7}};
     return annotated({.message = "race on p[0]",
-                      .locations = {at("write", file, write_line, 8), read, at("launch", "main.cu", 9, 1)},
+                      .locations = {at(Role::write, file, write_line, 8), read, at(Role::launch, "main.cu", 9, 1)},
                       .kernel = "lib::fill<int>",
                       .details = {{"variable", "p"}}});
   }

@@ -37,7 +37,7 @@ class Scratch : public testing::Test {
   std::string folder;
 };
 
-inline Location at(const std::string& role, const std::string& file, unsigned line, unsigned column) {
+inline Location at(Role role, const std::string& file, unsigned line, unsigned column) {
   return {.role = role, .file = file, .line = line, .column = column};
 }
 

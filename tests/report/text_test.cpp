@@ -13,7 +13,7 @@ class Text : public Scratch {
   // The report of a write at this column of a file's first line.
   std::string excerpt(const std::string& content, unsigned column, const std::string& label = "") {
     write_file("a.cu", content);
-    Location write = at("write", "a.cu", 1, column);
+    Location write = at(Role::write, "a.cu", 1, column);
     write.label = label;
     return to_text(annotated({.message = "fault", .locations = {write}}), {.directory = folder});
   }
@@ -55,13 +55,13 @@ TEST_F(Text, ARaceReadsLikeACompilersDiagnostic) {
   write_file("t.cu",
              "__device__ float get(float* p) { return p[1]; }\n__global__ void k() {\n  __shared__ float tile[16];\n"
              "  tile[ty] = 1;\n  x = get(tile);\n}\n");
-  Location read = at("read", "t.cu", 1, 41);
+  Location read = at(Role::read, "t.cu", 1, 41);
   read.label = "4-byte read by thread (0,0,0)";
   read.stack = {{"cub::Load", "/usr/include/cub.h", 9, 1, true}, {"get", "t.cu", 1, 41}, {"k", "t.cu", 5, 7}};
-  Location write = at("write", "t.cu", 4, 12);
+  Location write = at(Role::write, "t.cu", 4, 12);
   write.note = "it conflicts with this write";
   write.label = "4-byte write by block (0,0,0), thread (1,0,0): warp 0, lane 1";
-  Location declaration = at("declaration", "t.cu", 3, 0);
+  Location declaration = at(Role::declaration, "t.cu", 3, 0);
   declaration.note = "'tile' is declared here";
   Outcome outcome;
   outcome.coverage = {.launches = 1, .threads = 4096};

@@ -177,7 +177,7 @@ class Page {
         const auto file =
             std::ranges::find(trace_.files, location.file, [](const auto& each) { return each.second.path; });
         if (file != trace_.files.end())
-          entry["places"].push_back({{"file", file->first}, {"line", location.line}, {"role", location.role}});
+          entry["places"].push_back({{"file", file->first}, {"line", location.line}, {"role", name_of(location.role)}});
       }
       if (pair && !reference(pair->first).is_null() && !reference(pair->second).is_null()) {
         entry["pair"] = Json::array({reference(pair->first), reference(pair->second)});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "detectors/report/names.h"
 #include "detectors/session/options/option_table.h"
 
 namespace warpsan::trace {
@@ -11,10 +12,6 @@ namespace {
 
 constexpr int kMostCandidates = 100'000;
 constexpr std::int64_t kWidestAccess = 256;
-
-bool is_access(const report::Location& location) {
-  return location.role == "read" || location.role == "write" || location.role == "atomic";
-}
 
 std::optional<std::int64_t> detail(const report::Finding& finding, const std::string& key) {
   const auto found = finding.details.find(key);
@@ -29,7 +26,8 @@ std::vector<Event> candidates(const TraceFile& trace, const report::Finding& fin
   for (const auto& [id, site] : trace.sites) {
     const auto file = trace.files.find(site.file);
     if (file == trace.files.end() || file->second.path != location.file || site.line != location.line) continue;
-    if (site.column == location.column && (site.kind == location.role || site.kind == "atomic")) sites.push_back(id);
+    if (site.column == location.column && (site.kind == name_of(location.role) || site.kind == "atomic"))
+      sites.push_back(id);
   }
   // A Thrust call goes by its first launch.
   const std::string condition = fmt::format(
@@ -56,7 +54,8 @@ bool could_race(const TraceFile& trace, const Event& one, const Event& other) {
 
 std::optional<std::pair<Event, Event>> racing_pair(const TraceFile& trace, const report::Finding& finding) {
   std::vector<report::Location> accesses;
-  std::ranges::copy_if(finding.locations, std::back_inserter(accesses), is_access);
+  std::ranges::copy_if(finding.locations, std::back_inserter(accesses),
+                       [](const report::Location& each) { return is_access(each.role); });
   if (finding.kind != report::Kind::race || accesses.size() < 2) return std::nullopt;
 
   std::multimap<std::pair<Id, std::int64_t>, Event> earlier;

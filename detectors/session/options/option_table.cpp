@@ -83,9 +83,18 @@ void choose_checks(Options& options, Value list) {
     } else if (item.starts_with('-')) {
       omitted.insert(report::kind_named(item.substr(1)));
     } else {
-      omitted.erase(report::kind_named(item));
-      if (report::kind_named(item) == report::Kind::leak) options.leaks = true;
+      const report::Kind kind = report::kind_named(item);
+      omitted.erase(kind);
+      if (report::kKinds.at(static_cast<std::size_t>(kind)).optional) options.optional_checks.insert(kind);
     }
+  }
+}
+
+void turn_optional_check(Options& options, report::Kind kind, bool on) {
+  if (on) {
+    options.optional_checks.insert(kind);
+  } else {
+    options.optional_checks.erase(kind);
   }
 }
 
@@ -116,8 +125,9 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
      choose_checks},
     {"kernel", "PATTERN", "Checks", "Check only these kernels and Thrust algorithms (* and ? are wildcards)",
      [](Options& o, Value v) { o.policy.kernels.push_back(v); }, kRepeatable},
-    {"leaks", "", "Checks", "Warn of device memory that is never freed",
-     [](Options& o, Value v) { o.leaks = flag(v); }},
+#define WARPSAN_OPTIONAL_CHECK(enumerator, name, summary, option, help) \
+  {option, "", "Checks", help, [](Options& o, Value v) { turn_optional_check(o, report::Kind::enumerator, flag(v)); }},
+#include "detectors/report/kinds.def"
     {"same-value-warnings", "", "Checks", "Make a race between two writes of the same value a warning",
      [](Options& o, Value v) { o.same_value_warnings = flag(v); }},
     {"warnings-as-errors", "", "Checks", "Make every warning an error",

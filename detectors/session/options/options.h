@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 
 #include "detectors/report/publisher.h"
@@ -11,10 +12,10 @@ namespace warpsan::session {
 
 struct Options {
   std::uint64_t seed = 0;
-  unsigned jobs = 0;           // 0: one worker per core
-  double timeout_seconds = 0;  // for one launch; 0: none
-  bool leaks = false;
-  bool same_value_warnings = false;  // two unordered writes of one value are only a warning
+  unsigned jobs = 0;                       // 0: one worker per core
+  double timeout_seconds = 0;              // for one launch; 0: none
+  std::set<report::Kind> optional_checks;  // those that are on
+  bool same_value_warnings = false;        // two unordered writes of one value are only a warning
   bool stats = false;
   bool progress = true;  // on a terminal
   bool debugger = false;
