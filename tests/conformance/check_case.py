@@ -1,8 +1,9 @@
 """Holds one program to the verdict in its header, under several schedules and numbers of workers.
 
 '// expect: clean' means no error, and the output in NAME.out, which an NVIDIA H200 printed. Any other expectation is a
-kind of error, which must name every line marked '// <- here'. '// flags:' adds nvcc flags. The verdicts are
-model-labelled from the CUDA and Thrust documents.
+kind of error, which must name every line marked '// <- here'. Any other error fails the case, unless it names a line
+that declares it with '// also: KIND'. '// flags:' adds nvcc flags. The verdicts are model-labelled from the CUDA and
+Thrust documents.
 """
 import json
 import os
@@ -21,6 +22,16 @@ def header(case, key):
     return found[1].strip() if found else ""
 
 
+def marks_in(case):
+    """The errors that the case declares, each as a kind and a line."""
+    marks = set()
+    for number, line in enumerate(case.read_text().splitlines(), 1):
+        if "// <- here" in line:
+            marks.add((header(case, "expect"), number))
+        marks |= {(kind, number) for kind in re.findall(r"// also: ([a-z-]+)", line)}
+    return marks
+
+
 def check_run(case, done, findings):
     expected = header(case, "expect")
     errors = [each for each in findings if each["severity"] == "error"]
@@ -29,11 +40,15 @@ def check_run(case, done, findings):
         assert done.stdout == case.with_suffix(".out").read_text(), f"the output differs:\n{done.stdout}"
         return
     assert done.returncode == 66, f"status {done.returncode}"
-    places = [place for each in errors if each["kind"] == expected
-              for at in each["locations"] for place in [at, *at.get("stack", [])]]
-    named = {place["line"] for place in places if Path(place["file"]).name == case.name}
-    marked = {number for number, line in enumerate(case.read_text().splitlines(), 1) if "// <- here" in line}
-    assert named and marked <= named, f"no {expected} names lines {sorted(marked - named)}"
+    marks = marks_in(case)
+    reported = set()
+    for error in errors:
+        named = {(error["kind"], place["line"]) for at in error["locations"] for place in [at, *at.get("stack", [])]
+                 if Path(place["file"]).name == case.name}
+        assert named & marks, f"an unrelated error: {error['message']} [{error['kind']}]"
+        reported |= named
+    assert any(kind == expected for kind, _ in reported), f"no {expected}"
+    assert marks <= reported, f"no error for {sorted(marks - reported)}"
 
 
 def check(warpsan, case, flags):
