@@ -13,8 +13,6 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 ACTOR = os.environ["ACTOR"]
-# The schema is not ours to ship. With its path here, SARIF is validated by the jsonschema command as well.
-SARIF_SCHEMA = os.environ.get("WARPSAN_SARIF_SCHEMA")
 
 
 class ProcessTest(unittest.TestCase):
@@ -163,8 +161,7 @@ class ProcessTest(unittest.TestCase):
         self.assertEqual(run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"], "race")
         self.assertEqual(result["partialFingerprints"]["warpsan/v1"], self.report()["findings"][0]["fingerprint"])
         self.assertFalse(run["invocations"][0]["executionSuccessful"])
-        if SARIF_SCHEMA:
-            subprocess.run(["jsonschema", "-i", self.folder / "r.sarif", SARIF_SCHEMA], check=True)
+        subprocess.run([Path(__file__).with_name("check_sarif.py"), self.folder / "r.sarif"], check=True)
 
 
 if __name__ == "__main__":

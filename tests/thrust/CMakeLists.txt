@@ -26,10 +26,11 @@ add_test(NAME thrust.implied_headers
                  ${CMAKE_CURRENT_SOURCE_DIR}/implied_headers.cu
          COMMAND_EXPAND_LISTS)
 
-# A few of the examples that Debian installs. Slim images leave them out.
-set(examples /usr/share/doc/libthrust-dev/examples)
-if(EXISTS ${examples}/sum.cu)
-  add_test(NAME thrust.examples
-           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/compare_with_cpu.py $<TARGET_FILE:warpsan>
-                   ${examples}/summary_statistics.cu ${examples}/weld_vertices.cu ${examples}/histogram.cu)
-endif()
+# A few of the examples that Debian installs. Where they are missing the test fails, and 'tools/install-packages develop'
+# brings them.
+set(WARPSAN_THRUST_EXAMPLES /usr/share/doc/libthrust-dev/examples CACHE PATH "The folder of Thrust's examples")
+set(examples summary_statistics.cu weld_vertices.cu histogram.cu)
+list(TRANSFORM examples PREPEND ${WARPSAN_THRUST_EXAMPLES}/)
+add_test(NAME thrust.examples
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/compare_with_cpu.py $<TARGET_FILE:warpsan> ${examples})
+set_tests_properties(thrust.examples PROPERTIES REQUIRED_FILES "${examples}")
