@@ -1,3 +1,21 @@
+# warpsan-lower turns clang's bitcode for the two sides of a file into one checked object file. It is a library of named
+# passes, which pipeline/passes.cpp lists in order. A folder may include only those above it here:
+#
+#   ir          what every pass uses: typed calls, marks, LLVM's own passes, options and failure
+#   analysis    questions about the IR that more than one pass asks
+#   records     the records of emu/abi/records.h, and the symbols that tie the two sides together
+#   ptx         inline PTX to plain IR
+#   retarget    a GPU's module to one that means the same on the CPU
+#   instrument  marking accesses, inlining, and turning the marks into checks
+#   elide       removing checks, or making them cheaper
+#   schedule    where a lane yields, and how control passes between lanes
+#   debug       what -G adds
+#   host        the host side
+#   pipeline    the table of passes, and main
+#
+# Each target is one translation unit, and reading LLVM's headers takes about ten seconds for each. So a target holds
+# several consecutive folders, and links only the targets above it.
+
 execute_process(COMMAND ${WARPSAN_LLVM_CONFIG} --includedir OUTPUT_VARIABLE llvm_include_dir
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND ${WARPSAN_LLVM_CONFIG} --link-shared --libfiles OUTPUT_VARIABLE llvm_library
@@ -8,14 +26,29 @@ target_link_libraries(warpsan_llvm INTERFACE ${llvm_library})
 # The passes spend their time inside libLLVM, so optimising them only lengthens the build.
 target_compile_options(warpsan_llvm INTERFACE -O1)
 
-add_subdirectory(ptx)
+add_library(warpsan_compiler_base STATIC
+  ir/callees.cpp ir/device_code.cpp ir/failure.cpp ir/llvm_passes.cpp ir/marks.cpp ir/names.cpp
+  analysis/affine_recurrences.cpp analysis/long_strides.cpp
+  records/binding.cpp records/record_builder.cpp records/tables.cpp records/variables.cpp)
+target_link_libraries(warpsan_compiler_base PRIVATE warpsan_llvm warpsan_support)
 
-add_library(warpsan_lower_debug OBJECT debug_hooks.cpp debug_info.cpp debug_types.cpp debug_variables.cpp parameter_flow.cpp)
-target_link_libraries(warpsan_lower_debug PRIVATE warpsan_llvm)
+add_library(warpsan_ptx STATIC
+  ptx/builtin_variables.cpp ptx/collective.cpp ptx/emitter.cpp ptx/floating.cpp ptx/integer.cpp ptx/memory.cpp
+  ptx/parser.cpp ptx/translate.cpp)
+target_link_libraries(warpsan_ptx PRIVATE warpsan_llvm warpsan_compiler_base)
 
-add_executable(warpsan-lower
-  accesses.cpp binding.cpp builtins.cpp device_side.cpp function_lowering.cpp gpu_semantics.cpp host_side.cpp
-  idle_blocks.cpp lane_loop.cpp library_folding.cpp loops.cpp main.cpp marks.cpp origins.cpp passes.cpp progressions.cpp
-  provenance.cpp retarget.cpp runs.cpp runtime_calls.cpp strides.cpp tables.cpp variables.cpp)
+add_library(warpsan_compiler_passes STATIC
+  retarget/gpu_semantics.cpp retarget/retarget.cpp
+  instrument/accesses.cpp instrument/builtins.cpp instrument/inliner.cpp instrument/instrumenter.cpp
+  instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp instrument/runtime_calls.cpp
+  instrument/summaries.cpp
+  elide/idle_blocks.cpp elide/origin_merges.cpp elide/strided_reads.cpp
+  schedule/fibers.cpp schedule/work_item_loop.cpp schedule/yields.cpp
+  debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
+  host/host_accesses.cpp host/library_folding.cpp)
+target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)
+
+add_executable(warpsan-lower pipeline/main.cpp pipeline/passes.cpp)
 set_target_properties(warpsan-lower PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPSAN_PARTS_DIR})
-target_link_libraries(warpsan-lower PRIVATE warpsan_llvm warpsan_lower_debug warpsan_ptx)
+target_link_libraries(warpsan-lower
+  PRIVATE warpsan_compiler_passes warpsan_ptx warpsan_compiler_base warpsan_llvm warpsan_support)

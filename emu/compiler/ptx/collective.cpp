@@ -8,15 +8,14 @@ namespace {
 
 Value* warp(Emitter& e, WarpOp op, Value* mask, Value* value, Value* lane = nullptr) {
   Value* selector = lane != nullptr ? lane : e.b.getInt32(0);
-  return e.call("__warpsan_warp", e.b.getInt64Ty(),
-                {e.code(op), mask, e.field(value, 0, 64), selector, e.b.getInt32(32)});
+  return e.call(Builtin::warp, {e.code(op), mask, e.field(value, 0, 64), selector, e.b.getInt32(32)});
 }
 
 Value* value_in_lane(Emitter& e, Value* mask, Value* value, Value* lane) {
   return e.field(warp(e, WarpOp::shuffle_index, mask, value, lane), 0, value->getType()->getIntegerBitWidth());
 }
 
-Value* active_mask(Emitter& e) { return e.call("__warpsan_active_mask", e.b.getInt32Ty()); }
+Value* active_mask(Emitter& e) { return e.call(Builtin::active_mask); }
 
 // The forms from before Volta have no mask, and act on the lanes that arrive together.
 Value* take_mask(Emitter& e, std::size_t index) { return e.take("sync") ? e.read(index, kU32) : active_mask(e); }
@@ -98,7 +97,7 @@ void barrier(Emitter& e) {
   const std::size_t id = reduces ? 1 : 0;
   Value* threads = e.operand_count() > (reduces ? 3 : 1) ? e.read(id + 1, kU32) : e.b.getInt32(0);
   Value* predicate = reduces ? e.field(e.read(e.operand_count() - 1, kPredicate), 0, 32) : e.b.getInt32(0);
-  Value* result = e.call("__warpsan_barrier", e.b.getInt32Ty(), {e.code(op), predicate, e.read(id, kU32), threads});
+  Value* result = e.call(Builtin::barrier, {e.code(op), predicate, e.read(id, kU32), threads});
   if (reduces) e.write(0, op == BarrierOp::count ? result : e.b.CreateIsNotNull(result));
 }
 
@@ -220,9 +219,9 @@ void multiply_matrices(Emitter& e) {
   e.write(0, e.concatenate(results));
 }
 
-void sleep(Emitter& e) { e.call("__warpsan_sleep", e.b.getVoidTy(), e.field(e.read(0, e.take_type()), 0, 32)); }
+void sleep(Emitter& e) { e.call(Builtin::sleep, e.field(e.read(0, e.take_type()), 0, 32)); }
 
-void stop(Emitter& e) { e.call(e.opcode() == "exit" ? "__warpsan_exit" : "__warpsan_trap", e.b.getVoidTy()); }
+void stop(Emitter& e) { e.call(e.opcode() == "exit" ? Builtin::exit : Builtin::trap); }
 
 // The runtime never overlaps dependent launches, so a grid starts after those that it depends on have ended.
 void grid_dependency(Emitter& e) { e.take_one({"wait", "launch_dependents"}); }

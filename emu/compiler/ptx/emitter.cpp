@@ -117,7 +117,7 @@ Value* Emitter::read_special(const Operand& source) {
   if (name == "%nwarpid") return b.getInt32(64);
   if (llvm::is_contained({"%tid", "%ntid", "%ctaid", "%nctaid"}, name) &&
       llvm::is_contained({"x", "y", "z"}, source.selector)) {
-    return call(("llvm.nvvm.read.ptx.sreg." + name.drop_front() + "." + source.selector).str(), b.getInt32Ty());
+    return call_foreign(("llvm.nvvm.read.ptx.sreg." + name.drop_front() + "." + source.selector).str(), b.getInt32Ty());
   }
   if (name.starts_with("%lanemask_")) {
     Value* own = b.CreateShl(b.getInt32(1), lane());
@@ -222,20 +222,24 @@ void Emitter::set_carry(Value* carry) {
   store(carry, registers_.carry);
 }
 
-Value* Emitter::call(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments) {
+Value* Emitter::call(Builtin builtin, llvm::ArrayRef<Value*> arguments) {
+  return compiler::emit_call(b, builtin, arguments);
+}
+
+Value* Emitter::call(MathCall function, llvm::ArrayRef<Value*> arguments) {
+  llvm::CallInst* call = compiler::emit_call(b, function, arguments);
+  call->setDoesNotAccessMemory();
+  call->addFnAttr(llvm::Attribute::WillReturn);
+  return call;
+}
+
+Value* Emitter::call_foreign(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments) {
   llvm::SmallVector<llvm::Type*> types;
   for (const Value* argument : arguments) types.push_back(argument->getType());
   llvm::Module& module = *registers_.function->getParent();
   llvm::CallInst* call =
       b.CreateCall(module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), arguments);
   call->setDoesNotThrow();
-  if (name.starts_with("__warpsan_math_")) {
-    call->setDoesNotAccessMemory();
-    call->addFnAttr(llvm::Attribute::WillReturn);
-  }
-  for (const auto& [i, type] : llvm::enumerate(types)) {
-    if (type->isIntegerTy(8)) call->addParamAttr(i, llvm::Attribute::ZExt);
-  }
   return call;
 }
 

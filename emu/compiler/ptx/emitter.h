@@ -8,13 +8,16 @@
 
 #include <map>
 
+#include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ptx/parser.h"
 
 namespace warpsan::ptx {
 
+using compiler::Builtin;
+using compiler::MathCall;
 using llvm::Value;
 
-// Folding would turn a division by zero into poison before the lowering pass has given it a GPU's meaning.
+// Folding would turn a division by zero into poison before gpu-semantics has given it a GPU's meaning.
 using Builder = llvm::IRBuilder<llvm::NoFolder>;
 
 struct Type {
@@ -90,9 +93,12 @@ class Emitter {
   void guard_writes(Value* guard) { guard_ = guard; }
 
   Value* as_integer(Value* value);
-  Value* call(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments = {});
+  Value* call(Builtin builtin, llvm::ArrayRef<Value*> arguments = {});
+  Value* call(MathCall function, llvm::ArrayRef<Value*> arguments);
+  // An NVVM intrinsic or a function of the C library, declared from its arguments.
+  Value* call_foreign(llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<Value*> arguments = {});
   Value* code(auto enumerator) { return b.getInt8(static_cast<std::uint8_t>(enumerator)); }
-  Value* special(Register which) { return call("__warpsan_register", b.getInt64Ty(), code(which)); }
+  Value* special(Register which) { return call(Builtin::special_register, code(which)); }
   Value* lane() { return b.CreateTrunc(special(Register::lane), b.getInt32Ty()); }
   // Bits [first, first + count) of the value.
   Value* field(Value* value, unsigned first, unsigned count);

@@ -45,11 +45,10 @@ struct Finish {
 Value* round_to(Emitter& e, Value* real, Type type, Rounding rounding) {
   if (type.bits == 16) {
     Value* wide = e.b.CreateFPExt(real, e.b.getDoubleTy());
-    return e.field(e.call("__warpsan_math_narrow", e.b.getInt32Ty(), {wide, format_of(e, type), e.code(rounding)}), 0,
-                   16);
+    return e.field(e.call(MathCall::narrow, {wide, format_of(e, type), e.code(rounding)}), 0, 16);
   }
   if (type.bits == 32 && real->getType()->isDoubleTy() && rounding != Rounding::rn) {
-    real = e.call("__warpsan_math_double_to_float", e.b.getFloatTy(), {real, e.code(rounding)});
+    real = e.call(MathCall::double_to_float, {real, e.code(rounding)});
   }
   return e.as_integer(e.b.CreateFPCast(real, real_type(e, type)));
 }
@@ -85,17 +84,19 @@ void elementwise(Emitter& e, std::size_t arity, llvm::function_ref<Value*(const 
   e.write(0, e.concatenate(results));
 }
 
-Value* directed(Emitter& e, const std::string& name, Values inputs, Rounding rounding) {
-  llvm::Type* type = inputs.front()->getType();
+// An operation with a rounding mode, which the runtime has for floats and for doubles.
+Value* directed(Emitter& e, MathCall on_floats, MathCall on_doubles, Values inputs, Rounding rounding) {
+  const MathCall function = inputs.front()->getType()->isFloatTy() ? on_floats : on_doubles;
   inputs.push_back(e.code(rounding));
-  return e.call("__warpsan_math_" + name + (type->isFloatTy() ? "f" : ""), type, inputs);
+  return e.call(function, inputs);
 }
 
 Value* basic_operation(Emitter& e, llvm::Instruction::BinaryOps op, Value* x, Value* y, Rounding rounding) {
   if (rounding == Rounding::rn) return e.b.CreateBinOp(op, x, y);
-  if (op == llvm::Instruction::FMul) return directed(e, "mul", {x, y}, rounding);
-  if (op == llvm::Instruction::FDiv) return directed(e, "div", {x, y}, rounding);
-  return directed(e, "add", {x, op == llvm::Instruction::FSub ? e.b.CreateFNeg(y) : y}, rounding);
+  if (op == llvm::Instruction::FMul) return directed(e, MathCall::mulf, MathCall::mul, {x, y}, rounding);
+  if (op == llvm::Instruction::FDiv) return directed(e, MathCall::divf, MathCall::div, {x, y}, rounding);
+  return directed(e, MathCall::addf, MathCall::add, {x, op == llvm::Instruction::FSub ? e.b.CreateFNeg(y) : y},
+                  rounding);
 }
 
 template <llvm::Instruction::BinaryOps kOp>
@@ -114,10 +115,10 @@ void fused_multiply_add(Emitter& e) {
       Values arguments;
       for (Value* each : x) arguments.push_back(e.field(round_to(e, each, type, Rounding::rn), 0, 32));
       arguments.push_back(format_of(e, type));
-      return to_real(e, e.field(e.call("__warpsan_math_narrow_fma", e.b.getInt32Ty(), arguments), 0, 16), type);
+      return to_real(e, e.field(e.call(MathCall::narrow_fma, arguments), 0, 16), type);
     }
     return rounding == Rounding::rn ? e.b.CreateIntrinsic(intrinsic::fma, x[0]->getType(), x)
-                                    : directed(e, "fma", x, rounding);
+                                    : directed(e, MathCall::fmaf, MathCall::fma, x, rounding);
   });
 }
 
@@ -147,10 +148,11 @@ void function_of_one(Emitter& e) {
     if (op == "abs") return e.b.CreateUnaryIntrinsic(intrinsic::fabs, x);
     if (op == "rcp") return basic_operation(e, llvm::Instruction::FDiv, number(x, 1), x, rounding);
     if (op == "sqrt")
-      return rounding == Rounding::rn ? e.b.CreateUnaryIntrinsic(intrinsic::sqrt, x) : directed(e, op, {x}, rounding);
+      return rounding == Rounding::rn ? e.b.CreateUnaryIntrinsic(intrinsic::sqrt, x)
+                                      : directed(e, MathCall::sqrtf, MathCall::sqrt, {x}, rounding);
     x = e.b.CreateFPExt(x, e.b.getDoubleTy());
     if (op == "rsqrt") return e.b.CreateFDiv(number(x, 1), e.b.CreateUnaryIntrinsic(intrinsic::sqrt, x));
-    return e.call(kLibrary.at(op), x->getType(), x);
+    return e.call_foreign(kLibrary.at(op), x->getType(), x);
   });
 }
 
@@ -171,16 +173,17 @@ Value* integer_to_integer(Emitter& e, Value* value, Type from, Type to) {
 
 Value* integer_to_float(Emitter& e, Value* value, Type from, Type to) {
   const Finish finish(e);
-  const std::string sign = from.is_signed() ? "signed" : "unsigned";
+  const auto by_sign = [&](MathCall if_signed, MathCall otherwise) { return from.is_signed() ? if_signed : otherwise; };
   Value* wide = e.b.CreateIntCast(value, e.b.getInt64Ty(), from.is_signed());
   Value* real = nullptr;
   if (to.bits == 16) {
-    Value* bits =
-        e.call("__warpsan_math_narrow_" + sign, e.b.getInt32Ty(), {wide, format_of(e, to), e.code(finish.rounding)});
+    Value* bits = e.call(by_sign(MathCall::narrow_signed, MathCall::narrow_unsigned),
+                         {wide, format_of(e, to), e.code(finish.rounding)});
     real = to_real(e, e.field(bits, 0, 16), to);
   } else {
-    real = e.call("__warpsan_math_" + sign + (to.bits == 32 ? "_to_float" : "_to_double"), real_type(e, to),
-                  {wide, e.code(finish.rounding)});
+    const MathCall function = to.bits == 32 ? by_sign(MathCall::signed_to_float, MathCall::unsigned_to_float)
+                                            : by_sign(MathCall::signed_to_double, MathCall::unsigned_to_double);
+    real = e.call(function, {wide, e.code(finish.rounding)});
   }
   return finish_result(e, real, to, finish);
 }
@@ -232,7 +235,7 @@ Value* to_real(Emitter& e, Value* bits, Type type, bool flush_subnormals) {
   if (!type.is_float()) throw Unsupported("the type is not a floating-point one");
   if (flush_subnormals) bits = flush(e, bits, type);
   if (type.bits != 16) return e.b.CreateBitCast(bits, real_type(e, type));
-  return e.call("__warpsan_math_widen", e.b.getFloatTy(), {e.field(bits, 0, 32), format_of(e, type)});
+  return e.call(MathCall::widen, {e.field(bits, 0, 32), format_of(e, type)});
 }
 
 Value* from_real(Emitter& e, Value* real, Type type) { return round_to(e, real, type, Rounding::rn); }

@@ -17,7 +17,7 @@ Window take_window(Emitter& e) {
 }
 
 // As an integer: a pointer derived from the window would belong to the variable at its start.
-Value* shared_window(Emitter& e) { return e.as_integer(e.call("__warpsan_shared_window", e.b.getPtrTy())); }
+Value* shared_window(Emitter& e) { return e.as_integer(e.call(Builtin::shared_window)); }
 
 Value* to_generic(Emitter& e, Value* address, Window window, std::uint64_t offset = 0) {
   if (!address->getType()->isPointerTy()) {
@@ -51,18 +51,15 @@ Scope take_scope(Emitter& e, Scope otherwise = Scope::device) {
   return index ? kScopes[*index] : otherwise;
 }
 
-void fence(Emitter& e, Order order, Scope scope) {
-  e.call("__warpsan_fence", e.b.getVoidTy(), {e.code(order), e.code(scope)});
-}
+void fence(Emitter& e, Order order, Scope scope) { e.call(Builtin::fence, {e.code(order), e.code(scope)}); }
 
 Value* atomic(Emitter& e, Value* address, AtomicOp op, Value* value, Order order, Scope scope,
               Value* expected = nullptr) {
   const unsigned bits = value->getType()->getIntegerBitWidth();
   if (bits < 8 || bits > 64) throw Unsupported("atomics of this size are not known");
   Value* comparand = expected != nullptr ? e.field(expected, 0, 64) : e.b.getInt64(0);
-  return e.field(e.call("__warpsan_atomic", e.b.getInt64Ty(),
-                        {address, e.field(value, 0, 64), comparand, e.code(op), e.b.getInt32(bits / 8), e.code(order),
-                         e.code(scope)}),
+  return e.field(e.call(Builtin::atomic, {address, e.field(value, 0, 64), comparand, e.code(op), e.b.getInt32(bits / 8),
+                                          e.code(order), e.code(scope)}),
                  0, bits);
 }
 
@@ -194,8 +191,7 @@ void convert_address(Emitter& e) {
 void test_space(Emitter& e) {
   static constexpr std::array kWindows = {Space::shared, Space::local, Space::constant};
   const std::size_t wanted = e.take_one({"shared", "local", "const", "shared::cta", "global"});
-  Value* space =
-      e.call("__warpsan_space_of", e.b.getInt8Ty(), to_generic(e, e.read_register(e.operand(1)), Window::generic));
+  Value* space = e.call(Builtin::space_of, to_generic(e, e.read_register(e.operand(1)), Window::generic));
   if (wanted != 4) return e.write(0, e.b.CreateICmpEQ(space, e.code(kWindows[wanted % 3])));
   // Whatever lies outside the windows is global.
   Value* outside = e.b.getTrue();
@@ -248,15 +244,13 @@ void mbarrier(Emitter& e) {
   }
 }
 
-void wait_for_copies(Emitter& e, std::uint64_t pending) {
-  e.call("__warpsan_async_wait", e.b.getVoidTy(), e.b.getInt32(pending));
-}
+void wait_for_copies(Emitter& e, std::uint64_t pending) { e.call(Builtin::async_wait, e.b.getInt32(pending)); }
 
 void copy_asynchronously(Emitter& e) {
   e.take_one({"async"});
   if (e.take("wait_group")) return wait_for_copies(e, e.immediate(0));
   if (const auto op = e.take_any({"commit_group", "wait_all"})) {
-    e.call("__warpsan_async_commit", e.b.getVoidTy());
+    e.call(Builtin::async_commit);
     if (*op == 1) wait_for_copies(e, 0);
     return;
   }
@@ -275,7 +269,7 @@ void copy_asynchronously(Emitter& e) {
     e.b.CreateMemSet(e.b.CreatePtrAdd(destination, read), e.b.getInt8(0), e.b.CreateSub(bytes, read), llvm::Align(1));
     bytes = read;
   }
-  e.call("__warpsan_async_copy", e.b.getVoidTy(), {destination, source, bytes});
+  e.call(Builtin::async_copy, {destination, source, bytes});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Each asm statement's operands and registers become stack slots, which the lowering pass soon promotes to values.
+// Each asm statement's operands and registers become stack slots, which the pass inline soon promotes to values.
 #include "emu/compiler/ptx/translate.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -49,8 +49,7 @@ class AsmTranslator {
         translate(i);
       } catch (const Unsupported& problem) {
         const std::string feature = describe(statements_[i]) + " (" + problem.what() + ")";
-        Emitter(b_, registers_, statements_[i])
-            .call("__warpsan_unsupported", b_.getVoidTy(), b_.CreateGlobalString(feature));
+        Emitter(b_, registers_, statements_[i]).call(Builtin::unsupported, b_.CreateGlobalString(feature));
       }
     }
     replace_call();

@@ -1,4 +1,7 @@
-// Turns inline PTX into plain IR and calls of the builtins in <warpsan/builtins.h>.
+// The pass translate-ptx: turns inline PTX into plain IR and calls of the builtins in <warpsan/builtins.h>.
+//
+// Later passes then check an `ld` or an `atom` as they would the C++ that means the same. parser.h splits an asm
+// statement into instructions, and each opcode has a handler in one of the tables that emitter.h declares.
 #pragma once
 
 namespace llvm {

@@ -1,11 +1,15 @@
-// The primitives under every device function. The lowering pass replaces each call, and gives it a source location.
-// Wrappers need no inlining attributes: the pass inlines them before it reads the constant arguments.
+// The primitives under every device function. The compiler replaces each call, and gives it a source location.
+// Wrappers need no inlining attributes: the compiler inlines them before it reads the constant arguments.
 #pragma once
 
 #include <warpsan/operations.h>
 
 #ifdef __CUDA__
 #define WARPSAN_BUILTIN extern "C" __attribute__((device, nothrow))
+#endif
+
+// The compiler defines the macro too, to take these signatures for its table of builtins.
+#ifdef WARPSAN_BUILTIN
 
 // Returns the old bits, zero-extended. `op`, `size` (1, 2, 4 or 8) and `scope` must be constants after inlining.
 // A compare-exchange that fails only loads, and then only the acquiring half of `order` applies.

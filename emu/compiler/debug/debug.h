@@ -1,0 +1,35 @@
+// What -G adds: variables that gdb can read, and calls that tell observers what each lane does.
+//
+// The checks are worked out on values, not on memory, and must give the same verdicts with -G. So until they have been
+// placed, all that is added here is invisible to them: a source line is a debug label, and a scalar variable is its
+// debug records. Only then do the labels become calls, and the records stores to fresh stack slots.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include "emu/compiler/records/tables.h"
+#include "emu/compiler/records/variables.h"
+
+namespace warpsan::compiler {
+
+// source_variables.cpp
+// The pass pin-variables, before inlining: labels the user's lines, and gives each value of their variables a use (a
+// pin) so that it is not optimised away.
+void prepare_for_debugging(llvm::Module& module, const Options& options);
+// The pass unpin-variables, after inlining.
+void remove_pins(llvm::Module& module);
+// Gives the user's scalars their slots, and announces every variable of theirs.
+void expose_variables(llvm::Function& function, bool is_kernel, Tables& tables);
+
+// hooks.cpp
+// A part of the pass insert-checks, between the Instrumenter's constructor and its run().
+void add_debug_hooks(llvm::Function& function, bool is_kernel, Tables& tables);
+
+// locations.cpp
+// The pass locate-variables: makes the debug information true of the lowered module, and leaves libraries' inlined code
+// out of it.
+void finish_debug_info(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions, const Variables& variables,
+                       Tables& tables);
+
+}  // namespace warpsan::compiler

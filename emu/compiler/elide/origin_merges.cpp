@@ -1,0 +1,74 @@
+#include "emu/compiler/elide/origin_merges.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "emu/compiler/instrument/origins.h"
+
+namespace warpsan::compiler {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+
+bool is_merge(const Value* value) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(value);
+  return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::umax && call->getType()->isIntegerTy(32);
+}
+
+// Merges form trees. This one is not the root of its tree.
+bool is_inner_merge(const Value* value) {
+  return is_merge(value) && value->hasOneUse() && is_merge(value->user_back());
+}
+
+// Returns the merge of the two, valid at `at`. If `later` is a phi that is 0 on all paths but one, the merge goes on
+// that path.
+Value* merge_early(Value* earlier, Value* later, Instruction& at, const llvm::DominatorTree& dominators) {
+  auto* phi = llvm::dyn_cast<llvm::PHINode>(later);
+  if (phi == nullptr || !dominators.dominates(earlier, phi) ||
+      llvm::count_if(phi->incoming_values(), is_defined_origin) + 1 != phi->getNumIncomingValues()) {
+    Builder builder(&at);
+    return merge_origins(builder, earlier, later);
+  }
+  llvm::PHINode* merged = Builder(phi).CreatePHI(phi->getType(), phi->getNumIncomingValues());
+  for (const auto& [value, block] : llvm::zip(phi->incoming_values(), phi->blocks())) {
+    Builder builder(block->getTerminator());
+    merged->addIncoming(merge_origins(builder, earlier, value), block);
+  }
+  return merged;
+}
+
+}  // namespace
+
+void sink_origin_merges(llvm::Function& function) {
+  const llvm::DominatorTree dominators(function);
+  // All of a merge's operands dominate it, so this puts them in the order in which they are computed.
+  const auto depth = [&](const Value* value) {
+    const auto* instruction = llvm::dyn_cast<Instruction>(value);
+    return instruction != nullptr ? dominators.getNode(instruction->getParent())->getLevel() : 0;
+  };
+  std::vector<Instruction*> roots = instructions_of(function);
+  llvm::erase_if(roots, [&](const Instruction* each) {
+    return !is_merge(each) || is_inner_merge(each) || !dominators.isReachableFromEntry(each->getParent());
+  });
+  llvm::SmallVector<llvm::WeakTrackingVH> replaced;
+  for (Instruction* root : roots) {
+    llvm::SmallVector<Value*> leaves, pending = {root->getOperand(0), root->getOperand(1)};
+    while (!pending.empty()) {
+      Value* value = pending.pop_back_val();
+      if (is_inner_merge(value)) {
+        llvm::append_range(pending, llvm::cast<llvm::CallInst>(value)->args());
+      } else {
+        leaves.push_back(value);
+      }
+    }
+    llvm::sort(leaves, [&](const Value* one, const Value* other) { return depth(one) < depth(other); });
+    Value* result = leaves.front();
+    for (Value* leaf : llvm::drop_begin(leaves)) result = merge_early(result, leaf, *root, dominators);
+    root->replaceAllUsesWith(result);
+    replaced.emplace_back(root);
+  }
+  llvm::RecursivelyDeleteTriviallyDeadInstructions(replaced);
+}
+
+}  // namespace warpsan::compiler

@@ -1,0 +1,124 @@
+// Replaces each builtin (ir/builtins.def) with a call into the runtime.
+
+#include "emu/compiler/instrument/instrumenter.h"
+#include "emu/compiler/ir/device_code.h"
+#include "emu/support/assertion.h"
+
+namespace warpsan::compiler {
+
+using emu::Kernel;
+using llvm::Value;
+
+namespace {
+
+template <class Enum>
+std::optional<Enum> constant_argument(const llvm::CallInst& call, unsigned index) {
+  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(index));
+  return constant != nullptr ? std::optional(static_cast<Enum>(constant->getZExtValue())) : std::nullopt;
+}
+
+bool may_release(const llvm::CallInst& call, unsigned order_index) {
+  return constant_argument<Order>(call, order_index).value_or(Order::seq_cst) >= Order::release;
+}
+
+// What the call adds to the traits of a kernel that reaches it. An argument that is not a constant may be anything.
+std::uint32_t traits_of(const llvm::CallInst& call, Builtin builtin) {
+  switch (builtin) {
+    case Builtin::barrier:
+      return Kernel::kBlockBarriers | (constant_argument<unsigned>(call, 3) == 0U ? 0 : Kernel::kReleases);
+    case Builtin::grid_sync: return Kernel::kBlockBarriers;
+    case Builtin::warp:
+      return constant_argument<WarpOp>(call, 0).value_or(WarpOp::sync) == WarpOp::sync ? Kernel::kWarpBarriers : 0;
+    case Builtin::fence: return may_release(call, 0) ? Kernel::kReleases : 0;
+    case Builtin::atomic: return may_release(call, 5) ? Kernel::kReleases : 0;
+    default: return 0;
+  }
+}
+
+}  // namespace
+
+void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
+  const llvm::Function& declaration = declare(*call.getModule(), builtin);
+  WARPSAN_CHECK(call.getFunctionType() == declaration.getFunctionType());
+  summary_.traits |= traits_of(call, builtin);
+  Builder builder(&call);
+  llvm::SmallVector<Value*> arguments(call.args());
+  const Entry entry = entry_of(builtin);
+
+  // These do not count as a use of an undefined argument.
+  switch (builtin) {
+    case Builtin::unchecked: return replace_later(call, arguments[0]);
+    case Builtin::index:
+      return replace_later(call, index_read_by(&call) < kFirstIndexOfBlock ? runtime_.call(builder, entry, arguments)
+                                                                           : runtime_.call_for_block(entry, arguments));
+    case Builtin::note_polled: return replace_later(call, runtime_.call(builder, entry, arguments));
+    case Builtin::warp: return replace_later(call, lower_warp(builder, call));
+    case Builtin::strided_read: return replace_later(call, check_strided_read(builder, call));
+    default: break;
+  }
+
+  for (Value* argument : arguments) origins_.use(call, origins_.of(argument));
+  // A builtin that accesses memory gets a further site for each kind of access.
+  const auto add_site = [&](emu::SiteKind kind) {
+    arguments.push_back(runtime_.site(call, {kind, 0, Scope::system, emu::Site::kCopy}));
+  };
+  switch (builtin) {
+    case Builtin::atomic: return replace_later(call, lower_atomic(builder, call));
+    case Builtin::print:
+      // Printing a value uses it, and clang has put the values in a local.
+      if (const Target values = provenance_.target_of(arguments[1]); values.kind == Target::Kind::local)
+        origins_.use(call, runtime_.call(builder, Entry::local_origin, {values.base, builder.getInt64(values.size)}));
+      add_site(emu::SiteKind::read);
+      break;
+    case Builtin::async_copy:
+      for (const auto kind : {emu::SiteKind::read, emu::SiteKind::async_write, emu::SiteKind::write}) add_site(kind);
+      break;
+    default: break;
+  }
+  arguments.insert(arguments.begin(), runtime_.site(call));
+  replace_later(call, runtime_.call(builder, entry, arguments));
+}
+
+Value* Instrumenter::lower_atomic(Builder& builder, llvm::CallInst& call) {
+  const auto op = constant_argument<AtomicOp>(call, 3);
+  const auto size = constant_argument<std::uint8_t>(call, 4);
+  const auto scope = constant_argument<Scope>(call, 6);
+  if (!op || !size || !scope) {
+    Value* feature = builder.CreateGlobalString("an atomic operation whose kind or scope is not a constant");
+    runtime_.call(builder, Entry::rt_unsupported, {runtime_.site(call), feature});
+    return builder.getInt64(0);
+  }
+  const bool reads_too = op > AtomicOp::exchange || (op == AtomicOp::exchange && !call.use_empty());
+  const unsigned flags = (polls(call) ? emu::Site::kPolls : 0) | (reads_too ? emu::Site::kReadsToo : 0) |
+                         (call.use_empty() ? emu::Site::kResultDropped : 0);
+  const auto kind = op == AtomicOp::load ? emu::SiteKind::atomic_read : emu::SiteKind::atomic_write;
+  Value* address = call.getArgOperand(0);
+  llvm::SmallVector<Value*> arguments = {
+      runtime_.site(call, {kind, *size, *scope, static_cast<std::uint8_t>(flags), *size}),
+      provenance_.object_of(address),
+      address,
+      call.getArgOperand(1),
+      call.getArgOperand(2),
+      call.getArgOperand(3),
+      call.getArgOperand(5)};
+  const bool shared = provenance_.target_of(address).kind == Target::Kind::shared;
+  if (*size != 4 || !call.use_empty()) return runtime_.call(builder, Entry::rt_atomic, arguments);
+  add_cells(arguments, builder, address, builder.getInt64(4), 4, true);
+  return runtime_.call(builder, shared ? Entry::inlined_shared_atomic : Entry::inlined_atomic, arguments);
+}
+
+// An undefined value may be shuffled or voted on; the result is then undefined too.
+Value* Instrumenter::lower_warp(Builder& builder, llvm::CallInst& call) {
+  constexpr unsigned kValue = 2;
+  llvm::SmallVector<Value*> arguments = {runtime_.site(call)};
+  for (llvm::Use& argument : call.args()) {
+    if (argument.getOperandNo() != kValue) origins_.use(call, origins_.of(argument));
+    arguments.push_back(argument);
+  }
+  arguments.push_back(origins_.of(call.getArgOperand(kValue)));
+  Value* result = runtime_.call(builder, Entry::rt_warp, arguments);
+  origins_.set(&call, builder.CreateExtractValue(result, 1));
+  return builder.CreateExtractValue(result, 0);
+}
+
+}  // namespace warpsan::compiler

@@ -1,0 +1,78 @@
+// The pass insert-checks: count one device function's marks into checks, and its builtins into runtime calls.
+//
+// A check is given the object that its pointer was derived from (provenance.h), and returns the address to use and the
+// origin of the value there, which is followed to where it is used (origins.h). The most frequent checks get the
+// runtime's inlined fast path, and the rest a call.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+
+#include "emu/compiler/instrument/origins.h"
+#include "emu/compiler/instrument/provenance.h"
+#include "emu/compiler/instrument/summaries.h"
+#include "emu/compiler/ir/marks.h"
+
+namespace warpsan::compiler {
+
+class Instrumenter {
+ public:
+  struct Result {
+    FunctionSummary summary;
+    std::vector<llvm::CallInst*> inlinable_calls;  // for inline_runtime_calls()
+  };
+
+  // Lists the function's instructions. Any that are added between this and run() are not instrumented.
+  Instrumenter(llvm::Function& function, bool is_kernel, Tables& tables, const Variables& variables);
+  Result run();
+
+ private:
+  struct Check {
+    Target target;
+    llvm::Value* origin = nullptr;  // of a read: not 0 if any of its bytes is undefined
+  };
+
+  // instrumenter.cpp
+  bool may_produce_undefined(llvm::Instruction& instruction);
+  void read_parameters_for_block();
+  void visit(llvm::Instruction& instruction);
+  void visit_call(llvm::CallInst& call);
+  void pass_origin(Builder& builder, unsigned slot, llvm::Value* value);
+  llvm::Value* receive_origin(Builder& builder, unsigned slot);
+  void replace_later(llvm::Instruction& old, llvm::Value* with) { replacements_.emplace_back(&old, with); }
+
+  // accesses.cpp
+  void choose_inlined_checks();
+  void check(const Mark& mark);
+  llvm::Value* check_object(Builder& builder, const Mark& mark, Check& check, llvm::Constant* site);
+  llvm::Value* check_strided_read(Builder& builder, llvm::CallInst& call);
+  llvm::Value* fast_state();
+  void add_cells(llvm::SmallVectorImpl<llvm::Value*>& arguments, Builder& builder, llvm::Value* address,
+                 llvm::Value* size, unsigned alignment, bool write);
+  llvm::Value* cells_of(Builder& builder, llvm::Value* address, llvm::Value* size, unsigned alignment, bool write);
+  bool is_local(llvm::Value* pointer);
+  llvm::Value* origin_in_memory(Builder& builder, llvm::Value* pointer, llvm::Value* size);
+  void visit_load(llvm::LoadInst& load);
+  void visit_store(llvm::StoreInst& store);
+  void visit_bytes(llvm::MemIntrinsic& bytes);
+
+  // builtins.cpp
+  void lower_builtin(llvm::CallInst& call, Builtin builtin);
+  llvm::Value* lower_atomic(Builder& builder, llvm::CallInst& call);
+  llvm::Value* lower_warp(Builder& builder, llvm::CallInst& call);
+
+  llvm::Function& function_;
+  const bool is_kernel_;
+  std::vector<llvm::Instruction*> instructions_;  // the function's own, each after its operands
+  RuntimeCalls runtime_;
+  Provenance provenance_;
+  Origins origins_;
+  FunctionSummary summary_;
+  llvm::Value* fast_state_ = nullptr;
+  llvm::DenseSet<const llvm::Instruction*> inlined_checks_;
+  llvm::DenseMap<const llvm::Value*, Check> checks_;
+  // Marks and builtins stay until the end, because later instructions are understood through them.
+  std::vector<std::pair<llvm::Instruction*, llvm::Value*>> replacements_;
+};
+
+}  // namespace warpsan::compiler

@@ -1,0 +1,181 @@
+#include "emu/compiler/instrument/provenance.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Operator.h>
+
+#include "emu/abi/object.h"
+#include "emu/compiler/ir/device_code.h"
+#include "emu/compiler/ir/marks.h"
+#include "emu/support/assertion.h"
+
+namespace warpsan::compiler {
+
+using llvm::Value;
+
+namespace {
+
+Value* strip_offsets(Value* pointer) {
+  while (true) {
+    if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::FreezeInst>(pointer) || Mark::from(pointer)) {
+      pointer = llvm::cast<llvm::User>(pointer)->getOperand(0);
+    } else {
+      return pointer;
+    }
+  }
+}
+
+// All that the pointer may have been derived from.
+llvm::SmallVector<Value*> roots_of(Value* pointer) {
+  llvm::SmallVector<Value*> roots;
+  llvm::SmallSetVector<Value*, 8> seen;
+  seen.insert(strip_offsets(pointer));
+  for (std::size_t i = 0; i < seen.size(); ++i) {
+    if (auto* phi = llvm::dyn_cast<llvm::PHINode>(seen[i])) {
+      for (Value* each : phi->incoming_values()) seen.insert(strip_offsets(each));
+    } else if (auto* select = llvm::dyn_cast<llvm::SelectInst>(seen[i])) {
+      seen.insert(strip_offsets(select->getTrueValue()));
+      seen.insert(strip_offsets(select->getFalseValue()));
+    } else {
+      roots.push_back(seen[i]);
+    }
+  }
+  return roots;
+}
+
+bool is_unchecked(const Value* root) { return is_call_to(root, Builtin::unchecked); }
+
+}  // namespace
+
+Target Provenance::target_of(Value* pointer) {
+  const auto roots = roots_of(pointer);
+  if (roots.empty()) return {};
+  if (llvm::all_of(roots, is_unchecked)) return {Target::Kind::unchecked};
+  const auto is_shared = [&](const Value* root) {
+    return variables_.find(root) != nullptr && variables_.find(root)->shared;
+  };
+  if (llvm::all_of(roots, is_shared)) {
+    return roots.size() == 1 ? Target{Target::Kind::shared, roots[0], variables_.find(roots[0])->size}
+                             : Target{Target::Kind::shared};
+  }
+  if (roots.size() != 1) return {};
+  if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(roots[0]); local != nullptr && local->isStaticAlloca()) {
+    if (const auto size = local->getAllocationSize(local->getDataLayout())) return {Target::Kind::local, local, *size};
+  }
+  const Variables::Info* variable = variables_.find(roots[0]);
+  if (variable != nullptr && variable->literal) return {Target::Kind::literal, roots[0], variable->size};
+  return {};
+}
+
+llvm::Constant* Provenance::variable_of(const Target& target) {
+  if (target.kind == Target::Kind::literal) return variables_.find(target.base)->record;
+  WARPSAN_CHECK(target.kind == Target::Kind::local);
+  llvm::Constant*& known = locals_[target.base];
+  if (known == nullptr) known = describe_local(*llvm::cast<llvm::AllocaInst>(target.base), runtime_.tables());
+  return known;
+}
+
+Value* Provenance::object_of(Value* pointer) {
+  Value* base = strip_offsets(pointer);
+  if (Value* known = objects_.lookup(base)) return known;
+  Value* object = make_object(base);
+  objects_[base] = object;
+  return object;
+}
+
+// Where pointers merge, so do their objects. A pointer of unknown origin is looked up once, where it is defined.
+Value* Provenance::make_object(Value* base) {
+  Builder& prologue = runtime_.prologue();
+  if (auto* phi = llvm::dyn_cast<llvm::PHINode>(base)) {
+    auto* objects = llvm::PHINode::Create(prologue.getPtrTy(), phi->getNumIncomingValues(), "", phi->getIterator());
+    objects_[base] = objects;
+    for (llvm::Use& each : phi->incoming_values()) objects->addIncoming(object_of(each), phi->getIncomingBlock(each));
+    return objects;
+  }
+  if (auto* select = llvm::dyn_cast<llvm::SelectInst>(base)) {
+    Value* if_true = object_of(select->getTrueValue());
+    Value* if_false = object_of(select->getFalseValue());
+    return Builder(select).CreateSelect(select->getCondition(), if_true, if_false);
+  }
+  if (is_unchecked(base)) return runtime_.call_without_lane(prologue, Entry::unchecked_object, {});
+  if (llvm::isa<llvm::AllocaInst>(base)) return make_local_object(target_of(base));
+  if (const Variables::Info* variable = variables_.find(base)) {
+    return variable->shared ? runtime_.call_for_block(Entry::fixed_shared_object, variable->record)
+                            : runtime_.call_without_lane(prologue, Entry::fixed_variable_object, variable->record);
+  }
+  if (llvm::isa<llvm::UndefValue>(base)) base = llvm::ConstantPointerNull::get(prologue.getPtrTy());
+  auto* definition = llvm::dyn_cast<llvm::Instruction>(base);
+  if (definition == nullptr || runtime_.is_in_block_prologue(*definition))
+    return runtime_.call_for_block(Entry::resolve, base);
+  Builder builder(definition->getNextNode());
+  return runtime_.call(builder, Entry::resolve, base);
+}
+
+Value* Provenance::make_local_object(const Target& local) {
+  Builder& prologue = runtime_.prologue();
+  if (local.kind != Target::Kind::local) return runtime_.call_without_lane(prologue, Entry::any_local, {});
+  llvm::Type* type = llvm::ArrayType::get(prologue.getInt8Ty(), sizeof(emu::Object));
+  auto* object =
+      new llvm::AllocaInst(type, 0, nullptr, llvm::Align(alignof(emu::Object)), "", prologue.GetInsertBlock()->begin());
+  runtime_.call_without_lane(prologue, Entry::describe_local, {object, local.base, variable_of(local)});
+  return object;
+}
+
+void Provenance::publish_escaping_locals(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> instructions) {
+  // So that a pointer just outside one local is not a pointer to its neighbour.
+  constexpr unsigned kGapBytes = 32;
+  llvm::SetVector<Value*> roots;
+  for (llvm::Instruction* instruction : instructions) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(instruction);
+    const bool passes = call != nullptr && calls_device_function(*call);
+    for (llvm::Use& operand : instruction->operands()) {
+      const bool stored = llvm::isa<llvm::StoreInst>(instruction) && operand.getOperandNo() == 0;
+      if (!operand->getType()->isPointerTy() || !(passes || stored)) continue;
+      for (Value* root : roots_of(operand)) roots.insert(root);
+    }
+  }
+
+  Value* first = nullptr;
+  for (Value* root : roots) {
+    const Target target = target_of(root);
+    if (target.kind != Target::Kind::local) continue;
+    Value* object = object_of(root);
+    runtime_.call(runtime_.prologue(), Entry::push_local, object);
+    if (first == nullptr) first = object;
+    auto* local = llvm::cast<llvm::AllocaInst>(root);
+    local->setAllocatedType(llvm::ArrayType::get(runtime_.prologue().getInt8Ty(), target.size + kGapBytes));
+    local->setOperand(0, runtime_.prologue().getInt32(1));
+    // Lifetime markers would let the code generator give two locals one address, and the runtime could not tell them
+    // apart.
+    for (llvm::User* user : llvm::make_early_inc_range(local->users())) {
+      if (llvm::cast<llvm::Instruction>(user)->isLifetimeStartOrEnd())
+        llvm::cast<llvm::Instruction>(user)->eraseFromParent();
+    }
+  }
+  if (first == nullptr) return;
+  for (llvm::ReturnInst* exit : instructions_of<llvm::ReturnInst>(function)) {
+    Builder builder(exit);
+    runtime_.call(builder, Entry::pop_locals, first);
+  }
+}
+
+std::vector<const Variables::Info*> Provenance::place_shared_variables(llvm::Function& function) {
+  llvm::MapVector<Value*, std::vector<llvm::Use*>> uses;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    for (llvm::Use& operand : instruction.operands()) {
+      const Variables::Info* variable = llvm::isa<llvm::GlobalVariable>(operand) ? variables_.find(operand) : nullptr;
+      if (variable != nullptr && variable->shared) uses[operand].push_back(&operand);
+    }
+  }
+  std::vector<const Variables::Info*> found;
+  for (const auto& [variable, operands] : uses) {
+    Builder& prologue = runtime_.block_prologue();
+    Value* address = runtime_.call_without_lane(prologue, Entry::fixed_address, object_of(variable));
+    address = prologue.CreateAddrSpaceCast(address, variable->getType());
+    for (llvm::Use* operand : operands) operand->set(address);
+    found.push_back(variables_.find(variable));
+  }
+  return found;
+}
+
+}  // namespace warpsan::compiler

@@ -1,0 +1,130 @@
+#include "emu/compiler/ir/llvm_passes.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "emu/compiler/ir/failure.h"
+
+namespace warpsan::compiler {
+namespace {
+
+constexpr llvm::StringLiteral kTriple = "x86_64-pc-linux-gnu";
+
+// Checks take most of a kernel's time, and no loop with one can be vectorised. So this is the part of -O2 that tidies
+// them up, at a fraction of its compile time.
+constexpr llvm::StringLiteral kDevicePipeline =
+    "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),early-cse<memssa>,adce,simplifycfg";
+
+// x86-64-v3 if this machine has it, because a GPU's results depend on fused multiply-add.
+std::string device_processor() {
+  const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
+  const auto needed = {"avx2", "bmi2", "f16c", "fma", "lzcnt", "movbe"};
+  return llvm::all_of(needed, [&](const char* name) { return features.lookup(name); }) ? "x86-64-v3" : "x86-64";
+}
+
+std::unique_ptr<llvm::TargetMachine> make_target() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(kTriple, error);
+  if (target == nullptr) fail(exit_status::kInternal, error);
+  llvm::TargetOptions options;
+  options.UseInitArray = true;
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(kTriple, "x86-64", "", options, llvm::Reloc::PIC_));
+}
+
+llvm::PipelineTuningOptions tuning() {
+  llvm::PipelineTuningOptions options;
+  options.LoopUnrolling = options.LoopVectorization = options.SLPVectorization = false;
+  return options;
+}
+
+}  // namespace
+
+struct LlvmPasses::State {
+  State() {
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+    llvm::cantFail(builder.parsePassPipeline(simplify, "sroa<preserve-cfg>,instsimplify"));
+    llvm::cantFail(builder.parsePassPipeline(optimise, kDevicePipeline));
+  }
+
+  // Our passes change functions behind the analyses' backs, so none is kept.
+  void run(llvm::FunctionPassManager& passes, llvm::Function& function) {
+    passes.run(function, functions);
+    functions.clear(function, function.getName());
+  }
+  void run(llvm::ModulePassManager passes, llvm::Module& module) {
+    passes.run(module, modules);
+    modules.clear();
+  }
+
+  std::unique_ptr<llvm::TargetMachine> target = make_target();
+  std::string processor = device_processor();
+  llvm::PassBuilder builder{target.get(), tuning()};
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::FunctionPassManager simplify, optimise;
+};
+
+LlvmPasses::LlvmPasses() : state_(std::make_unique<State>()) {}
+LlvmPasses::~LlvmPasses() = default;
+
+void LlvmPasses::retarget(llvm::Module& module) const {
+  module.setTargetTriple(kTriple);
+  module.setDataLayout(state_->target->createDataLayout());
+}
+
+void LlvmPasses::retarget(llvm::Function& function) const {
+  function.removeFnAttr("target-features");
+  function.removeFnAttr("tune-cpu");
+  function.addFnAttr("target-cpu", state_->processor);
+}
+
+void LlvmPasses::simplify(llvm::Function& function) {
+  state_->run(state_->simplify, function);
+  if (function.size() == 1) return;
+  llvm::removeUnreachableBlocks(function);
+  for (llvm::BasicBlock& block : llvm::make_early_inc_range(function)) llvm::MergeBlockIntoPredecessor(&block);
+}
+
+void LlvmPasses::optimise_device(llvm::Function& function) { state_->run(state_->optimise, function); }
+
+void LlvmPasses::optimise_host(llvm::Module& module, unsigned level) {
+  using Level = llvm::OptimizationLevel;
+  state_->run(level == 0 ? state_->builder.buildO0DefaultPipeline(Level::O0)
+                         : state_->builder.buildPerModuleDefaultPipeline(level == 1 ? Level::O1 : Level::O2),
+              module);
+}
+
+void LlvmPasses::remove_unused(llvm::Module& module) {
+  llvm::ModulePassManager passes;
+  llvm::cantFail(state_->builder.parsePassPipeline(passes, "globaldce"));
+  state_->run(std::move(passes), module);
+}
+
+void LlvmPasses::write_object(llvm::Module& module, llvm::raw_pwrite_stream& output) {
+  llvm::legacy::PassManager passes;
+  if (state_->target->addPassesToEmitFile(passes, output, nullptr, llvm::CodeGenFileType::ObjectFile, true)) {
+    fail(exit_status::kInternal, "LLVM cannot write an object file");
+  }
+  passes.run(module);
+}
+
+}  // namespace warpsan::compiler

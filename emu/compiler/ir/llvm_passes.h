@@ -1,0 +1,34 @@
+// LLVM's own passes, and the code generator.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <memory>
+
+namespace warpsan::compiler {
+
+class LlvmPasses {
+ public:
+  LlvmPasses();
+  ~LlvmPasses();
+  LlvmPasses(const LlvmPasses&) = delete;
+  LlvmPasses& operator=(const LlvmPasses&) = delete;
+
+  // Makes the module, or a device function, one for this machine's processor.
+  void retarget(llvm::Module& module) const;
+  void retarget(llvm::Function& function) const;
+
+  // Turns locals into values and folds constants. It never moves, merges or invents an access or a branch.
+  void simplify(llvm::Function& function);
+  void optimise_device(llvm::Function& function);
+  void optimise_host(llvm::Module& module, unsigned level);
+  void remove_unused(llvm::Module& module);
+  void write_object(llvm::Module& module, llvm::raw_pwrite_stream& output);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpsan::compiler

@@ -1,0 +1,264 @@
+#include "emu/compiler/pipeline/passes.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+
+#include "emu/compiler/debug/debug.h"
+#include "emu/compiler/elide/idle_blocks.h"
+#include "emu/compiler/elide/origin_merges.h"
+#include "emu/compiler/elide/strided_reads.h"
+#include "emu/compiler/host/host_accesses.h"
+#include "emu/compiler/instrument/inliner.h"
+#include "emu/compiler/instrument/instrumenter.h"
+#include "emu/compiler/instrument/mark_accesses.h"
+#include "emu/compiler/ir/device_code.h"
+#include "emu/compiler/ir/failure.h"
+#include "emu/compiler/ptx/translate.h"
+#include "emu/compiler/retarget/gpu_semantics.h"
+#include "emu/compiler/retarget/retarget.h"
+#include "emu/compiler/schedule/fibers.h"
+#include "emu/compiler/schedule/work_item_loop.h"
+#include "emu/compiler/schedule/yields.h"
+
+namespace warpsan::compiler {
+namespace {
+
+// Null if the function is not a kernel.
+KernelRecord* kernel_of(Compilation& unit, const llvm::Function* function) {
+  const auto found = llvm::find_if(unit.kernels, [&](const KernelRecord& each) { return each.entry == function; });
+  return found != unit.kernels.end() ? &*found : nullptr;
+}
+
+std::vector<llvm::Function*> kernel_entries(const Compilation& unit) {
+  std::vector<llvm::Function*> entries;
+  for (const KernelRecord& kernel : unit.kernels) {
+    if (kernel.entry != nullptr) entries.push_back(kernel.entry);
+  }
+  return entries;
+}
+
+// A pass that only visits each device function.
+template <void (*kVisit)(llvm::Function&)>
+void each_function(Compilation& unit) {
+  for (llvm::Function* function : device_functions(*unit.device)) kVisit(*function);
+}
+
+// The same, where the visit is told whether the function is a kernel.
+template <void (*kVisit)(llvm::Function&, bool)>
+void each_function(Compilation& unit) {
+  for (llvm::Function* function : device_functions(*unit.device))
+    kVisit(*function, kernel_of(unit, function) != nullptr);
+}
+
+namespace run {
+
+void take_registrations(Compilation& unit) {
+  unit.host_view = compiler::take_registrations(*unit.host);
+  unit.llvm_passes.remove_unused(*unit.host);
+}
+
+void instrument_host_user(Compilation& unit) { instrument_host_user_code(*unit.host, unit.options); }
+
+void optimise_host(Compilation& unit) { unit.llvm_passes.optimise_host(*unit.host, unit.options.host_optimisation); }
+
+void instrument_host_libraries(Compilation& unit) { compiler::instrument_host_libraries(*unit.host, unit.options); }
+
+void fold_host_libraries(Compilation& unit) {
+  compiler::fold_host_libraries(*unit.host, unit.options, unit.llvm_passes);
+}
+
+void translate_ptx(Compilation& unit) { ptx::translate_inline_ptx(*unit.device); }
+
+void retarget(Compilation& unit) {
+  unit.kernels = retarget_device_module(*unit.device, unit.host_view, unit.options, unit.llvm_passes);
+}
+
+void pin_variables(Compilation& unit) { prepare_for_debugging(*unit.device, unit.options); }
+
+void gpu_semantics(Compilation& unit) {
+  // Headers bring many functions that no kernel calls, and no later pass should spend time on them.
+  unit.llvm_passes.remove_unused(*unit.device);
+  each_function<adopt_gpu_semantics>(unit);
+}
+
+void inline_functions(Compilation& unit) {
+  inline_device_functions(*unit.device, kernel_entries(unit), unit.options, unit.llvm_passes);
+}
+
+void unpin_variables(Compilation& unit) { remove_pins(*unit.device); }
+
+void describe_variables(Compilation& unit) {
+  unit.tables.emplace(*unit.device, unit.options);
+  unit.variables.emplace(*unit.device, *unit.tables, unit.host_view, kernel_entries(unit));
+}
+
+void find_idle_blocks(Compilation& unit) {
+  for (llvm::Function* function : device_functions(*unit.device)) {
+    if (KernelRecord* kernel = kernel_of(unit, function)) kernel->is_idle = make_idle_test(*function);
+  }
+}
+
+void insert_yields(Compilation& unit) {
+  for (llvm::Function* function : device_functions(*unit.device))
+    compiler::insert_yields(*function, kernel_of(unit, function) != nullptr && !unit.options.debug);
+}
+
+void link_runtime(Compilation& unit) { compiler::link_runtime(*unit.device, unit.options); }
+
+void insert_checks(Compilation& unit) {
+  const std::vector<llvm::Function*> functions = device_functions(*unit.device);
+  llvm::copy_if(functions, std::back_inserter(unit.address_taken),
+                [](const llvm::Function* each) { return each->hasAddressTaken(); });
+  for (llvm::Function* function : functions) {
+    KernelRecord* kernel = kernel_of(unit, function);
+    unit.tables->number_sites_for(kernel);
+    Instrumenter instrumenter(*function, kernel != nullptr, *unit.tables, *unit.variables);
+    // The instrumenter has listed the function's own instructions by now, so it will not check what the hooks add.
+    if (unit.options.debug) add_debug_hooks(*function, kernel != nullptr, *unit.tables);
+    Instrumenter::Result result = instrumenter.run();
+    unit.summaries[function] = std::move(result.summary);
+    unit.runtime_calls.push_back(std::move(result.inlinable_calls));
+  }
+}
+
+void inline_runtime(Compilation& unit) {
+  for (std::vector<llvm::CallInst*>& calls : std::exchange(unit.runtime_calls, {}))
+    inline_runtime_calls(std::move(calls));
+}
+
+void summarise_kernels(Compilation& unit) {
+  for (KernelRecord& kernel : unit.kernels) {
+    kernel.host_stub = import_symbol(*unit.device, Side::host, kernel.symbol);
+    if (kernel.entry == nullptr) continue;
+    summarise_kernel(kernel, unit.summaries, unit.address_taken, unit.options);
+    // From here on, only the kernel's record refers to it.
+    kernel.entry->setLinkage(llvm::GlobalValue::InternalLinkage);
+    if (const llvm::DISubprogram* source = kernel.entry->getSubprogram())
+      kernel.declared = unit.tables->frame(source->getName(), source->getFile(), source->getLine());
+  }
+}
+
+void locate_variables(Compilation& unit) {
+  finish_debug_info(*unit.device, device_functions(*unit.device), *unit.variables, *unit.tables);
+}
+
+void optimise_device(Compilation& unit) {
+  // The sites hold all that reports need.
+  llvm::StripDebugInfo(*unit.device);
+  for (llvm::Function* function : device_functions(*unit.device)) unit.llvm_passes.optimise_device(*function);
+}
+
+void work_item_loop(Compilation& unit) {
+  for (KernelRecord& kernel : unit.kernels) {
+    if (kernel.entry != nullptr && unit.summaries.at(kernel.entry).fits_a_frame()) make_work_item_loop(kernel);
+  }
+}
+
+void register_module(Compilation& unit) {
+  std::vector<llvm::Constant*> records;
+  for (const KernelRecord& kernel : unit.kernels) records.push_back(unit.tables->kernel(kernel));
+  unit.tables->register_module(records, unit.variables->records());
+  unit.llvm_passes.remove_unused(*unit.device);
+}
+
+void link_sides(Compilation& unit) {
+  verify(*unit.device);
+  compiler::link_sides(*unit.host, std::move(unit.device));
+}
+
+}  // namespace run
+
+using enum Pass::When;
+
+constexpr Pass kPasses[] = {
+    {"take-registrations", Side::host, always, "", "Find the kernels and variables that the host side names",
+     run::take_registrations},
+    {"instrument-host-user", Side::host, always, "", "Announce the user's accesses, and record their call sites",
+     run::instrument_host_user},
+    {"optimise-host", Side::host, always, "", "Run LLVM's pipeline for --host-opt", run::optimise_host},
+    {"instrument-host-libraries", Side::host, always, "", "Announce the accesses that are left in libraries",
+     run::instrument_host_libraries},
+    {"fold-host-libraries", Side::host, always, "", "Inline small library functions into each other at -O0",
+     run::fold_host_libraries},
+
+    {"translate-ptx", Side::device, always, "", "Turn inline PTX into IR and builtins", run::translate_ptx},
+    {"retarget", Side::device, always, "", "Make the module one for the CPU, and drop promises to the optimiser",
+     run::retarget},
+    {"pin-variables", Side::device, with_debug, "retarget", "Label source lines, and keep variables' values alive",
+     run::pin_variables},
+    {"gpu-semantics", Side::device, always, "retarget", "Give undefined arithmetic a GPU's result; atomics to builtins",
+     run::gpu_semantics},
+    {"mark-accesses", Side::device, always, "retarget", "Mark each access that may need a check",
+     each_function<mark_accesses>},
+    {"inline", Side::device, always, "mark-accesses", "Inline device functions, and turn locals into values",
+     run::inline_functions},
+    {"unpin-variables", Side::device, with_debug, "pin-variables", "Remove the pins", run::unpin_variables},
+    {"describe-variables", Side::device, always, "retarget", "Emit a record for each variable",
+     run::describe_variables},
+    {"find-idle-blocks", Side::device, without_debug, "mark-accesses", "Make a test for blocks that would do nothing",
+     run::find_idle_blocks},
+    {"batch-strided-reads", Side::device, without_debug, "mark-accesses", "Check a loop's reads a range at a time",
+     each_function<batch_strided_reads>},
+    {"insert-yields", Side::device, always, "mark-accesses", "Find spin loops, and make long loops yield",
+     run::insert_yields},
+    {"link-runtime", Side::device, always, "describe-variables", "Add the runtime's inlined entry points",
+     run::link_runtime},
+    {"insert-checks", Side::device, always, "link-runtime", "Turn marks and builtins into runtime calls; -G's hooks",
+     run::insert_checks},
+    {"inline-runtime", Side::device, always, "insert-checks", "Inline the fast paths", run::inline_runtime},
+    {"summarise-kernels", Side::device, always, "insert-checks", "Work out what each kernel needs from a launch",
+     run::summarise_kernels},
+    {"locate-variables", Side::device, with_debug, "insert-checks", "Tell a debugger where device variables are",
+     run::locate_variables},
+    {"optimise-device", Side::device, without_debug, "inline-runtime", "Tidy up the checks", run::optimise_device},
+    {"sink-origin-merges", Side::device, without_debug, "retarget", "Track undefined values on slow paths only",
+     each_function<sink_origin_merges>},
+    {"work-item-loop", Side::device, without_debug, "inline-runtime", "Run a block's lanes in one loop, with no fibers",
+     run::work_item_loop},
+    {"switch-fibers", Side::device, always, "inline-runtime", "Elsewhere, switch fibers where a lane stops",
+     each_function<switch_fibers>},
+    {"register-module", Side::device, always, "summarise-kernels", "Emit the kernels' records, and their registration",
+     run::register_module},
+    {"link-sides", Side::device, always, "take-registrations", "Move the device side into the host's module",
+     run::link_sides},
+};
+
+bool has_module(const Compilation& unit, Side side) {
+  return (side == Side::host ? unit.host : unit.device) != nullptr;
+}
+
+}  // namespace
+
+llvm::ArrayRef<Pass> all_passes() { return kPasses; }
+
+std::vector<const Pass*> default_pipeline(const Compilation& compilation) {
+  const Pass::When mode = compilation.options.debug ? with_debug : without_debug;
+  std::vector<const Pass*> pipeline;
+  for (const Pass& pass : kPasses) {
+    if (has_module(compilation, pass.side) && (pass.when == always || pass.when == mode)) pipeline.push_back(&pass);
+  }
+  return pipeline;
+}
+
+std::vector<const Pass*> named_pipeline(const Compilation& compilation, llvm::ArrayRef<std::string> names) {
+  std::vector<const Pass*> pipeline;
+  for (const std::string& name : names) {
+    const auto refuse = [&](const std::string& why) { fail(exit_status::kUsage, "pass '" + name + "' " + why); };
+    const Pass* pass = llvm::find_if(kPasses, [&](const Pass& each) { return each.name == name; });
+    if (pass == std::end(kPasses)) refuse("is not known; --list-passes gives the names");
+    if (!has_module(compilation, pass->side)) refuse(pass->side == Side::host ? "needs --host" : "needs --device");
+    // A later pass may consume an earlier one's results, so they can run in no other order.
+    if (!pipeline.empty() && pass <= pipeline.back())
+      refuse("cannot follow '" + pipeline.back()->name.str() + "'; --list-passes gives the order");
+    if (!pass->needs.empty() && llvm::none_of(pipeline, [&](const Pass* each) { return each->name == pass->needs; }))
+      refuse("needs '" + pass->needs.str() + "' to run before it");
+    pipeline.push_back(pass);
+  }
+  return pipeline;
+}
+
+void verify(const llvm::Module& module) {
+  if (llvm::verifyModule(module, &llvm::errs())) fail(exit_status::kInternal, "the lowered code is malformed");
+}
+
+}  // namespace warpsan::compiler

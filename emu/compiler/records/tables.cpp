@@ -1,0 +1,204 @@
+#include "emu/compiler/records/tables.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "emu/compiler/ir/callees.h"
+#include "emu/compiler/ir/failure.h"
+#include "emu/compiler/ir/names.h"
+#include "emu/compiler/records/record_builder.h"
+#include "emu/support/assertion.h"
+
+namespace warpsan::compiler {
+
+using llvm::Constant;
+
+namespace {
+
+std::string real_path(const std::string& path) {
+  llvm::SmallString<256> real;
+  return llvm::sys::fs::real_path(path, real) ? path : real.str().str();
+}
+
+}  // namespace
+
+bool Tables::is_library(const llvm::DIFile* file) {
+  if (file == nullptr) return true;
+  const auto [entry, added] = library_files_.try_emplace(file, false);
+  if (added) {
+    const std::string path = real_path(path_of(file));
+    entry->second = llvm::any_of(options_.library_folders,
+                                 [&](const std::string& folder) { return path.starts_with(real_path(folder) + '/'); });
+  }
+  return entry->second;
+}
+
+llvm::GlobalVariable* Tables::global(Constant* value, bool constant) {
+  return new llvm::GlobalVariable(module_, value->getType(), constant, llvm::GlobalValue::PrivateLinkage, value);
+}
+
+llvm::GlobalVariable* Tables::record(Constant* value, bool constant) {
+  llvm::GlobalVariable* result = global(value, constant);
+  result->setAlignment(llvm::Align(8));
+  return result;
+}
+
+Constant* Tables::string(llvm::StringRef text) {
+  Constant*& known = strings_[text];
+  if (known == nullptr) {
+    llvm::GlobalVariable* value = global(llvm::ConstantDataArray::getString(module_.getContext(), text), true);
+    value->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+    value->setAlignment(llvm::Align(1));
+    known = value;
+  }
+  return known;
+}
+
+Constant* Tables::pointers(llvm::ArrayRef<Constant*> elements) {
+  auto* type = llvm::ArrayType::get(llvm::PointerType::get(module_.getContext(), 0), elements.size());
+  return global(llvm::ConstantArray::get(type, elements), true);
+}
+
+Constant* Tables::frame(llvm::StringRef function, const llvm::DIFile* file, unsigned line, unsigned column,
+                        Constant* caller) {
+  Constant* name = string(without_template_arguments(function));
+  Constant*& known = frames_[{name, file, line, column, caller}];
+  if (known == nullptr) {
+    using emu::Frame;
+    known = record(RecordBuilder<Frame>(module_)
+                       .set(&Frame::function, name)
+                       .set(&Frame::file, string(path_of(file)))
+                       .set(&Frame::caller, caller)
+                       .set(&Frame::line, line)
+                       .set(&Frame::column, column)
+                       .set(&Frame::library, is_library(file))
+                       .build(),
+                   true);
+  }
+  return known;
+}
+
+Constant* Tables::frame(const llvm::DILocation* location) {
+  if (location == nullptr) return nullptr;
+  if (Constant* known = frames_by_location_.lookup(location)) return known;
+  const llvm::DISubprogram* function = location->getScope()->getSubprogram();
+  const unsigned line = location->getLine() != 0 ? location->getLine() : function->getLine();
+  Constant* result =
+      frame(function->getName(), location->getFile(), line, location->getColumn(), frame(location->getInlinedAt()));
+  frames_by_location_[location] = result;
+  return result;
+}
+
+Constant* Tables::site(const llvm::Instruction& at, SiteTraits traits) {
+  Constant* where = frame(at.getDebugLoc().get());
+  if (const llvm::DISubprogram* function = at.getFunction()->getSubprogram(); where == nullptr && function != nullptr) {
+    where = frame(function->getName(), function->getFile(), function->getLine());
+  }
+  Constant*& known = sites_[{kernel_, where, traits}];
+  if (known != nullptr) return known;
+
+  const std::size_t id = kernel_ != nullptr ? kernel_->sites.size() + 1 : 0;
+  if (id >= emu::Site::kFirstSharedId) {
+    fail(exit_status::kUnsupported,
+         "kernel '" + plain_name(kernel_->symbol) + "' has more than 65,535 memory accesses");
+  }
+  using emu::Site;
+  // The runtime writes the id of a site that belongs to no kernel.
+  known = record(RecordBuilder<Site>(module_)
+                     .set(&Site::frame, where)
+                     .set(&Site::id, id)
+                     .set(&Site::size, traits.size)
+                     .set(&Site::kind, traits.kind)
+                     .set(&Site::scope, traits.scope)
+                     .set(&Site::flags, traits.flags)
+                     .set(&Site::alignment, traits.alignment)
+                     .build(),
+                 kernel_ != nullptr);
+  (kernel_ != nullptr ? kernel_->sites : unnumbered_sites_).push_back(known);
+  return known;
+}
+
+llvm::GlobalVariable* Tables::variable(const VariableRecord& variable) {
+  std::array<std::uint32_t, emu::Variable::kMaxRank> extents{};
+  llvm::Type* element = variable.type;
+  for (std::uint32_t& extent : extents) {
+    if (!element->isArrayTy()) break;
+    extent = element->getArrayNumElements();
+    element = element->getArrayElementType();
+  }
+  const llvm::DataLayout& layout = module_.getDataLayout();
+  using emu::Variable;
+  return record(RecordBuilder<Variable>(module_)
+                    .set(&Variable::name, string(variable.name))
+                    .set(&Variable::declared, variable.declared)
+                    .set(&Variable::address, variable.address)
+                    .set(&Variable::host_symbol, variable.host_symbol)
+                    .set(&Variable::object, nullptr)
+                    .set(&Variable::size, layout.getTypeAllocSize(variable.type))
+                    .set(&Variable::element_size, layout.getTypeAllocSize(element))
+                    .set(&Variable::extents, extents)
+                    .set(&Variable::alignment, variable.alignment)
+                    .set(&Variable::shared_index, 0)
+                    .set(&Variable::space, variable.space)
+                    .set(&Variable::array, variable.type->isArrayTy())
+                    .set(&Variable::outside_kernels, variable.outside_kernels)
+                    .set(&Variable::literal, variable.literal)
+                    .build(),
+                false);
+}
+
+Constant* Tables::kernel(const KernelRecord& kernel) {
+  const auto numbers = [&](const std::vector<std::uint32_t>& values) {
+    return global(llvm::ConstantDataArray::get(module_.getContext(), values), true);
+  };
+  WARPSAN_CHECK(kernel.parameter_offsets.size() == kernel.parameter_sizes.size());
+  using emu::Kernel;
+  return record(RecordBuilder<Kernel>(module_)
+                    .set(&Kernel::name, string(plain_name(kernel.symbol)))
+                    .set(&Kernel::symbol, string(kernel.symbol))
+                    .set(&Kernel::declared, kernel.declared)
+                    .set(&Kernel::host_stub, kernel.host_stub)
+                    .set(&Kernel::entry, kernel.entry)
+                    .set(&Kernel::parameter_offsets, numbers(kernel.parameter_offsets))
+                    .set(&Kernel::parameter_sizes, numbers(kernel.parameter_sizes))
+                    .set(&Kernel::shared_variables, pointers(kernel.shared_variables))
+                    .set(&Kernel::sites, pointers(kernel.sites))
+                    .set(&Kernel::static_shared_bytes, kernel.static_shared_bytes)
+                    .set(&Kernel::local_bytes, kernel.local_bytes)
+                    .set(&Kernel::frame_bytes, kernel.frame_bytes)
+                    .set(&Kernel::parameter_count, kernel.parameter_sizes.size())
+                    .set(&Kernel::parameter_bytes, kernel.parameter_bytes)
+                    .set(&Kernel::shared_variable_count, kernel.shared_variables.size())
+                    .set(&Kernel::site_count, kernel.sites.size())
+                    .set(&Kernel::max_threads, kernel.max_threads)
+                    .set(&Kernel::traits, kernel.traits)
+                    .set(&Kernel::architecture, options_.architecture)
+                    .set(&Kernel::is_idle, kernel.is_idle)
+                    .build(),
+                true);
+}
+
+void Tables::register_module(llvm::ArrayRef<Constant*> kernels, llvm::ArrayRef<Constant*> variables) {
+  using emu::Module;
+  Constant* table = record(RecordBuilder<Module>(module_)
+                               .set(&Module::version, Module::kVersion)
+                               .set(&Module::kernel_count, kernels.size())
+                               .set(&Module::variable_count, variables.size())
+                               .set(&Module::site_count, unnumbered_sites_.size())
+                               .set(&Module::kernels, pointers(kernels))
+                               .set(&Module::variables, pointers(variables))
+                               .set(&Module::sites, pointers(unnumbered_sites_))
+                               .build(),
+                           true);
+  llvm::IRBuilder<> builder(module_.getContext());
+  auto* constructor = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
+                                             llvm::GlobalValue::InternalLinkage, "warpsan.register", module_);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", constructor));
+  emit_call(builder, Entry::register_module, table);
+  builder.CreateRetVoid();
+  // Before any constructor of the program, which may launch a kernel.
+  llvm::appendToGlobalCtors(module_, constructor, 101);
+}
+
+}  // namespace warpsan::compiler

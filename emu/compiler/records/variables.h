@@ -1,0 +1,39 @@
+// The pass describe-variables: gives the runtime a record of each global, constant and shared variable of the device.
+//
+// The record has the variable's name, size and shape, which checks and reports need.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include "emu/compiler/records/binding.h"
+#include "emu/compiler/records/tables.h"
+
+namespace warpsan::compiler {
+
+class Variables {
+ public:
+  struct Info {
+    llvm::GlobalVariable* record = nullptr;
+    std::uint64_t size = 0;
+    bool shared = false;
+    bool literal = false;
+  };
+
+  // Describes each variable to the runtime, and moves all but the shared ones to ordinary, padded globals. Shared
+  // variables stay as placeholders, for each function to replace with addresses in its block.
+  Variables(llvm::Module& module, Tables& tables, const HostView& host, llvm::ArrayRef<llvm::Function*> kernels);
+
+  // Null for anything else, and for a variable that another translation unit defines.
+  [[nodiscard]] const Info* find(const llvm::Value* value) const;
+  [[nodiscard]] llvm::ArrayRef<llvm::Constant*> records() const { return records_; }
+
+ private:
+  llvm::DenseMap<const llvm::Value*, Info> known_;
+  std::vector<llvm::Constant*> records_;
+};
+
+// The record of a local whose size is a constant.
+llvm::GlobalVariable* describe_local(llvm::AllocaInst& local, Tables& tables);
+
+}  // namespace warpsan::compiler

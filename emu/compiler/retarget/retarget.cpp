@@ -1,0 +1,201 @@
+#include "emu/compiler/retarget/retarget.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "emu/compiler/ir/callees.h"
+#include "emu/compiler/ir/device_code.h"
+#include "emu/compiler/ir/failure.h"
+#include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/names.h"
+
+namespace warpsan::compiler {
+
+using llvm::Attribute;
+
+namespace {
+
+// Each of these promises the optimiser something that a faulty program breaks.
+llvm::AttributeMask promises() {
+  llvm::AttributeMask mask;
+  for (const auto kind : {Attribute::NoAlias, Attribute::NonNull, Attribute::NoUndef, Attribute::Dereferenceable,
+                          Attribute::DereferenceableOrNull, Attribute::Writable, Attribute::DeadOnUnwind}) {
+    mask.addAttribute(kind);
+  }
+  return mask;
+}
+
+template <class FunctionOrCall>
+void drop_promises(FunctionOrCall& target) {
+  static const llvm::AttributeMask kMask = promises();
+  for (unsigned i = 0; i < target.arg_size(); ++i) {
+    target.removeParamAttrs(i, kMask);
+    if (!target.getAttributes().hasParamAttr(i, Attribute::ByVal)) target.removeParamAttr(i, Attribute::Alignment);
+  }
+  target.removeRetAttrs(kMask);
+  target.removeRetAttr(Attribute::Alignment);
+  target.removeFnAttr(Attribute::Convergent);
+}
+
+void retarget_function(llvm::Function& function, const Options& options, const LlvmPasses& passes) {
+  drop_promises(function);
+  passes.retarget(function);
+  if (function.isDeclaration()) return;
+  for (const auto kind : {Attribute::OptimizeNone, Attribute::NoInline, Attribute::AlwaysInline, Attribute::Memory,
+                          Attribute::MustProgress, Attribute::WillReturn}) {
+    function.removeFnAttr(kind);
+  }
+  if (!options.debug) function.removeFnAttr("frame-pointer");
+  function.addFnAttr(Attribute::NullPointerIsValid);
+  function.setUWTableKind(llvm::UWTableKind::Async);
+  function.setSection(kDeviceSection);
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    instruction.dropUnknownNonDebugMetadata();
+    // Signed overflow keeps its flag, which lets the optimiser widen indices.
+    if (llvm::isa<llvm::GetElementPtrInst>(instruction)) instruction.dropPoisonGeneratingFlags();
+    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call)) {
+      drop_promises(*call);
+      if (!is_pure_library_function(callee_name(call))) call->removeFnAttr(Attribute::Memory);
+    }
+  }
+}
+
+// Gives a symbol of the program the device suffix, and makes it private unless another file may need it.
+void rename_symbol(llvm::GlobalValue& value, bool relocatable) {
+  const llvm::StringRef name = value.getName();
+  if (name.starts_with("llvm.")) return;
+  if (value.isDeclaration() &&
+      (is_our_symbol(name) || name == Callee(Builtin::print).symbol || is_pure_library_function(name))) {
+    return;
+  }
+  value.setName(name + kDeviceSuffix);
+  if (auto* object = llvm::dyn_cast<llvm::GlobalObject>(&value)) object->setComdat(nullptr);
+  if (value.isDeclaration() || value.hasLocalLinkage()) return;
+  // An inline function may be private, but all translation units must agree on an inline variable.
+  const bool shared = relocatable && (!value.isDiscardableIfUnused() || llvm::isa<llvm::GlobalVariable>(value));
+  if (!shared || value.getAddressSpace() == kSharedAddressSpace) value.setLinkage(llvm::GlobalValue::InternalLinkage);
+}
+
+std::map<const llvm::Function*, unsigned> take_launch_bounds(llvm::Module& module) {
+  std::map<const llvm::Function*, unsigned> bounds;
+  if (const llvm::NamedMDNode* annotations = module.getNamedMetadata("nvvm.annotations")) {
+    for (const llvm::MDNode* node : annotations->operands()) {
+      for (unsigned i = 1; i + 1 < node->getNumOperands(); i += 2) {
+        const auto* key = llvm::dyn_cast<llvm::MDString>(node->getOperand(i));
+        if (key == nullptr || key->getString() != "maxntidx") continue;
+        bounds[llvm::mdconst::dyn_extract_or_null<llvm::Function>(node->getOperand(0))] =
+            llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(i + 1))->getZExtValue();
+      }
+    }
+  }
+  return bounds;
+}
+
+// The headers mark a function that cannot be emulated with annotate("warpsan.unsupported", "what it needs").
+void refuse_annotated_functions(llvm::Module& module) {
+  const llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations");
+  if (annotations == nullptr) return;
+  for (const llvm::Use& each : annotations->getInitializer()->operands()) {
+    const auto* entry = llvm::cast<llvm::User>(each.get());
+    auto* function = llvm::dyn_cast<llvm::Function>(entry->getOperand(0)->stripPointerCasts());
+    auto* arguments = llvm::dyn_cast<llvm::GlobalVariable>(entry->getOperand(4)->stripPointerCasts());
+    llvm::StringRef name;
+    if (function == nullptr || function->isDeclaration() || arguments == nullptr ||
+        !llvm::getConstantStringInfo(entry->getOperand(1), name) || name != "warpsan.unsupported") {
+      continue;
+    }
+    Builder builder(module.getContext());
+    builder.SetInsertPointPastAllocas(function);
+    emit_call(builder, Builtin::unsupported, arguments->getInitializer()->getOperand(0));
+  }
+}
+
+void drop_gpu_metadata(llvm::Module& module) {
+  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata())) {
+    if (node.getName() != "llvm.dbg.cu") node.eraseFromParent();
+  }
+  for (const char* name : {"llvm.used", "llvm.compiler.used", "llvm.global.annotations"}) {
+    if (llvm::GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();
+  }
+}
+
+// Moves the kernel's body into a function that takes the parameter buffer.
+void make_entry(llvm::Function& kernel, KernelRecord& record) {
+  llvm::Module& module = *kernel.getParent();
+  const llvm::DataLayout& layout = module.getDataLayout();
+  Builder builder(module.getContext());
+  auto* entry = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), builder.getPtrTy(), false),
+                                       llvm::GlobalValue::ExternalLinkage, "", module);
+  entry->addFnAttrs(llvm::AttrBuilder(module.getContext(), kernel.getAttributes().getFnAttrs()));
+  entry->setSection(kDeviceSection);
+  entry->setSubprogram(kernel.getSubprogram());
+  entry->takeName(&kernel);
+  entry->splice(entry->begin(), &kernel);
+
+  builder.SetInsertPointPastAllocas(entry);
+  builder.SetCurrentDebugLocation({});
+  for (llvm::Argument& argument : kernel.args()) {
+    llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    const llvm::Align alignment =
+        argument.hasByValAttr() ? argument.getParamAlign().valueOrOne() : layout.getABITypeAlign(type);
+    const std::uint32_t offset = llvm::alignTo(record.parameter_bytes, alignment);
+    const std::uint32_t size = layout.getTypeAllocSize(type);
+    record.parameter_offsets.push_back(offset);
+    record.parameter_sizes.push_back(size);
+    record.parameter_bytes = offset + size;
+
+    llvm::Value* source = builder.CreateConstGEP1_32(builder.getInt8Ty(), entry->getArg(0), offset);
+    if (argument.hasByValAttr()) {
+      auto* copy = new llvm::AllocaInst(type, 0, nullptr, alignment, "", entry->getEntryBlock().begin());
+      builder.CreateMemCpy(copy, alignment, source, llvm::Align(1), size);
+      argument.replaceAllUsesWith(copy);
+    } else {
+      argument.replaceAllUsesWith(builder.CreateAlignedLoad(type, source, llvm::Align(1)));
+    }
+  }
+  kernel.replaceAllUsesWith(entry);
+  kernel.eraseFromParent();
+  record.entry = entry;
+}
+
+}  // namespace
+
+std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const HostView& host, const Options& options,
+                                                 const LlvmPasses& passes) {
+  const auto launch_bounds = take_launch_bounds(module);
+  refuse_annotated_functions(module);
+  drop_gpu_metadata(module);
+  passes.retarget(module);
+  for (llvm::GlobalValue& value : module.global_values()) rename_symbol(value, options.relocatable);
+  for (llvm::Function& function : module) {
+    if (!function.isIntrinsic()) retarget_function(function, options, passes);
+  }
+
+  std::vector<KernelRecord> kernels;
+  for (const std::string& symbol : host.kernels) {
+    KernelRecord& record = kernels.emplace_back();
+    record.symbol = symbol;
+    llvm::Function* kernel = module.getFunction(symbol + kDeviceSuffix.str());
+    if (kernel != nullptr && !kernel->isDeclaration()) {
+      if (const auto bound = launch_bounds.find(kernel); bound != launch_bounds.end())
+        record.max_threads = bound->second;
+      make_entry(*kernel, record);
+    } else if (llvm::StringRef(symbol).contains("Ul")) {
+      // Lambdas are numbered in order, so the launches around this one may be bound to the wrong kernels.
+      fail(exit_status::kDoesNotCompile,
+           "kernel '" + plain_name(symbol) +
+               "' is launched with a lambda that the device side does not see; a lambda, or its "
+               "launch, must not depend on __CUDA_ARCH__");
+    }
+  }
+  // These must survive until the tables refer to them.
+  for (const std::string& symbol : host.variables) {
+    llvm::GlobalVariable* variable = module.getNamedGlobal(symbol + kDeviceSuffix.str());
+    if (variable != nullptr) llvm::appendToCompilerUsed(module, variable);
+  }
+  return kernels;
+}
+
+}  // namespace warpsan::compiler
