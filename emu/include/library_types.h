@@ -18,6 +18,28 @@ typedef enum cudaDataType_t {
   CUDA_C_32U,
   CUDA_R_16BF,
   CUDA_C_16BF,
+  CUDA_R_4I,
+  CUDA_C_4I,
+  CUDA_R_4U,
+  CUDA_C_4U,
+  CUDA_R_16I,
+  CUDA_C_16I,
+  CUDA_R_16U,
+  CUDA_C_16U,
+  CUDA_R_64I,
+  CUDA_C_64I,
+  CUDA_R_64U,
+  CUDA_C_64U,
+  CUDA_R_8F_E4M3,
+  CUDA_R_8F_UE4M3 = CUDA_R_8F_E4M3,
+  CUDA_R_8F_E5M2,
+  CUDA_R_8F_UE8M0,
+  CUDA_R_6F_E2M3,
+  CUDA_R_6F_E3M2,
+  CUDA_R_4F_E2M1,
 } cudaDataType;
+#ifndef __cplusplus
+typedef cudaDataType cudaDataType_t;
+#endif
 
 typedef enum libraryPropertyType_t { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL } libraryPropertyType;

@@ -13,7 +13,8 @@ configure_file(stand-in.in ${toolkit}/bin/warpsan-c++ @ONLY)
 # Each library is a linker script for the one runtime, so that a program which names several still has one device.
 # The runtime has no soname: a program then records its full path, and needs neither an rpath nor LD_LIBRARY_PATH.
 set_target_properties(warpsan_runtime PROPERTIES NO_SONAME ON)
-foreach(library cudart.so cudart_static.a cudadevrt.a culibos.a cuda.so curand.so nvToolsExt.so)
+foreach(library cudart.so cudart_static.a cudadevrt.a culibos.a cuda.so nvToolsExt.so
+                cublas.so cublas_static.a cublasLt.so cublasLt_static.a curand.so curand_static.a)
   file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${library} CONTENT "INPUT(../../../libwarpsan.so)\n")
 endforeach()
 
