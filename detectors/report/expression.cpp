@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <vector>
+
+#include "emu/support/lexer.h"
 
 namespace warpsan::report {
 namespace {
@@ -16,7 +19,76 @@ bool is_word(char next) {
 
 bool is_one_of(char next, std::string_view set) { return set.find(next) != kNowhere; }
 
-// Each function takes an offset and returns the one on the far side of what it skips.
+// Finds where the expression at the front of some text ends. Functions take the index of a token, and return the index
+// after what they skip.
+class ExpressionEnd {
+ public:
+  explicit ExpressionEnd(std::string_view text) : text_(text), tokens_(lex_cxx(text)) {}
+
+  // In bytes: any prefix operators, and then one operand. A space outside brackets ends it.
+  [[nodiscard]] std::size_t length() const {
+    std::size_t at = 0;
+    while (touches_previous(at) && is_one_of(sign(at), "*&+-!~")) ++at;
+    while (touches_previous(at) && operand_part(at) != at) at = operand_part(at);
+    return end_before(at);
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset(std::size_t at) const { return tokens_[at].text.data() - text_.data(); }
+  [[nodiscard]] std::size_t end_before(std::size_t at) const {
+    return at == 0 ? 0 : offset(at - 1) + tokens_[at - 1].text.size();
+  }
+  [[nodiscard]] bool touches_previous(std::size_t at) const {
+    return at < tokens_.size() && offset(at) == end_before(at);
+  }
+  [[nodiscard]] char sign(std::size_t at) const { return tokens_[at].text.front(); }
+  [[nodiscard]] bool has(std::size_t at, std::string_view signs) const {
+    return text_.substr(offset(at)).starts_with(signs);
+  }
+
+  [[nodiscard]] std::size_t operand_part(std::size_t at) const {
+    if (tokens_[at].is_word || sign(at) == '.') return at + 1;
+    if (is_one_of(sign(at), "([")) return group(at);
+    if (has(at, "::") || has(at, "->")) return at + 2;
+    if (has(at, "<<<")) return launch_configuration(at);
+    return sign(at) == '<' ? template_arguments(at) : at;
+  }
+
+  // A group that goes on in the next line ends with this one.
+  [[nodiscard]] std::size_t group(std::size_t at) const {
+    for (int depth = 0; at < tokens_.size(); ++at) {
+      if (is_one_of(sign(at), "([{")) ++depth;
+      if (is_one_of(sign(at), ")]}") && --depth == 0) return at + 1;
+    }
+    return at;
+  }
+
+  [[nodiscard]] std::size_t launch_configuration(std::size_t at) const {
+    while (at < tokens_.size() && !has(at, ">>>")) ++at;
+    return std::min(at + 3, tokens_.size());
+  }
+
+  // Tells "f<int>(x)" from "a<b" by what follows the closing bracket. Returns `at` for the latter.
+  [[nodiscard]] std::size_t template_arguments(std::size_t at) const {
+    int depth = 0;
+    for (std::size_t next = at; next + 1 < tokens_.size() && !is_one_of(sign(next), ";|?") && !has(next, "&&");
+         ++next) {
+      if (sign(next) == '<') ++depth;
+      if (sign(next) == '>' && --depth == 0) return is_one_of(text_[offset(next) + 1], "(<:{ ") ? next + 1 : at;
+    }
+    return at;
+  }
+
+  std::string_view text_;
+  std::vector<SourceToken> tokens_;
+};
+
+// Finds where an expression starts, by walking back from its debug location. Functions take a byte offset, and return
+// the one on the far side of what they skip.
+//
+// This works on bytes and not on tokens, for two reasons. A line may begin inside a comment or a raw string, so the
+// text before a location cannot be lexed by itself. And the start is hashed into fingerprints, which must not change
+// with clang's version: any change in the results here makes users' baselines miss.
 class Line {
  public:
   explicit Line(std::string_view text) : text_(text.substr(0, code_of(text).end)) {}
@@ -28,9 +100,9 @@ class Line {
       const std::size_t begin = operand_back(end);
       if (begin < end) return {is_increment(at) ? begin : stars_back(begin), end};
     }
-    if (has(at, "<<<")) return {operand_back(spaces_back(at)), operand(at)};
-    const std::size_t begin = is_word(text_[at]) ? qualifiers_back(at) : at;
-    return {begin, std::max(operand(prefixes(at)), at + 1)};
+    const std::size_t end = at + std::max<std::size_t>(ExpressionEnd(text_.substr(at)).length(), 1);
+    if (has(at, "<<<")) return {operand_back(spaces_back(at)), end};
+    return {is_word(text_[at]) ? qualifiers_back(at) : at, end};
   }
 
   [[nodiscard]] std::size_t spaces_back(std::size_t at) const {
@@ -65,37 +137,11 @@ class Line {
     return is_word(before(at)) || is_one_of(before(at), ")]");
   }
 
-  [[nodiscard]] std::size_t prefixes(std::size_t at) const {
-    while (is_one_of(get(at), "*&+-!~")) ++at;
-    return at;
-  }
-
-  // A group that goes on in the next line ends with this one.
-  [[nodiscard]] std::size_t group(std::size_t at) const {
-    int depth = 0;
-    for (; at < text_.size(); ++at) {
-      if (text_[at] == '"') at = std::min(text_.find('"', at + 1), text_.size() - 1);
-      if (is_one_of(text_[at], "([{")) ++depth;
-      if (is_one_of(text_[at], ")]}") && --depth == 0) return at + 1;
-    }
-    return at;
-  }
-
   [[nodiscard]] std::size_t group_back(std::size_t at) const {
     int depth = 0;
     for (; at > 0; --at) {
       if (is_one_of(before(at), ")]")) ++depth;
       if (is_one_of(before(at), "([") && --depth == 0) return at - 1;
-    }
-    return at;
-  }
-
-  // Tells "f<int>(x)" from "a<b" by what follows the closing bracket. Returns `at` for the latter.
-  [[nodiscard]] std::size_t template_arguments(std::size_t at) const {
-    int depth = 0;
-    for (std::size_t next = at; next < text_.size() && !is_one_of(text_[next], ";|?") && !has(next, "&&"); ++next) {
-      if (text_[next] == '<') ++depth;
-      if (text_[next] == '>' && --depth == 0) return is_one_of(get(next + 1), "(<:{ ") ? next + 1 : at;
     }
     return at;
   }
@@ -106,20 +152,6 @@ class Line {
       if (before(next) == '>') ++depth;
       if (before(next) == '<' && --depth == 0) return is_word(before(next - 1)) ? next - 1 : at;
     }
-    return at;
-  }
-
-  [[nodiscard]] std::size_t operand_part(std::size_t at) const {
-    if (is_word(get(at))) return at + 1;
-    if (is_one_of(get(at), "([")) return group(at);
-    if (has(at, "::") || has(at, "->")) return at + 2;
-    if (get(at) == '.') return at + 1;
-    if (has(at, "<<<")) return std::min(text_.find(">>>", at), text_.size() - 3) + 3;
-    return get(at) == '<' ? template_arguments(at) : at;
-  }
-
-  [[nodiscard]] std::size_t operand(std::size_t at) const {
-    for (std::size_t next = operand_part(at); next != at; next = operand_part(at)) at = next;
     return at;
   }
 

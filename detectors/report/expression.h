@@ -21,7 +21,7 @@ TextRange expression_at(std::string_view line, std::size_t offset);
 // The first use of `name` as a whole word; empty if there is none.
 TextRange find_identifier(std::string_view line, std::string_view name);
 
-// The line without its indentation and its trailing comment.
+// The line without its indentation and its trailing comment. Fingerprints hash this, so its rule must not change.
 TextRange code_of(std::string_view line);
 
 // The identifier that ends just before `offset`, spaces aside.

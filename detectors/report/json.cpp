@@ -9,6 +9,7 @@
 #include "detectors/report/names.h"
 #include "detectors/report/sources.h"
 #include "emu/support/files.h"
+#include "emu/support/unicode.h"
 #include "emu/support/usage_error.h"
 
 namespace warpsan::report {

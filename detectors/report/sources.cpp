@@ -1,6 +1,7 @@
 // A fingerprint must survive edits elsewhere in the file, another checkout folder and another schedule, and yet differ
 // between two faults. So it hashes text and not line numbers: the kind, and for each guilty line its file's name, its
 // function's name, its code without spaces, and how many equal lines precede it in the function.
+// Users store fingerprints in baselines and suppressions, so what is hashed must never change.
 #include "detectors/report/sources.h"
 
 #include <fmt/core.h>
@@ -39,8 +40,21 @@ TextRange range_of(const Location& location, std::string_view line) {
   return location.column == 0 ? TextRange{} : expression_at(line, location.column - 1);
 }
 
+// What a fingerprint hashes for `bytes`. A byte that is not UTF-8 counts as the code point with its value, so lines
+// that differ only in such bytes stay distinct. The result is never shown.
+std::string hashed_form(std::string_view bytes) {
+  std::string form;
+  for (const char32_t point : decode(bytes)) {
+    const std::string valid = encode({&point, 1});
+    const bool is_valid = bytes.starts_with(valid);
+    form += is_valid ? valid : encode(std::u32string(1, static_cast<unsigned char>(bytes.front())));
+    bytes.remove_prefix(is_valid ? valid.size() : 1);
+  }
+  return form;
+}
+
 std::string squeezed(std::string_view line) {
-  std::string code = to_utf8(line.substr(0, code_of(line).end));
+  std::string code = hashed_form(line.substr(0, code_of(line).end));
   std::erase_if(code, [](char next) { return next == ' ' || next == '\t'; });
   return code;
 }

@@ -65,17 +65,23 @@ bool is_stream(const std::string& path) {
   return fs::is_other(path, ignored) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
 }
 
-std::string read_file(const std::string& path) {
+std::optional<std::string> try_read_file(const std::string& path) {
   const Descriptor file(path, O_RDONLY);
-  if (!file.is_open()) fail("read", path, errno);
+  if (!file.is_open()) return std::nullopt;
   std::string content;
   std::array<char, 4096> buffer{};
   while (true) {
     const ssize_t bytes = read(file.number(), buffer.data(), buffer.size());
     if (bytes == 0) return content;
-    if (bytes < 0 && errno != EINTR) fail("read", path, errno);
+    if (bytes < 0 && errno != EINTR) return std::nullopt;
     if (bytes > 0) content.append(buffer.data(), static_cast<std::size_t>(bytes));
   }
+}
+
+std::string read_file(const std::string& path) {
+  std::optional<std::string> content = try_read_file(path);
+  if (!content) fail("read", path, errno);
+  return std::move(*content);
 }
 
 bool write_all(int descriptor, std::string_view text) {

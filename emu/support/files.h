@@ -1,12 +1,15 @@
 // Reading inputs and writing reports. Failures throw UsageError, naming the path and the cause.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace warpsan {
 
 std::string read_file(const std::string& path);
+// Instead of throwing, this leaves the cause in errno.
+std::optional<std::string> try_read_file(const std::string& path);
 
 // Whether the path names a device or pipe.
 bool is_stream(const std::string& path);

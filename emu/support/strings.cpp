@@ -1,7 +1,9 @@
 #include "emu/support/strings.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
-#include <optional>
+#include <clocale>
 
 #include "emu/support/usage_error.h"
 
@@ -9,32 +11,54 @@ namespace warpsan {
 namespace {
 
 constexpr std::string_view kSpaces = " \t\r\n\f\v";
-constexpr std::string_view kEscapable = " \"'\\";
+
+// Whether a backslash makes `next` plain text. `quote` is the quote that is open, or 0.
+bool is_escaped(char next, char quote, WordSyntax syntax) {
+  if (quote == '\'') return false;
+  if (syntax == WordSyntax::options) return std::string_view(" \"'\\").find(next) != std::string_view::npos;
+  return quote == 0 || std::string_view("\"\\$`").find(next) != std::string_view::npos;
+}
+
+// The length of the backslash and line ending that `text` starts with, or 0.
+std::size_t line_continuation(std::string_view text, WordSyntax syntax) {
+  if (syntax != WordSyntax::shell) return 0;
+  if (text.starts_with("\\\r\n")) return 3;
+  return text.starts_with("\\\n") ? 2 : 0;
+}
 
 // Takes one word from the front of `text`, which starts with no space.
-std::string take_word(std::string_view& text) {
+std::string take_word(std::string_view& text, WordSyntax syntax) {
   std::string word;
   char quote = 0;
-  for (; !text.empty(); text.remove_prefix(1)) {
+  while (!text.empty() && (quote != 0 || kSpaces.find(text.front()) == std::string_view::npos)) {
     const char next = text.front();
-    if (next == '\\' && quote != '\'' && text.size() > 1 && kEscapable.find(text[1]) != std::string_view::npos) {
-      text.remove_prefix(1);
-      word += text.front();
+    std::size_t used = 1;
+    if (quote != '\'' && line_continuation(text, syntax) != 0) {
+      used = line_continuation(text, syntax);
+    } else if (next == '\\' && text.size() > 1 && is_escaped(text[1], quote, syntax)) {
+      word += text[1];
+      used = 2;
     } else if (quote == 0 && (next == '"' || next == '\'')) {
       quote = next;
     } else if (quote != 0 && next == quote) {
       quote = 0;
-    } else if (quote == 0 && kSpaces.find(next) != std::string_view::npos) {
-      break;
     } else {
       word += next;
     }
+    text.remove_prefix(used);
   }
-  if (quote != 0) throw UsageError(std::string("a quote (") + quote + ") is never closed");
+  // No path or argument can hold one, and it would cut short any message that quoted the word.
+  if (word.find('\0') != std::string::npos) throw UsageError("found a zero byte; the text must be UTF-8, not UTF-16");
+  if (quote != 0 && syntax == WordSyntax::options)
+    throw UsageError(std::string("a quote (") + quote + ") is never closed");
   return word;
 }
 
 }  // namespace
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+}
 
 std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(kSpaces);
@@ -53,7 +77,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
   std::vector<std::string_view> lines;
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
@@ -64,13 +88,17 @@ std::vector<std::string_view> split_lines(std::string_view text) {
   return lines;
 }
 
-std::vector<std::string> split_words(std::string_view text) {
+std::vector<std::string> split_words(std::string_view text, WordSyntax syntax) {
   std::vector<std::string> words;
-  for (text = trim(text); !text.empty(); text = trim(text)) {
-    if (text.front() == '#') {
-      text.remove_prefix(std::min(text.find('\n'), text.size()));
+  while (!text.empty()) {
+    if (kSpaces.find(text.front()) != std::string_view::npos) {
+      text.remove_prefix(1);
+    } else if (const std::size_t length = line_continuation(text, syntax); length != 0) {
+      text.remove_prefix(length);
+    } else if (text.front() == '#' && syntax == WordSyntax::options) {
+      text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
     } else {
-      words.push_back(take_word(text));
+      words.push_back(take_word(text, syntax));
     }
   }
   return words;
@@ -87,25 +115,17 @@ std::string quote_word(std::string_view word) {
 }
 
 bool matches_pattern(std::string_view pattern, std::string_view text) {
-  // Only the latest star ever needs to take more text, so no pattern is exponential.
-  std::optional<std::size_t> after_star;
-  std::size_t star_end = 0;
-  std::size_t at = 0;
-  for (std::size_t read = 0; read < text.size();) {
-    if (at < pattern.size() && pattern[at] == '*') {
-      after_star = ++at;
-      star_end = read;
-    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[read])) {
-      ++at;
-      ++read;
-    } else if (after_star) {
-      at = *after_star;
-      read = ++star_end;
-    } else {
-      return false;
-    }
+  std::string escaped;
+  for (const char next : pattern) {
+    if (next == '[' || next == '\\') escaped += '\\';
+    escaped += next;
   }
-  return pattern.find_first_not_of('*', at) == std::string_view::npos;
+  // fnmatch() follows the thread's locale, and a rule must not depend on the one that the checked program chose.
+  static auto* const bytewise = newlocale(LC_ALL_MASK, "C", nullptr);
+  auto* const previous = uselocale(bytewise);
+  const bool matches = fnmatch(escaped.c_str(), std::string(text).c_str(), 0) == 0;
+  uselocale(previous);
+  return matches;
 }
 
 bool matches_kernel(std::string_view pattern, std::string_view name) {

@@ -1,4 +1,4 @@
-// Small text helpers that the option, suppression and report code share.
+// Small text helpers that options, suppressions, reports and the command share.
 #pragma once
 
 #include <cstdint>
@@ -10,19 +10,33 @@ namespace warpsan {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+std::string_view without_byte_order_mark(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 // The lines of a file as compilers count them: no byte-order mark, and LF, CRLF or CR ends a line.
 std::vector<std::string_view> split_lines(std::string_view text);
 
-// Splits at white space. Quotes of either kind group, and a backslash outside single quotes escapes a quote, a space
-// or itself. A word that starts with '#' ends the line. Throws UsageError if a quote stays open.
-std::vector<std::string> split_words(std::string_view text);
-// A spelling that split_words() reads back as one word.
+// In both syntaxes white space separates words, quotes of either kind group them, and nothing is expanded.
+enum class WordSyntax : std::uint8_t {
+  // For what people type: WARPSAN_OPTIONS, warpsan.conf and suppressions. Outside single quotes a backslash escapes a
+  // quote, a space or itself, and is otherwise plain. A word that starts with '#' ends the line. An open quote is an
+  // error.
+  options,
+  // For what build systems write for nvcc: options files and -Xcompiler. Backslashes work as in a POSIX shell. There
+  // are
+  // no comments, and an open quote runs to the end of the text.
+  shell,
+};
+
+// Throws UsageError if the text is malformed. The libraries that do this job either expand variables (wordexp), take
+// backslashes inside single quotes as escapes (LLVM) or refuse those that they do not know (Boost).
+std::vector<std::string> split_words(std::string_view text, WordSyntax syntax = WordSyntax::options);
+// A spelling that split_words() reads back as one word, in either syntax.
 std::string quote_word(std::string_view word);
 
-// '*' stands for any text and '?' for one byte. Brackets are plain, because names and paths contain them.
+// '*' stands for any text and '?' for one byte. Brackets and backslashes are plain, because names and paths contain
+// them.
 bool matches_pattern(std::string_view pattern, std::string_view text);
 // A kernel matches by its whole name, or without its template arguments, or without its namespaces as well.
 bool matches_kernel(std::string_view pattern, std::string_view name);

@@ -1,5 +1,7 @@
 #include "emu/support/unicode.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/locale/utf.hpp>
 #include <clocale>
@@ -20,15 +22,11 @@ bool is_control(char32_t point) {
 
 std::u32string decode(std::string_view text) {
   std::u32string points;
-  for (const auto* next = text.begin(); next != text.end();) {
-    const auto* first = next;
-    char32_t point = Utf8::decode(next, text.end());
-    if (!boost::locale::utf::is_valid_codepoint(point)) {
-      point = static_cast<unsigned char>(*first);
-      next = std::next(first);
-    }
-    points += point;
-  }
+  // Unlike most decoders, fmt's reports each invalid byte on its own.
+  fmt::detail::for_each_codepoint(text, [&points](std::uint32_t point, fmt::string_view /*bytes*/) {
+    points += point == fmt::detail::invalid_code_point ? kReplacementCharacter : char32_t{point};
+    return true;
+  });
   return points;
 }
 
@@ -42,7 +40,7 @@ std::string to_utf8(std::string_view text) { return encode(decode(text)); }
 
 std::string to_printable(std::string_view text) {
   std::u32string points = decode(text);
-  std::ranges::replace_if(points, is_control, U'\uFFFD');
+  std::ranges::replace_if(points, is_control, kReplacementCharacter);
   return encode(points);
 }
 

@@ -1,4 +1,4 @@
-// Users' text arrives in any encoding. A byte that is not part of valid UTF-8 is read as Latin-1.
+// Users' text is read as UTF-8. No other encoding is guessed at.
 #pragma once
 
 #include <string>
@@ -6,6 +6,9 @@
 
 namespace warpsan {
 
+inline constexpr char32_t kReplacementCharacter = U'\uFFFD';
+
+// Each byte that is not part of valid UTF-8 becomes one U+FFFD, so a file in a one-byte encoding keeps its columns.
 std::u32string decode(std::string_view text);
 std::string encode(std::u32string_view text);
 

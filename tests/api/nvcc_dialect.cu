@@ -157,6 +157,7 @@ void host_extensions(int length) {
   untyped += 2 * sizeof(int);
   printf("arrays: %d %d %d %d\n", some[1], some[length - 1], none[1][length - 1], braced[0]);
   printf("void: %d %d\n", *static_cast<int*>(untyped - sizeof(int)), *static_cast<int*>(untyped + 4));
+  printf("void difference: %td\n", untyped - static_cast<void*>(some));
 }
 
 main() {

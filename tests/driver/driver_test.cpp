@@ -1,10 +1,13 @@
 #include <gtest/gtest.h>
 
 #include "emu/support/files.h"
+#include "emu/support/strings.h"
 #include "tools/common/failure.h"
+#include "tools/common/installation.h"
+#include "tools/common/process.h"
 #include "tools/driver/dependencies.h"
 #include "tools/driver/precompiled.h"
-#include "tools/nvcc/diagnostics.h"
+#include "tools/nvcc/explanation.h"
 #include "tools/nvcc/fix_its.h"
 #include "tools/nvcc/flags.h"
 #include "tools/nvcc/request.h"
@@ -28,7 +31,9 @@ class Flags : public testing::Test {
     warpsan::write_file(path, content);
   }
 
-  static Request parse(const std::string& line) { return parse_request(split_like_shell(line + " a.cu")); }
+  static Request parse(const std::string& line) {
+    return parse_request(split_words(line + " a.cu", WordSyntax::shell));
+  }
 
   static Words linker_words(const std::string& line) {
     Words words;
@@ -151,7 +156,7 @@ TEST(Rules, KeepAwkwardPaths) {
 
 TEST(Shell, ReadsBackWhatWasQuoted) {
   const Words words = {"plain", "", "two words", "it's", "$(x) `y` \"z\" \\"};
-  EXPECT_EQ(split_like_shell(join_for_shell(words)), words);
+  EXPECT_EQ(split_words(join_for_shell(words), WordSyntax::shell), words);
 }
 
 TEST(FixIts, JoinsTheBracketsOfLaunchesOnly) {
@@ -169,24 +174,59 @@ TEST(FixIts, DoublesThePercentSignOfRegistersOnly) {
   EXPECT_EQ(apply_fix_its(R"(asm("mov r, %laneid;");)"), R"(asm("mov r, %laneid;");)");
 }
 
-int status_for(const std::string& message) {
-  return explain_compile_errors("a.cu:1:1: error: " + message + "\n", {}).status;
+TEST(FixIts, SeeThroughCommentsLiteralsAndLineSplices) {
+  EXPECT_EQ(apply_fix_its("\xEF\xBB\xBF#define GO k << \\\r\n <1'0, ';'> /* ; */ >> ()"),
+            "\xEF\xBB\xBF#define GO k <<< \\\r\n 1'0, ';' /* ; */ >>> ()");
+  for (const char* same : {"u8R\"x(\" k << <1, 2>> >() \")x\"", "// goes on \\\n k << <1, 2>> >()"}) {
+    EXPECT_EQ(apply_fix_its(same), same);
+  }
 }
 
-TEST(CompileErrors, BlameWarpsanOnlyForWhatTheToolkitHas) {
-  EXPECT_EQ(status_for("'cusparse.h' file not found"), 69);
-  EXPECT_EQ(status_for("unknown type name 'CUcontext'"), 69);
-  EXPECT_EQ(status_for("use of undeclared identifier 'cudaMemset4D'; did you mean 'cudaMemset3D'?"), 69);
-  EXPECT_EQ(status_for("'cuda_utils.h' file not found"), 65);
-  EXPECT_EQ(status_for("use of undeclared identifier 'cudaCheckErrors'"), 65);
-  EXPECT_EQ(status_for("use of undeclared identifier 'cudaMaloc'; did you mean 'cudaMalloc'?"), 65);
-  EXPECT_EQ(status_for("use of undeclared identifier 'current'"), 65);
+// Runs the real clang, so these tests also show that its diagnostic ids are the ones that warpsan was built with.
+class CompileErrors : public Flags {
+ protected:
+  static ClangOutput compile(const std::string& source) {
+    touch("a.cu",
+          "#define __device__ __attribute__((device))\n#define __global__ __attribute__((global))\n" + source + "\n");
+    fs::remove("log");
+    Words command = {installation::clang(), "-fsyntax-only", "-fcolor-diagnostics", "-nostdinc", "a.cu"};
+    append(command, {"--cuda-host-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"});
+    append(command, diagnostic_log_flags("log"));
+    EXPECT_EQ(execute({.command = command, .errors = "text"}).status, 1) << source;
+    return {read_file("text"), read_file("log")};
+  }
+
+  static int status_for(const std::string& source) { return explain_compile_errors(compile(source), {}).status; }
+};
+
+TEST_F(CompileErrors, BlameWarpsanOnlyForWhatTheToolkitHas) {
+  EXPECT_EQ(status_for("#include <cusparse.h>"), 69);
+  EXPECT_EQ(status_for("CUtensorMap map;"), 69);
+  EXPECT_EQ(status_for("int cudaMemset3D(); int a = cudaMemset4D();"), 69);
+  EXPECT_EQ(status_for("texture<float> image;"), 69);
+  EXPECT_EQ(status_for("namespace cooperative_groups {} int a = cooperative_groups::this_cluster();"), 69);
+  EXPECT_EQ(status_for("int cudaFree(void*); __global__ void k() { cudaFree(nullptr); }"), 69);
+  EXPECT_EQ(status_for("int mine(); __global__ void k() { mine(); }"), 65);
+  EXPECT_EQ(status_for("#include \"cuda_utils.h\""), 65);
+  EXPECT_EQ(status_for("int a = cudaCheckErrors();"), 65);
+  EXPECT_EQ(status_for("int cudaMalloc(); int a = cudaMaloc();"), 65);
+  EXPECT_EQ(status_for("int a = current;"), 65);
 }
 
-TEST(CompileErrors, SayWhenAnotherThrustIsNeeded) {
+TEST_F(CompileErrors, AreKnownByIdAndNotByTheirWords) {
+  EXPECT_EQ(status_for("#error 'cusparse.h' file not found"), 65);
+}
+
+TEST_F(CompileErrors, AreFixedInsideTheMacroThatCausedThem) {
+  const ClangOutput output =
+      compile("#define LOW(p) (int)p\n#warning <&\"\xE9\">\nint low(void* p) { return LOW(p); }");
+  EXPECT_TRUE(contains(apply_fix_its(read_file("a.cu"), "a.cu", compile_errors(output)), "(int)(unsigned long)p\n"));
+}
+
+TEST_F(CompileErrors, SayWhenAnotherThrustIsNeeded) {
   const auto advises = [](const std::string& member, const Request& request) {
-    const std::string error = "a.cu:1:1: error: no member named '" + member + "' in namespace 'thrust'\n";
-    return contains(explain_compile_errors(error, request).text, "--cccl");
+    return contains(
+        explain_compile_errors(compile("namespace thrust {} int a = thrust::" + member + ";"), request).text, "--cccl");
   };
   Request with_cccl;
   with_cccl.cccl_folders = {"/cccl"};
@@ -195,7 +235,7 @@ TEST(CompileErrors, SayWhenAnotherThrustIsNeeded) {
   EXPECT_FALSE(advises("srot", with_cccl));
 
   // The chosen version lacks the header, so the system's was found, which does not fit the rest.
-  const std::string mixed = "/usr/include/thrust/async/copy.h:9:1: error: unknown type name 'event'\n";
+  const ClangOutput mixed = compile("#line 9 \"/usr/include/thrust/async/copy.h\"\nevent done;");
   EXPECT_TRUE(contains(explain_compile_errors(mixed, with_cccl).text, "leave --cccl out"));
   EXPECT_FALSE(contains(explain_compile_errors(mixed, {}).text, "--cccl"));
 }

@@ -7,6 +7,32 @@ from harness import RACY, CommandTest
 
 COLUMN = RACY.splitlines()[1].index("*word =") + 1
 
+AWKWARD = """// Each kernel has a race, on a line whose text is awkward to take apart.
+__global__ void accents(int* a) {
+  /* größe, «é» */ a[sizeof("é»") - 3] = blockIdx.x;  // années
+}
+__global__ void /* clé */ brackets(int* a) {
+  a['('] += 1;
+}
+__global__ void slashes(int* a) {
+  /* a//b */ a[2] = blockIdx.x;
+}
+__global__ void continued(int* a) { /* a comment
+  that isn't closed until "here */ (a + 1)[2] = blockIdx.x;
+}
+int main() {
+  int* a;
+  cudaMalloc(&a, 256);
+  cudaMemset(a, 0, 256);
+  for (auto kernel : {accents, brackets, slashes, continued}) kernel<<<2, 1>>>(a);
+  cudaDeviceSynchronize();
+}
+"""
+# The fingerprints, lines and columns (in characters) that version 0.1.0 gives. Users' baselines hold such fingerprints,
+# so these stay even where a better column could be found.
+RELEASED = {"72dd1199d9e5d8b2": (3, 20), "a126f351d7a114f3": (6, 6), "a8e1e5a0ff5f9800": (9, 0),
+            "1825f8f2945b5bb9": (12, 36)}
+
 
 class Files(CommandTest):
     def check(self, name: str, shift: int = 0) -> None:
@@ -30,6 +56,24 @@ class Files(CommandTest):
         before = "\t/* größe <&> */\t"
         self.write("a.cu", RACY.replace("__global__", before + "__global__").encode("latin-1"))
         self.check("a.cu", shift=len(before))
+
+    def test_released_fingerprints_and_columns_hold_in_either_encoding(self) -> None:
+        for encoding, byte_column, quoted in (("utf-8", 25, '"é»"'), ("latin-1", 20, '"\ufffd\ufffd"')):
+            with self.subTest(encoding):
+                self.write("a.cu", AWKWARD.encode(encoding))
+                self.warpsan("run", "--json", "report.json", "a.cu", status=66)
+                places = {each["fingerprint"]: each["locations"][0] for each in self.report()["findings"]}
+                self.assertEqual({key: (place["line"], place["character"]) for key, place in places.items()}, RELEASED)
+                accented = places["72dd1199d9e5d8b2"]
+                self.assertEqual((accented["column"], accented["length"]), (byte_column, 19))
+                self.assertIn(quoted, accented["source"])
+
+    def test_utf_16_options_are_refused_by_name(self) -> None:
+        self.write("a.cu", RACY)
+        for option, text in (("--config", "seed = 1"), ("--suppressions", "race"), ("--options-file", "-DN=1")):
+            with self.subTest(option):
+                self.write("saved.txt", text.encode("utf-16"))
+                self.assertRegex(self.warpsan("run", option, "saved.txt", "a.cu", status=64).stderr, "saved.txt.*UTF-16")
 
     def test_awkward_paths_and_links(self) -> None:
         self.write("mes données/実験 #1 & $x.cu", RACY)

@@ -143,7 +143,7 @@ class ProcessTest(unittest.TestCase):
         self.act("race other-race warning abort", "junit=r.xml suppressions=rules")
         [suite] = ElementTree.parse(self.folder / "r.xml").getroot()
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors", "skipped")], ["4", "1", "1", "1"])
-        self.assertIn('// <b>&"é\ufffd]]>', suite.findtext("testcase/failure", ""))
+        self.assertIn('// <b>&"\ufffd\ufffd]]>', suite.findtext("testcase/failure", ""))
 
     def test_sarif_paths_start_at_the_checkout(self) -> None:
         (self.folder / ".git").mkdir()

@@ -38,6 +38,7 @@ TEST(Expression, IsGuessedFromOneColumn) {
       {"@printf(\"(%d // \", x);", "printf(\"(%d // \", x)"},
       {"@scan<int, 4><<<1, n>>>(p);", "scan<int, 4><<<1, n>>>(p)"},
       {"scan<int>@<<<1, n>>>(p);", "scan<int><<<1, n>>>(p)"},
+      {"@putchar(')' /* ) */, \"\\\")\") + 1;", "putchar(')' /* ) */, \"\\\")\")"},
       {"block.@sync();", "block.sync()"},
       {"@}", "}"},
       {"@= 3;", "="},
@@ -101,7 +102,7 @@ warpsan: 1 error; checked 1 launch (4,096 threads) and 0 Thrust calls
 TEST_F(Text, TheCaretLinesUpInAnyEncoding) {
   EXPECT_EQ(excerpt("\xEF\xBB\xBFp[i] = 1;\r\n", 9), excerpt("p[i] = 1;\n", 6));
   EXPECT_THAT(excerpt("\tx;\tp[i] = 1;", 10), HasSubstr("|     x;  p[i] = 1;\n      |         ^~~~\n"));
-  EXPECT_THAT(excerpt("/*\xE9*/p[i] = 1;", 11), HasSubstr("| /*é*/p[i] = 1;\n      |      ^~~~\n"));
+  EXPECT_THAT(excerpt("/*\xE9*/p[i] = 1;", 11), HasSubstr("| /*\uFFFD*/p[i] = 1;\n      |      ^~~~\n"));
   EXPECT_THAT(excerpt("/*é*/p[i] = 1;", 12), HasSubstr("| /*é*/p[i] = 1;\n      |      ^~~~\n"));
   EXPECT_THAT(excerpt("/*漢*/p[i] = 1;", 13), HasSubstr("| /*漢*/p[i] = 1;\n      |       ^~~~\n"));
 }

@@ -1,10 +1,8 @@
 #include "tools/common/files.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -12,18 +10,6 @@
 #include "tools/common/failure.h"
 
 namespace warpsan {
-
-std::optional<std::string> try_read(const fs::path& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return std::nullopt;
-  std::string content;
-  std::array<char, 1 << 16> buffer;
-  ssize_t count = 0;
-  while ((count = read(file, buffer.data(), buffer.size())) > 0) content.append(buffer.data(), count);
-  close(file);
-  if (count < 0) return std::nullopt;
-  return content;
-}
 
 bool is_present(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
 

@@ -1,15 +1,11 @@
-// Whole files, and folders that clean up after themselves.
+// Questions about paths that never throw, and folders that clean up after themselves.
 #pragma once
 
 #include <filesystem>
-#include <optional>
-#include <string>
 
 namespace warpsan {
 
 namespace fs = std::filesystem;
-
-std::optional<std::string> try_read(const fs::path& path);
 
 // False also for a path that cannot be examined.
 bool is_present(const fs::path& path);

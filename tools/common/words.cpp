@@ -22,33 +22,6 @@ std::string_view between(std::string_view text, std::string_view open, std::stri
   return end == std::string_view::npos ? std::string_view{} : text.substr(0, end);
 }
 
-Words split_like_shell(std::string_view text) {
-  Words words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) words.emplace_back();
-    in_word = true;
-    const bool escapes =
-        c == '\\' && i + 1 < text.size() && (quote == 0 || (quote == '"' && contains("\"\\$`", text.substr(i + 1, 1))));
-    if (escapes) {
-      words.back() += text[++i];
-    } else if (quote == 0 && (c == '"' || c == '\'')) {
-      quote = c;
-    } else if (c == quote) {
-      quote = 0;
-    } else {
-      words.back() += c;
-    }
-  }
-  return words;
-}
-
 std::string quote_for_shell(std::string_view word) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+=/.,:@%").find(static_cast<char>(c)) != std::string_view::npos;

@@ -29,9 +29,6 @@ Words split_at_any(std::string_view text, std::string_view separators);
 // What lies between the first `open` and the next `close`; empty if either is missing.
 std::string_view between(std::string_view text, std::string_view open, std::string_view close);
 
-// Splits at white space, honouring quotes and backslashes as a shell does. Nothing is expanded.
-Words split_like_shell(std::string_view text);
-
 // `word` in a form that a POSIX shell reads back unchanged.
 std::string quote_for_shell(std::string_view word);
 std::string join_for_shell(const Words& words);

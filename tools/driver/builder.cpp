@@ -14,7 +14,7 @@
 #include "tools/common/terminal.h"
 #include "tools/driver/dependencies.h"
 #include "tools/driver/precompiled.h"
-#include "tools/nvcc/diagnostics.h"
+#include "tools/nvcc/explanation.h"
 #include "tools/nvcc/fix_its.h"
 
 namespace warpsan::driver {
@@ -26,12 +26,18 @@ class Refusal : public Failure {
   using Failure::Failure;
 };
 
+// Clang refused a source file.
+struct CompileFailure : Failure {
+  explicit CompileFailure(nvcc::ClangOutput said) : Failure(exit_status::kDoesNotCompile), output(std::move(said)) {}
+  nvcc::ClangOutput output;
+};
+
 [[noreturn]] void give_up(const nvcc::Explanation& explanation) {
   show(explanation.text);
   throw Failure(explanation.status);
 }
 
-// Two at least, for the two sides of one file.
+// Limits how many tools run at once. There are at least two slots, so that a file's two sides compile together.
 std::counting_semaphore<>& tool_slots() {
   static std::counting_semaphore<> slots(std::max(2U, std::thread::hardware_concurrency()));
   return slots;
@@ -66,20 +72,30 @@ std::string Builder::run_tool(const Words& command) {
   const auto release = [](std::counting_semaphore<>* slots) { slots->release(); };
   tool_slots().acquire();
   const std::unique_ptr<std::counting_semaphore<>, decltype(release)> slot(&tool_slots(), release);
-  // The request has taken these variables' folders in, less a real toolkit's.
+  // These variables are removed because the request already lists their folders, except those of a real toolkit.
   const Exit exit = execute({.command = command,
                              .environment = {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"},
                              .input = "/dev/null",
                              .output = log,
                              .errors = log});
   stop_if_interrupted();
-  std::string messages = try_read(log).value_or("");
+  std::string messages = try_read_file(log).value_or("");
   if (exit.status == 0) return messages;
   if (exit.signal == 0 && !contains(messages, "PLEASE submit a bug report")) throw Refusal(exit.status, messages);
   show(messages);
   throw Failure(exit_status::kInternal,
                 fmt::format("{} crashed{}", fs::path(command.front()).filename().string(),
                             exit.signal == 0 ? "" : std::string(": ") + strsignal(exit.signal)));
+}
+
+std::string Builder::run_front_end(Words command) {
+  const fs::path log = cache_.scratch("diagnostics.xml");
+  append(command, nvcc::diagnostic_log_flags(log));
+  try {
+    return run_tool(command);
+  } catch (const Refusal& refusal) {
+    throw CompileFailure({.text = refusal.what(), .log = try_read_file(log).value_or("")});
+  }
 }
 
 Words Builder::front_end_command(const nvcc::Input& source, nvcc::Side side, const fs::path& precompiled) const {
@@ -100,14 +116,14 @@ Words Builder::front_end_command(const nvcc::Input& source, nvcc::Side side, con
 
 // The flags that make clang read a fixed copy of each of the user's files to which a fix-it applies.
 // `texts` holds, from one attempt to the next, the text that clang reads for each file.
-Words Builder::remap_to_fixed_copies(const Words& files, std::string_view diagnostics,
+Words Builder::remap_to_fixed_copies(const Words& files, const std::vector<nvcc::Diagnostic>& errors,
                                      std::map<std::string, std::string>& texts) {
   const Words libraries = nvcc::library_folders(request_);
   Words flags;
   for (const std::string& file : files) {
     if (lies_under_any(file, libraries) || file.ends_with(".pch")) continue;
-    if (!texts.contains(file)) texts[file] = try_read(file).value_or("");
-    std::string fixed = nvcc::apply_fix_its(texts[file], file, diagnostics);
+    if (!texts.contains(file)) texts[file] = try_read_file(file).value_or("");
+    std::string fixed = nvcc::apply_fix_its(texts[file], file, errors);
     if (fixed == texts[file]) continue;
     const fs::path copy = cache_.scratch("fixed");
     write_file(copy, fixed);
@@ -123,10 +139,11 @@ void Builder::run_clang(Words command, const nvcc::Request& request, Artifact& a
   append(command, {"-c", "-emit-llvm", "-o", artifact.path, "-MD", "-MT", "output", "-MF", rule});
   for (std::map<std::string, std::string> texts;;) {
     try {
-      artifact.messages = run_tool(command);
+      artifact.messages = run_front_end(command);
       break;
-    } catch (const Refusal& refusal) {
-      const Words copies = remap_to_fixed_copies(parse_rule(try_read(rule).value_or("")), refusal.what(), texts);
+    } catch (const CompileFailure& failure) {
+      const Words copies = remap_to_fixed_copies(parse_rule(try_read_file(rule).value_or("")),
+                                                 nvcc::compile_errors(failure.output), texts);
       if (copies.empty()) throw;
       append(command, copies);
     }
@@ -153,7 +170,7 @@ std::optional<Artifact> Builder::precompile_for(const nvcc::Input& source, nvcc:
         cache_.find_or_make(key_of(command), "start.pch", [&](Artifact& made) { run_clang(command, neutral, made); });
     if (is_shadowed(header.files_read, request_)) return std::nullopt;
     return header;
-  } catch (const Refusal&) {
+  } catch (const CompileFailure&) {
     return std::nullopt;  // compiling the source itself will show the error, from the user's line
   }
 }
@@ -167,8 +184,9 @@ Artifact Builder::compile_side(const nvcc::Input& source, nvcc::Side side) {
         bitcode.files_read = header->files_read;
         run_clang(front_end_command(source, side, header->path), request_, bitcode);
         return;
-      } catch (const Refusal&) {
-        bitcode.files_read.clear();  // a short cut must never be why a program is refused, or show in the errors
+      } catch (const CompileFailure&) {
+        // Try again without the precompiled header, which must neither cause an error nor appear in one.
+        bitcode.files_read.clear();
       }
     }
     run_clang(front_end_command(source, side), request_, bitcode);
@@ -181,17 +199,17 @@ Artifact Builder::compile_source(const nvcc::Input& source) {
     running.push_back(std::async(std::launch::async, &Builder::compile_side, this, source, side));
   }
   std::vector<Artifact> sides;
-  std::string messages;
+  nvcc::ClangOutput output;
   for (std::future<Artifact>& side : running) {
     try {
-      messages += sides.emplace_back(side.get()).messages;
-    } catch (const Refusal& refusal) {
-      messages += refusal.what();
+      output.text += sides.emplace_back(side.get()).messages;
+    } catch (const CompileFailure& failure) {
+      output.text += failure.output.text;
+      output.log += failure.output.log;
     }
   }
-  messages = nvcc::merge_diagnostics(messages);
-  if (sides.size() < running.size()) give_up(nvcc::explain_compile_errors(messages, request_));
-  show(messages);
+  if (sides.size() < running.size()) give_up(nvcc::explain_compile_errors(output, request_));
+  show(nvcc::merge_diagnostics(output.text));
 
   Artifact object = lower(source, sides);
   object.files_read = {source.word};
@@ -294,9 +312,9 @@ std::string Builder::preprocess(const nvcc::Input& source) {
   Words command = front_end_command(source, sides_of(source).front());
   append(command, {"-E", "-o", output});
   try {
-    show(run_tool(command));
-  } catch (const Refusal& refusal) {
-    give_up(nvcc::explain_compile_errors(nvcc::merge_diagnostics(refusal.what()), request_));
+    show(run_front_end(command));
+  } catch (const CompileFailure& failure) {
+    give_up(nvcc::explain_compile_errors(failure.output, request_));
   }
   return read_file(output);
 }
@@ -308,9 +326,9 @@ Words Builder::headers_of(const nvcc::Input& source) {
     Words command = front_end_command(source, side);
     append(command, {"-M", "-MT", "object", "-MF", rule});
     try {
-      run_tool(command);
-    } catch (const Refusal& refusal) {
-      give_up(nvcc::explain_compile_errors(nvcc::merge_diagnostics(refusal.what()), request_));
+      run_front_end(command);
+    } catch (const CompileFailure& failure) {
+      give_up(nvcc::explain_compile_errors(failure.output, request_));
     }
     add_new(files, parse_rule(read_file(rule)));
   }

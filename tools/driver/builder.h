@@ -8,6 +8,7 @@
 
 #include "tools/driver/cache.h"
 #include "tools/nvcc/clang_command.h"
+#include "tools/nvcc/diagnostics.h"
 #include "tools/nvcc/request.h"
 
 namespace warpsan::driver {
@@ -37,7 +38,7 @@ class Builder {
  private:
   Words front_end_command(const nvcc::Input& source, nvcc::Side side, const fs::path& precompiled = {}) const;
   std::optional<Artifact> precompile_for(const nvcc::Input& source, nvcc::Side side);
-  Words remap_to_fixed_copies(const Words& files, std::string_view diagnostics,
+  Words remap_to_fixed_copies(const Words& files, const std::vector<nvcc::Diagnostic>& errors,
                               std::map<std::string, std::string>& texts);
   void run_clang(Words command, const nvcc::Request& request, Artifact& artifact);
   Artifact compile_side(const nvcc::Input& source, nvcc::Side side);
@@ -47,8 +48,9 @@ class Builder {
                      const std::function<std::string(const Artifact&)>& name) const;
   std::string run_linker(Words command, const fs::path& output);
 
-  // Returns what the tool printed.
+  // Each returns what the tool printed.
   std::string run_tool(const Words& command);
+  std::string run_front_end(Words command);
 
   nvcc::Request request_;
   Cache cache_;

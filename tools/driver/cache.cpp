@@ -44,7 +44,7 @@ std::string digest_of(std::string_view bytes) {
 }
 
 std::string digest_of_file(const fs::path& path) {
-  const auto content = try_read(path);
+  const auto content = try_read_file(path);
   return content ? digest_of(*content) : "";
 }
 
@@ -138,7 +138,7 @@ fs::path Cache::scratch(const std::string& name) {
 std::optional<Artifact> Cache::find(const Words& key, const std::string& name) {
   if (!is_enabled()) return std::nullopt;
   const fs::path entry = folder_ / entry_name(key);
-  const Words fields = unpack(try_read(entry).value_or(""));
+  const Words fields = unpack(try_read_file(entry).value_or(""));
   if (fields.size() <= kHeadingFields || fields.front() != kEntryFormat || fields.back() != kEntryFormat) {
     return std::nullopt;
   }

@@ -1,4 +1,5 @@
 #include "tools/driver/dependencies.h"
+#include "emu/support/files.h"
 
 #include <set>
 
@@ -111,7 +112,7 @@ void watch_search_path(Artifact& artifact, const Words& search_path, const Words
     }
     if (lies_under_any(file, library_folders)) continue;
 
-    const std::string text = try_read(file).value_or("");
+    const std::string text = try_read_file(file).value_or("");
     const std::string beside = (fs::path(".") / file).parent_path();
     for (const std::string& name : names_after(text, "include", "\"<")) watch_everywhere(name);
     for (const std::string& name : names_after(text, "include", "\"")) absent.watch(beside, name);

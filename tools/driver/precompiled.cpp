@@ -3,7 +3,10 @@
 #include <cctype>
 #include <functional>
 #include <set>
+#include <span>
 
+#include "emu/support/files.h"
+#include "emu/support/lexer.h"
 #include "tools/common/installation.h"
 
 namespace warpsan::driver {
@@ -15,24 +18,15 @@ Words user_folders(const nvcc::Request& request) {
   return folders;
 }
 
-void skip_past(std::string_view& text, std::string_view end) {
-  const std::size_t at = text.find(end);
-  text.remove_prefix(at == std::string_view::npos ? text.size() : at + end.size());
-}
-
-void skip_space_and_comments(std::string_view& text) {
-  while (!text.empty()) {
-    if (text.starts_with("//")) {
-      skip_past(text, "\n");
-    } else if (text.starts_with("/*")) {
-      text.remove_prefix(2);
-      skip_past(text, "*/");
-    } else if (std::isspace(static_cast<unsigned char>(text.front())) != 0) {
-      text.remove_prefix(1);
-    } else {
-      return;
-    }
-  }
+// The name in the "#include <name>" that `tokens` start with, which are then moved past it. Empty for anything else.
+std::string_view take_angled_include(std::span<const SourceToken>& tokens) {
+  if (tokens.size() < 3 || tokens[0].text != "#" || tokens[1].text != "include" || tokens[2].text != "<") return {};
+  const auto ends_name = [](const SourceToken& token) { return token.text == ">" || token.starts_line; };
+  const auto close = std::ranges::find_if(tokens.subspan(3), ends_name);
+  if (close == tokens.end() || close->starts_line) return {};
+  const std::string_view name(tokens[2].text.end(), close->text.begin());
+  tokens = {close + 1, tokens.end()};
+  return name;
 }
 
 bool headers_may_read(std::string_view flag) {
@@ -44,21 +38,19 @@ bool headers_may_read(std::string_view flag) {
 }  // namespace
 
 bool begins_with_device_vector(std::string_view source, const nvcc::Request& request) {
-  if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
-  for (skip_space_and_comments(source); starts_with_any(source, {"#include <", "#include<"});
-       skip_space_and_comments(source)) {
-    const std::string_view name = between(source, "<", ">");
+  const std::vector<SourceToken> tokens = lex_cxx(source);
+  std::span<const SourceToken> rest = tokens;
+  for (std::string_view name = take_angled_include(rest); !name.empty(); name = take_angled_include(rest)) {
     if (name == "thrust/device_vector.h") return true;
     const auto has_it = [name](const fs::path& folder) { return is_present(folder / name); };
     if (contains(name, "/") ? !name.starts_with("thrust/") : std::ranges::any_of(user_folders(request), has_it)) break;
-    skip_past(source, ">");
   }
   return false;
 }
 
 fs::path precompiled_header_for(const nvcc::Input& source, const nvcc::Request& request) {
   const bool uses_vectors =
-      request.forced_includes.empty() && begins_with_device_vector(try_read(source.word).value_or(""), request);
+      request.forced_includes.empty() && begins_with_device_vector(try_read_file(source.word).value_or(""), request);
   return installation::precompiled_headers() / (uses_vectors ? "vectors.h" : "prelude.h");
 }
 
@@ -76,8 +68,9 @@ bool is_shadowed(const Words& files, const nvcc::Request& request) {
       entries.insert(each->path().filename());
     }
     // Any tail of a path may be how the header was named.
-    for (std::string_view tail : files) {
-      for (skip_past(tail, "/"); !tail.empty(); skip_past(tail, "/")) {
+    for (const std::string_view file : files) {
+      for (std::size_t slash = file.find('/'); slash != std::string_view::npos; slash = file.find('/', slash + 1)) {
+        const std::string_view tail = file.substr(slash + 1);
         if (entries.contains(tail.substr(0, tail.find('/'))) && fs::is_regular_file(folder / tail, error)) return true;
       }
     }

@@ -1,27 +1,33 @@
 #include "tools/nvcc/fix_its.h"
 
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <fmt/core.h>
 
+#include <cctype>
 #include <filesystem>
 
-#include "tools/nvcc/diagnostics.h"
+#include "emu/support/strings.h"
 #include "tools/nvcc/source_editor.h"
 
 namespace warpsan::nvcc {
 namespace {
 
+namespace diag = clang::diag;
+
 constexpr std::string_view kHelpers = "::warpsan::fix_its::";
 
+// Applies fix-its to one file. Positions are indices of its tokens.
 class Fixer {
  public:
   Fixer(std::string_view source, const std::string& file) : code_(source), file_(normal(file)) {}
 
-  std::string run(const std::vector<CompileError>& errors) {
+  std::string run(const std::vector<Diagnostic>& errors) {
     for (std::size_t i = 0; i < code_.size(); ++i) {
       if (is_triple(i, "<") && code_[i - 1] != "operator") fix_launch(i);
       if (is_one_of(code_[i], {"asm", "__asm", "__asm__"})) fix_assembly(i);
     }
-    for (const CompileError& error : errors) fix(error);
+    for (const Diagnostic& error : errors) fix(error);
     return code_.result();
   }
 
@@ -34,58 +40,72 @@ class Fixer {
     return normal(remark.file) == file_ ? code_.find(remark.line, remark.column) : std::nullopt;
   }
 
-  void fix(const CompileError& error) {
-    const std::string& message = error.message;
-    if (contains(message, " cannot overload __") || message.starts_with("out-of-line definition of ") ||
-        message.starts_with("no function template matches function template specialization")) {
+  void fix(const Diagnostic& error) {
+    const Words spaces = error.execution_spaces();
+    const bool uses_host_code = error.is({diag::err_ref_bad_target}) && !spaces.empty() && spaces.front() == "__host__";
+    if (error.is({diag::err_cuda_ovl_target, diag::err_member_decl_does_not_match,
+                  diag::err_member_decl_does_not_match_suggest, diag::err_function_template_spec_no_match})) {
       merge_execution_spaces(error);
-    } else if (message.starts_with("reference to __host__ function '~")) {
+    } else if (uses_host_code && error.subject().starts_with('~')) {
       for (const Remark& note : error.notes) {
-        if (note.message.ends_with(" declared here")) add_execution_spaces(note, {"__host__", "__device__"});
+        if (note.is({diag::note_previous_decl})) add_execution_spaces(note, {"__host__", "__device__"});
       }
-    } else if (message.starts_with("reference to __host__ ") && message.ends_with(" in __host__ __device__ function")) {
+    } else if (uses_host_code && spaces == Words{"__host__", "__host__", "__device__"}) {
       const Remark* outermost = &error;
-      for (const Remark& note : error.notes) outermost = note.message.starts_with("called by ") ? &note : outermost;
+      for (const Remark& note : error.notes) outermost = note.is({diag::note_called_by}) ? &note : outermost;
       if (const auto at = locate(*outermost)) compile_only_if_called(*at);
     } else {
-      // The words at fault are at the error, or in a macro that was expanded there.
-      if (const auto at = locate(error)) fix_at(*at, message);
+      // The tokens to change are at the error, or in the definition of a macro that was expanded there.
+      if (const auto at = locate(error)) fix_at(*at, error);
       for (const Remark& note : error.notes) {
-        if (const auto at = locate(note); at && note.message.starts_with("expanded from ")) fix_at(*at, message);
+        if (const auto at = locate(note); at && !note.id) fix_at(*at, error);
       }
     }
   }
 
-  void fix_at(std::size_t at, std::string_view message) {
-    if (message == "initialization is not supported for __shared__ variables") {
-      leave_unconstructed(at);
-    } else if (message.starts_with("__shared__ variable ") && message.ends_with(" cannot be 'extern'")) {
-      code_.replace(find_in_statement(at, "extern"), "      ");
-    } else if (message.ends_with(" are not allowed on non-static local variables")) {
-      if (is_in_parentheses(at) || (code_[at] == "__device__" && find_in_statement(at, "__shared__") < code_.size()))
-        code_.replace(at, std::string(code_[at].size(), ' '));
-    } else if (starts_with_any(message, {"missing 'template' keyword ", "use 'template' keyword ",
-                                         "reference to overloaded function could not be resolved",
-                                         "reference to non-static member function must be called"})) {
-      name_as_template(at);
-    } else if (starts_with_any(message, {"ordered comparison between pointer and zero",
-                                         "comparison between pointer and integer"})) {
-      compare_with_null(at);
-    } else if (code_[at] == "alignas") {
-      if (contains(message, "attribute"))
-        code_.replace(at, "_Alignas");  // C's form may stand anywhere among specifiers
-    } else if (message.starts_with("cast from pointer to smaller type ")) {
-      widen_cast(at);
-    } else if (message == "variable-sized object may not be initialized") {
-      initialise_by_call(at);
-    } else if (message == "arithmetic on a pointer to void") {
-      count_bytes(at);
-    } else if (message.starts_with("a type specifier is required") && code_[at] == "main") {
-      code_.insert_before(at, "int ");
-    } else if (contains(message, "'#pragma unroll")) {
-      for (std::size_t i = 0; i < code_.size(); ++i) {
-        if (code_[i] == "#" && code_[i + 1] == "pragma" && code_[i + 2] == "unroll") code_.replace(i, "//");
-      }
+  void fix_at(std::size_t at, const Remark& error) {
+    switch (error.id.value_or(0)) {
+      case diag::err_shared_var_init: leave_unconstructed(at); break;
+      case diag::err_cuda_extern_shared: blank_out(find_in_statement(at, "extern")); break;
+      case diag::err_cuda_nonstatic_constdev: drop_memory_space(at); break;
+      case diag::err_template_kw_missing:
+      case diag::err_missing_dependent_template_keyword:
+      case diag::err_ovl_unresolvable:
+      case diag::err_bound_member_function: name_as_template(at); break;
+      case diag::err_typecheck_ordered_comparison_of_pointer_and_zero:
+      case diag::err_typecheck_comparison_of_pointer_integer: compare_with_null(at); break;
+      case diag::err_attributes_not_allowed:
+      case diag::err_attributes_misplaced:
+      case diag::err_attribute_not_type_attr:
+        if (code_[at] == "alignas") code_.replace(at, "_Alignas");  // C's form may stand anywhere among specifiers
+        break;
+      case diag::err_bad_reinterpret_cast_small_int: widen_cast(at); break;
+      case diag::err_variable_object_no_init: initialise_by_call(at); break;
+      case diag::err_typecheck_pointer_arith_void_type: count_bytes(at); break;
+      case diag::err_missing_type_specifier:
+        if (code_[at] == "main") code_.insert_before(at, "int ");
+        break;
+      case diag::err_pragma_loop_precedes_nonloop:
+      case diag::err_pragma_loop_compatibility:
+        if (contains(error.message, "#pragma unroll")) comment_out_unroll_pragmas();
+        break;
+      default: break;
+    }
+  }
+
+  // Spaces take the token's place, so that no column changes.
+  void blank_out(std::size_t at) { code_.replace(at, std::string(code_[at].size(), ' ')); }
+
+  // nvcc ignores a memory space on a parameter, and __device__ beside __shared__.
+  void drop_memory_space(std::size_t at) {
+    const bool is_redundant = code_[at] == "__device__" && find_in_statement(at, "__shared__") < code_.size();
+    if (is_redundant || is_in_parentheses(at)) blank_out(at);
+  }
+
+  // All of the file's go at once. They are only hints, and have no effect on what a program does.
+  void comment_out_unroll_pragmas() {
+    for (std::size_t i = 0; i < code_.size(); ++i) {
+      if (code_[i] == "#" && code_[i + 1] == "pragma" && code_[i + 2] == "unroll") code_.replace(i, "//");
     }
   }
 
@@ -168,7 +188,8 @@ class Fixer {
     return start;
   }
 
-  // The declaration becomes a struct's, which gives each name its type; see warpsan/fix_its.h.
+  // Turns `__shared__ T a, b[4];` into `struct Holder { T a, b[4]; };`, which works out each name's type, followed by a
+  // WARPSAN_UNCONSTRUCTED for each name, which declares storage of that type. See warpsan/fix_its.h.
   void leave_unconstructed(std::size_t name) {
     const std::size_t start = start_of_statement(name);
     const std::size_t keyword = find_in_statement(name, "__shared__");
@@ -190,22 +211,23 @@ class Fixer {
     code_.insert_after(end, " };" + variables);
   }
 
-  // nvcc joins what a function's declarations say, where clang sees a different function in each.
-  void merge_execution_spaces(const CompileError& error) {
+  // nvcc gives a function every execution space that any of its declarations has. Clang takes declarations that differ
+  // in them for overloads, so they are made to agree.
+  void merge_execution_spaces(const Diagnostic& error) {
     for (const Remark& note : error.notes) {
-      if (note.message == "previous declaration is here" && !contains(error.message, "__global__")) {
+      if (note.is({diag::note_previous_declaration}) && !contains(error.message, "__global__")) {
         add_execution_spaces(error, {"__host__", "__device__"});
         add_execution_spaces(note, {"__host__", "__device__"});
-      } else if (note.message == "member declaration nearly matches") {
+      } else if (note.is({diag::note_member_def_close_match})) {
         add_execution_spaces(error, {"__device__"});
         add_execution_spaces(note, {"__device__"});
-      } else if (note.message.ends_with("target attributes do not match")) {
+      } else if (note.is({diag::note_cuda_ovl_candidate_target_mismatch})) {
         if (!add_execution_spaces(error, {"__device__"})) add_execution_spaces(error, {"__host__"});
       }
     }
   }
 
-  // Puts those that the declaration lacks before the function's qualified name. Returns whether it lacked any.
+  // Inserts each of `spaces` that the declaration lacks, before the function's qualified name. Returns whether it did.
   bool add_execution_spaces(const Remark& declaration, std::initializer_list<std::string_view> spaces) {
     const std::optional<std::size_t> name = locate(declaration);
     if (!name) return false;
@@ -222,7 +244,8 @@ class Fixer {
     return true;
   }
 
-  // Clang compiles an inline function for the device only if a kernel calls it.
+  // Makes the function around `inside` inline, because clang compiles such a function for the device only if a kernel
+  // calls it.
   void compile_only_if_called(std::size_t inside) {
     std::size_t start = start_of_outermost(inside);
     if (code_[start] == "template" && code_[start + 1] == "<") start = code_.partner(start + 1) + 1;
@@ -233,7 +256,8 @@ class Fixer {
     if (!cannot_help) code_.insert_before(start, "inline ");
   }
 
-  // The initialiser moves to a second, unused declarator. Clang points at the array's name or at its length.
+  // Turns `int a[n] = {1};` into `int a[n], *unused = initialise(&a[0], sizeof a, {1});`. Clang points at the array's
+  // name or at its length.
   void initialise_by_call(std::size_t at) {
     std::size_t name = at;
     if (code_[at + 1] != "[") {
@@ -250,6 +274,7 @@ class Fixer {
     code_.insert_after(code_.partner(open), ")");
   }
 
+  // Turns `p + n` into `p + Bytes() + n`, and `p += n` into `p += Bytes() = n`.
   void count_bytes(std::size_t sign) {
     if (!is_one_of(code_[sign], {"+", "-"}) || code_[sign + 1] == code_[sign]) return;
     if (code_[sign + 1] == "=") {
@@ -285,6 +310,7 @@ class Fixer {
     }
   }
 
+  // Turns `(int)p` into `(int)(unsigned long)p`.
   void widen_cast(std::size_t cast) {
     if (code_[cast] == "(") code_.insert_after(code_.partner(cast), "(unsigned long)");
     if (code_[cast] == "reinterpret_cast" && code_[cast + 1] == "<") {
@@ -300,15 +326,13 @@ class Fixer {
 
 }  // namespace
 
-std::string apply_fix_its(std::string_view source, const std::string& file, std::string_view diagnostics) {
+std::string apply_fix_its(std::string_view source, const std::string& file, const std::vector<Diagnostic>& errors) {
   // Plain C++ has no prelude to bring the helpers.
   constexpr std::string_view kPreamble = "#include <warpsan/fix_its.h>\n#line 1\n";
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (source.starts_with(kPreamble)) source.remove_prefix(kPreamble.size());
-  std::string fixed = Fixer(source, file).run(compile_errors(diagnostics));
+  std::string fixed = Fixer(source, file).run(errors);
   if (!contains(fixed, kHelpers)) return fixed;
-  if (fixed.starts_with(kByteOrderMark)) fixed.erase(0, kByteOrderMark.size());
-  return std::string(kPreamble) + fixed;
+  return std::string(kPreamble).append(without_byte_order_mark(fixed));
 }
 
 }  // namespace warpsan::nvcc

@@ -1,5 +1,6 @@
-// Code that nvcc accepts, and that clang refuses before any flag or header could help. A file that fails to compile is
-// tried again as a copy with these fixed, for as long as that changes something. Lines stay where they were.
+// Fix-its for code that nvcc accepts, and that clang refuses whatever its flags and headers. When a file fails to
+// compile, the driver applies these to a copy and compiles that, and repeats until it compiles or no fix-it applies. No
+// fix-it adds or removes a line, so reports keep the user's line numbers.
 //
 //   kernel << <grid, block >> > (...)           a launch's brackets with spaces in them, as some formatters leave them
 //   kernel<<<{x, y}, {32, 8}>>>(...)            its dimensions in braces
@@ -14,7 +15,7 @@
 //   virtual ~Shape() {}                         an unmarked destructor in a class that device code constructs
 //   (unsigned)pointer % 16                      a cast of a pointer to a narrower integer
 //   int counts[n] = {0};                        an initialiser for an array whose length is not a constant
-//   untyped + 4                                 arithmetic on void*
+//   untyped + 4, end - untyped                  arithmetic on void*
 //   pointer > 0, pointer == '\0'                a pointer compared with a zero that is no pointer
 //   Cast<T>::apply<4>(to, from)                 a member template of a dependent type, without the word `template`
 //   main() { ... }                              no return type
@@ -23,11 +24,15 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "tools/nvcc/diagnostics.h"
 
 namespace warpsan::nvcc {
 
-// `source` is the text that clang last read as `file`, and `diagnostics` is what it then printed. Only the first three
-// kinds are found without them.
-std::string apply_fix_its(std::string_view source, const std::string& file = {}, std::string_view diagnostics = {});
+// `source` is the text that clang last read as `file`, and `errors` are those that it then reported. The first three
+// fix-its above need no error: they are found from the tokens alone.
+std::string apply_fix_its(std::string_view source, const std::string& file = {},
+                          const std::vector<Diagnostic>& errors = {});
 
 }  // namespace warpsan::nvcc

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "emu/support/files.h"
+#include "emu/support/strings.h"
 #include "tools/nvcc/flag_parser.h"
 #include "tools/nvcc/inputs.h"
 #include "tools/nvcc/toolkit.h"
@@ -107,10 +109,14 @@ void read_option_files(Parser& parser, Value list) {
   add_paths(files, list);
   Words words;
   for (const std::string& file : files) {
-    const auto text = try_read(file);
+    const auto text = try_read_file(file);
     if (!text) refuse(fmt::format("cannot read the options file '{}': {}", file, std::strerror(errno)));
     if (++parser.option_files > kMostOptionFiles) refuse(fmt::format("the options file '{}' includes itself", file));
-    append(words, split_like_shell(text->starts_with("\xEF\xBB\xBF") ? text->substr(3) : *text));
+    try {
+      append(words, split_words(without_byte_order_mark(*text), WordSyntax::shell));
+    } catch (const UsageError& error) {
+      refuse(fmt::format("the options file '{}': {}", file, error.what()));
+    }
   }
   parser.pending.insert(parser.pending.begin(), words.begin(), words.end());
 }
@@ -140,7 +146,7 @@ void add_host_flag(Parser& parser, Value flag) {
 
 void add_host_flags(Parser& parser, Value list) {
   std::deque<std::string> words;
-  for (const std::string& word : split_like_shell(list)) {
+  for (const std::string& word : split_words(list, WordSyntax::shell)) {
     for (const std::string& item : word.starts_with("-Wl,") ? Words{word} : split_list(word)) words.push_back(item);
   }
   while (!words.empty()) {

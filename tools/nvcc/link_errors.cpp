@@ -7,7 +7,7 @@
 
 #include "tools/common/failure.h"
 #include "tools/common/terminal.h"
-#include "tools/nvcc/diagnostics.h"
+#include "tools/nvcc/explanation.h"
 #include "tools/nvcc/toolkit.h"
 
 namespace warpsan::nvcc {

@@ -2,14 +2,14 @@
 // and both branches of an #if are there.
 #pragma once
 
-#include <cctype>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tools/common/words.h"
+#include "emu/support/lexer.h"
+#include "emu/support/strings.h"
 
 namespace warpsan::nvcc {
 
@@ -17,24 +17,24 @@ class SourceEditor {
  public:
   explicit SourceEditor(std::string_view source) : source_(source) {
     bool in_directive = false;
-    for (std::string_view rest = source; !rest.empty();) {
-      const std::string_view text = rest.substr(0, token_length(rest));
-      in_directive = text == "#" || (in_directive && text != "\n");
-      if (!starts_with_any(text, {"//", "/*", " ", "\t", "\r", "\n", "\\"})) tokens_.push_back({text, in_directive});
-      rest.remove_prefix(text.size());
+    for (const SourceToken& token : lex_cxx(source)) {
+      if (token.starts_line) in_directive = token.text == "#";
+      tokens_.push_back({token.text, token.is_word, in_directive});
     }
   }
 
   [[nodiscard]] std::size_t size() const { return tokens_.size(); }
   // A word, a literal or one other character. Empty beyond either end.
   [[nodiscard]] std::string_view operator[](std::size_t i) const { return i < size() ? tokens_[i].text : ""; }
-  [[nodiscard]] bool is_word(std::size_t i) const { return i < size() && is_word_character(tokens_[i].text.front()); }
+  [[nodiscard]] bool is_word(std::size_t i) const { return i < size() && tokens_[i].is_word; }
   [[nodiscard]] bool is_in_directive(std::size_t i) const { return i < size() && tokens_[i].in_directive; }
 
   // The token that starts where a compiler's line and column say.
   [[nodiscard]] std::optional<std::size_t> find(unsigned line, unsigned column) const {
-    std::size_t start = 0;
-    for (; line > 1; --line) start = std::min(source_.find('\n', start), source_.size()) + 1;
+    const std::vector<std::string_view> lines = split_lines(source_);
+    if (line == 0 || line > lines.size()) return std::nullopt;
+    // The first line's columns count a byte-order mark.
+    const std::size_t start = line == 1 ? 0 : lines[line - 1].data() - source_.data();
     for (std::size_t i = 0; i < size(); ++i) {
       if (offset(i) == start + column - 1) return i;
     }
@@ -74,35 +74,9 @@ class SourceEditor {
  private:
   struct Token {
     std::string_view text;
+    bool is_word;
     bool in_directive;
   };
-
-  static bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-  // The length of the word, literal, comment, line splice or single other character that `text` starts with.
-  static std::size_t token_length(std::string_view text) {
-    const auto through = [text](std::string_view end) {
-      const std::size_t at = text.find(end, 2);
-      return at == std::string_view::npos ? text.size() : at + end.size();
-    };
-    if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
-    if (starts_with_any(text, {"\\\n", "\\\r\n"})) return text.find('\n') + 1;
-    if (text.starts_with("/*")) return through("*/");
-    if (text.starts_with("R\"")) return through(")" + std::string(between(text, "\"", "(")) + "\"");
-    std::size_t length = 1;
-    if (text.front() == '"' || text.front() == '\'') {
-      for (; length < text.size() && text[length] != '\n'; length += text[length] == '\\' ? 2 : 1) {
-        if (text[length] == text.front()) return length + 1;
-      }
-      return std::min(length, text.size());
-    }
-    const bool is_number = std::isdigit(static_cast<unsigned char>(text.front())) != 0;
-    while (is_word_character(text.front()) && length < text.size() &&
-           (is_word_character(text[length]) || (is_number && text[length] == '\''))) {
-      ++length;
-    }
-    return length;
-  }
 
   [[nodiscard]] std::size_t offset(std::size_t i) const { return tokens_[i].text.data() - source_.data(); }
 

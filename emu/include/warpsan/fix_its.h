@@ -37,6 +37,10 @@ struct ByteAddress {
   Void* address;
   WARPSAN_HOST_DEVICE Void* operator+(ptrdiff_t bytes) const { return (char*)address + bytes; }
   WARPSAN_HOST_DEVICE Void* operator-(ptrdiff_t bytes) const { return (char*)address - bytes; }
+  template <class Other>
+  WARPSAN_HOST_DEVICE ptrdiff_t operator-(Other* other) const {
+    return (char*)address - (char*)other;
+  }
 };
 
 template <class Void>
