@@ -28,6 +28,8 @@ TEST(PtxParser, SplitsScopesLabelsAndInstructions) {
   EXPECT_EQ(statements[4].kind, Kind::close_scope);
 }
 
+TEST(PtxParser, ACommentsOpeningDoesNotCloseIt) { EXPECT_EQ(only_operand("/*/ 1, */ 2").value, 2U); }
+
 TEST(PtxParser, ReadsEveryFormOfLiteral) {
   EXPECT_EQ(only_operand("0x1fU").value, 31U);
   EXPECT_EQ(only_operand("017").value, 15U);
@@ -44,10 +46,16 @@ TEST(PtxParser, PastesConstantsIntoModifiersAndOffsets) {
   EXPECT_EQ(load.operands.at(1).value, 128U);
 }
 
+TEST(PtxParser, ANegatedNegativeConstantIsAnInteger) {
+  const Operand operand = parse("op -$0;", {-5}).at(0).operands.at(0);
+  EXPECT_EQ(operand.kind, Operand::Kind::integer);
+  EXPECT_EQ(operand.value, 5U);
+}
+
 TEST(PtxParser, KeepsGoingAfterAMalformedStatement) {
-  for (const std::string& bad :
-       std::vector<std::string>{"add [a", "add {a,", "add 1/0", "@", ".shared .b8 x[4]", ".reg .b32 r<99999999>",
-                                "add a b", "add 99999999999999999999", "add " + std::string(100000, '(')}) {
+  for (const std::string& bad : std::vector<std::string>{
+           "add [a", "add {a,", "add 1/0", "@", ": add", ".shared .b8 x[4]", ".reg .b32 r<99999999>", "add a b",
+           "add 99999999999999999999", "add " + std::string(100000, '(')}) {
     const auto statements = parse(bad + "; exit;");
     ASSERT_EQ(statements.size(), 2U) << bad;
     EXPECT_EQ(statements[0].kind, Kind::malformed) << bad;

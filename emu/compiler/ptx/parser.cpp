@@ -25,7 +25,9 @@ std::string expand(std::string_view text, const std::vector<std::optional<std::i
   };
   while (!text.empty()) {
     if (text.starts_with("//") || text.starts_with("/*")) {
-      skip_past(text[1] == '/' ? "\n" : "*/");
+      const std::string_view end = text[1] == '/' ? "\n" : "*/";
+      text.remove_prefix(2);
+      skip_past(end);
       result += ' ';
     } else if (text.starts_with("$$")) {
       skip_past("$$");
@@ -161,7 +163,7 @@ class StatementParser {
     if (single || accept("0d") || accept("0D")) {
       result.kind = single ? Operand::Kind::float32 : Operand::Kind::float64;
       result.value = digits(16);
-    } else if (!std::all_of(rest_.begin(), decimal_end, is_digit)) {
+    } else if (!rest_.starts_with('-') && !std::all_of(rest_.begin(), decimal_end, is_digit)) {
       result.kind = Operand::Kind::float64;
       result.value = std::bit_cast<std::uint64_t>(decimal);
       rest_.remove_prefix(decimal_end - rest_.begin());
@@ -252,7 +254,8 @@ Statement next_statement(std::string_view& text) {
     return statement;
   }
   const auto* word_end = std::ranges::find_if_not(text, is_word);
-  if (const auto* colon = std::find_if_not(word_end, text.end(), is_space); colon != text.end() && *colon == ':') {
+  const auto* colon = std::find_if_not(word_end, text.end(), is_space);
+  if (word_end != text.begin() && colon != text.end() && *colon == ':') {
     statement.kind = Statement::Kind::label;
     statement.name.assign(text.begin(), word_end);
     text.remove_prefix(colon + 1 - text.begin());
