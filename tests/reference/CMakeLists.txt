@@ -1,22 +1,39 @@
-add_library(reference_detector STATIC generator.cpp reference_detector.cpp)
-target_compile_options(reference_detector PRIVATE -O1)
+add_library(reference_detector STATIC common_choices.cpp coverage.cpp interpreted_programs.cpp kernel_arguments.cpp
+            kernel_generator.cpp kernel_source.cpp kernel_trace.cpp program.cpp reference_detector.cpp)
+add_executable(print_kernels print_kernels.cpp)
+target_link_libraries(print_kernels PRIVATE reference_detector)
 
-set(compare ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare_with_reference)
-add_test(NAME reference.build
-         COMMAND warpsan cc -std=c++20 -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/compare.cu
-                 $<TARGET_FILE:reference_detector> -o ${compare})
-set_tests_properties(reference.build PROPERTIES FIXTURES_SETUP reference)
-
-function(add_comparison name options)
-  add_test(NAME reference.${name} COMMAND ${compare} ${ARGN})
-  # The programs race on purpose, so only the comparison decides the status.
-  set_tests_properties(reference.${name} PROPERTIES FIXTURES_REQUIRED reference
-                       ENVIRONMENT "WARPSAN_OPTIONS=--checks=deadlock ${options}")
+# The programs race on purpose, so races do not decide the status. Only the comparison and these other faults do.
+function(add_comparison name fixture options)
+  add_test(NAME ${name} COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${fixture} ${ARGN})
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED ${fixture} ENVIRONMENT
+                       "WARPSAN_OPTIONS=--checks=deadlock,out-of-bounds,misaligned,barrier-divergence ${options}")
 endfunction()
 
-add_comparison(in_order "--jobs=1" 0 1500)
-add_comparison(shuffled "--jobs=1 --seed=5" 1500 1500)
-add_comparison(three_workers "--jobs=3" 3000 3000 any-order)
+add_test(NAME reference.build
+         COMMAND warpsan cc -std=c++20 -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/compare.cu
+                 ${CMAKE_CURRENT_SOURCE_DIR}/interpreter.cu $<TARGET_FILE:reference_detector>
+                 -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare_interpreted)
+set_tests_properties(reference.build PROPERTIES FIXTURES_SETUP compare_interpreted)
+add_comparison(reference.in_order compare_interpreted "--jobs=1" 0 3000)
+add_comparison(reference.shuffled compare_interpreted "--jobs=1 --seed=5" 3000 3000)
+add_comparison(reference.three_workers compare_interpreted "--jobs=3" 6000 3000 any-order)
+
+function(add_kernels name first count)
+  add_test(NAME compiled_kernels.build_${name}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_compiled ${PROJECT_BINARY_DIR} ${first} ${count}
+                   ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare_${name} ${ARGN})
+  set_tests_properties(compiled_kernels.build_${name} PROPERTIES FIXTURES_SETUP compare_${name})
+endfunction()
+
+add_kernels(optimised 0 70)
+add_comparison(compiled_kernels.in_order compare_optimised "--jobs=1" 0 6000)
+add_comparison(compiled_kernels.shuffled compare_optimised "--jobs=1 --seed=5" 6000 2000)
+add_comparison(compiled_kernels.three_workers compare_optimised "--jobs=3" 8000 2000)
+
+# With -G each thread has a fiber, and no work-item loop runs them.
+add_kernels(debug 70 28 -G)
+add_comparison(compiled_kernels.on_fibers compare_debug "--jobs=1" 10000 2000)
 
 add_executable(clock_test clock_test.cpp ${PROJECT_SOURCE_DIR}/detectors/happens_before/vector_clock.cpp)
 target_compile_options(clock_test PRIVATE -O0)

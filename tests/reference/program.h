@@ -1,29 +1,26 @@
-// A random CUDA program as data. compare.cu runs it under warpsan, and the reference detector judges the same run.
+// A random CUDA program as data: what the host does, and for each launch a trace of what its threads did.
+// compare.cu runs the program under warpsan, and the reference detector judges the traces.
 #pragma once
 
+#include <warpsan/contract.h>
 #include <warpsan/operations.h>
 
+#include <array>
 #include <cstdint>
-#include <set>
+#include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace reference {
 
 using warpsan::Order;
+using warpsan::Overlap;
 using warpsan::Scope;
-
-// Global and shared memory each hold data, then words that only atomics touch, then counters that give tickets.
-constexpr unsigned kDataBytes = 512;
-constexpr unsigned kFlags = 2;
-constexpr unsigned kFirstFlag = kDataBytes;
-constexpr unsigned kCounter = kFirstFlag + 4 * kFlags;
-constexpr unsigned kMemoryBytes = kCounter + 8;
 
 // The default stream, a blocking one, and two that are not.
 constexpr unsigned kStreams = 4;
 constexpr unsigned kEvents = 2;
+constexpr unsigned kWarpSize = 32;
 constexpr unsigned kEveryone = ~0U;
 
 enum class Op : std::uint8_t {
@@ -34,14 +31,24 @@ enum class Op : std::uint8_t {
   atomic_load,
   atomic_store,
   atomic_add,
-  ticket,  // an atomic addition whose result is used
+  ticket,      // an atomic addition whose result is used
+  async_copy,  // from global to shared memory
+  async_commit,
+  async_wait,
   fence,
   sync_block,
   sync_warp,
   sync_grid,
+  sync_counted,
+  arrive_counted,
+  tag,       // names the role and the position of the thread's next accesses in a Thrust call
   converge,  // changes the schedule, and orders nothing
   exit,
 };
+
+constexpr bool is_access(Op op) { return op <= Op::async_copy; }
+constexpr bool is_volatile(Op op) { return op == Op::volatile_read || op == Op::volatile_write; }
+constexpr bool waits_at_barrier(Op op) { return op >= Op::sync_block && op <= Op::sync_counted; }
 
 struct Instruction {
   Op op = Op::read;
@@ -51,24 +58,54 @@ struct Instruction {
   unsigned mask = 0;
 
   bool shared = false;
-  unsigned offset = 0, stride = 0, size = 4;
+  unsigned size = 4;
   Scope scope = Scope::device;
   Order order = Order::relaxed;
+
+  unsigned barrier = 0, barrier_threads = 0;  // a counted barrier's number, and how many threads arrive at it
+  unsigned pending_groups = 0;                // that an async_wait leaves in flight
+  unsigned role = 0;                          // of a tag
+
+  // From these, the interpreter works out each thread's Event.
+  unsigned offset = 0, source = 0, stride = 0;
+  // How often the innermost loop around it runs in a compiled kernel. Only coverage looks at this.
+  unsigned trip_count = 0;
 
   [[nodiscard]] constexpr bool is_run_by(unsigned in_block, unsigned thread) const {
     if (block != kEveryone && block != in_block) return false;
     if (op != Op::sync_warp) return first_thread <= thread && thread <= last_thread;
-    return first_thread / 32 <= thread / 32 && thread / 32 <= last_thread / 32 && (mask >> thread % 32 & 1) != 0;
-  }
-  [[nodiscard]] constexpr unsigned offset_for(unsigned thread) const {
-    return stride == 0 ? offset : (offset + stride * thread) % kDataBytes;
+    const unsigned warp = thread / kWarpSize;
+    return first_thread / kWarpSize <= warp && warp <= last_thread / kWarpSize && (mask >> thread % kWarpSize & 1) != 0;
   }
 };
 
-// A thread has just finished an instruction.
+// One thread's execution of one instruction.
 struct Event {
   unsigned block, thread, instruction;
+  unsigned offset;  // of an access, in bytes; for a tag, the position
+  unsigned source;  // the offset that an asynchronous copy reads
 };
+
+// The contract of one Thrust call. See <warpsan/contract.h>.
+struct Call {
+  static constexpr unsigned kRoles = 4;
+  using Overlaps = std::array<std::array<Overlap, kRoles>, kRoles>;
+
+  Overlaps overlaps{};
+  unsigned positions = 0;
+
+  // A comparator is such a role. Each of its tags conflicts with every other.
+  [[nodiscard]] bool has_no_positions(unsigned role) const { return overlaps[role][role] == Overlap::never; }
+};
+
+// The threads of a block, or the blocks of a grid.
+struct Shape {
+  unsigned columns = 1, rows = 1;
+
+  [[nodiscard]] constexpr unsigned count() const { return columns * rows; }
+};
+
+struct Kernel;
 
 struct Step {
   enum class Kind : std::uint8_t { launch, fill, copy, record, wait, synchronize, host_read, host_write };
@@ -76,21 +113,24 @@ struct Step {
   Kind kind = Kind::launch;
   unsigned stream = 0, event = 0;
   unsigned offset = 0, source = 0, size = 0;
-  unsigned blocks = 0, threads = 0;
+
+  // The rest is for launches.
+  Shape grid, block;
+  bool cooperative = false;
+  std::shared_ptr<const Call> call;  // consecutive launches with the same pointer are one call
+  // A compiled kernel and its arguments. Without one, the interpreter runs `code`.
+  const Kernel* kernel = nullptr;
+  std::vector<int> arguments;
+  bool fills_shared = false;  // the interpreter first writes all shared memory, since unwritten bytes take slow paths
+
+  // The trace. The interpreter logs its events as they happen. Those of a compiled kernel are worked out beforehand,
+  // in an order that is possible but need not be the run's, with an instruction for each execution of a statement.
   std::vector<Instruction> code;
-  std::vector<Event> events;  // filled in by the run, in the order that they happened
+  std::vector<Event> events;
 };
 
 using Program = std::vector<Step>;
 
-// With `order_matters`, the verdict may depend on which atomic ran first, and only one worker can log that truly.
-Program generate(std::uint64_t seed, bool order_matters);
 std::string describe(const Program& program);
-
-// Bytes, as (kGlobal, offset) or (the step of the launch whose shared memory it is, offset).
-constexpr unsigned kGlobal = ~0U;
-using Locations = std::set<std::pair<unsigned, unsigned>>;
-
-Locations racing_locations(const Program& program);
 
 }  // namespace reference

@@ -1,0 +1,150 @@
+// A kernel that runs a list of instructions and logs each, so that one compiled file can run any number of programs.
+// The log gives the reference detector the order of the run's atomics, on which release and acquire depend.
+#include <warpsan/builtins.h>
+
+#include <algorithm>
+
+#include "tests/reference/family.h"
+#include "tests/reference/interpreted_programs.h"
+
+using namespace reference;
+using interpreted::kMemoryBytes;
+using interpreted::offset_for;
+using warpsan::AtomicOp;
+using warpsan::BarrierOp;
+
+namespace {
+
+struct Run {
+  const Instruction* code;
+  unsigned length;
+  Event* events;
+  unsigned event_count;
+};
+
+template <class T>
+__device__ T* unchecked(T* pointer) {
+  return static_cast<T*>(__warpsan_unchecked(pointer));
+}
+
+template <class T>
+__device__ void plain(char* address, bool writes) {
+  if (writes) {
+    *reinterpret_cast<T*>(address) = 1;
+  } else {
+    [[maybe_unused]] const T value = *reinterpret_cast<T*>(address);
+  }
+}
+
+// What a kernel may do is worked out at compile time, so one that never releases must not seem able to.
+template <bool kReleases, Scope kScope>
+__device__ void scoped(const Instruction& instruction, char* address, unsigned long long* sink) {
+  const Order order = kReleases ? instruction.order : Order::relaxed;
+  switch (instruction.op) {
+    case Op::atomic_load: *sink = __warpsan_atomic(address, 0, 0, AtomicOp::load, 4, order, kScope); break;
+    case Op::atomic_store: __warpsan_atomic(address, 1, 0, AtomicOp::store, 4, order, kScope); break;
+    case Op::atomic_add: __warpsan_atomic(address, 1, 0, AtomicOp::add, 4, order, kScope); break;
+    case Op::ticket: *sink = __warpsan_atomic(address, 1, 0, AtomicOp::add, 4, order, kScope); break;
+    default:
+      if constexpr (kReleases) __warpsan_fence(order, kScope);
+  }
+}
+
+template <bool kReleases>
+__device__ void access(const Instruction& instruction, char* address, unsigned long long* sink) {
+  if (instruction.op == Op::read || instruction.op == Op::write) {
+    const bool writes = instruction.op == Op::write;
+    if (instruction.size == 1) plain<char>(address, writes);
+    if (instruction.size == 2) plain<short>(address, writes);
+    if (instruction.size == 4) plain<int>(address, writes);
+    if (instruction.size == 8) plain<long>(address, writes);
+  } else if (is_volatile(instruction.op)) {
+    plain<volatile int>(address, instruction.op == Op::volatile_write);
+  } else {
+    if (instruction.scope == Scope::block) scoped<kReleases, Scope::block>(instruction, address, sink);
+    if (instruction.scope == Scope::device) scoped<kReleases, Scope::device>(instruction, address, sink);
+    if (instruction.scope == Scope::system) scoped<kReleases, Scope::system>(instruction, address, sink);
+  }
+}
+
+__device__ void log_event(Run* run, const Event& event) {
+  const auto slot = __warpsan_atomic(&run->event_count, 1, 0, AtomicOp::add, 4, Order::relaxed, Scope::system);
+  unchecked(run->events)[slot] = event;
+}
+
+template <bool kReleases, bool kWarpBarriers>
+__global__ void interpret(Run* host_run, char* global, bool fills_shared) {
+  alignas(16) __shared__ char shared[kMemoryBytes];
+  if (fills_shared) {
+    if (threadIdx.x == 0) memset(shared, 0, kMemoryBytes);
+    __syncthreads();
+  }
+  Run* run = unchecked(host_run);
+  unsigned long long values[2];
+  for (unsigned at = 0; at < run->length; ++at) {
+    const Instruction instruction = unchecked(run->code)[at];
+    if (!instruction.is_run_by(blockIdx.x, threadIdx.x)) continue;
+    const Event event{blockIdx.x, threadIdx.x, at, offset_for(instruction.offset, instruction.stride, threadIdx.x),
+                      instruction.source};
+    // An arrival must be in the log before the threads that it lets go.
+    if (instruction.op == Op::arrive_counted) log_event(run, event);
+    switch (instruction.op) {
+      case Op::sync_block: __syncthreads(); break;
+      case Op::sync_grid: __warpsan_grid_sync(); break;
+      case Op::sync_warp:
+        if constexpr (kWarpBarriers) __syncwarp(instruction.mask);
+        break;
+      case Op::sync_counted:
+        if constexpr (kReleases) __warpsan_barrier(BarrierOp::sync, 0, instruction.barrier, instruction.barrier_threads);
+        break;
+      case Op::arrive_counted:
+        if constexpr (kReleases)
+          __warpsan_barrier(BarrierOp::arrive, 0, instruction.barrier, instruction.barrier_threads);
+        break;
+      case Op::async_copy: __warpsan_async_copy(shared + event.offset, global + event.source, instruction.size); break;
+      case Op::async_commit: __warpsan_async_commit(); break;
+      case Op::async_wait: __warpsan_async_wait(instruction.pending_groups); break;
+      case Op::tag: __warpsan_tag(instruction.role, event.offset); break;
+      case Op::converge: __activemask(); break;
+      case Op::exit: break;
+      default:
+        if (instruction.shared) {
+          access<kReleases>(instruction, shared + event.offset, values + at % 2);
+        } else {
+          access<kReleases>(instruction, global + event.offset, values + at % 2);
+        }
+    }
+    if (instruction.op != Op::arrive_counted) log_event(run, event);
+    if (instruction.op == Op::exit) return;
+  }
+}
+
+void launch(Step& step, char* global, cudaStream_t stream) {
+  const auto has = [&](auto test) { return std::any_of(step.code.begin(), step.code.end(), test); };
+  const bool releases = has([](const Instruction& each) {
+    return each.op == Op::fence || each.op == Op::sync_counted || each.order != Order::relaxed;
+  });
+  const bool warps = has([](const Instruction& each) { return each.op == Op::sync_warp; });
+  const auto kernel = releases ? (warps ? interpret<true, true> : interpret<true, false>)
+                               : (warps ? interpret<false, true> : interpret<false, false>);
+  step.events.resize(step.grid.count() * step.block.count() * step.code.size());
+  Run run{step.code.data(), static_cast<unsigned>(step.code.size()), step.events.data(), 0};
+  Run* pointer = &run;
+  void* arguments[] = {&pointer, &global, &step.fills_shared};
+  launch_kernel(reinterpret_cast<void*>(kernel), step, arguments, 0, stream);
+  step.events.resize(run.event_count);
+}
+
+}  // namespace
+
+const Family& reference::family() {
+  static const Family interpreter{
+      .global_bytes = kMemoryBytes,
+      .features = {"ordinary launch", "cooperative launch", "Thrust call", "block barrier", "warp barrier",
+                   "grid barrier", "counted barrier", "asynchronous copy", "volatile shared memory", "shared atomic",
+                   "global atomic", "part of a word", "several words"},
+      .features_on_one_worker = {"fence", "ticket"},
+      .generate = interpreted::generate,
+      .launch = launch};
+  return interpreter;
+}

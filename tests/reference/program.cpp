@@ -1,0 +1,79 @@
+// Prints a program, for a person who must find out why the two detectors disagree on it.
+#include "tests/reference/program.h"
+
+#include <sstream>
+
+#include "tests/reference/kernel.h"
+
+namespace reference {
+namespace {
+
+template <class Enum, std::size_t kCount>
+const char* name_in(const std::array<const char*, kCount>& names, Enum value) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+void print_instruction(std::ostream& text, const Instruction& each) {
+  constexpr std::array kOps = {"read",         "write",          "volatile_read", "volatile_write", "atomic_load",
+                               "atomic_store", "atomic_add",     "ticket",        "async_copy",     "async_commit",
+                               "async_wait",   "fence",          "sync_block",    "sync_warp",      "sync_grid",
+                               "sync_counted", "arrive_counted", "tag",           "converge",       "exit"};
+  constexpr std::array kScopes = {"thread", "block", "device", "system"};
+  constexpr std::array kOrders = {"relaxed", "consume", "acquire", "release", "acq_rel", "seq_cst"};
+  text << "  " << name_in(kOps, each.op) << " block " << static_cast<int>(each.block) << " threads "
+       << each.first_thread << ".." << static_cast<int>(each.last_thread);
+  if (is_access(each.op))
+    text << (each.shared ? " shared " : " global ") << each.offset << '+' << each.stride << "t size " << each.size;
+  if (each.op == Op::async_copy) text << " from " << each.source;
+  if (each.op == Op::async_wait) text << " leaving " << each.pending_groups;
+  if (each.op == Op::sync_warp) text << " mask " << std::hex << each.mask << std::dec;
+  if (each.op == Op::sync_counted || each.op == Op::arrive_counted)
+    text << " barrier " << each.barrier << " of " << each.barrier_threads;
+  if (each.op == Op::tag) text << " role " << each.role << " position " << each.offset << '+' << each.stride << 't';
+  if ((each.op >= Op::atomic_load && each.op <= Op::ticket) || each.op == Op::fence)
+    text << ' ' << name_in(kScopes, each.scope) << ' ' << name_in(kOrders, each.order);
+  text << '\n';
+}
+
+void print_contract(std::ostream& text, const Call& call) {
+  constexpr std::array kOverlaps = {"never", "same_position", "always"};
+  text << "call of " << call.positions << " positions, in which roles may overlap:\n";
+  for (const auto& row : call.overlaps) {
+    for (const Overlap overlap : row) text << "  " << name_in(kOverlaps, overlap);
+    text << '\n';
+  }
+}
+
+void print_launch(std::ostream& text, const Step& step) {
+  text << " <<<(" << step.grid.columns << ", " << step.grid.rows << "), (" << step.block.columns << ", "
+       << step.block.rows << ")>>>" << (step.cooperative ? " cooperative" : "") << (step.call ? " in the call" : "")
+       << (step.fills_shared ? " with shared memory filled" : "") << '\n';
+  if (step.kernel != nullptr) {
+    text << source_with_arguments(*step.kernel, step.arguments);
+  } else {
+    for (const Instruction& instruction : step.code) print_instruction(text, instruction);
+  }
+}
+
+}  // namespace
+
+std::string describe(const Program& program) {
+  constexpr std::array kSteps = {"launch", "fill", "copy", "record", "wait", "synchronize", "host_read", "host_write"};
+  std::ostringstream text;
+  const Call* call = nullptr;
+  for (std::size_t index = 0; index < program.size(); ++index) {
+    const Step& step = program[index];
+    if (step.call != nullptr && step.call.get() != call) print_contract(text, *step.call);
+    call = step.call.get();
+    text << "step " << index << ": " << name_in(kSteps, step.kind) << " stream " << step.stream;
+    if (step.kind == Step::Kind::launch) {
+      print_launch(text, step);
+    } else {
+      text << " event " << step.event << " offset " << step.offset << " source " << step.source << " size " << step.size
+           << '\n';
+    }
+  }
+  return text.str();
+}
+
+}  // namespace reference
