@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "emu/api/capture.h"
+#include "emu/api/contexts.h"
 #include "emu/api/devices.h"
 #include "emu/api/ordering.h"
 
@@ -18,6 +19,7 @@ void allocate_into(void** pointer, std::size_t bytes, Space space, emu::Family f
   if (bytes == 0) return;
   emu::Object& object = allocate(bytes, space, family);
   object.api_flags = flags;
+  assign_to_context(object);
   *pointer = object.data();
 }
 
@@ -42,13 +44,6 @@ void free_after_work(void* pointer, emu::Family family) {
   return_to_pool(object);
   forget_advice(object);
   emu::release(object, host_thread().site);
-}
-
-const emu::Object* live_object_at(const void* pointer, std::size_t bytes = 1) {
-  const emu::Object* object = object_at(pointer);
-  const bool live =
-      object != nullptr && !object->freed && object->contains(reinterpret_cast<std::uintptr_t>(pointer), bytes);
-  return live ? object : nullptr;
 }
 
 cudaPointerAttributes attributes_of(const void* pointer) {
@@ -93,6 +88,13 @@ emu::Object* object_at(const void* pointer) {
   emu::Object* object = emu::find_object(pointer);
   if (object == nullptr || object->family != emu::Family::registered) return object;
   return !object->freed && object->contains(reinterpret_cast<std::uintptr_t>(pointer), 1) ? object : nullptr;
+}
+
+const emu::Object* live_object_at(const void* pointer, std::size_t bytes) {
+  const emu::Object* object = object_at(pointer);
+  const bool live =
+      object != nullptr && !object->freed && object->contains(reinterpret_cast<std::uintptr_t>(pointer), bytes);
+  return live ? object : nullptr;
 }
 
 const emu::Object& require_space(const void* pointer, std::size_t bytes, Space space) {
@@ -170,6 +172,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     require(object != nullptr, "part of the range is already known to CUDA", cudaErrorHostMemoryAlreadyRegistered);
     object->api_flags = flags & kProgramFlags;
     object->device = static_cast<std::int16_t>(host_thread().device);
+    assign_to_context(*object);
   });
 }
 

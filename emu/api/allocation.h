@@ -25,6 +25,9 @@ std::size_t allocation_size(std::size_t row_bytes, std::size_t height, std::size
 // Null for pageable memory, which memory that is no longer registered has become again.
 emu::Object* object_at(const void* pointer);
 
+// Null unless the whole range is memory that exists.
+const emu::Object* live_object_at(const void* pointer, std::size_t bytes = 1);
+
 // Fails unless the range lies in a live object of that space, which is managed or pinned.
 const emu::Object& require_space(const void* pointer, std::size_t bytes, Space space);
 
@@ -32,6 +35,8 @@ const emu::Variable& variable_of(const void* symbol);
 
 // Takes the object out of its pool's statistics, if it came from one.
 void return_to_pool(const emu::Object& object);
+// Null if it came from none.
+cudaMemPool_t pool_of(const emu::Object& object);
 void forget_advice(const emu::Object& object);
 
 }  // namespace warpsan::api

@@ -8,6 +8,7 @@
 #include <new>
 #include <vector>
 
+#include "emu/api/contexts.h"
 #include "emu/api/unread_errors.h"
 #include "emu/core/events/hooks.h"
 
@@ -51,6 +52,12 @@ cudaError_t record(const HostThread& thread, Failure failure) {
 
   auto& errors = global<Errors>();
   const std::scoped_lock lock(errors.mutex);
+  if (thread.driver.api != nullptr) {
+    // The driver API has no last error, so a result that the program drops is lost at once.
+    if (!thread.result_used && !failure.explanation.empty())
+      add_once(errors.overwritten, {thread.api, thread.site, std::move(failure)});
+    return error;
+  }
   if (thread_errors == nullptr) thread_errors = &errors.threads.emplace_back();
   if (thread_errors->last != error) {
     for (DroppedError& lost : std::exchange(thread_errors->readable, {})) add_once(errors.overwritten, std::move(lost));
@@ -105,13 +112,20 @@ void unsupported(std::string_view feature) { emu::hooks::on_unsupported(feature,
 
 cudaError_t run_call(const char* api, AfterDeviceFailure after_failure, void (*invoke)(void*), void* body) {
   HostThread& thread = host_thread();
-  thread.api = api;
+  thread.api = thread.driver.api != nullptr ? thread.driver.api : api;
   thread.site = emu::current_call_site();
   thread.result_used = emu::call_result_is_used();
   try {
     require(!thread.in_callback, "a stream callback may not call the CUDA API", cudaErrorNotPermitted);
     if (device_error != cudaSuccess && after_failure == AfterDeviceFailure::fails) fail_as_reported(device_error);
     const std::scoped_lock lock(global<ApiLock>());
+    if (thread.driver.api != nullptr) {
+      require_driver_state(thread.driver.needs);
+    } else {
+      initialise();
+      // The calls that outlast a failed kernel are also those that need no context.
+      if (after_failure == AfterDeviceFailure::fails) bind_runtime_context();
+    }
     invoke(body);
     return cudaSuccess;
   } catch (Failure& failure) {
@@ -157,6 +171,7 @@ emu::Callback make_callback(std::function<void()> function) {
   return {[function = std::move(function)] {
     const HostThread interrupted = host_thread();
     host_thread().in_callback = true;
+    host_thread().driver = {};
     function();
     host_thread() = interrupted;
   }};

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "emu/core/streams/queue.h"
 
@@ -17,7 +18,16 @@ namespace warpsan::api {
 
 constexpr int kMaxDevices = 16;
 
+struct Context;
 struct Stream;
+
+// What must have happened before a call of the driver API can succeed. The runtime API sees to these itself.
+enum class Needs : std::uint8_t { nothing, initialisation, context };
+
+struct DriverCall {
+  const char* api = nullptr;  // null while the program is calling the runtime API
+  Needs needs = Needs::nothing;
+};
 
 // Has no destructor, because a program's own static destructors still make calls.
 struct HostThread {
@@ -32,7 +42,10 @@ struct HostThread {
   bool result_used = true;
   bool per_thread_default = false;  // the caller was built with per-thread default streams
   bool in_callback = false;
-  int device = 0;
+  DriverCall driver;  // the driver call on whose behalf the runtime's calls are being made
+  Context* context = nullptr;
+  std::vector<Context*>* pushed_contexts = nullptr;  // those under `context` on the thread's stack
+  int device = 0;                                    // that of the last context that was current
   cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
   std::array<PerDevice, kMaxDevices> devices;
 };

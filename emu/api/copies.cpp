@@ -29,9 +29,7 @@ std::size_t span_of(const emu::Region& region, const emu::Extent& extent) {
 
 // False if the observer will reject the access.
 bool is_sound(const emu::Region& region, const emu::Extent& extent) {
-  const emu::Object* object = object_at(region.start);
-  return object == nullptr ||
-         (!object->freed && object->contains(reinterpret_cast<std::uintptr_t>(region.start), span_of(region, extent)));
+  return object_at(region.start) == nullptr || live_object_at(region.start, span_of(region, extent)) != nullptr;
 }
 
 void require_rows(const emu::Region& region, const emu::Extent& extent) {
@@ -61,15 +59,6 @@ void snapshot_source(emu::Copy& copy) {
     }
   }
   copy.source = {copy.staging.get(), width, width * height};
-}
-
-void run_fill(const emu::Fill& fill, Form form, cudaStream_t stream) {
-  Stream& target = stream_of(stream);
-  if (is_empty(fill.extent)) return;
-  const bool sound = is_sound(fill.destination, fill.extent);
-  const emu::OperationRef operation = enqueue(target, fill);
-  if (form == Form::synchronous && !on_device(space_of(fill.destination))) wait_for(operation);
-  if (!sound) fail_as_reported(cudaErrorInvalidValue);
 }
 
 emu::Region pitched_region(const cudaPitchedPtr& pitched, cudaPos position = {}) {
@@ -217,6 +206,15 @@ void run_copy(emu::Copy copy, Form form, cudaStream_t stream) {
   if (!sound && operation != nullptr) fail_as_reported(cudaErrorInvalidValue);
 }
 
+void run_fill(const emu::Fill& fill, Form form, cudaStream_t stream) {
+  Stream& target = stream_of(stream);
+  if (is_empty(fill.extent)) return;
+  const bool sound = is_sound(fill.destination, fill.extent);
+  const emu::OperationRef operation = enqueue(target, fill);
+  if (form == Form::synchronous && !on_device(space_of(fill.destination))) wait_for(operation);
+  if (!sound) fail_as_reported(cudaErrorInvalidValue);
+}
+
 extern "C" {
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
@@ -245,6 +243,30 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
   return call(__func__, [&] { run_copy(make_copy(required(copy)), Form::asynchronous, stream); });
+}
+
+// The copies run one after another, so a conflict between two of them goes unseen.
+cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* bytes, size_t count,
+                                 cudaMemcpyAttributes* attributes, size_t* first_copies, size_t attribute_count,
+                                 cudaStream_t stream) {
+  return call(__func__, [&] {
+    require(!stream_of(stream).is_legacy(), "a batch cannot go to the legacy default stream");
+    require(to != nullptr && from != nullptr && bytes != nullptr && attributes != nullptr,
+            "a pointer argument is null");
+    require(attribute_count != 0 && attribute_count <= count && required(first_copies) == 0,
+            "the attributes do not cover the copies");
+    std::size_t group = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (group + 1 < attribute_count && first_copies[group + 1] == i) ++group;
+      const cudaMemcpySrcAccessOrder order = attributes[group].srcAccessOrder;
+      require(order != cudaMemcpySrcAccessOrderInvalid, "the order of access to a source is not set");
+      run_copy(make_copy(region_of(to[i]), region_of(from[i]), {bytes[i]}, cudaMemcpyDefault), Form::asynchronous,
+               stream);
+      // Pageable memory has been read by now in any case.
+      if (order == cudaMemcpySrcAccessOrderDuringApiCall && object_at(from[i]) != nullptr)
+        synchronize_stream(stream_of(stream));
+    }
+  });
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {

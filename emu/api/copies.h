@@ -24,5 +24,6 @@ emu::Fill make_fill(emu::Region to, emu::Extent extent, std::uint32_t value, std
 cudaMemcpy3DParms parameters_of(const emu::Copy& copy);
 
 void run_copy(emu::Copy copy, Form form, cudaStream_t stream = nullptr);
+void run_fill(const emu::Fill& fill, Form form, cudaStream_t stream = nullptr);
 
 }  // namespace warpsan::api

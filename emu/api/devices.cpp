@@ -7,11 +7,9 @@
 #include <bitset>
 #include <charconv>
 #include <cstdlib>
-#include <vector>
 
-#include "emu/api/allocation.h"
 #include "emu/api/capture.h"
-#include "emu/api/events.h"
+#include "emu/api/contexts.h"
 #include "emu/api/ordering.h"
 
 namespace warpsan::api {
@@ -19,7 +17,6 @@ namespace {
 
 // Apart from the stack and heap limits, which the emulator holds, these change nothing that a program can see.
 struct Settings {
-  unsigned flags = cudaDeviceMapHost;
   cudaFuncCache cache = cudaFuncCachePreferNone;
   std::array<std::size_t, cudaLimitPersistingL2CacheSize + 1> limits = {0, std::size_t{8} << 20, 0, 2, 2048, 64, 0};
   std::bitset<kMaxDevices> peers;
@@ -36,33 +33,6 @@ std::size_t& stored_limit(cudaLimit limit) {
 std::atomic<std::size_t>* emulator_limit(cudaLimit limit) {
   if (limit == cudaLimitStackSize) return &emu::device_limits().stack_bytes;
   return limit == cudaLimitMallocHeapSize ? &emu::device_limits().heap_bytes : nullptr;
-}
-
-void set_flags(int device, unsigned flags) {
-  require(flags <= cudaDeviceMask, "the flags are not device flags");
-  settings_of(device).flags = flags | cudaDeviceMapHost;
-}
-
-void release_memory_of(int device) {
-  std::vector<emu::Object*> doomed;
-  emu::for_each_live_object([&](emu::Object& object) {
-    const bool lasts = object.family == emu::Family::variable || object.space == Space::scratch;
-    if (object.device == device && !lasts) doomed.push_back(&object);
-  });
-  for (emu::Object* object : doomed) {
-    forget_advice(*object);
-    emu::release(*object, host_thread().site);
-  }
-}
-
-void reset_device() {
-  const int device = host_thread().device;
-  for (const emu::OperationRef& operation : work_to_await(device)) wait_ignoring_failure(operation);
-  forget_device_failure();
-  destroy_streams_of(device);
-  global<Events>().remove_if([&](const Event& event) { return event.device == device; });
-  release_memory_of(device);
-  settings() = {};
 }
 
 int read_device_count() {
@@ -90,6 +60,13 @@ int valid_device(int device) {
   return device;
 }
 
+void reset_settings(int device) { settings_of(device) = {}; }
+
+void set_flags(Context& context, unsigned flags) {
+  require(flags <= cudaDeviceMask, "the flags are not device flags");
+  context.flags = flags;
+}
+
 extern "C" {
 
 cudaError_t cudaDriverGetVersion(int* version) {
@@ -109,12 +86,18 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return call(__func__, [&] { host_thread().device = valid_device(device); }, AfterDeviceFailure::works);
+  const auto choose = [&] {
+    make_current(primary_context(device));
+    bind_runtime_context();
+  };
+  return call(__func__, choose, AfterDeviceFailure::works);
 }
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
   return call(__func__, [&] {
-    set_flags(device, flags == cudaInitDeviceFlagsAreValid ? device_flags : settings_of(device).flags);
+    Context& context = primary_context(device);
+    if (flags == cudaInitDeviceFlagsAreValid) set_flags(context, device_flags);
+    context.active = context.held_by_runtime = true;
   });
 }
 
@@ -124,11 +107,11 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return call(__func__, [&] { set_flags(host_thread().device, flags); });
+  return call(__func__, [&] { set_flags(current_context(), flags); });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return call(__func__, [&] { required(flags) = settings().flags; });
+  return call(__func__, [&] { required(flags) = current_context().flags | cudaDeviceMapHost; });
 }
 
 cudaError_t cudaDeviceSynchronize() {
@@ -139,7 +122,7 @@ cudaError_t cudaDeviceSynchronize() {
 }
 
 cudaError_t cudaDeviceReset() {
-  return call(__func__, [] { reset_device(); }, AfterDeviceFailure::works);
+  return call(__func__, [] { destroy_context(primary_context(host_thread().device)); }, AfterDeviceFailure::works);
 }
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 cudaError_t cudaThreadExit() { return cudaDeviceReset(); }

@@ -5,6 +5,8 @@
 
 namespace warpsan::api {
 
+struct Context;
+
 constexpr int kWarpSize = 32;
 constexpr std::size_t kDefaultSharedBytesPerBlock = 49152;
 constexpr std::size_t kReservedSharedBytesPerBlock = 1024;
@@ -20,6 +22,9 @@ int device_count();
 
 // Returns `device`, or fails if there is no such device.
 int valid_device(int device);
+
+void reset_settings(int device);
+void set_flags(Context& context, unsigned flags);
 
 constexpr std::size_t round_up(std::size_t value, std::size_t step) { return (value + step - 1) / step * step; }
 

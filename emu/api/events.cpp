@@ -2,6 +2,7 @@
 #include "emu/api/events.h"
 
 #include "emu/api/capture.h"
+#include "emu/api/contexts.h"
 #include "emu/api/graph.h"
 #include "emu/api/ordering.h"
 
@@ -15,7 +16,7 @@ cudaError_t create(const char* api, cudaEvent_t* handle, unsigned flags) {
             "the flags are not event flags");
     const auto event = std::make_shared<Event>();
     event->flags = flags;
-    event->device = host_thread().device;
+    event->context = &current_context();
     result = global<Events>().add(event);
   });
 }
@@ -24,7 +25,7 @@ cudaError_t record(const char* api, cudaEvent_t handle, cudaStream_t stream_hand
   return call(api, [&] {
     const std::shared_ptr<Event> event = global<Events>().at(handle);
     Stream& stream = stream_of(stream_handle);
-    require(event->device == stream.queue->device, "the event and the stream belong to different devices",
+    require(event->context->device == stream.queue->device, "the event and the stream belong to different devices",
             cudaErrorInvalidResourceHandle);
     if (stream.capture != nullptr && flags == cudaEventRecordExternal) {
       capture_action(stream, event_action(cudaGraphNodeTypeEventRecord, handle));

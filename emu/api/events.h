@@ -14,7 +14,7 @@ struct Event {
   static constexpr cudaError_t kBadHandle = cudaErrorInvalidResourceHandle;
 
   unsigned flags = 0;
-  int device = 0;
+  Context* context = nullptr;
   emu::OperationRef recorded;  // null until it is recorded
 
   // If it was last recorded in a capture, it stands for these nodes instead.

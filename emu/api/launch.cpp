@@ -135,6 +135,10 @@ void apply_attribute(const cudaLaunchAttribute& attribute, emu::Launch& launch) 
       }
       break;
     case cudaLaunchAttributeProgrammaticEvent: unsupported("programmatic dependent launch");
+    case cudaLaunchAttributeLaunchCompletionEvent: unsupported("launch completion events");
+    case cudaLaunchAttributeDeviceUpdatableKernelNode:
+      if (value.deviceUpdatableKernelNode.deviceUpdatable != 0) unsupported("updating a graph from device code");
+      break;
     default: break;
   }
 }
@@ -253,6 +257,36 @@ cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /
 
 cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
   return call(__func__, [&] { required(name) = kernel_of(kernel).symbol; });
+}
+
+cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes) {
+  return call(__func__, [&] {
+    const emu::Kernel& found = kernel_of(kernel);
+    require(index < found.parameter_count, "the kernel has no such parameter");
+    required(offset) = found.parameter_offsets[index];
+    set_if_wanted(bytes, found.parameter_sizes[index]);
+  });
+}
+
+// Both kinds of handle are the address of the kernel's host stub, so every call that takes a kernel takes them too.
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {
+  return call(__func__, [&] {
+    kernel_of(kernel);
+    required(function) = static_cast<cudaFunction_t>(const_cast<void*>(kernel));
+  });
+}
+
+cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
+  return call(__func__, [&] {
+    kernel_of(kernel);
+    required(handle) = static_cast<cudaKernel_t>(const_cast<void*>(kernel));
+  });
+}
+
+// A kernel has the same attributes on every device.
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute, int value, int device) {
+  const cudaError_t error = call(__func__, [&] { valid_device(device); });
+  return error != cudaSuccess ? error : cudaFuncSetAttribute(kernel, attribute, value);
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size,

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "emu/api/capture.h"
+#include "emu/api/contexts.h"
 
 namespace warpsan::api {
 namespace {
@@ -54,6 +55,7 @@ Stream::Stream(emu::Stream::Kind kind, int device) : queue(&emu::Stream::create(
 
 cudaStream_t create_stream(emu::Stream::Kind kind, int priority) {
   const std::shared_ptr<Stream> stream = new_stream(kind);
+  stream->context = &current_context();
   stream->priority = priority;
   return global<Streams>().add(stream);
 }
@@ -61,16 +63,13 @@ cudaStream_t create_stream(emu::Stream::Kind kind, int priority) {
 Stream& stream_of(cudaStream_t handle) {
   HostThread& thread = host_thread();
   if (handle == nullptr) handle = thread.per_thread_default ? cudaStreamPerThread : cudaStreamLegacy;
+  if (handle == cudaStreamLegacy || handle == cudaStreamPerThread) current_context();
   if (handle == cudaStreamLegacy)
     return create_on_first_use(streams_of(thread.device).legacy, emu::Stream::Kind::legacy);
   if (handle == cudaStreamPerThread) {
     return create_on_first_use(thread.devices.at(thread.device).default_stream, emu::Stream::Kind::per_thread);
   }
   return *global<Streams>().at(handle);
-}
-
-void destroy_streams_of(int device) {
-  global<Streams>().remove_if([&](const Stream& stream) { return stream.queue->device == device; });
 }
 
 emu::OperationRef enqueue(Stream& stream, emu::Work work, std::vector<emu::OperationRef> after) {

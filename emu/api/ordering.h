@@ -24,6 +24,7 @@ struct Stream {
   [[nodiscard]] bool is_blocking() const { return queue->kind != emu::Stream::Kind::non_blocking; }
 
   emu::Stream* queue;
+  Context* context = nullptr;  // null for a default stream, which serves every context of its device
   int priority = 0;
   std::map<cudaStreamAttrID, cudaStreamAttrValue> attributes;
 
@@ -37,7 +38,6 @@ using Streams = Registry<cudaStream_t, Stream>;
 
 cudaStream_t create_stream(emu::Stream::Kind kind, int priority);
 Stream& stream_of(cudaStream_t handle);
-void destroy_streams_of(int device);
 
 // Queues `work` by the default stream's rules. If the stream is capturing, adds a node instead and returns null.
 emu::OperationRef enqueue(Stream& stream, emu::Work work, std::vector<emu::OperationRef> after = {});

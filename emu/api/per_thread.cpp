@@ -1,29 +1,7 @@
-// The twins that code built with per-thread default streams calls. Each is the plain call, with stream 0 read
-// otherwise.
-#include "emu/api/call.h"
+// The twins of the runtime API's calls that can name the default stream.
+#include "emu/api/per_thread.h"
 
 namespace warpsan::api {
-namespace {
-
-template <auto kFunction>
-struct Twin;
-
-template <class Result, class... Parameters, Result (*kFunction)(Parameters...)>
-struct Twin<kFunction> {
-  static Result call(Parameters... arguments) {
-    host_thread().per_thread_default = true;
-    const Result result = kFunction(arguments...);
-    host_thread().per_thread_default = false;
-    return result;
-  }
-};
-
-}  // namespace
-
-// An indirect function gives a template's instance a C name without repeating its signature.
-#define WARPSAN_TWIN(name)                                                                               \
-  [[gnu::visibility("hidden")]] decltype(&(name)) warpsan_resolve_##name() { return &Twin<name>::call; } \
-  [[gnu::ifunc("warpsan_resolve_" #name)]] decltype(name) name##_ptsz
 
 extern "C" {
 WARPSAN_TWIN(cudaStreamBeginCapture);
@@ -44,6 +22,7 @@ WARPSAN_TWIN(cudaStreamGetDevice);
 WARPSAN_TWIN(cudaStreamGetId);
 WARPSAN_TWIN(cudaStreamSetAttribute);
 WARPSAN_TWIN(cudaStreamGetAttribute);
+WARPSAN_TWIN(cudaStreamCopyAttributes);
 WARPSAN_TWIN(cudaStreamAddCallback);
 WARPSAN_TWIN(cudaLaunchHostFunc);
 WARPSAN_TWIN(cudaEventRecord);
@@ -63,6 +42,7 @@ WARPSAN_TWIN(cudaMemcpy2D);
 WARPSAN_TWIN(cudaMemcpy2DAsync);
 WARPSAN_TWIN(cudaMemcpy3D);
 WARPSAN_TWIN(cudaMemcpy3DAsync);
+WARPSAN_TWIN(cudaMemcpyBatchAsync);
 WARPSAN_TWIN(cudaMemcpyPeer);
 WARPSAN_TWIN(cudaMemcpyPeerAsync);
 WARPSAN_TWIN(cudaMemcpy3DPeer);

@@ -13,6 +13,7 @@ struct Pool {
   static constexpr const char* kNoun = "memory pool";
   static constexpr cudaError_t kBadHandle = cudaErrorInvalidValue;
 
+  cudaMemPool_t handle = nullptr;
   int device = 0;
   Space space = Space::global;
   std::array<int, 3> reuse = {1, 1, 1};  // the three cudaMemPoolReuse attributes
@@ -26,15 +27,31 @@ struct Pools : Registry<cudaMemPool_t, Pool> {
 
 Pools& pools() { return global<Pools>(); }
 
+cudaMemPool_t add_pool(const Pool& described) {
+  const auto pool = std::make_shared<Pool>(described);
+  return pool->handle = pools().add(pool);
+}
+
+int device_of_pool(const cudaMemLocation* location, cudaMemAllocationType type) {
+  if (required(location).type != cudaMemLocationTypeDevice || type != cudaMemAllocationTypePinned)
+    unsupported("default pools of host or managed memory");
+  return location->id;
+}
+
 cudaMemPool_t default_pool(int device) {
   cudaMemPool_t& handle = pools().defaults.at(valid_device(device));
-  if (handle == nullptr) handle = pools().add(std::make_shared<Pool>(Pool{.device = device}));
+  if (handle == nullptr) handle = add_pool({.device = device});
   return handle;
 }
 
 cudaMemPool_t current_pool(int device) {
   cudaMemPool_t chosen = pools().chosen.at(valid_device(device));
   return chosen != nullptr ? chosen : default_pool(device);
+}
+
+void choose_pool(int device, cudaMemPool_t pool) {
+  require(pools().at(pool)->device == valid_device(device), "the pool belongs to another device");
+  pools().chosen.at(device) = pool;
 }
 
 void allocate_in_order(void** pointer, std::size_t bytes, cudaMemPool_t handle, Stream& stream) {
@@ -70,6 +87,11 @@ std::uint64_t& counter(Pool& pool, cudaMemPoolAttr attribute) {
 
 void return_to_pool(const emu::Object& object) {
   if (const auto origin = pools().origins.extract(&object)) origin.mapped()->used -= object.size;
+}
+
+cudaMemPool_t pool_of(const emu::Object& object) {
+  const auto origin = pools().origins.find(&object);
+  return origin != pools().origins.end() ? origin->second->handle : nullptr;
 }
 
 extern "C" {
@@ -115,7 +137,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
       created.space = Space::pinned;
     }
     if (properties->allocType == cudaMemAllocationTypeManaged) created.space = Space::managed;
-    result = pools().add(std::make_shared<Pool>(created));
+    result = add_pool(created);
   });
 }
 
@@ -162,6 +184,14 @@ cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* /*
   return call(__func__, [&] { std::ignore = pools().at(pool); });
 }
 
+cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool, cudaMemLocation* location) {
+  return call(__func__, [&] {
+    const bool reaches =
+        required(location).type == cudaMemLocationTypeDevice || pools().at(pool)->space != Space::global;
+    required(flags) = reaches ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
+  });
+}
+
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
   return call(__func__, [&] { required(pool) = default_pool(device); });
 }
@@ -171,10 +201,19 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
-  return call(__func__, [&] {
-    require(pools().at(pool)->device == valid_device(device), "the pool belongs to another device");
-    pools().chosen.at(device) = pool;
-  });
+  return call(__func__, [&] { choose_pool(device, pool); });
+}
+
+cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t* pool, cudaMemLocation* location, cudaMemAllocationType type) {
+  return call(__func__, [&] { required(pool) = default_pool(device_of_pool(location, type)); });
+}
+
+cudaError_t cudaMemGetMemPool(cudaMemPool_t* pool, cudaMemLocation* location, cudaMemAllocationType type) {
+  return call(__func__, [&] { required(pool) = current_pool(device_of_pool(location, type)); });
+}
+
+cudaError_t cudaMemSetMemPool(cudaMemLocation* location, cudaMemAllocationType type, cudaMemPool_t pool) {
+  return call(__func__, [&] { choose_pool(device_of_pool(location, type), pool); });
 }
 }
 

@@ -1,6 +1,7 @@
 // What the modelled device says of itself: an sm_90 part with few multiprocessors.
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <type_traits>
 
@@ -69,6 +70,11 @@ void for_each_property(cudaDeviceProp& properties, int device, Visit visit) {
   visit(cudaDevAttrMaxSurface3DWidth, properties.maxSurface3D[0], 16384);
   visit(cudaDevAttrMaxSurface3DHeight, properties.maxSurface3D[1], 16384);
   visit(cudaDevAttrMaxSurface3DDepth, properties.maxSurface3D[2], 16384);
+  visit(cudaDevAttrMaxTextureCubemapWidth, properties.maxTextureCubemap, 32768);
+  visit(cudaDevAttrMaxTextureCubemapLayeredWidth, properties.maxTextureCubemapLayered[0], 32768);
+  visit(cudaDevAttrMaxTextureCubemapLayeredLayers, properties.maxTextureCubemapLayered[1], 2046);
+  visit(cudaDevAttrNumaId, properties.deviceNumaId, -1);
+  visit(cudaDevAttrHostNumaId, properties.hostNumaId, -1);
   visit(cudaDevAttrGpuOverlap, properties.deviceOverlap, 1);
   visit(cudaDevAttrCanMapHostMemory, properties.canMapHostMemory, 1);
   visit(cudaDevAttrConcurrentKernels, properties.concurrentKernels, 1);
@@ -108,8 +114,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   const auto look_up = [&] {
     valid_device(device);
-    require(attribute >= cudaDevAttrMaxThreadsPerBlock && attribute <= cudaDevAttrMemSyncDomainCount,
-            "there is no such attribute");
+    require(attribute >= cudaDevAttrMaxThreadsPerBlock && attribute < cudaDevAttrMax, "there is no such attribute");
     required(value) = 0;
     cudaDeviceProp unused;
     for_each_property(unused, device, [&](cudaDeviceAttr candidate, auto&, auto found) {
@@ -124,6 +129,17 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
     const std::string id = fmt::format("0000:{:02X}:00.0", valid_device(device) + 1);
     require(text != nullptr && length > static_cast<int>(id.size()), "the buffer is too small");
     std::memcpy(text, id.c_str(), id.size() + 1);
+  });
+}
+
+// The text is [domain:]bus:device[.function], and only the bus tells the devices apart.
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
+  return call(__func__, [&] {
+    std::string_view id = &required(text);
+    require(id.find(':') != std::string_view::npos, "the text is not a PCI bus id");
+    id = id.substr(0, id.rfind(':'));
+    const std::string bus(id.substr(id.rfind(':') + 1));
+    required(device) = valid_device(static_cast<int>(std::strtol(bus.c_str(), nullptr, 16)) - 1);
   });
 }
 }

@@ -79,6 +79,10 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
   });
 }
 
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
+  return call(__func__, [&] { stream_of(to).attributes = stream_of(from).attributes; });
+}
+
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* user_data, unsigned flags) {
   return call(__func__, [&] {
     require(callback != nullptr, "the callback is null");

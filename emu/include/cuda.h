@@ -1,17 +1,18 @@
-// Programs include this for CUDA_VERSION, or expecting the runtime API. The driver API's functions are left undeclared,
-// so that a program that calls one is told that warpsan lacks it.
+// The CUDA 13 driver API. Valid C and C++.
 #pragma once
 
-#define CUDA_VERSION 13000
+// Programs test for this guard.
+#define __cuda_cuda_h__
 
+// Some programs include this file and expect the runtime API.
 #include <cuda_runtime.h>
+#include <warpsan/driver/calls.h>
 
-#include <stdint.h>
-#include <stdlib.h>
+#ifndef CUDAAPI
+#define CUDAAPI
+#endif
+#ifndef CUDA_CB
+#define CUDA_CB
+#endif
 
-typedef uint32_t cuuint32_t;
-typedef uint64_t cuuint64_t;
-typedef int CUdevice;
-typedef unsigned long long CUdeviceptr;
-typedef struct CUstream_st* CUstream;
-typedef struct CUevent_st* CUevent;
+#define cuGraphInstantiate cuGraphInstantiateWithFlags

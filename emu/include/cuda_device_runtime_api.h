@@ -15,6 +15,13 @@ WARPSAN_DEVICE cudaError_t cudaLaunchDevice(void* /*kernel*/, void* /*parameters
   __warpsan_unsupported("launching a kernel from device code");
 }
 
+WARPSAN_DEVICE cudaGraphExec_t cudaGetCurrentGraphExec() {
+  __warpsan_unsupported("launching a graph from device code");
+}
+WARPSAN_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle, unsigned /*value*/) {
+  __warpsan_unsupported("conditional graph nodes");
+}
+
 // The runtime never overlaps dependent launches, so a grid starts after those that it depends on have ended.
 WARPSAN_DEVICE void cudaGridDependencySynchronize() {}
 WARPSAN_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}

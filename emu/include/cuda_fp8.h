@@ -1,7 +1,7 @@
-// The 8-bit floating-point formats E4M3 and E5M2. They only hold values: arithmetic happens in a wider type.
+// The 8-bit floating-point formats E4M3 and E5M2, and E8M0, which is a power of two that scales a block of values.
 #pragma once
 
-#include <cuda_bf16.h>
+#include <warpsan/narrow/minifloats.h>
 
 // Libraries test these to learn whether the types exist.
 #define __CUDA_FP8_H__
@@ -36,85 +36,43 @@ WARPSAN_HOST_DEVICE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x, __n
   return __float2half(warpsan::device::select(e4m3 & (magnitude == 0x7f), __builtin_nanf(""), value));
 }
 
-WARPSAN_HOST_DEVICE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x, __nv_fp8_interpretation_t format) {
-  return {__nv_cvt_fp8_to_halfraw(x, format).x, __nv_cvt_fp8_to_halfraw(x >> 8, format).x};
+WARPSAN_MINIFLOAT_FROM(fp8, 8, __nv_saturation_t, __nv_fp8_interpretation_t)
+WARPSAN_MINIFLOAT_TYPES(fp8, e4m3, 8, __nv_cvt_double_to_fp8(x, __NV_SATFINITE, __NV_E4M3),
+                        __half2float(__nv_cvt_fp8_to_halfraw(__x, __NV_E4M3)));
+WARPSAN_MINIFLOAT_TYPES(fp8, e5m2, 8, __nv_cvt_double_to_fp8(x, __NV_SATFINITE, __NV_E5M2),
+                        __half2float(__nv_cvt_fp8_to_halfraw(__x, __NV_E5M2)));
+
+// E8M0 is a float's exponent alone: 0 stands for 2^-127, and 0xff is NaN. The sign is dropped, and the magnitude is
+// rounded up with cudaRoundPosInf and down otherwise.
+WARPSAN_HOST_DEVICE __nv_fp8_storage_t __nv_cvt_double_to_e8m0(double x, __nv_saturation_t saturation,
+                                                               cudaRoundMode rounding) {
+  const double magnitude =
+      __builtin_fmin(__builtin_fmax(__builtin_fabs(x), __builtin_ldexp(1, -127)), __builtin_ldexp(1, 128));
+  const int exponent = __builtin_ilogb(magnitude);
+  const int rounded = exponent + 127 + ((rounding == cudaRoundPosInf) & (magnitude > __builtin_ldexp(1, exponent)));
+  const int limit = saturation == __NV_SATFINITE ? 0xfe : 0xff;
+  return warpsan::device::select(__builtin_isnan(x), 0xff, warpsan::device::select(rounded > limit, limit, rounded));
 }
+WARPSAN_HOST_DEVICE __nv_fp8_storage_t __nv_cvt_float_to_e8m0(float x, __nv_saturation_t saturation,
+                                                              cudaRoundMode rounding) {
+  return __nv_cvt_double_to_e8m0(x, saturation, rounding);
+}
+WARPSAN_HOST_DEVICE __nv_fp8_storage_t __nv_cvt_bfloat16raw_to_e8m0(__nv_bfloat16_raw x, __nv_saturation_t saturation,
+                                                                    cudaRoundMode rounding) {
+  return __nv_cvt_double_to_e8m0(__bfloat162float(x), saturation, rounding);
+}
+using __nv_e8m0x2_storage_t = __nv_fp8x2_storage_t;
+WARPSAN_FROM_TWO(e8m0, 8, __nv_saturation_t, cudaRoundMode, double2, double2, x)
+WARPSAN_FROM_TWO(e8m0, 8, __nv_saturation_t, cudaRoundMode, float2, float2, x)
+WARPSAN_FROM_TWO(e8m0, 8, __nv_saturation_t, cudaRoundMode, bfloat162raw, __nv_bfloat162_raw, __bfloat1622float2(x))
 
-#define WARPSAN_CONVERSION(name, Storage, Source, expression)                                                  \
-  WARPSAN_HOST_DEVICE Storage name(Source x, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) { \
-    return expression;                                                                                         \
-  }
-#define WARPSAN_BYTE(value) __nv_cvt_double_to_fp8(value, saturation, format)
-#define WARPSAN_FROM_ONE(word, Source, value) \
-  WARPSAN_CONVERSION(__nv_cvt_##word##_to_fp8, __nv_fp8_storage_t, Source, WARPSAN_BYTE(value))
-#define WARPSAN_FROM_TWO(word, Source, low, high)                              \
-  WARPSAN_CONVERSION(__nv_cvt_##word##_to_fp8x2, __nv_fp8x2_storage_t, Source, \
-                     WARPSAN_BYTE(low) | WARPSAN_BYTE(high) << 8)
-WARPSAN_FROM_ONE(float, float, x)
-WARPSAN_FROM_ONE(halfraw, __half_raw, __half2float(x))
-WARPSAN_FROM_ONE(bfloat16raw, __nv_bfloat16_raw, __bfloat162float(x))
-WARPSAN_FROM_TWO(double2, double2, x.x, x.y)
-WARPSAN_FROM_TWO(float2, float2, x.x, x.y)
-WARPSAN_FROM_TWO(halfraw2, __half2_raw, __low2float(__half2(x)), __high2float(__half2(x)))
-WARPSAN_FROM_TWO(bfloat16raw2, __nv_bfloat162_raw, __low2float(__nv_bfloat162(x)), __high2float(__nv_bfloat162(x)))
-#undef WARPSAN_FROM_TWO
-#undef WARPSAN_FROM_ONE
-#undef WARPSAN_BYTE
-#undef WARPSAN_CONVERSION
-
-#define WARPSAN_FROM(One, T, value, format) \
-  WARPSAN_HOST_DEVICE explicit One(T x) : __x(__nv_cvt_double_to_fp8(value, __NV_SATFINITE, format)) {}
-#define WARPSAN_TO(T, expression) \
-  WARPSAN_HOST_DEVICE explicit operator T() const { return expression; }
-#define WARPSAN_INTEGER(One, T, format) \
-  WARPSAN_FROM(One, T, x, format) WARPSAN_TO(T, warpsan::device::saturate<T>(static_cast<float>(*this)))
-#define WARPSAN_INTEGERS(One, T, format) WARPSAN_INTEGER(One, T, format) WARPSAN_INTEGER(One, unsigned T, format)
-#define WARPSAN_TYPES(One, Two, Four, format)                                                                     \
-  struct One {                                                                                                    \
-    __nv_fp8_storage_t __x;                                                                                       \
-    One() = default;                                                                                              \
-    WARPSAN_FROM(One, double, x, format)                                                                          \
-    WARPSAN_FROM(One, float, x, format)                                                                           \
-    WARPSAN_FROM(One, __half, __half2float(x), format)                                                            \
-    WARPSAN_FROM(One, __nv_bfloat16, __bfloat162float(x), format)                                                 \
-    WARPSAN_TO(__half, __nv_cvt_fp8_to_halfraw(__x, format))                                                      \
-    WARPSAN_TO(float, __half2float(__nv_cvt_fp8_to_halfraw(__x, format)))                                         \
-    WARPSAN_TO(double, static_cast<float>(*this))                                                                 \
-    WARPSAN_TO(__nv_bfloat16, __float2bfloat16(static_cast<float>(*this)))                                        \
-    WARPSAN_TO(bool, (__x & 0x7f) != 0)                                                                           \
-    WARPSAN_INTEGERS(One, char, format)                                                                           \
-    WARPSAN_INTEGERS(One, short, format)                                                                          \
-    WARPSAN_INTEGERS(One, int, format)                                                                            \
-    WARPSAN_INTEGERS(One, long, format)                                                                           \
-    WARPSAN_INTEGERS(One, long long, format)                                                                      \
-  };                                                                                                              \
-  struct Two {                                                                                                    \
-    __nv_fp8x2_storage_t __x;                                                                                     \
-    Two() = default;                                                                                              \
-    WARPSAN_HOST_DEVICE explicit Two(double2 x) : __x(__nv_cvt_double2_to_fp8x2(x, __NV_SATFINITE, format)) {}    \
-    WARPSAN_HOST_DEVICE explicit Two(float2 x) : Two(double2{x.x, x.y}) {}                                        \
-    WARPSAN_HOST_DEVICE explicit Two(__half2 x) : Two(__half22float2(x)) {}                                       \
-    WARPSAN_HOST_DEVICE explicit Two(__nv_bfloat162 x) : Two(__bfloat1622float2(x)) {}                            \
-    WARPSAN_TO(__half2, __nv_cvt_fp8x2_to_halfraw2(__x, format))                                                  \
-    WARPSAN_TO(float2, __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x, format)))                                   \
-  };                                                                                                              \
-  struct Four {                                                                                                   \
-    __nv_fp8x4_storage_t __x;                                                                                     \
-    Four() = default;                                                                                             \
-    template <class Pair>                                                                                         \
-    WARPSAN_HOST_DEVICE explicit Four(Pair low, Pair high) : __x(Two(low).__x | unsigned{Two(high).__x} << 16) {} \
-    WARPSAN_HOST_DEVICE explicit Four(double4 x) : Four(double2{x.x, x.y}, double2{x.z, x.w}) {}                  \
-    WARPSAN_HOST_DEVICE explicit Four(float4 x) : Four(double4{x.x, x.y, x.z, x.w}) {}                            \
-    WARPSAN_HOST_DEVICE explicit operator float4() const {                                                        \
-      const float2 low = __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x, format));                                 \
-      const float2 high = __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x >> 16, format));                          \
-      return {low.x, low.y, high.x, high.y};                                                                      \
-    }                                                                                                             \
-  }
-WARPSAN_TYPES(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3);
-WARPSAN_TYPES(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2);
-#undef WARPSAN_TYPES
-#undef WARPSAN_INTEGERS
-#undef WARPSAN_INTEGER
-#undef WARPSAN_TO
-#undef WARPSAN_FROM
+WARPSAN_HOST_DEVICE __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
+  // The least value is subnormal in bfloat16.
+  return __ushort_as_bfloat16(
+      warpsan::device::select(x == 0, 0x40, warpsan::device::select(x == 0xff, 0x7fff, x << 7)));
+}
+WARPSAN_HOST_DEVICE __nv_bfloat162_raw __nv_cvt_e8m0x2_to_bf162raw(__nv_fp8x2_storage_t x) {
+  return {__nv_cvt_e8m0_to_bf16raw(x).x, __nv_cvt_e8m0_to_bf16raw(x >> 8).x};
+}
+WARPSAN_MINIFLOAT_TYPES(fp8, e8m0, 8, __nv_cvt_double_to_e8m0(x, __NV_SATFINITE, cudaRoundPosInf),
+                        __bfloat162float(__nv_cvt_e8m0_to_bf16raw(__x)));

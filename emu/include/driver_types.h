@@ -6,6 +6,7 @@
 
 #include <host_defines.h>
 #include <limits.h>
+#include <warpsan/api/absent_types.h>
 #include <warpsan/api/device_types.h>
 #include <warpsan/api/graph_types.h>
 #include <warpsan/api/launch_types.h>

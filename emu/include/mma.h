@@ -32,7 +32,7 @@ using Storage = std::conditional_t<std::is_same_v<T, precision::tf32>, float, T>
 
 constexpr bool is_shape(int m, int n, int k) {
   return (m * n == 256 && m >= 8 && n >= 8 && k == 16) || (m == 16 && n == 16 && k == 8) ||
-         (m == 8 && n == 8 && k == 4);
+         (m == 8 && n == 8 && (k == 4 || k == 32 || k == 128));
 }
 
 // In each 8 by 8 tile of the result, a lane has one row and two adjacent columns.
@@ -150,4 +150,6 @@ __device__ inline float __float_to_tf32(float value) {
 
 }  // namespace wmma
 }  // namespace nvcuda
+
+#include <warpsan/narrow/packed_matrices.h>
 #endif

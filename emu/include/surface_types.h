@@ -8,3 +8,8 @@ typedef enum cudaSurfaceBoundaryMode {
   cudaBoundaryModeClamp,
   cudaBoundaryModeTrap,
 } cudaSurfaceBoundaryMode;
+
+typedef enum cudaSurfaceFormatMode {
+  cudaFormatModeForced,
+  cudaFormatModeAuto,
+} cudaSurfaceFormatMode;

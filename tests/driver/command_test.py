@@ -141,8 +141,8 @@ class Refusals(CommandTest):
             self.write(f"toolkit/{name}", "")
         for source, feature in [
             ("\n#include <cublas_v2.h>\nint main() {}", "'cublas_v2.h'"),
-            ("int main() {\ncuInit(0); }", "'cuInit'"),
-            ('extern "C" int cufftPlan1d();\nint main() { cufftPlan1d(); }', "'cufftPlan1d'"),
+            ("int main() {\ncudnnCreate(0); }", "'cudnnCreate'"),
+            ('extern "C" int ncclGetVersion();\nint main() { ncclGetVersion(); }', "'ncclGetVersion'"),
             ("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }", "launching a kernel from device code"),
             ("__global__ void k(void** p) {\ncudaMalloc(p, 4); }", "'cudaMalloc' in device code"),
         ]:

@@ -214,7 +214,7 @@ TEST_F(CompileErrors, BlameWarpsanOnlyForWhatTheToolkitHas) {
 }
 
 TEST_F(CompileErrors, AreKnownByIdAndNotByTheirWords) {
-  EXPECT_EQ(status_for("#error 'cusparse.h' file not found"), 65);
+  EXPECT_EQ(status_for("#error 'cudnn.h' file not found"), 65);
 }
 
 TEST_F(CompileErrors, AreFixedInsideTheMacroThatCausedThem) {

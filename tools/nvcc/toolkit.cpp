@@ -31,10 +31,9 @@ bool is_toolkit_header_folder(const fs::path& folder) {
 bool is_toolkit_header(std::string_view name) {
   // A project's own "cuda_utils.h" that is merely misplaced must stay an ordinary compile error.
   if (starts_with_library(name)) return !contains(name, "util") && !contains(name, "helper");
-  return starts_with_any(
-             name, {"cooperative_groups/", "crt/", "cuda/", "nv/", "cuda_awbarrier", "cuda_fp", "cuda_bf", "cuda_gl_",
-                    "cuda_egl_", "cuda_vdpau_", "cuda_pipeline", "cuda_device_runtime", "cudaEGL", "cudaGL",
-                    "cudaVDPAU", "cudaTypedefs", "cudaProfiler", "nvToolsExt", "sm_"}) ||
+  return starts_with_any(name, {"cooperative_groups/", "crt/", "cuda/", "nv/", "cuda_awbarrier", "cuda_fp", "cuda_bf",
+                                "cuda_gl_", "cuda_egl_", "cuda_vdpau_", "cuda_pipeline", "cuda_device_runtime",
+                                "cudaEGL", "cudaGL", "cudaVDPAU", "nvToolsExt", "sm_"}) ||
          is_one_of(name, {"mma.h", "cuComplex.h", "cuda_occupancy.h", "nvfunctional", "library_types.h", "nvcuvid.h",
                           "nvPTXCompiler.h", "nvFatbin.h", "optix.h", "NvInfer.h"});
 }
@@ -58,10 +57,8 @@ bool is_toolkit_name(std::string_view name) {
   for (const std::string_view habit : {"Check", "chk", "Assert", "SafeCall"}) {
     if (contains(name, habit) && !contains(name, "Checkpoint")) return false;
   }
-  return starts_with_library(name) || continues_in_capitals(name, "cuda") || continues_in_capitals(name, "cu") ||
-         starts_with_any(name, {"__nv_", "__cuda", "CU_", "CUDA_ERROR_", "CUDA_SUCCESS"}) ||
-         is_one_of(name, {"CUresult", "CUdevice", "CUdeviceptr", "CUcontext", "CUmodule", "CUfunction", "CUstream",
-                          "CUevent", "CUarray", "CUtensorMap"});
+  // The driver API is declared whole, so an unknown name of that form is the program's own mistake.
+  return starts_with_library(name) || continues_in_capitals(name, "cuda") || starts_with_any(name, {"__nv_", "__cuda"});
 }
 
 }  // namespace warpsan::nvcc

@@ -14,7 +14,9 @@ configure_file(stand-in.in ${toolkit}/bin/warpsan-c++ @ONLY)
 # The runtime has no soname: a program then records its full path, and needs neither an rpath nor LD_LIBRARY_PATH.
 set_target_properties(warpsan_runtime PROPERTIES NO_SONAME ON)
 foreach(library cudart.so cudart_static.a cudadevrt.a culibos.a cuda.so nvToolsExt.so
-                cublas.so cublas_static.a cublasLt.so cublasLt_static.a curand.so curand_static.a)
+                cublas.so cublas_static.a cublasLt.so cublasLt_static.a curand.so curand_static.a
+                cufft.so cufft_static.a cusolver.so cusolver_static.a cusparse.so cusparse_static.a
+                nvidia-ml.so nvrtc.so)
   file(CONFIGURE OUTPUT ${toolkit}/lib64/lib${library} CONTENT "INPUT(../../../libwarpsan.so)\n")
 endforeach()
 

@@ -246,7 +246,7 @@ class HostInstrumenter {
     const llvm::StringRef name = callee->getName();
     if (is_launch_stub(name)) return true;
     if (callee->isDeclaration())
-      return name.starts_with("cu") || name.starts_with("__cuda") || name.contains("warpsan");
+      return name.starts_with("cu") || name.starts_with("nv") || name.starts_with("__cuda") || name.contains("warpsan");
     if (is_users(*callee)) return false;
     // When the standard library is inlined, its accesses carry the user's line themselves.
     return options_.host_optimisation == 0 || name.contains("thrust") || name.contains("cub") || name.contains("cuda");

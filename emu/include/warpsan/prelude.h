@@ -33,12 +33,12 @@
 #include <new>
 #include <utility>
 
-#include <cuda.h>  // libcu++ reads CUDA_VERSION under clang
 #include <cuda_runtime.h>
 #include <vector_functions.h>
 #include <warpsan/device/aligned_new.h>
 #include <warpsan/device/atomics.h>
 #include <warpsan/device/builtin_variables.h>
+#include <warpsan/device/clusters.h>
 #include <warpsan/device/cuda_math.h>
 #include <warpsan/device/float_intrinsics.h>
 #include <warpsan/device/integer_intrinsics.h>
@@ -48,6 +48,7 @@
 #include <warpsan/device/simd_intrinsics.h>
 #include <warpsan/device/synchronization.h>
 #include <warpsan/device/warp.h>
+#include <warpsan/driver/basics.h>  // libcu++ reads CUDA_VERSION under clang
 #include <warpsan/fix_its.h>
 
 // What the compiler calls to multiply and divide complex numbers. It needs the mathematics above.

@@ -24,6 +24,8 @@ typedef enum cudaError {
 #define cudaCpuDeviceId (-1)
 #define cudaInvalidDeviceId (-2)
 
+typedef enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf } cudaRoundMode;
+
 typedef enum cudaComputeMode {
   cudaComputeModeDefault,
   cudaComputeModeExclusive,
@@ -59,6 +61,7 @@ typedef enum cudaDeviceP2PAttr {
   cudaDevP2PAttrAccessSupported,
   cudaDevP2PAttrNativeAtomicSupported,
   cudaDevP2PAttrCudaArrayAccessSupported,
+  cudaDevP2PAttrOnlyPartialNativeAtomicSupported,
 } cudaDeviceP2PAttr;
 
 typedef enum cudaDeviceAttr {
@@ -105,21 +108,40 @@ typedef enum cudaDeviceAttr {
   cudaDevAttrUnifiedAddressing,
   cudaDevAttrMaxTexture1DLayeredWidth,
   cudaDevAttrMaxTexture1DLayeredLayers,
-  cudaDevAttrPciDomainId = 50,
+  cudaDevAttrMaxTexture2DGatherWidth = 45,
+  cudaDevAttrMaxTexture2DGatherHeight,
+  cudaDevAttrMaxTexture3DWidthAlt,
+  cudaDevAttrMaxTexture3DHeightAlt,
+  cudaDevAttrMaxTexture3DDepthAlt,
+  cudaDevAttrPciDomainId,
   cudaDevAttrTexturePitchAlignment,
-  cudaDevAttrMaxSurface1DWidth = 55,
+  cudaDevAttrMaxTextureCubemapWidth,
+  cudaDevAttrMaxTextureCubemapLayeredWidth,
+  cudaDevAttrMaxTextureCubemapLayeredLayers,
+  cudaDevAttrMaxSurface1DWidth,
   cudaDevAttrMaxSurface2DWidth,
   cudaDevAttrMaxSurface2DHeight,
   cudaDevAttrMaxSurface3DWidth,
   cudaDevAttrMaxSurface3DHeight,
   cudaDevAttrMaxSurface3DDepth,
-  cudaDevAttrMaxTexture1DLinearWidth = 69,
+  cudaDevAttrMaxSurface1DLayeredWidth,
+  cudaDevAttrMaxSurface1DLayeredLayers,
+  cudaDevAttrMaxSurface2DLayeredWidth,
+  cudaDevAttrMaxSurface2DLayeredHeight,
+  cudaDevAttrMaxSurface2DLayeredLayers,
+  cudaDevAttrMaxSurfaceCubemapWidth,
+  cudaDevAttrMaxSurfaceCubemapLayeredWidth,
+  cudaDevAttrMaxSurfaceCubemapLayeredLayers,
+  cudaDevAttrMaxTexture1DLinearWidth,
   cudaDevAttrMaxTexture2DLinearWidth,
   cudaDevAttrMaxTexture2DLinearHeight,
   cudaDevAttrMaxTexture2DLinearPitch,
-  cudaDevAttrComputeCapabilityMajor = 75,
+  cudaDevAttrMaxTexture2DMipmappedWidth,
+  cudaDevAttrMaxTexture2DMipmappedHeight,
+  cudaDevAttrComputeCapabilityMajor,
   cudaDevAttrComputeCapabilityMinor,
-  cudaDevAttrStreamPrioritiesSupported = 78,
+  cudaDevAttrMaxTexture1DMipmappedWidth,
+  cudaDevAttrStreamPrioritiesSupported,
   cudaDevAttrGlobalL1CacheSupported,
   cudaDevAttrLocalL1CacheSupported,
   cudaDevAttrMaxSharedMemoryPerMultiprocessor,
@@ -149,11 +171,26 @@ typedef enum cudaDeviceAttr {
   cudaDevAttrTimelineSemaphoreInteropSupported,
   cudaDevAttrMemoryPoolsSupported,
   cudaDevAttrGPUDirectRDMASupported,
-  cudaDevAttrMemoryPoolSupportedHandleTypes = 119,
+  cudaDevAttrGPUDirectRDMAFlushWritesOptions,
+  cudaDevAttrGPUDirectRDMAWritesOrdering,
+  cudaDevAttrMemoryPoolSupportedHandleTypes,
   cudaDevAttrClusterLaunch,
   cudaDevAttrDeferredMappingCudaArraySupported,
   cudaDevAttrIpcEventSupport = 125,
   cudaDevAttrMemSyncDomainCount,
+  cudaDevAttrNumaConfig = 130,
+  cudaDevAttrNumaId,
+  cudaDevAttrMpsEnabled = 133,
+  cudaDevAttrHostNumaId,
+  cudaDevAttrD3D12CigSupported,
+  cudaDevAttrVulkanCigSupported = 138,
+  cudaDevAttrGpuPciDeviceId,
+  cudaDevAttrGpuPciSubsystemId,
+  cudaDevAttrHostNumaMemoryPoolsSupported = 142,
+  cudaDevAttrHostNumaMultinodeIpcSupported,
+  cudaDevAttrHostMemoryPoolsSupported,
+  cudaDevAttrOnlyPartialHostNativeAtomicSupported = 147,
+  cudaDevAttrMax,
 } cudaDeviceAttr;
 
 typedef struct CUuuid_st {
@@ -189,5 +226,41 @@ typedef struct cudaDeviceProp {
       hostRegisterReadOnlySupported;
   int sparseCudaArraySupported, timelineSemaphoreInteropSupported, memoryPoolsSupported, gpuDirectRDMASupported;
   int deferredMappingCudaArraySupported, ipcEventSupported, clusterLaunch, unifiedFunctionPointers;
-  unsigned memoryPoolSupportedHandleTypes;
+  int gpuDirectRDMAWritesOrdering, deviceNumaConfig, deviceNumaId, mpsEnabled, hostNumaId,
+      hostNumaMultinodeIpcSupported;
+  unsigned memoryPoolSupportedHandleTypes, gpuDirectRDMAFlushWritesOptions, gpuPciDeviceID, gpuPciSubsystemID;
 } cudaDeviceProp;
+
+typedef enum cudaDeviceNumaConfig {
+  cudaDeviceNumaConfigNone,
+  cudaDeviceNumaConfigNumaNode,
+} cudaDeviceNumaConfig;
+
+typedef enum cudaAtomicOperation {
+  cudaAtomicOperationIntegerAdd,
+  cudaAtomicOperationIntegerMin,
+  cudaAtomicOperationIntegerMax,
+  cudaAtomicOperationIntegerIncrement,
+  cudaAtomicOperationIntegerDecrement,
+  cudaAtomicOperationAnd,
+  cudaAtomicOperationOr,
+  cudaAtomicOperationXOR,
+  cudaAtomicOperationExchange,
+  cudaAtomicOperationCAS,
+  cudaAtomicOperationFloatAdd,
+  cudaAtomicOperationFloatMin,
+  cudaAtomicOperationFloatMax,
+} cudaAtomicOperation;
+
+typedef enum cudaGetDriverEntryPointFlags {
+  cudaEnableDefault,
+  cudaEnableLegacyStream,
+  cudaEnablePerThreadDefaultStream,
+} cudaGetDriverEntryPointFlags;
+
+// The last name is misspelt in CUDA too.
+typedef enum cudaDriverEntryPointQueryResult {
+  cudaDriverEntryPointSuccess,
+  cudaDriverEntryPointSymbolNotFound,
+  cudaDriverEntryPointVersionNotSufficent,
+} cudaDriverEntryPointQueryResult;

@@ -1,12 +1,19 @@
 // What describes graphs and stream capture. Valid C and C++.
 #pragma once
 
+#include <warpsan/api/interop_types.h>
 #include <warpsan/api/launch_types.h>
 #include <warpsan/api/memory_types.h>
 
 typedef struct CUgraph_st* cudaGraph_t;
 typedef struct CUgraphNode_st* cudaGraphNode_t;
 typedef struct CUgraphExec_st* cudaGraphExec_t;
+typedef struct CUuserObject_st* cudaUserObject_t;
+typedef unsigned long long cudaGraphConditionalHandle;
+
+#define cudaGraphKernelNodePortDefault 0
+#define cudaGraphKernelNodePortProgrammatic 1
+#define cudaGraphKernelNodePortLaunchCompletion 2
 
 typedef enum cudaStreamCaptureMode {
   cudaStreamCaptureModeGlobal,
@@ -65,6 +72,11 @@ typedef struct cudaGraphExecUpdateResultInfo_st {
   cudaGraphNode_t errorNode, errorFromNode;
 } cudaGraphExecUpdateResultInfo;
 
+typedef enum cudaGraphDependencyType_enum {
+  cudaGraphDependencyTypeDefault,
+  cudaGraphDependencyTypeProgrammatic,
+} cudaGraphDependencyType;
+
 typedef struct cudaGraphEdgeData_st {
   unsigned char from_port, to_port, type, reserved[5];
 } cudaGraphEdgeData;
@@ -106,8 +118,14 @@ typedef struct cudaMemcpyNodeParams {
   cudaMemcpy3DParms copyParams;
 } cudaMemcpyNodeParams;
 
+typedef enum cudaGraphChildGraphNodeOwnership {
+  cudaGraphChildGraphOwnershipClone,
+  cudaGraphChildGraphOwnershipMove,
+} cudaGraphChildGraphNodeOwnership;
+
 typedef struct cudaChildGraphNodeParams {
   cudaGraph_t graph;
+  cudaGraphChildGraphNodeOwnership ownership;
 } cudaChildGraphNodeParams;
 
 typedef struct cudaEventWaitNodeParams {
@@ -121,6 +139,35 @@ typedef struct cudaEventRecordNodeParams {
 typedef struct cudaMemFreeNodeParams {
   void* dptr;
 } cudaMemFreeNodeParams;
+
+typedef struct cudaExternalSemaphoreSignalNodeParams {
+  cudaExternalSemaphore_t* extSemArray;
+  const cudaExternalSemaphoreSignalParams* paramsArray;
+  unsigned numExtSems;
+} cudaExternalSemaphoreSignalNodeParams, cudaExternalSemaphoreSignalNodeParamsV2;
+
+typedef struct cudaExternalSemaphoreWaitNodeParams {
+  cudaExternalSemaphore_t* extSemArray;
+  const cudaExternalSemaphoreWaitParams* paramsArray;
+  unsigned numExtSems;
+} cudaExternalSemaphoreWaitNodeParams, cudaExternalSemaphoreWaitNodeParamsV2;
+
+typedef enum cudaGraphConditionalHandleFlags {
+  cudaGraphCondAssignDefault = 1,
+} cudaGraphConditionalHandleFlags;
+
+typedef enum cudaGraphConditionalNodeType {
+  cudaGraphCondTypeIf,
+  cudaGraphCondTypeWhile,
+  cudaGraphCondTypeSwitch,
+} cudaGraphConditionalNodeType;
+
+typedef struct cudaConditionalNodeParams {
+  cudaGraphConditionalHandle handle;
+  cudaGraphConditionalNodeType type;
+  unsigned size;
+  cudaGraph_t* phGraph_out;
+} cudaConditionalNodeParams;
 
 typedef struct cudaGraphNodeParams {
   cudaGraphNodeType type;
@@ -136,6 +183,9 @@ typedef struct cudaGraphNodeParams {
     cudaEventRecordNodeParams eventRecord;
     cudaMemAllocNodeParams alloc;
     cudaMemFreeNodeParams free;
+    cudaExternalSemaphoreSignalNodeParams extSemSignal;
+    cudaExternalSemaphoreWaitNodeParams extSemWait;
+    cudaConditionalNodeParams conditional;
   };
   long long reserved2;
 } cudaGraphNodeParams;
@@ -146,6 +196,11 @@ typedef cudaLaunchAttributeValue cudaKernelNodeAttrValue;
 #define cudaKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
 #define cudaKernelNodeAttributePriority cudaLaunchAttributePriority
 #define cudaKernelNodeAttributeClusterDimension cudaLaunchAttributeClusterDimension
+#define cudaKernelNodeAttributeClusterSchedulingPolicyPreference cudaLaunchAttributeClusterSchedulingPolicyPreference
+#define cudaKernelNodeAttributeMemSyncDomainMap cudaLaunchAttributeMemSyncDomainMap
+#define cudaKernelNodeAttributeMemSyncDomain cudaLaunchAttributeMemSyncDomain
+#define cudaKernelNodeAttributePreferredSharedMemoryCarveout cudaLaunchAttributePreferredSharedMemoryCarveout
+#define cudaKernelNodeAttributeDeviceUpdatableKernelNode cudaLaunchAttributeDeviceUpdatableKernelNode
 
 typedef enum cudaGraphInstantiateResult {
   cudaGraphInstantiateSuccess,
@@ -153,6 +208,7 @@ typedef enum cudaGraphInstantiateResult {
   cudaGraphInstantiateInvalidStructure,
   cudaGraphInstantiateNodeOperationNotSupported,
   cudaGraphInstantiateMultipleDevicesNotSupported,
+  cudaGraphInstantiateConditionalHandleUnused,
 } cudaGraphInstantiateResult;
 
 typedef struct cudaGraphInstantiateParams_st {
@@ -169,6 +225,24 @@ typedef enum cudaGraphDebugDotFlags {
   cudaGraphDebugDotFlagsMemsetNodeParams = 1 << 4,
   cudaGraphDebugDotFlagsHostNodeParams = 1 << 5,
   cudaGraphDebugDotFlagsEventNodeParams = 1 << 6,
+  cudaGraphDebugDotFlagsExtSemasSignalNodeParams = 1 << 7,
+  cudaGraphDebugDotFlagsExtSemasWaitNodeParams = 1 << 8,
   cudaGraphDebugDotFlagsKernelNodeAttributes = 1 << 9,
   cudaGraphDebugDotFlagsHandles = 1 << 10,
+  cudaGraphDebugDotFlagsConditionalNodeParams = 1 << 15,
 } cudaGraphDebugDotFlags;
+
+typedef enum cudaGraphMemAttributeType {
+  cudaGraphMemAttrUsedMemCurrent,
+  cudaGraphMemAttrUsedMemHigh,
+  cudaGraphMemAttrReservedMemCurrent,
+  cudaGraphMemAttrReservedMemHigh,
+} cudaGraphMemAttributeType;
+
+typedef enum cudaUserObjectFlags {
+  cudaUserObjectNoDestructorSync = 1,
+} cudaUserObjectFlags;
+
+typedef enum cudaUserObjectRetainFlags {
+  cudaGraphUserObjectMove = 1,
+} cudaUserObjectRetainFlags;

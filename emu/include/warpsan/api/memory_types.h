@@ -6,6 +6,7 @@
 typedef struct cudaArray* cudaArray_t;
 typedef const struct cudaArray* cudaArray_const_t;
 typedef struct cudaMipmappedArray* cudaMipmappedArray_t;
+typedef const struct cudaMipmappedArray* cudaMipmappedArray_const_t;
 typedef struct CUmemPoolHandle_st* cudaMemPool_t;
 
 #define cudaHostAllocDefault 0x00
@@ -25,6 +26,10 @@ typedef struct CUmemPoolHandle_st* cudaMemPool_t;
 #define cudaArraySurfaceLoadStore 0x02
 #define cudaArrayCubemap 0x04
 #define cudaArrayTextureGather 0x08
+#define cudaArrayColorAttachment 0x20
+#define cudaArraySparse 0x40
+#define cudaArrayDeferredMapping 0x80
+#define cudaMemPoolCreateUsageHwDecompress 0x02
 
 typedef enum cudaMemcpyKind {
   cudaMemcpyHostToHost,
@@ -86,6 +91,7 @@ typedef enum cudaMemAllocationType {
   cudaMemAllocationTypeInvalid,
   cudaMemAllocationTypePinned,
   cudaMemAllocationTypeManaged,
+  cudaMemAllocationTypeMax = 0x7fffffff,
 } cudaMemAllocationType;
 
 typedef enum cudaMemAllocationHandleType {
@@ -163,11 +169,58 @@ typedef struct cudaMemcpy3DPeerParms {
   cudaExtent extent;
 } cudaMemcpy3DPeerParms;
 
+typedef enum cudaMemcpyFlags {
+  cudaMemcpyFlagDefault,
+  cudaMemcpyFlagPreferOverlapWithCompute,
+} cudaMemcpyFlags;
+
+typedef enum cudaMemcpySrcAccessOrder {
+  cudaMemcpySrcAccessOrderInvalid,
+  cudaMemcpySrcAccessOrderStream,
+  cudaMemcpySrcAccessOrderDuringApiCall,
+  cudaMemcpySrcAccessOrderAny,
+  cudaMemcpySrcAccessOrderMax = 0x7fffffff,
+} cudaMemcpySrcAccessOrder;
+
+typedef struct cudaMemcpyAttributes {
+  cudaMemcpySrcAccessOrder srcAccessOrder;
+  cudaMemLocation srcLocHint, dstLocHint;
+  unsigned flags;
+} cudaMemcpyAttributes;
+
 typedef enum cudaChannelFormatKind {
   cudaChannelFormatKindSigned,
   cudaChannelFormatKindUnsigned,
   cudaChannelFormatKindFloat,
   cudaChannelFormatKindNone,
+  cudaChannelFormatKindNV12,
+  cudaChannelFormatKindUnsignedNormalized8X1,
+  cudaChannelFormatKindUnsignedNormalized8X2,
+  cudaChannelFormatKindUnsignedNormalized8X4,
+  cudaChannelFormatKindUnsignedNormalized16X1,
+  cudaChannelFormatKindUnsignedNormalized16X2,
+  cudaChannelFormatKindUnsignedNormalized16X4,
+  cudaChannelFormatKindSignedNormalized8X1,
+  cudaChannelFormatKindSignedNormalized8X2,
+  cudaChannelFormatKindSignedNormalized8X4,
+  cudaChannelFormatKindSignedNormalized16X1,
+  cudaChannelFormatKindSignedNormalized16X2,
+  cudaChannelFormatKindSignedNormalized16X4,
+  cudaChannelFormatKindUnsignedBlockCompressed1,
+  cudaChannelFormatKindUnsignedBlockCompressed1SRGB,
+  cudaChannelFormatKindUnsignedBlockCompressed2,
+  cudaChannelFormatKindUnsignedBlockCompressed2SRGB,
+  cudaChannelFormatKindUnsignedBlockCompressed3,
+  cudaChannelFormatKindUnsignedBlockCompressed3SRGB,
+  cudaChannelFormatKindUnsignedBlockCompressed4,
+  cudaChannelFormatKindSignedBlockCompressed4,
+  cudaChannelFormatKindUnsignedBlockCompressed5,
+  cudaChannelFormatKindSignedBlockCompressed5,
+  cudaChannelFormatKindUnsignedBlockCompressed6H,
+  cudaChannelFormatKindSignedBlockCompressed6H,
+  cudaChannelFormatKindUnsignedBlockCompressed7,
+  cudaChannelFormatKindUnsignedBlockCompressed7SRGB,
+  cudaChannelFormatKindUnsignedNormalized1010102,
 } cudaChannelFormatKind;
 
 typedef struct cudaChannelFormatDesc {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <warpsan/api/occupancy.h>
 
 #include <utility>
 
@@ -106,6 +107,20 @@ static cudaError_t cudaMemcpyFromSymbolAsync(void* to, const T& symbol, size_t b
   return ::cudaMemcpyFromSymbolAsync(to, warpsan::symbol_address(symbol), bytes, offset, kind, stream);
 }
 
+template <class T, class U>
+static cudaError_t cudaMemcpyBatchAsync(T* const* to, U* const* from, const size_t* bytes, size_t count,
+                                        cudaMemcpyAttributes* attributes, size_t* firstCopies, size_t attributeCount,
+                                        cudaStream_t stream) {
+  return ::cudaMemcpyBatchAsync(reinterpret_cast<void* const*>(to), reinterpret_cast<const void* const*>(from), bytes,
+                                count, attributes, firstCopies, attributeCount, stream);
+}
+template <class T, class U>
+static cudaError_t cudaMemcpyBatchAsync(T* const* to, U* const* from, const size_t* bytes, size_t count,
+                                        cudaMemcpyAttributes attributes, cudaStream_t stream) {
+  size_t firstCopy = 0;
+  return ::cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &firstCopy, 1, stream);
+}
+
 static inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
   return ::cudaEventCreateWithFlags(event, flags);
 }
@@ -150,6 +165,19 @@ template <class T>
 static cudaError_t cudaFuncGetName(const char** name, T* kernel) {
   return ::cudaFuncGetName(name, warpsan::kernel_address(kernel));
 }
+template <class T>
+static cudaError_t cudaGetKernel(cudaKernel_t* handle, T* kernel) {
+  return ::cudaGetKernel(handle, warpsan::kernel_address(kernel));
+}
+
+template <class T>
+static cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, T* kernel, const cudaLaunchConfig_t* config) {
+  return ::cudaOccupancyMaxActiveClusters(clusters, warpsan::kernel_address(kernel), config);
+}
+template <class T>
+static cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, T* kernel, const cudaLaunchConfig_t* config) {
+  return ::cudaOccupancyMaxPotentialClusterSize(size, warpsan::kernel_address(kernel), config);
+}
 
 template <class T>
 static cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int blockSize,
@@ -169,32 +197,12 @@ static cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes
   return ::cudaOccupancyAvailableDynamicSMemPerBlock(sharedBytes, warpsan::kernel_address(kernel), blocks, blockSize);
 }
 
-// Picks the largest block size among those that keep the most threads resident.
 template <class SharedBytesOf, class T>
 static cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* minGridSize, int* blockSize, T kernel,
                                                                            SharedBytesOf sharedBytesOf,
                                                                            int blockSizeLimit = 0, unsigned flags = 0) {
-  if (minGridSize == nullptr || blockSize == nullptr) return cudaErrorInvalidValue;
-  cudaFuncAttributes attributes;
-  int multiprocessors = 0;
-  cudaError_t error = ::cudaFuncGetAttributes(&attributes, warpsan::kernel_address(kernel));
-  if (error == cudaSuccess) error = ::cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-  if (error != cudaSuccess) return error;
-
-  const bool limited = blockSizeLimit > 0 && blockSizeLimit < attributes.maxThreadsPerBlock;
-  int mostThreads = *minGridSize = *blockSize = 0;
-  for (int size = limited ? blockSizeLimit : attributes.maxThreadsPerBlock; size > 0; size = (size - 1) / 32 * 32) {
-    int blocks = 0;
-    error = ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, warpsan::kernel_address(kernel), size,
-                                                                     sharedBytesOf(size), flags);
-    if (error != cudaSuccess) return error;
-    if (blocks * size > mostThreads) {
-      mostThreads = blocks * size;
-      *blockSize = size;
-      *minGridSize = blocks * multiprocessors;
-    }
-  }
-  return cudaSuccess;
+  return warpsan::best_block_size(minGridSize, blockSize, warpsan::kernel_address(kernel), sharedBytesOf,
+                                  blockSizeLimit, flags);
 }
 template <class SharedBytesOf, class T>
 static cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* minGridSize, int* blockSize, T kernel,
@@ -252,6 +260,11 @@ static cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t ex
                                                               cudaMemcpyKind kind) {
   return ::cudaGraphExecMemcpyNodeSetParamsFromSymbol(executable, node, to, warpsan::symbol_address(symbol), bytes,
                                                       offset, kind);
+}
+template <class T>
+static cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, T* wrapped, unsigned references, unsigned flags) {
+  return ::cudaUserObjectCreate(
+      object, wrapped, [](void* erased) { delete static_cast<T*>(erased); }, references, flags);
 }
 static inline cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                            const cudaGraphNode_t* dependencies, size_t count,

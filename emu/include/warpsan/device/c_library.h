@@ -14,6 +14,13 @@ __attribute__((noreturn)) WARPSAN_DEVICE void __assert_fail(const char* conditio
   __warpsan_assert_failed(condition, file, line, function);
 }
 
+// The system call under it, which some programs declare and call themselves.
+extern "C" [[noreturn]] WARPSAN_DEVICE void __assertfail(const void* message, const void* file, unsigned line,
+                                                         const void* function, size_t /*character_size*/) {
+  __warpsan_assert_failed(static_cast<const char*>(message), static_cast<const char*>(file), line,
+                          static_cast<const char*>(function));
+}
+
 // What a table of virtual functions holds for one that is pure or deleted.
 extern "C" WARPSAN_DEVICE void __cxa_pure_virtual() { __warpsan_trap(); }
 extern "C" WARPSAN_DEVICE void __cxa_deleted_virtual() { __warpsan_trap(); }

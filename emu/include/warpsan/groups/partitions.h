@@ -52,4 +52,14 @@ __device__ coalesced_group binary_partition(const details::Lanes<Group>& parent,
   return details::Access::make<coalesced_group>(predicate ? chosen : lanes ^ chosen, split && predicate, split ? 2 : 1);
 }
 
+// A program may spell out a tile's size.
+template <unsigned Size, class Parent, class Label>
+__device__ coalesced_group labeled_partition(const thread_block_tile<Size, Parent>& parent, Label label) {
+  return labeled_partition<details::LaneTile<Size>>(parent, label);
+}
+template <unsigned Size, class Parent>
+__device__ coalesced_group binary_partition(const thread_block_tile<Size, Parent>& parent, bool predicate) {
+  return binary_partition<details::LaneTile<Size>>(parent, predicate);
+}
+
 }  // namespace cooperative_groups

@@ -1,0 +1,56 @@
+// Whatever the headers declare can be linked, and what is not implemented stops the program where it is called.
+#include <cudaTypedefs.h>
+#include <cufftXt.h>
+#include <cusparse.h>
+#include <dlfcn.h>
+#include <nvml.h>
+#include <nvrtc.h>
+
+#include <cstdio>
+#include <cstring>
+
+const char* const kDeclared[] = {
+#define WARPSAN_SYMBOLS_PLAIN(name) name,
+#define WARPSAN_SYMBOLS_STREAM(name) name, name "_ptsz",
+#define WARPSAN_SYMBOLS_ABSENT(name) name,
+#define WARPSAN_CALL(kind, name, ...) WARPSAN_SYMBOLS_##kind(#name)
+#define WARPSAN_REVISION(kind, name, suffix, ...) WARPSAN_SYMBOLS_##kind(#name #suffix)
+#define WARPSAN_ALIAS(kind, name, suffix) #name #suffix,
+#include <warpsan/driver/calls.def>
+};
+
+__global__ void arrive() {
+  __cluster_barrier_arrive();  // lacks: cluster barriers
+}
+
+int main(int count, char** arguments) {
+  const auto asked = [&](const char* text) { return count > 1 && std::strcmp(arguments[1], text) == 0; };
+  CUmodule module;
+  cudaIpcMemHandle_t shared;
+  cufftHandle plan;
+  cusparseHandle_t sparse;
+  int major, minor;
+  if (asked("cuModuleLoadData")) cuModuleLoadData(&module, "");  // lacks: cuModuleLoadData
+  if (asked("cudaIpcGetMemHandle")) cudaIpcGetMemHandle(&shared, nullptr);  // lacks: cudaIpcGetMemHandle
+  if (asked("cufftPlan1d")) cufftPlan1d(&plan, 8, CUFFT_C2C, 1);  // lacks: cufftPlan1d
+  if (asked("cusparseCreate")) cusparseCreate(&sparse);  // lacks: cusparseCreate
+  if (asked("nvrtcVersion")) nvrtcVersion(&major, &minor);  // lacks: nvrtcVersion
+  if (asked("nvmlInit")) nvmlInit();  // lacks: nvmlInit
+  if (asked("cluster barriers")) arrive<<<1, 1>>>();
+
+  // Looking a function up is not yet calling it.
+  PFN_cuTensorMapReplaceAddress_v12000 replace;
+  PFN_cuStreamDestroy_v4000 from_cuda_2;
+  if (cuGetProcAddress("cuTensorMapReplaceAddress", reinterpret_cast<void**>(&replace), 12000, 0, nullptr) ||
+      cuGetProcAddress("cuStreamDestroy", reinterpret_cast<void**>(&from_cuda_2), 2000, 0, nullptr)) {
+    return 1;
+  }
+  if (asked("cuTensorMapReplaceAddress")) replace(nullptr, nullptr);  // lacks: cuTensorMapReplaceAddress
+  if (asked("an older CUDA")) from_cuda_2(nullptr);  // lacks: an older CUDA
+
+  int missing = 0;
+  for (const char* name : kDeclared) {
+    if (dlsym(RTLD_DEFAULT, name) == nullptr) missing += std::printf("%s is not defined\n", name) > 0;
+  }
+  return missing != 0 || cudaDeviceSynchronize() != cudaSuccess;
+}
