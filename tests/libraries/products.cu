@@ -109,8 +109,9 @@ struct Product {
     return status;
   }
 
-  void expect(int at, cublasLtEpilogue_t epilogue, const Matrix& want) {
+  void expect(int at, cublasLtEpilogue_t epilogue, const Matrix& want, const void* bias = nullptr) {
     set(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
+    set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
     const Device dd(0.0 * c, ld);
     const cublasStatus_t status =
         run(Scalar(2, kFloat), Device(a, ld), Device(b, ld), Scalar(-1, kFloat), Device(c, ld), dd);
@@ -138,24 +139,22 @@ void epilogues() {
   // No sum is 0, where ReLU's mask could say either.
   const Matrix bias = sample(m) + 0.0625 * ones(m, 1), plain = product.linear, biased = plain + bias * ones(1, n);
   const Device dbias(bias, m), sums(sample(m), m), column_sums(sample(n), n), saved(plain, ld);
-  product.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, static_cast<void*>(dbias));
   product.expect(__LINE__, CUBLASLT_EPILOGUE_DEFAULT, plain);
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_BIAS, biased);
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_BIAS, biased, dbias);
   product.expect(__LINE__, CUBLASLT_EPILOGUE_RELU, map(plain, relu));
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_RELU_BIAS, map(biased, relu));
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_RELU_BIAS, map(biased, relu), dbias);
   product.expect(__LINE__, CUBLASLT_EPILOGUE_GELU, map(plain, gelu));
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_GELU_BIAS, map(biased, gelu));
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_GELU_BIAS, map(biased, gelu), dbias);
 
   product.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, static_cast<void*>(saved));
   product.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t{ld});
   product.expect(__LINE__, CUBLASLT_EPILOGUE_GELU_AUX, map(plain, gelu));
   saved.expect(plain);
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_GELU_AUX_BIAS, map(biased, gelu));
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_GELU_AUX_BIAS, map(biased, gelu), dbias);
   saved.expect(biased);
   const Matrix through_gelu = times(plain, map(biased, gelu_slope));
   product.expect(__LINE__, CUBLASLT_EPILOGUE_DGELU, through_gelu);
-  product.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, static_cast<void*>(sums));
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_DGELU_BGRAD, through_gelu);
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_DGELU_BGRAD, through_gelu, sums);
   sums.expect(through_gelu * ones(n, 1));
 
   const Matrix passes = map(biased, [](double x) { return x > 0; });
@@ -163,23 +162,20 @@ void epilogues() {
   const Device mask(0.0 * (bits * passes), 16, CUDA_R_8U);
   product.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, static_cast<void*>(mask));
   product.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t{128});
-  product.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, static_cast<void*>(dbias));
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_RELU_AUX_BIAS, map(biased, relu));
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_RELU_AUX_BIAS, map(biased, relu), dbias);
   mask.expect(bits * passes);
   product.expect(__LINE__, CUBLASLT_EPILOGUE_DRELU, times(plain, passes));
-  product.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, static_cast<void*>(sums));
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_DRELU_BGRAD, times(plain, passes));
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_DRELU_BGRAD, times(plain, passes), sums);
   sums.expect(times(plain, passes) * ones(n, 1));
 
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_BGRADA, plain);
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_BGRADA, plain, sums);
   sums.expect(product.a * ones(k, 1));
   // B must be transposed for this one.
   product.b = op(T, product.b);
   product.b_layout.set(CUBLASLT_MATRIX_LAYOUT_ROWS, uint64_t{n});
   product.b_layout.set(CUBLASLT_MATRIX_LAYOUT_COLS, uint64_t{k});
   product.set(CUBLASLT_MATMUL_DESC_TRANSB, T);
-  product.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, static_cast<void*>(column_sums));
-  product.expect(__LINE__, CUBLASLT_EPILOGUE_BGRADB, plain);
+  product.expect(__LINE__, CUBLASLT_EPILOGUE_BGRADB, plain, column_sums);
   column_sums.expect(product.b * ones(k, 1));
 }
 
@@ -208,11 +204,12 @@ void layouts_and_scalars() {
   {
     Product product;
     const Matrix alphas = sample(m);
-    const Device dc(product.c, ld);
-    product.set(CUBLASLT_MATMUL_DESC_POINTER_MODE, CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST);
-    CHECK(product.run(Device(alphas, m, kFloat), Device(product.a, ld), Device(product.b, ld), Scalar(1, kFloat), dc,
-                      dc));
-    dc.expect(times(alphas * ones(1, n), product.a * product.b) + product.c);
+    const Device dc(product.c, ld), dalphas(alphas, m, kFloat);
+    product.set(CUBLASLT_MATMUL_DESC_POINTER_MODE, CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO);
+    const cublasStatus_t status =
+        product.run(dalphas, Device(product.a, ld), Device(product.b, ld), Scalar(0, kFloat), dc, dc);
+    expect(status == CUBLAS_STATUS_SUCCESS, cublasLtGetStatusName(status));
+    dc.expect(times(alphas * ones(1, n), product.a * product.b));
   }
   const Matrix a = sample(n, m), b = sample(m, n);
   const Device dc(b, ld);

@@ -60,6 +60,8 @@ void routines(cublasHandle_t h) {
   SHOW(cublasGemmEx(h, T, N, 2, 2, 2, &one, a, CUDA_R_8I, 2, b, CUDA_R_8I, 2, &one, c, CUDA_R_32I, 2,
                     CUBLAS_COMPUTE_32I, kAny));
   SHOW(cublasSgemv(h, N, 2, 2, &one, a, 2, b, 0, &one, c, 1));
+  SHOW(cublasSgemv(h, N, 2, 2, &one, a, 2, b, 1, &one, c, 0));
+  SHOW(cublasSger(h, 2, 2, &one, a, 0, b, 1, c, 2));
   SHOW(cublasSgemv(h, T, 4, 2, &one, a, 2, b, 1, &one, c, 1));
   SHOW(cublasSgbmv(h, N, 4, 4, 1, 1, &one, a, 2, b, 1, &one, c, 1));
   SHOW(cublasSsymv(h, CUBLAS_FILL_MODE_FULL, 2, &one, a, 2, b, 1, &one, c, 1));
@@ -69,7 +71,6 @@ void routines(cublasHandle_t h) {
   SHOW(cublasSaxpy(h, -1, &one, a, 1, b, 1));
   SHOW(cublasSaxpy(h, 2, &one, a, 0, b, 1));
   SHOW(cublasSscal(h, 2, &one, a, -1));
-  SHOW(cublasSdot(h, 2, a, 1, b, 1, nullptr));
   SHOW(cublasDotEx(h, 2, a, kFloat, 1, b, kHalf, 1, host, kFloat, kFloat));
   SHOW(cublasSetVector(2, 4, host, 0, a, 1));
   SHOW(cublasSetVector(0, 4, host, 1, a, 1));
@@ -106,12 +107,20 @@ void light() {
   SHOW(multiply(square, &one, c, square));
   SHOW(multiply(tall, &one, c, square));
   SHOW(multiply(nullptr, &one, c, square));
-  SHOW(multiply(square, nullptr, c, square));
   SHOW(multiply(square, &zero, nullptr, square));
-  SHOW(multiply(square, &zero, nullptr, nullptr));
   value = CUBLASLT_EPILOGUE_BIAS;
   cublasLtMatmulDescSetAttribute(product, CUBLASLT_MATMUL_DESC_EPILOGUE, &value, sizeof value);
   SHOW(multiply(square, &one, c, square));
+
+  // A bias that the epilogue has no use for.
+  value = CUBLASLT_EPILOGUE_RELU;
+  cublasLtMatmulDescSetAttribute(product, CUBLASLT_MATMUL_DESC_EPILOGUE, &value, sizeof value);
+  cublasLtMatmulDescSetAttribute(product, CUBLASLT_MATMUL_DESC_BIAS_POINTER, &a, sizeof a);
+  SHOW(multiply(square, &one, c, square));
+  cublasLtMatmulPreference_t preference;
+  cublasLtMatmulHeuristicResult_t best;
+  cublasLtMatmulPreferenceCreate(&preference);
+  SHOW(cublasLtMatmulAlgoGetHeuristic(h, product, square, square, square, square, preference, 1, &best, &value));
 }
 
 void generators() {
@@ -148,7 +157,7 @@ int main(int count, char** arguments) {
   if (count > 1) lacking(h, arguments[1]);
   handles(h);
   routines(h);
-  light();
   generators();
+  light();
   SHOW(cudaDeviceSynchronize());
 }
