@@ -1,15 +1,16 @@
-#include "detectors/access/host.h"
-
+// The entry points for host code's accesses, atomics and fences.
 #include <cstring>
 
 #include "detectors/happens_before/host_thread.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
+#include "emu/abi/entry_points.h"
 #include "emu/core/memory/arena.h"
 
 namespace warpsan::detect {
 namespace {
 
+// False for nearly all of the host's own memory, at the cost of one load.
 bool may_be_ours(const void* address) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   return emu::arena::contains(value) || __warpsan_page_filter[emu::arena::page_filter_index(value)] != 0;
@@ -28,12 +29,12 @@ const emu::Object* shared_with_device(const void* address) {
 }
 
 template <class Change>
-void change_flag(const emu::Object& object, const void* address, const Change& change) {
+void change_release_sequence(const emu::Object& object, const void* address, const Change& change) {
   HostThread& thread = HostThread::current();
-  const Accessor accessor(thread.activity(), thread.knowledge(), access_site(nullptr, emu::SiteKind::atomic_read),
-                          object);
-  const Membership member{.activity = accessor.activity};
-  change_history(accessor, reinterpret_cast<std::uintptr_t>(address),
+  const CurrentAccess current(thread.activity(), thread.happened_before(),
+                              access_site(nullptr, emu::SiteKind::atomic_read), object);
+  const Membership member{.activity = current.activity};
+  change_history(current, reinterpret_cast<std::uintptr_t>(address),
                  [&](History& history) { change(history, member); });
 }
 
@@ -46,53 +47,54 @@ void change_flag(const emu::Object& object, const void* address, const Change& c
   if (object == nullptr || size == 0 || object->space == Space::scratch || __warpsan_current_lane != nullptr) return;
   HostThread& thread = HostThread::current();
   const emu::Site& site = access_site(where != nullptr ? where : emu::current_call_site(), kind, size);
-  const Attempt attempt{thread.activity(), nullptr, site, reinterpret_cast<std::uintptr_t>(address), size};
-  if (!host_may_touch(*object)) return report_invalid_pointer(attempt, object);
+  const UncheckedAccess access{thread.activity(), nullptr, site, reinterpret_cast<std::uintptr_t>(address), size};
+  if (!host_may_touch(*object)) return report_invalid_pointer(access, object);
   if (object->family == emu::Family::registered) {
-    size = std::min(size, object->begin + object->size - attempt.address);  // what lies beyond is still the program's
-  } else if (!admit(attempt, *object)) {
+    size = std::min(size, object->begin + object->size - access.address);  // what lies beyond is still the program's
+  } else if (!validate(access, *object)) {
     return;
   }
-  Accessor accessor(attempt.activity, thread.knowledge(), site, *object);
-  record(accessor, attempt.address, size);
+  CurrentAccess current(access.activity, thread.happened_before(), site, *object);
+  record(current, access.address, size);
 }
 
 }  // namespace
 
-void __warpsan_host_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* site,
-                           const void* base) {
+extern "C" void __warpsan_host_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* site,
+                                      const void* base) {
   if (may_be_ours(address)) check_access(address, size, kind, site, base);
 }
 
-void __warpsan_host_string(const char* text, const emu::Site* site) {
+extern "C" void __warpsan_host_string(const char* text, const emu::Site* site) {
   if (may_be_ours(text)) check_access(text, std::strlen(text) + 1, emu::SiteKind::read, site, text);
 }
 
-void __warpsan_host_publish(const void* address, Order order, bool is_store) {
+extern "C" void __warpsan_host_publish(const void* address, Order order, bool is_store) {
   const emu::Object* object = shared_with_device(address);
   if (object == nullptr && !has_second_thread()) return;
   HostThread& thread = HostThread::current();
-  Clock clock = thread.released;
-  if (releases(order)) thread.last_release = {address, thread.knowledge().clock};
+  VectorClock clock = thread.released;
+  if (releases(order)) thread.last_release = {address, thread.happened_before().clock};
   if (thread.last_release.first == address) clock.join(thread.last_release.second);
   if (object == nullptr) {
     publish_through(address, clock);
   } else {
     ScopedClocks released;
     released.join(clock, Scope::system);
-    change_flag(*object, address, [&](History& history, const Membership& member) {
-      if (!clock.empty() || history.flag() != nullptr)
-        history.relaxed().flag.write(member, released, Scope::system, !is_store);
+    change_release_sequence(*object, address, [&](History& history, const Membership& member) {
+      if (!clock.empty() || history.release_sequence() != nullptr)
+        history.relaxed().release_sequence.write(member, released, Scope::system, !is_store);
     });
   }
   if (releases(order)) thread.release();
 }
 
-void __warpsan_host_observe(const void* address, Order order) {
-  Clock found;
+extern "C" void __warpsan_host_observe(const void* address, Order order) {
+  VectorClock found;
   if (const emu::Object* object = shared_with_device(address)) {
-    change_flag(*object, address, [&](const History& history, const Membership& member) {
-      if (history.flag() != nullptr) found = history.flag()->read(member, Scope::system)[Scope::system];
+    change_release_sequence(*object, address, [&](const History& history, const Membership& member) {
+      if (history.release_sequence() != nullptr)
+        found = history.release_sequence()->read(member, Scope::system)[Scope::system];
     });
   } else {
     found = published_through(address);
@@ -103,17 +105,17 @@ void __warpsan_host_observe(const void* address, Order order) {
   if (acquires(order)) thread.acquire(found);
 }
 
-void __warpsan_host_fence(Order order) {
+extern "C" void __warpsan_host_fence(Order order) {
   HostThread& thread = HostThread::current();
   if (acquires(order)) thread.acquire(thread.observed);
   if (releases(order)) thread.released = thread.release().clock;
 }
 
-void __warpsan_host_escape(const void* address) {
+extern "C" void __warpsan_host_escape(const void* address) {
   if (const emu::Object* object = shared_with_device(address)) shadow_of(*object)->written_unseen = true;
 }
 
-void __warpsan_host_openmp() {
+extern "C" void __warpsan_host_openmp() {
   static const char kEverything = 0;
   note_second_thread();
   release_through(&kEverything);

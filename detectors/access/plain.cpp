@@ -1,13 +1,13 @@
-// Loads, stores and copies by device code that the inlined checks could not settle.
+// Loads, stores and copies by device code that the inlined checks could not handle.
 #include <cstring>
 
-#include "detectors/access/entry_points.h"
+#include "detectors/access/cells.h"
 #include "detectors/access/relaxed.h"
-#include "detectors/findings/words.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
 #include "detectors/shadow/joining.h"
 #include "detectors/shadow/volatiles.h"
+#include "detectors/uninitialized/origins.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/device_calls.h"
 
@@ -27,48 +27,49 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
 
 [[gnu::noinline]] Checked read_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
                                       std::size_t size) {
-  const Object* object = admit(lane, site, derived_from, address, size);
+  const Object* object = validate(lane, site, derived_from, address, size);
   if (object == nullptr) return {harmless_address(false), 0};
   if (object->space == Space::local)
-    return {address, lane.watch_count != 0 ? __warpsan_load_local_origin(&lane, address, size) : 0};
-  BlockWatch& watch = watch_of(lane);
-  if (object->shadow == nullptr || watch.operation->probing) return {address, 0};
+    return {address, lane.has_undefined_locals != 0 ? emu::__warpsan_load_local_origin(&lane, address, size) : 0};
+  BlockState& state = state_of(lane);
+  if (object->shadow == nullptr || state.operation->probing) return {address, 0};
 
-  Accessor accessor(lane, site, *object);
+  CurrentAccess current(lane, site, *object);
   void* source = address;
   if (is_relaxed_scalar(site, address, size)) {
-    // The value is fetched together with what it carries, and the load reads our copy.
-    watch.volatile_value = access_relaxed(accessor, address, AtomicOp::load, 0, 0, Order::relaxed);
-    source = &watch.volatile_value;
+    // The value must be read together with its release sequence, so the load happens here and the kernel reads a copy.
+    state.volatile_value = access_relaxed(current, {.address = address, .size = site.size, .op = AtomicOp::load});
+    source = &state.volatile_value;
   } else {
-    record(accessor, reinterpret_cast<std::uintptr_t>(address), size);
+    record(current, reinterpret_cast<std::uintptr_t>(address), size);
   }
-  return {source, accessor.met_unwritten ? watch.note_undefined(lane, site, object, accessor.address) : 0};
+  return {source, current.met_unwritten ? note_undefined(lane, site, object, current.address) : 0};
 }
 
 [[gnu::noinline]] void* write_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
                                      std::size_t size, std::uint64_t value, Origin origin) {
-  const Object* object = admit(lane, site, derived_from, address, size);
+  const Object* object = validate(lane, site, derived_from, address, size);
   if (object == nullptr) return harmless_address(true);
   if (object->space == Space::local) {
-    if ((lane.watch_count | origin) != 0) __warpsan_store_local_origin(&lane, address, size, origin);
+    if ((lane.has_undefined_locals | origin) != 0) emu::__warpsan_store_local_origin(&lane, address, size, origin);
     return address;
   }
   if (origin > emu::kAllBytes) report_undefined_use(lane, site, origin);
   if (object->shadow == nullptr) return address;
-  if (watch_of(lane).operation->probing) return harmless_address(true);
+  if (state_of(lane).operation->probing) return harmless_address(true);
 
-  Accessor accessor(lane, site, *object);
+  CurrentAccess current(lane, site, *object);
   if (is_relaxed_scalar(site, address, size)) {
-    access_relaxed(accessor, address, AtomicOp::store, value, 0, Order::relaxed);
+    // The store happens here, together with what it releases, and the kernel's own goes nowhere.
+    access_relaxed(current, {.address = address, .value = value, .size = site.size, .op = AtomicOp::store});
     return harmless_address(true);
   }
-  if ((site.flags & Site::kCopy) == 0 && size <= sizeof value) accessor.value = &value;
-  record(accessor, reinterpret_cast<std::uintptr_t>(address), size);
+  if ((site.flags & Site::kCopy) == 0 && size <= sizeof value) current.value = &value;
+  record(current, reinterpret_cast<std::uintptr_t>(address), size);
   return address;
 }
 
-// Calls attempt(cell, second witness) on the cells of an aligned access, while it succeeds.
+// Calls attempt(cell, second reader) on the cells of an aligned access, while it succeeds.
 template <class Try>
 [[gnu::always_inline]] inline bool try_cells(const Site& site, const Object& object, void* address, std::size_t size,
                                              Try attempt) {
@@ -93,112 +94,99 @@ bool is_simply_volatile(const Site& site, const Object& object) {
 
 }  // namespace
 
-[[gnu::noinline]] Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* address,
-                                         std::size_t size) {
-  const BlockWatch& watch = watch_of(*lane);
-  const Stamp self = stamp_of(watch, *lane, *site);
+extern "C" [[gnu::noinline]] Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* address,
+                                                    std::size_t size) {
+  const BlockState& state = state_of(*lane);
+  const Epoch self = epoch_of(state, *lane, *site);
   const bool shared = object->space == Space::shared;
   const bool plain = site->kind == emu::SiteKind::read;
   const bool settled =
       (plain || is_simply_volatile(*site, *object)) &&
-      try_cells(*site, *object, address, size, [&](Cell& cell, Stamp& second) __attribute__((always_inline)) {
-        return plain ? try_join(cell, second, watch, self, 0, shared) : try_volatile_read(cell, second, watch, self);
+      try_cells(*site, *object, address, size, [&](Cell& cell, Epoch& second) __attribute__((always_inline)) {
+        return plain ? try_join(cell, second, state, self, 0, shared) : try_volatile_read(cell, second, state, self);
       });
   return settled ? Checked{address, 0} : read_slowly(*lane, *site, *object, address, size);
 }
 
-Checked __warpsan_read_part(Lane* lane, const Site* site, Object* object, void* address, std::size_t size) {
+extern "C" Checked __warpsan_read_part(Lane* lane, const Site* site, Object* object, void* address, std::size_t size) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (value - object->begin < object->fast_size && (value & (size - 1)) == 0) {
-    const FastState& watch = watch_of(*lane);
+    const FastState& state = state_of(*lane);
     Cell* cell = shadow_of(*object)->part_at(value, size).first;
-    if (cell != nullptr && try_read(*cell, watch, stamp_of(watch, *lane, *site), object->space == Space::shared))
+    if (cell != nullptr && try_read(*cell, state, epoch_of(state, *lane, *site), object->space == Space::shared))
       return {address, 0};
   }
   return __warpsan_read(lane, site, object, address, size);
 }
 
-Checked __warpsan_read_word(Lane* lane, const Site* site, Object* object, void* address) {
+extern "C" Checked __warpsan_read_word(Lane* lane, const Site* site, Object* object, void* address) {
   if (!has_cells(*object, address, 4, 4)) return read_slowly(*lane, *site, *object, address, 4);
   Cell& cell = *cells_of(*object, address, 4, 4);
-  const BlockWatch& watch = watch_of(*lane);
-  const Stamp self = stamp_of(watch, *lane, *site);
-  if (try_second_read(cell, second_of(*object, cell), watch, self, object->space == Space::shared)) return {address, 0};
+  const BlockState& state = state_of(*lane);
+  const Epoch self = epoch_of(state, *lane, *site);
+  if (try_second_read(cell, second_of(*object, cell), state, self, object->space == Space::shared)) return {address, 0};
   return __warpsan_read(lane, site, object, address, 4);
 }
 
-void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
-                      std::uint64_t value, Origin origin) {
-  const BlockWatch& watch = watch_of(*lane);
-  const Stamp self = stamp_of(watch, *lane, *site);
+extern "C" void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
+                                 std::uint64_t value, Origin origin) {
+  const BlockState& state = state_of(*lane);
+  const Epoch self = epoch_of(state, *lane, *site);
   const bool shared = object->space == Space::shared;
   const bool plain = site->kind == emu::SiteKind::write;
   const bool settled =
       origin == 0 && object->space != Space::constant && (plain || is_simply_volatile(*site, *object)) &&
-      try_cells(*site, *object, address, size, [&](Cell& cell, Stamp& second) __attribute__((always_inline)) {
-        return plain ? try_overwrite(cell, second, watch, self, shared) : try_volatile_write(cell, watch, self);
+      try_cells(*site, *object, address, size, [&](Cell& cell, Epoch& second) __attribute__((always_inline)) {
+        return plain ? try_overwrite(cell, second, state, self, shared) : try_volatile_write(cell, state, self);
       });
   return settled ? address : write_slowly(*lane, *site, *object, address, size, value, origin);
 }
 
-void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* address, std::size_t size, void* base,
-                              const emu::Variable* variable) {
+extern "C" void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* address, std::size_t size, void* base,
+                                         const emu::Variable* variable) {
   Object object{};
   object.begin = reinterpret_cast<std::uintptr_t>(base);
   object.size = variable->size;
   object.variable = variable;
   object.space = variable->space;
-  const Attempt attempt{*watch_of(*lane).activity, lane, *site, reinterpret_cast<std::uintptr_t>(address), size};
+  const UncheckedAccess access{*state_of(*lane).activity, lane, *site, reinterpret_cast<std::uintptr_t>(address), size};
   if (size == 0) return address;
-  if (!admit(attempt, object)) return harmless_address(AccessClass{site->kind}.writes());
-  report_misaligned(attempt, object);
+  if (!validate(access, object)) return harmless_address(AccessClass{site->kind}.writes());
+  report_misaligned(access, object);
   return address;
-}
-
-void __warpsan_rt_claim(Lane* lane, const Site* site, void* address, std::size_t bytes) {
-  const Object* object = emu::find_object(address);
-  const Call* call = watch_of(*lane).operation->call.get();
-  if (object == nullptr || call == nullptr || call->internal) return;
-  is_within_vector({*watch_of(*lane).activity, lane, *site, reinterpret_cast<std::uintptr_t>(address), bytes}, *object);
-}
-
-void __warpsan_rt_overrun(Lane* lane, const Site* /*site*/, long long offset, long long bound) {
-  const Call* call = watch_of(*lane).operation->call.get();
-  if (call != nullptr && !is_muted(*lane)) report_outside_vector(*call, Party(lane->watch_bits).role(), offset, bound);
-}
-
-// The copy happens at once. Its destination is marked as the copy's until a wait makes it an ordinary write.
-void __warpsan_rt_async_copy(Lane* lane, const Site* /*site*/, void* destination, void* source, std::size_t bytes,
-                             const Site* reading, const Site* writing, const Site* completed) {
-  const Checked from = read_slowly(*lane, *reading, emu::no_memory, source, bytes);
-  if (write_slowly(*lane, *writing, emu::no_memory, destination, bytes, 0, 0) != destination) return;
-  if (from.address == source) std::memmove(destination, source, bytes);
-  if (from.origin != 0) __warpsan_move_origins(lane, destination, source, bytes, from.origin);
-  LaneWatch& own = watch_of(*lane).of(*lane);
-  own.async_copies.push_back({reinterpret_cast<std::uintptr_t>(destination), bytes, completed, own.async_groups});
-}
-
-void __warpsan_rt_async_commit(Lane* lane, const Site* /*site*/) { ++watch_of(*lane).of(*lane).async_groups; }
-
-void __warpsan_rt_async_wait(Lane* lane, const Site* /*site*/, unsigned pending) {
-  LaneWatch& own = watch_of(*lane).of(*lane);
-  std::erase_if(own.async_copies, [&](const AsyncCopy& copy) {
-    if (copy.group + pending >= own.async_groups) return false;
-    const Object* object = emu::__warpsan_resolve_outside_arena(lane, reinterpret_cast<void*>(copy.destination));
-    if (object->shadow != nullptr && copy.bytes != 0)
-      complete_async_write(Accessor(*lane, *copy.completed, *object), copy.destination, copy.bytes);
-    return true;
-  });
 }
 
 }  // namespace warpsan::detect
 
-std::string_view warpsan::emu::hooks::on_string_read(Lane& lane, const Site& site, const char* text) {
-  const Object* object = __warpsan_resolve_outside_arena(&lane, text);
-  if (object->space == Space::local) return text;
+namespace warpsan::emu::hooks {
+
+using namespace detect;
+
+// The destination is recorded as the copy's until a wait turns that into an ordinary write.
+AsyncCopyValidity on_async_copy(Lane& lane, const AsyncCopy& copy) {
+  const Checked from = read_slowly(lane, *copy.reading, no_memory, copy.source, copy.bytes);
+  const void* to = write_slowly(lane, *copy.writing, no_memory, copy.destination, copy.bytes, 0, 0);
+  const AsyncCopyValidity valid{.source = from.address == copy.source, .destination = to == copy.destination};
+  if (valid.destination && from.origin != 0)
+    emu::__warpsan_move_origins(&lane, copy.destination, copy.source, copy.bytes, from.origin);
+  return valid;
+}
+
+void on_async_copy_complete(Lane& lane, const AsyncCopy& copy) {
+  const Object& object = object_at(lane, copy.destination);
+  if (object.shadow == nullptr || copy.bytes == 0) return;
+  complete_async_write(CurrentAccess(lane, *copy.completed, object), reinterpret_cast<std::uintptr_t>(copy.destination),
+                       copy.bytes);
+}
+
+std::string_view on_string_read(Lane& lane, const Site& site, const char* text) {
+  const Object& object = object_at(lane, text);
+  if (object.space == Space::local) return text;
   const auto start = reinterpret_cast<std::uintptr_t>(text);
-  const bool inside = object->space != Space::none && !object->freed && object->contains(start, 1);
-  const std::size_t length = inside ? strnlen(text, object->begin + object->size - start) : 0;
-  detect::__warpsan_read(&lane, &site, &no_memory, const_cast<char*>(text), length + 1);
+  const bool inside = object.space != Space::none && !object.freed && object.contains(start, 1);
+  const std::size_t length = inside ? strnlen(text, object.begin + object.size - start) : 0;
+  emu::__warpsan_read(&lane, &site, &no_memory, const_cast<char*>(text), length + 1);
   return inside ? std::string_view(text, length) : "(invalid)";
 }
+
+}  // namespace warpsan::emu::hooks

@@ -1,10 +1,11 @@
 #include "detectors/access/relaxed.h"
 
-#include "detectors/access/entry_points.h"
+#include "detectors/access/cells.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
 #include "detectors/shadow/joining.h"
-#include "emu/core/instructions/atomics.h"
+#include "detectors/uninitialized/origins.h"
+#include "emu/core/events/hooks.h"
 
 namespace warpsan::detect {
 
@@ -12,110 +13,107 @@ using emu::Lane;
 
 namespace {
 
-void observe(const Accessor& accessor, const Flag& flag, Order order) {
-  const Activity* source = flag.only_source();
-  if (source != nullptr && source != accessor.activity && source->kind != Activity::Kind::host &&
-      knows(*accessor.clock, *source))
+// A relaxed or acquiring read picks up what the location's release sequence holds.
+void observe(const CurrentAccess& current, const ReleaseSequence& sequence, Order order) {
+  const Activity* source = sequence.only_source();
+  // Releases by an activity that happens before this one as a whole have nothing to add.
+  if (source != nullptr && source != current.activity && source->kind != Activity::Kind::host &&
+      happens_before(*source, *current.clock))
     return;
-  BlockWatch& watch = watch_of(*accessor.lane);
-  const ScopedClocks found = flag.read(watch.membership(), accessor.site->scope);
-  ThreadSync& sync = watch.sync_of(*accessor.lane);
-  watch.last_release_read = accessor.site;
-  sync.observed.add(flag.lineage(), found);
-  sync.out_of_scope = flag.everything();
-  if (acquires(order)) found.add_to(sync.acquired, accessor.site->scope);
-  if (source != accessor.activity) watch.operation->met_others = true;
+  BlockState& state = state_of(*current.lane);
+  const ScopedClocks found = sequence.read(state.membership(), current.site->scope);
+  ThreadSync& sync = state.sync_of(*current.lane);
+  state.last_release_read = current.site;
+  sync.observed.add(sequence.lineage(), found);
+  sync.out_of_scope = sequence.everything();
+  if (acquires(order)) found.add_to(sync.acquired, current.site->scope);
+  if (source != current.activity) state.operation->met_others = true;
 }
 
-void publish(const Accessor& accessor, History& history, Order order, bool continues_sequence) {
-  BlockWatch& watch = watch_of(*accessor.lane);
-  const Scope scope = accessor.site->scope;
-  ScopedClocks released = watch.sync.released;
+// A write adds to the release sequence what the thread's fences have released, and a snapshot of its own if it
+// releases.
+void publish(const CurrentAccess& current, History& history, Order order, bool continues_sequence) {
+  BlockState& state = state_of(*current.lane);
+  const Scope scope = current.site->scope;
+  ScopedClocks released = state.sync.released;
   if (releases(order) && scope != Scope::thread) {
-    watch.of(*accessor.lane).released_at[accessor.address].join(watch.snapshot(*accessor.lane), scope);
+    state.of(*current.lane).released_at[current.address].join(state.snapshot(*current.lane), scope);
   }
-  if (const LaneWatch* own = watch.find(*accessor.lane)) {
+  if (const ThreadState* own = state.find(*current.lane)) {
     released.join(own->sync.released);
-    if (const auto found = own->released_at.find(accessor.address); found != own->released_at.end())
+    if (const auto found = own->released_at.find(current.address); found != own->released_at.end())
       released.join(found->second);
   }
-  if (!released.empty() || history.flag() != nullptr) {
-    history.relaxed().flag.write(watch.membership(), released, scope, continues_sequence);
+  if (!released.empty() || history.release_sequence() != nullptr) {
+    history.relaxed().release_sequence.write(state.membership(), released, scope, continues_sequence);
   }
 }
 
-}  // namespace
-
-std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std::uint64_t value,
-                             std::uint64_t expected, Order order) {
-  BlockWatch& watch = watch_of(*accessor.lane);
-  const emu::Site& site = *accessor.site;
-  const bool writes = op != AtomicOp::load;
-  if (op != AtomicOp::store && (site.flags & emu::Site::kResultDropped) == 0 && accessor.object->space != Space::shared)
-    watch.last_flag_read = &site;
-  const bool publishes =
-      writes && accessor.activity->releases &&
-      (releases(order) || watch.has_released(*accessor.lane, reinterpret_cast<std::uintptr_t>(address)));
-
-  std::uint64_t old = 0;
-  const auto perform = [&](History* history) {
-    old = emu::perform_atomic(address, site.size, op, value, expected, accessor.object->space == Space::shared);
-    if (history == nullptr) return;
-    if (op != AtomicOp::store && history->flag() != nullptr) observe(accessor, *history->flag(), order);
-    if (writes && (op != AtomicOp::compare_exchange || old == expected))
-      publish(accessor, *history, order, op != AtomicOp::store);
-  };
-  record_relaxed(accessor, reinterpret_cast<std::uintptr_t>(address), site.size, publishes, std::cref(perform));
-  return old;
-}
-
-namespace {
-
-[[gnu::noinline]] std::uint64_t update_slowly(Lane& lane, const emu::Site& site, const emu::Object& derived_from,
-                                              void* address, std::uint64_t value, std::uint64_t expected, AtomicOp op,
-                                              Order order) {
-  const emu::Object* object = admit(lane, site, derived_from, address, site.size);
+[[gnu::noinline]] std::uint64_t access_atomic_slowly(Lane& lane, const emu::Site& site, const emu::Object& derived_from,
+                                                     const emu::Atomic& atomic) {
+  const emu::Object* object = validate(lane, site, derived_from, atomic.address, atomic.size);
   // The processor would trap, or be very slow, on an atomic that is not aligned.
-  if (object == nullptr || (reinterpret_cast<std::uintptr_t>(address) & (site.size - 1)) != 0) return 0;
-  if (object->shadow == nullptr) return emu::perform_atomic(address, site.size, op, value, expected);
-  BlockWatch& watch = watch_of(lane);
-  if (watch.operation->probing) return emu::perform_atomic(address, site.size, AtomicOp::load, 0, 0);
+  if (object == nullptr || !atomic.is_aligned()) return 0;
+  if (object->shadow == nullptr) return atomic.execute(object->space);
+  if (state_of(lane).operation->probing)
+    return emu::Atomic{.address = atomic.address, .size = atomic.size, .op = AtomicOp::load}.execute(object->space);
 
-  Accessor accessor(lane, site, *object);
-  const std::uint64_t old = access_relaxed(accessor, address, op, value, expected, order);
-  if (accessor.met_unwritten)
-    report_undefined_use(lane, site, watch.note_undefined(lane, site, object, accessor.address));
+  CurrentAccess current(lane, site, *object);
+  const std::uint64_t old = access_relaxed(current, atomic);
+  if (current.met_unwritten) report_undefined_use(lane, site, note_undefined(lane, site, object, current.address));
   return old;
 }
 
-}  // namespace
-
-std::uint64_t __warpsan_rt_atomic(Lane* lane, const emu::Site* site, emu::Object* object, void* address,
-                                  std::uint64_t value, std::uint64_t expected, AtomicOp op, Order order) {
-  BlockWatch& watch = watch_of(*lane);
-  const bool shared = object->space == Space::shared;
-  // In a kernel that never releases, such an update has nothing to do but leave its stamp.
-  const bool simple = !watch.activity->releases && op != AtomicOp::load && order == Order::relaxed &&
-                      (site->scope == Scope::device || (shared && site->scope != Scope::thread)) && site->size >= 4 &&
-                      has_cells(*object, address, site->size, site->size, true);
-  Cell* cells = cell_at(object->cells, reinterpret_cast<std::uintptr_t>(address) - object->begin);
-  const Stamp self = stamp_of(watch, *lane, *site);
+std::uint64_t access_atomic(Lane& lane, const emu::Site& site, const emu::Object& object, const emu::Atomic& atomic) {
+  BlockState& state = state_of(lane);
+  const bool shared = object.space == Space::shared;
+  // In a kernel that never releases, such an update has nothing to record but its epoch.
+  const bool simple = !state.activity->releases && atomic.op != AtomicOp::load && atomic.order == Order::relaxed &&
+                      (site.scope == Scope::device || (shared && site.scope != Scope::thread)) && atomic.size >= 4 &&
+                      has_cells(object, atomic.address, atomic.size, atomic.size, true);
+  Cell* cells = cell_at(object.cells, reinterpret_cast<std::uintptr_t>(atomic.address) - object.begin);
+  const Epoch self = epoch_of(state, lane, site);
   std::uint64_t old = 0;
-  const auto perform = [&] { old = emu::perform_atomic(address, site->size, op, value, expected, shared); };
-  if (simple && (site->flags & emu::Site::kResultDropped) != 0) {
+  const auto execute = [&] { old = atomic.execute(object.space); };
+  if (simple && (site.flags & emu::Site::kResultDropped) != 0) {
     bool joined = true;
-    for (unsigned i = 0; joined && i < site->size / 4; ++i)
-      joined = try_join(cells[i], second_of(*object, cells[i]), watch, self, kAtomics, shared);
-    if (joined) return emu::perform_atomic(address, site->size, op, value, expected, shared);
-  } else if (simple && site->size == 4 && try_ticket(*cells, watch, self, shared, perform)) {
-    if (!shared) watch.last_flag_read = site;
+    for (unsigned i = 0; joined && i < atomic.size / 4; ++i)
+      joined = try_join(cells[i], second_of(object, cells[i]), state, self, kAtomics, shared);
+    if (joined) return atomic.execute(object.space);
+  } else if (simple && atomic.size == 4 && try_observing_update(*cells, state, self, shared, execute)) {
+    if (!shared) state.last_flag_read = &site;
     return old;
   }
-  return update_slowly(*lane, *site, *object, address, value, expected, op, order);
+  return access_atomic_slowly(lane, site, object, atomic);
 }
 
-void __warpsan_rt_fence(Lane* lane, const emu::Site* /*site*/, Order order, Scope scope) {
-  if (!watch_of(*lane).operation->probing) watch_of(*lane).fence(*lane, order, scope);
+}  // namespace
+
+std::uint64_t access_relaxed(CurrentAccess& current, const emu::Atomic& atomic) {
+  BlockState& state = state_of(*current.lane);
+  const emu::Site& site = *current.site;
+  const auto address = reinterpret_cast<std::uintptr_t>(atomic.address);
+  const bool reads = atomic.op != AtomicOp::store;
+  const bool writes = atomic.op != AtomicOp::load;
+  if (reads && (site.flags & emu::Site::kResultDropped) == 0 && current.object->space != Space::shared)
+    state.last_flag_read = &site;
+  const bool publishes =
+      writes && current.activity->releases && (releases(atomic.order) || state.has_released(*current.lane, address));
+
+  std::uint64_t old = 0;
+  const auto execute = [&](History* history) {
+    old = atomic.execute(current.object->space);
+    if (history == nullptr) return;
+    if (reads && history->release_sequence() != nullptr) observe(current, *history->release_sequence(), atomic.order);
+    if (writes && (atomic.op != AtomicOp::compare_exchange || old == atomic.expected))
+      publish(current, *history, atomic.order, /*continues_sequence=*/reads);
+  };
+  record_relaxed(current, address, atomic.size, publishes, std::cref(execute));
+  return old;
 }
 
 }  // namespace warpsan::detect
+
+std::uint64_t warpsan::emu::hooks::on_atomic(Lane& lane, const Site& site, Object& object, const Atomic& atomic) {
+  return detect::access_atomic(lane, site, object, atomic);
+}

@@ -4,11 +4,11 @@
 #include <cstdint>
 
 #include "detectors/happens_before/current_access.h"
+#include "emu/core/instructions/atomics.h"
 
 namespace warpsan::detect {
 
-// Performs and records an admitted access of 1, 2, 4 or 8 bytes. Returns the old value.
-std::uint64_t access_relaxed(Accessor& accessor, void* address, AtomicOp op, std::uint64_t value,
-                             std::uint64_t expected, Order order);
+// Records a valid access, and has the engine execute it at the same moment. Returns the old value.
+std::uint64_t access_relaxed(CurrentAccess& current, const emu::Atomic& atomic);
 
 }  // namespace warpsan::detect

@@ -7,6 +7,7 @@
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
 #include "detectors/race/report.h"
+#include "detectors/shadow/definedness.h"
 #include "emu/core/events/hooks.h"
 
 namespace warpsan::detect {
@@ -22,41 +23,42 @@ constexpr std::size_t kMarkedAllocationBytes = std::size_t{16} << 20;
 class Side {
  public:
   Side(const emu::Operation& operation, const emu::Region& region, const emu::Extent& extent, SiteKind kind)
-      : watch_(watch_of(operation)),
+      : state_(state_of(operation)),
         site_(access_site(operation.site, kind)),
         region_(region),
         extent_(extent),
         object_(emu::find_object(region.start)) {}
 
-  [[nodiscard]] bool admitted() const {
+  [[nodiscard]] bool is_valid() const {
     if (object_ == nullptr) return true;
     const std::size_t span = row(extent_.height - 1, extent_.depth - 1) + extent_.width - row(0, 0);
-    const Attempt attempt{*watch_.activity, nullptr, site_, row(0, 0), span};
+    const UncheckedAccess access{*state_.activity, nullptr, site_, row(0, 0), span};
     if (object_->variable != nullptr && object_->variable->literal && site_.kind == SiteKind::write) {
-      report_invalid_pointer(attempt, object_);
+      report_invalid_pointer(access, object_);
       return false;
     }
-    if (!admit(attempt, *object_)) return false;
+    if (!validate(access, *object_)) return false;
     // Spare capacity is still the program's memory, so the copy goes ahead.
-    if (watch_.call != nullptr && !watch_.call->internal) is_within_vector(attempt, *object_);
+    if (state_.call != nullptr && !state_.call->internal) is_within_vector(access, *object_);
     return true;
   }
 
   // Returns the row's unwritten parts.
-  std::vector<Run> read(std::size_t y, std::size_t z, bool wants_unwritten) const {
-    return access(y, z) && wants_unwritten ? unwritten_runs(*object_, row(y, z), extent_.width) : std::vector<Run>();
+  std::vector<ByteRange> read(std::size_t y, std::size_t z, bool wants_unwritten) const {
+    return access(y, z) && wants_unwritten ? unwritten_ranges(*object_, row(y, z), extent_.width)
+                                           : std::vector<ByteRange>();
   }
 
-  void write(std::size_t y, std::size_t z, const std::vector<Run>& unwritten = {}) const {
+  void write(std::size_t y, std::size_t z, const std::vector<ByteRange>& unwritten = {}) const {
     access(y, z);
-    for (const Run& run : unwritten) mark_unwritten(*object_, row(y, z) + run.offset, run.bytes);
+    for (const ByteRange& range : unwritten) mark_unwritten(*object_, row(y, z) + range.offset, range.bytes);
   }
 
   // Only the first rows are compared. A Thrust call judges its own overlaps.
   void check_apart_from(const Side& other) const {
     const auto [low, high] = std::minmax({row(0, 0), other.row(0, 0)});
-    if (tracked() && watch_.call == nullptr && low != high && high - low < extent_.width)
-      report_overlapping_copy(*watch_.activity, *object_, high);
+    if (tracked() && state_.call == nullptr && low != high && high - low < extent_.width)
+      report_overlapping_copy(*state_.activity, *object_, high);
   }
 
   [[nodiscard]] bool tracked() const { return object_ != nullptr && object_->shadow != nullptr; }
@@ -68,12 +70,12 @@ class Side {
 
   bool access(std::size_t y, std::size_t z) const {
     if (!tracked()) return false;
-    Accessor accessor(*watch_.activity, watch_.knowledge, site_, *object_);
-    record(accessor, row(y, z), extent_.width);
-    return accessor.met_unwritten;
+    CurrentAccess current(*state_.activity, state_.happened_before, site_, *object_);
+    record(current, row(y, z), extent_.width);
+    return current.met_unwritten;
   }
 
-  const OperationWatch& watch_;
+  const OperationState& state_;
   const emu::Site& site_;
   emu::Region region_;
   emu::Extent extent_;
@@ -90,21 +92,21 @@ struct Check {
     ++counters().copies;
     const Side source(operation, copy.source, copy.extent, SiteKind::read);
     const Side destination(operation, copy.destination, copy.extent, SiteKind::write);
-    const bool source_admitted = source.admitted();
-    if (!destination.admitted()) return false;
-    if (source_admitted) destination.check_apart_from(source);
+    const bool source_is_valid = source.is_valid();
+    if (!destination.is_valid()) return false;
+    if (source_is_valid) destination.check_apart_from(source);
     // After a bad source the destination still counts as written, so that one fault gives one report.
     for (std::size_t z = 0; z < copy.extent.depth; ++z) {
       for (std::size_t y = 0; y < copy.extent.height; ++y) {
-        destination.write(y, z, source_admitted ? source.read(y, z, destination.tracked()) : std::vector<Run>());
+        destination.write(y, z, source_is_valid ? source.read(y, z, destination.tracked()) : std::vector<ByteRange>());
       }
     }
-    return source_admitted;
+    return source_is_valid;
   }
 
   bool operator()(const emu::Fill& fill) const {
     const Side destination(operation, fill.destination, fill.extent, SiteKind::write);
-    if (is_empty(fill.extent) || !destination.admitted()) return false;
+    if (is_empty(fill.extent) || !destination.is_valid()) return false;
     for (std::size_t z = 0; z < fill.extent.depth; ++z) {
       for (std::size_t y = 0; y < fill.extent.height; ++y) destination.write(y, z);
     }
@@ -126,9 +128,9 @@ struct Check {
       emu::hooks::on_bad_free(free.object->data(), free.object, operation.api, operation.site);
       return false;
     }
-    const OperationWatch& watch = watch_of(operation);
-    const bool follows_everything = watch.knowledge.horizon() >= stamp_at(watch.activity->first_tick);
-    if (!follows_everything) whole(*free.object, free.object->size).write(0, 0);
+    const OperationState& state = state_of(operation);
+    const bool is_after_everything = state.happened_before.watermark() >= epoch_at(state.activity->first_tick);
+    if (!is_after_everything) whole(*free.object, free.object->size).write(0, 0);
     return true;
   }
 

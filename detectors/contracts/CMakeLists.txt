@@ -1,3 +1,3 @@
 warpsan_runtime_part(warpsan_contracts
-  SOURCES calls.cpp containers.cpp
+  SOURCES calls.cpp containers.cpp ranges.cpp
   USES warpsan_memory)

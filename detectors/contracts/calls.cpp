@@ -1,16 +1,31 @@
-// The host side of <warpsan/contract.h> and <warpsan/pool.h>.
+// The detector of broken Thrust contracts, and the host side of <warpsan/contract.h>.
+//
+// THE RULE. Thrust's documents say, for each algorithm, which of its ranges may overlap and what its operators must
+// satisfy. docs/thrust.md has the table. A call that breaks that is a fault even if it prints the right answer, because
+// another version of Thrust or another GPU may divide the work differently. A forbidden overlap is a `race`, a range
+// that leaves its vector is `out-of-bounds`, and any other broken requirement is a `precondition`.
+//
+// THE METHOD. The call runs on warpsan's own back end (thrust_shim), which tags each access with a *role*, such as "the
+// keys range", and a position in it. The tag takes the place of the thread in the access's epoch, and the contract
+// takes the place of happens-before: the race detector calls two accesses of one call ordered if their roles may
+// overlap. Comparing the ranges' addresses instead could not see through a permutation iterator, and would reject
+// legal interleaved views. Orderings and associativity are probed by calling the operator on the call's own data.
+//
+// WHAT IT MISSES
+//   - An overlap that this call's data does not produce, such as through indices that happen to be distinct.
+//   - A broken ordering or algebra that the probes do not hit: they sample ranges of over 16 elements.
+//   - Calls that run on the host, or in one thread with thrust::seq.
 #include <warpsan/contract.h>
-#include <warpsan/pool.h>
 
 #include "detectors/contracts/containers.h"
+#include "detectors/contracts/ranges.h"
+#include "detectors/findings/check_options.h"
+#include "detectors/findings/observer.h"
 #include "detectors/findings/words.h"
 #include "detectors/happens_before/host_thread.h"
-#include "detectors/memory/validity.h"
-#include "detectors/race/record.h"
-#include "detectors/session/run.h"
-#include "detectors/trace/recorder.h"
-#include "emu/core/events/hooks.h"
+#include "detectors/memory/poison.h"
 #include "emu/core/streams/queue.h"
+#include "emu/support/assertion.h"
 
 using namespace warpsan;
 using detect::HostThread;
@@ -23,15 +38,17 @@ bool __warpsan_call_begin(const Contract* contract, unsigned long long positions
   thread.call->site = emu::current_call_site();
   thread.call->positions = positions;
   thread.call->internal = thread.container_depth != 0;
-  if (!thread.call->internal && session::kernel_is_selected(contract->algorithm)) ++detect::counters().thrust_calls;
-  trace::on_call_begin(*thread.call);
+  if (!thread.call->internal && detect::check_options.selects_kernel(contract->algorithm))
+    ++detect::counters().thrust_calls;
+  for (detect::Observer* observer : detect::observers) observer->on_call_begin(*thread.call);
   return true;
 }
 
 void __warpsan_call_end() {
   HostThread& thread = HostThread::current();
+  WARPSAN_CHECK(thread.call_depth != 0);
   if (--thread.call_depth != 0) return;
-  trace::on_call_end(*thread.call);
+  for (detect::Observer* observer : detect::observers) observer->on_call_end(*thread.call);
   thread.call.reset();
   thread.probing = false;
 }
@@ -52,7 +69,7 @@ void __warpsan_call_probing(bool on) { HostThread::current().probing = on; }
 
 void __warpsan_call_precondition(const char* message, const char* rule, const char* witness, const char* hint) {
   const detect::Call& call = *HostThread::current().call;
-  if (!session::kernel_is_selected(call.contract->algorithm)) return;
+  if (!detect::check_options.selects_kernel(call.contract->algorithm)) return;
   const detect::FindingKey key{
       .kind = report::Kind::precondition, .first = {call.site}, .variant = std::hash<std::string_view>()(rule)};
   detect::count_finding(key, [&](report::Finding& finding) {
@@ -67,16 +84,17 @@ void __warpsan_call_precondition(const char* message, const char* rule, const ch
 
 void __warpsan_call_overrun(unsigned role, long long offset, long long end) {
   const detect::Call& call = *HostThread::current().call;
-  if (session::kernel_is_selected(call.contract->algorithm)) detect::report_outside_vector(call, role, offset, end);
+  if (detect::check_options.selects_kernel(call.contract->algorithm))
+    detect::report_outside_vector(call, role, offset, end);
 }
 
 void __warpsan_container_size(const void* data, unsigned long bytes, unsigned long capacity_bytes) {
-  detect::set_vacancy(detect::Vacancy::spare_capacity, data, bytes, capacity_bytes);
+  detect::poison_tail(detect::Poison::spare_capacity, data, bytes, capacity_bytes);
   detect::forget_container(data, capacity_bytes);
 }
 
 void __warpsan_container_holds(const void* data, unsigned long bytes, unsigned long capacity_bytes) {
-  detect::set_vacancy(detect::Vacancy::spare_capacity, data, bytes, capacity_bytes);
+  detect::poison_tail(detect::Poison::spare_capacity, data, bytes, capacity_bytes);
   detect::remember_container(data, bytes, capacity_bytes);
 }
 
@@ -88,15 +106,3 @@ void __warpsan_container_enter() { ++HostThread::current().container_depth; }
 void __warpsan_container_leave() { --HostThread::current().container_depth; }
 
 unsigned long long __warpsan_seed() { return emu::settings().seed; }
-
-void __warpsan_pool_release(const void* start, unsigned long bytes) {
-  detect::set_vacancy(detect::Vacancy::pool, start, 0, bytes);
-}
-
-void __warpsan_pool_acquire(const void* start, unsigned long bytes) {
-  detect::set_vacancy(detect::Vacancy::pool, start, bytes, bytes);
-  const emu::Object* object = emu::find_object(start);
-  const auto address = reinterpret_cast<std::uintptr_t>(start);
-  if (object != nullptr && !object->freed && object->contains(address, bytes))
-    detect::mark_unwritten(*object, address, bytes);
-}

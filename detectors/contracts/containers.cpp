@@ -58,7 +58,8 @@ Reach reach_from(const void* element, std::size_t element_bytes, bool by_member)
   const auto address = reinterpret_cast<std::uintptr_t>(element);
   const emu::Object* object = emu::find_object(element);
   auto storage = storage_at(address);
-  // The end() of a full vector. But a pool may put temporary storage there, or the vector that is being built.
+  // The pointer may be the end() of a full vector. In CUDA memory, or inside a vector's member, that cannot be assumed:
+  // a pool may have put temporary storage at that address, or the vector that is being built.
   if (!storage && object == nullptr && !by_member) storage = storage_at(address - 1);
   if (!storage) return {};
   // Accesses to spare capacity in CUDA memory have a check of their own, from which members are exempt.

@@ -12,7 +12,6 @@
 
 #include "detectors/debug/protocol.h"
 #include "detectors/happens_before/block_state.h"
-#include "detectors/session/run.h"
 #include "detectors/trace/catalog.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/events/observer.h"
@@ -27,7 +26,7 @@ using emu::LaneState;
 
 Control& control = __warpsan_debug_control;
 
-// Turns that a polling lane is given before it is shown as waiting.
+// Time slices that a polling lane is given before it is shown as waiting.
 constexpr unsigned kPatience = 64;
 
 // How far into its code a lane is, in terms that can be compared between lanes.
@@ -51,18 +50,22 @@ std::uint64_t detail(const report::Finding& finding, const std::string& key) {
   return number;
 }
 
-class Debugger final : public emu::Listener {
+class Debugger final : public detect::Observer {
  public:
+  explicit Debugger(Preview preview) : preview_(preview) {}
+
+  [[nodiscard]] bool follows_lanes() const override { return true; }
+
   void stop(Stop reason) {
     control.stop = reason;
     __warpsan_debug_stop();
-    polling_turns_ = 0;
+    polling_time_slices_ = 0;
   }
 
-  void stop_at(const report::Finding& finding) {
+  void on_finding(const report::Finding& finding) override {
     // Whether a volatile location is a flag, and so no fault, is known only when the run ends.
     if (finding.kind == report::Kind::race && finding.severity != report::Severity::error) return;
-    finding_ = session::preview(finding);
+    finding_ = preview_(finding);
     if (finding_.empty()) return;
     control.finding = finding_.c_str();
     identify_earlier_access(finding);
@@ -102,7 +105,7 @@ class Debugger final : public emu::Listener {
       resident.lanes.push_back({.lane = &lane});
     }
     const emu::Operation& operation = block.execution->operation;
-    const auto& call = detect::watch_of(operation).call;
+    const auto& call = detect::state_of(operation).call;
     resident.view = {.next = control.blocks,
                      .block = &block,
                      .lanes = resident.lanes.data(),
@@ -135,12 +138,12 @@ class Debugger final : public emu::Listener {
     }
   }
 
-  void on_turn_begin(emu::Block& block) override {
-    __warpsan_debug_lane = control.running_lane = &__warpsan_current_lane;
+  void on_time_slice_begin(emu::Block& block) override {
+    emu::__warpsan_debug_lane = control.running_lane = &__warpsan_current_lane;
     view_of(block).has_held_lanes = false;
   }
 
-  bool on_turn_end(emu::Block& block) override {
+  bool on_time_slice_end(emu::Block& block) override {
     const BlockView& view = view_of(block);
     if (control.mode == Mode::free || control.mode == Mode::seeking) return view.has_held_lanes;
     if (!is_chosen(view)) return false;
@@ -150,7 +153,8 @@ class Debugger final : public emu::Listener {
     };
     const bool has_exited = block.warp(control.warp).live == 0;
     if (control.mode == Mode::waking && !has_exited) return false;
-    if (!has_exited && (any_is(LaneState::computing) || (any_is(LaneState::polling) && ++polling_turns_ < kPatience)))
+    if (!has_exited &&
+        (any_is(LaneState::computing) || (any_is(LaneState::polling) && ++polling_time_slices_ < kPatience)))
       return true;
     stop(Stop::settled);
     return view.has_held_lanes || !has_exited;
@@ -212,7 +216,7 @@ class Debugger final : public emu::Listener {
     // gdb names a lane as it resumes the program, and that lane is about to move.
     if (control.goal != nullptr) goal_ = Depth(*std::exchange(control.goal, nullptr));
     if (control.mode == Mode::holding) return view.errand == Errand::none;
-    // Lanes that were held rejoin at the block's next turn, and this one must not run ahead of them.
+    // Lanes that were held rejoin at the block's next time slice, and this one must not run ahead of them.
     return control.mode == Mode::free && view_of(*view.lane->block).has_held_lanes;
   }
 
@@ -253,7 +257,7 @@ class Debugger final : public emu::Listener {
     }
     const Lane* lane = __warpsan_current_lane;
     if (lane != nullptr && earlier.launch == lane->block->execution->serial && earlier.block == lane->block->number) {
-      earlier.phase = detect::watch_of(*lane).barriers_passed;
+      earlier.phase = detect::state_of(*lane).barriers_passed;
     }
   }
 
@@ -269,37 +273,32 @@ class Debugger final : public emu::Listener {
       return known == AccessId::kAny || known == actual;
     };
     const bool writes = access.site->kind == emu::SiteKind::write || access.site->kind == emu::SiteKind::atomic_write;
-    const emu::Object& object = *emu::__warpsan_resolve_outside_arena(&lane, access.address);
+    const emu::Object& object = emu::object_at(lane, access.address);
     const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(access.address) - object.begin;
     if (fits(wanted.writes, writes ? 1 : 0) && lane.block->execution->serial >= wanted.launch &&
         fits(wanted.block, lane.block->number) && fits(wanted.thread, lane.rank) &&
-        fits(wanted.phase, detect::watch_of(lane).barriers_passed) && fits(wanted.object_bytes, object.size) &&
+        fits(wanted.phase, detect::state_of(lane).barriers_passed) && fits(wanted.object_bytes, object.size) &&
         (wanted.offset == AccessId::kAny || wanted.offset - offset < access.size)) {
       control.wanted = {};
       stop(Stop::earlier_access);
     }
   }
 
+  Preview preview_;
   std::unordered_map<const emu::Block*, Resident> residents_;
   std::unordered_map<const emu::Operation*, Starts> starts_;
   Depth goal_;
-  unsigned polling_turns_ = 0;
+  unsigned polling_time_slices_ = 0;
   std::string finding_, earlier_file_;
 };
 
-Debugger* debugger = nullptr;
-
 }  // namespace
 
-void start_serving(const session::Options& options) {
-  if (!options.debugger) return;
-  emu::listener = debugger = new Debugger;
+std::unique_ptr<detect::Observer> make_debugger(Preview preview) {
+  auto debugger = std::make_unique<Debugger>(preview);
   __warpsan_debug_layout = (new std::string(describe_layout()))->c_str();
   debugger->stop(Stop::started);
-}
-
-void on_finding(const report::Finding& finding) {
-  if (debugger != nullptr) debugger->stop_at(finding);
+  return debugger;
 }
 
 }  // namespace warpsan::debug

@@ -1,15 +1,17 @@
 // The runtime's half of `warpsan debug`. The other half is the gdb extension in tools/gdb.
 #pragma once
 
-#include "detectors/report/finding.h"
-#include "detectors/session/options/options.h"
+#include <memory>
+#include <string>
+
+#include "detectors/findings/observer.h"
 
 namespace warpsan::debug {
 
-// Called once, before any launch. Does nothing unless the options ask for a debugger.
-void start_serving(const session::Options& options);
+// The text of a finding as the report will show it; empty if the options hide it.
+using Preview = std::string (*)(report::Finding finding);
 
-// A new finding has been made, on the guilty lane if there is one.
-void on_finding(const report::Finding& finding);
+// Stops once, to let gdb set itself up. The observer needs the engine to run with one worker.
+std::unique_ptr<detect::Observer> make_debugger(Preview preview);
 
 }  // namespace warpsan::debug

@@ -7,9 +7,8 @@
 #include <mutex>
 #include <set>
 
-#include "detectors/debug/debugger.h"
+#include "detectors/findings/observer.h"
 #include "emu/core/device/device.h"
-#include "emu/core/events/hooks.h"
 #include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
@@ -58,7 +57,7 @@ std::string text_of(const FindingKey& key) {
          std::to_string(key.variant) + ' ' + places[0] + '|' + places[1];
 }
 
-// Reading memory before the thread that races to write it is the same fault as the race.
+// A read that races with a write, and happened to come first, also finds the memory unwritten. That is one fault.
 bool is_part_of_a_race(const report::Finding& unwritten, const std::deque<Tally>& tallies) {
   const report::Location& load = unwritten.locations.front();
   return std::ranges::any_of(tallies, [&](const Tally& each) {
@@ -89,7 +88,7 @@ Tally& find_or_add(const FindingKey& key, const std::function<void(report::Findi
       entry->second = &all.tallies.emplace_back();
       entry->second->finding = finding;
       guard.unlock();
-      debug::on_finding(finding);
+      for (Observer* observer : observers) observer->on_finding(finding);
       guard.lock();
     }
   }

@@ -28,7 +28,8 @@ struct FindingKey {
 struct Tally {
   report::Finding finding;
   std::atomic<std::uint64_t> count = 0;
-  // For a conflict between volatile accesses: some of the locations. It is dropped if all prove to be flags.
+  // For a conflict between volatile accesses: a sample of its addresses. The finding is dropped if all of them
+  // prove to be flags, which is known only when the run ends.
   std::vector<std::uint64_t> unless_flags;
 };
 

@@ -81,25 +81,25 @@ Place place_in(const Activity& activity, const emu::Site* site) {
   return {site, needs_call ? activity.site : nullptr};
 }
 
-Place place_of(const emu::Lane& lane, const emu::Site& site) { return place_in(*watch_of(lane).activity, &site); }
+Place place_of(const emu::Lane& lane, const emu::Site& site) { return place_in(*state_of(lane).activity, &site); }
 
-std::string name_of(const Party& party) {
-  const Activity& activity = *party.activity;
+std::string name_of(const EpochOwner& owner) {
+  const Activity& activity = *owner.activity;
   switch (activity.kind) {
     case Activity::Kind::launch:
-      return fmt::format("block {}, thread {}: warp {}, lane {}", coordinates(party.block, activity.grid),
-                         coordinates(party.thread, activity.block), party.warp(), party.thread % emu::kWarpSize);
+      return fmt::format("block {}, thread {}: warp {}, lane {}", coordinates(owner.block, activity.grid),
+                         coordinates(owner.thread, activity.block), owner.warp(), owner.thread % emu::kWarpSize);
     case Activity::Kind::transfer: return activity.api;
     case Activity::Kind::host:
       return activity.host_thread == 0 ? "the host's main thread" : fmt::format("host thread {}", activity.host_thread);
     case Activity::Kind::call: break;
   }
-  const char* role = activity.contract->roles[party.role()].name;
-  return has_no_positions(*activity.contract, party.role()) ? role
-                                                            : fmt::format("{} at position {}", role, party.position());
+  const char* role = activity.contract->roles[owner.role()].name;
+  return has_no_positions(*activity.contract, owner.role()) ? role
+                                                            : fmt::format("{} at position {}", role, owner.position());
 }
 
-std::string name_of(const emu::Lane& lane) { return name_of(Party(watch_of(lane).now + lane.watch_bits)); }
+std::string name_of(const emu::Lane& lane) { return name_of(EpochOwner(state_of(lane).now + lane.epoch_bits)); }
 
 std::string name_of(const Activity& activity) {
   switch (activity.kind) {

@@ -11,23 +11,25 @@
 
 namespace warpsan::detect {
 
+using report::Finding;
+using report::Kind;
 using report::Role;
 
 struct Explanation {
   std::string why, hint;
 };
 
-// At the innermost frame of the user's own, which may be the call's.
+// The location is at the innermost frame in the user's code, which may be that of the call.
 report::Location locate(const Place& place, Role role = Role::none, std::string note = {}, std::string label = {});
 // "line 14".
 std::string line_of(const Place& place);
 
-// An instruction of an activity. A kernel's launch matters only if the kernel is a library's.
+// The place of an instruction in an activity. The user's call is part of it only if the instruction is a library's.
 Place place_in(const Activity& activity, const emu::Site* site);
 Place place_of(const emu::Lane& lane, const emu::Site& site);
 
 // "block (0,0,0), thread (0,2,0): warp 1, lane 0", a position of a Thrust call, a copy, or a host thread.
-std::string name_of(const Party& party);
+std::string name_of(const EpochOwner& owner);
 std::string name_of(const emu::Lane& lane);
 // "kernel 'scale'", "thrust::sort", "cudaMemcpy" or "host code".
 std::string name_of(const Activity& activity);
@@ -50,7 +52,7 @@ void add_activity(report::Finding& finding, const Activity& activity);
 
 // Whether what happens in this lane is to go unreported.
 inline bool is_muted(const emu::Lane& lane) {
-  return watch_of(lane).activity->muted || watch_of(lane).operation->probing;
+  return state_of(lane).activity->muted || state_of(lane).operation->probing;
 }
 
 }  // namespace warpsan::detect

@@ -1,4 +1,5 @@
-// Quick answers about two stamps of one Thrust call. Accessor has the full ones.
+// The contract's answers about two epochs of one Thrust call, as bit tests that need no look-up of a tick's owner. Each
+// may be wrong only in saying no; CurrentAccess has the full answers.
 #pragma once
 
 #include <array>
@@ -15,26 +16,27 @@ class CallTags {
   // The ticks from `first` to `end` are those of consecutive launches of the call, kMaxRoles roles to each.
   CallTags(const Activity& call, Tick first, Tick end);
 
-  // These are false for a stamp from outside those ticks, and so for every stamp outside a call.
-  [[nodiscard]] bool owns(Stamp stamp) const { return stamp - begin_ < length_; }
-  [[nodiscard]] bool same_position(Stamp past, Stamp now) const {
-    return owns(past) && ((index(past) ^ index(now)) & ((Stamp{1} << position_bits_) - 1)) == 0;
+  // These are false for an epoch from outside those ticks, and so for every epoch outside a call.
+  [[nodiscard]] bool owns(Epoch epoch) const { return epoch - begin_ < length_; }
+  [[nodiscard]] bool same_position(Epoch previous, Epoch current) const {
+    return owns(previous) && ((index(previous) ^ index(current)) & ((Epoch{1} << position_bits_) - 1)) == 0;
   }
   // Whether the contract lets the two share memory.
-  [[nodiscard]] bool may_overlap(Stamp past, Stamp now) const { return holds(may_overlap_, past, now); }
-  // Whether all that would conflict with the later of two reads also conflicts with the earlier.
-  [[nodiscard]] bool stands_for(Stamp past, Stamp now) const { return holds(stands_for_, past, now); }
+  [[nodiscard]] bool may_overlap(Epoch previous, Epoch current) const { return holds(may_overlap_, previous, current); }
+  // Whether every access that would conflict with the later of two reads also conflicts with the earlier, so that the
+  // later need not be recorded.
+  [[nodiscard]] bool stands_for(Epoch previous, Epoch current) const { return holds(stands_for_, previous, current); }
 
  private:
   using Relation = std::array<std::uint16_t, kMaxRoles>;
 
-  [[nodiscard]] Stamp index(Stamp stamp) const { return (stamp - begin_) >> kThreadShift; }
-  [[nodiscard]] unsigned role(Stamp stamp) const { return (index(stamp) >> position_bits_) % kMaxRoles; }
-  [[nodiscard]] bool holds(const Relation& relation, Stamp past, Stamp now) const {
-    return same_position(past, now) && (relation[role(past)] >> role(now) & 1) != 0;
+  [[nodiscard]] Epoch index(Epoch epoch) const { return (epoch - begin_) >> kThreadShift; }
+  [[nodiscard]] unsigned role(Epoch epoch) const { return (index(epoch) >> position_bits_) % kMaxRoles; }
+  [[nodiscard]] bool holds(const Relation& relation, Epoch previous, Epoch current) const {
+    return same_position(previous, current) && (relation[role(previous)] >> role(current) & 1) != 0;
   }
 
-  Stamp begin_ = 0, length_ = 0;
+  Epoch begin_ = 0, length_ = 0;
   unsigned position_bits_ = 0;
   Relation may_overlap_{}, stands_for_{};
 };

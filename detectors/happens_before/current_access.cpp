@@ -1,43 +1,48 @@
 #include "detectors/happens_before/current_access.h"
 
+#include "emu/support/assertion.h"
+
 namespace warpsan::detect {
 
-bool Accessor::shares_block_with(const Party& past) const {
-  // A call's stamps do not say which block made them, and its functors cannot tell either.
-  return lane != nullptr && past.activity == activity && !in_call() && past.block == lane->block->number;
+bool CurrentAccess::shares_block_with(const EpochOwner& previous) const {
+  // A Thrust call's epochs do not say which block made them, and its functors must not depend on that.
+  return lane != nullptr && previous.activity == activity && !in_call() && previous.block == lane->block->number;
 }
 
-bool Accessor::contract_allows(const Party& past) const {
-  const Party self(stamp);
-  if (self.block == past.block && self.thread == past.thread) return true;
-  if (watch_of(*lane).operation->call->internal) return true;
+bool CurrentAccess::contract_allows(const EpochOwner& previous) const {
+  const EpochOwner self(epoch);
+  if (self.block == previous.block && self.thread == previous.thread) return true;
+  if (state_of(*lane).operation->call->internal) return true;
   const Contract& contract = *activity->contract;
-  const Overlap overlap = contract.rules[self.role() * contract.role_count + past.role()].overlap;
-  return overlap == Overlap::always || (overlap == Overlap::same_position && self.position() == past.position());
+  const Overlap overlap = contract.rules[self.role() * contract.role_count + previous.role()].overlap;
+  return overlap == Overlap::always || (overlap == Overlap::same_position && self.position() == previous.position());
 }
 
-Precedence Accessor::look_up(Stamp past) const {
-  const BlockWatch* watch = lane != nullptr ? &watch_of(*lane) : nullptr;
+// From the cheapest test to the dearest: this block's barriers, the clocks of whole activities, and what the thread has
+// acquired.
+OrderedFor CurrentAccess::look_up(Epoch previous) const {
+  WARPSAN_DCHECK(previous >= watermark);
+  const BlockState* state = lane != nullptr ? &state_of(*lane) : nullptr;
   const auto in_block = [&] {
-    if (past < watch->epoch) return Precedence::block;
-    return watch->follows_in_block(*lane, past) ? Precedence::thread : Precedence::none;
+    if (previous < state->barrier_epoch) return OrderedFor::block;
+    return state->ordered_in_block(*lane, previous) ? OrderedFor::thread : OrderedFor::nobody;
   };
-  if (watch != nullptr && watch->owns(past)) {
-    const Precedence found = in_block();
-    if (found != Precedence::none || !activity->releases) return found;
+  if (state != nullptr && state->owns(previous)) {
+    const OrderedFor found = in_block();
+    if (found != OrderedFor::nobody || !activity->releases) return found;
   }
 
-  const Party party(past);
-  if (party.activity != activity) {
-    if (knows(*clock, party)) return Precedence::activity;
+  const EpochOwner owner(previous);
+  if (owner.activity != activity) {
+    if (happens_before(owner, *clock)) return OrderedFor::activity;
   } else if (in_call()) {
-    if (contract_allows(party)) return Precedence::thread;
-  } else if (watch == nullptr || party.tick < watch->operation->segment->first) {
-    return Precedence::activity;  // it is the same thread, or a grid barrier lies between
-  } else if (party.block == lane->block->number) {
-    if (const Precedence found = in_block(); found != Precedence::none) return found;
+    if (contract_allows(owner)) return OrderedFor::thread;
+  } else if (state == nullptr || owner.tick < state->operation->segment->first) {
+    return OrderedFor::activity;  // it is the same thread, or a grid barrier lies between
+  } else if (owner.block == lane->block->number) {
+    if (const OrderedFor found = in_block(); found != OrderedFor::nobody) return found;
   }
-  return watch != nullptr && watch->has_acquired(*lane, party) ? Precedence::thread : Precedence::none;
+  return state != nullptr && state->has_acquired(*lane, owner) ? OrderedFor::thread : OrderedFor::nobody;
 }
 
 }  // namespace warpsan::detect

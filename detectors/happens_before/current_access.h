@@ -1,4 +1,4 @@
-// One access as it is being made: who makes it, what kind it is, and what precedes it.
+// The access that is being made: who makes it, what kind it is, and whether a previous access happens before it.
 #pragma once
 
 #include "detectors/happens_before/block_state.h"
@@ -24,61 +24,63 @@ struct AccessClass {
   [[nodiscard]] bool is_relaxed() const { return is_volatile() || is_atomic(); }
 };
 
-// How widely an earlier access is known to precede this one.
-enum class Precedence : std::uint8_t { none, thread, block, activity };
+// For whom a previous access is known to happen before: for nobody, for the current thread, for every thread of its
+// block, or for every thread of its activity. The wider answers let other threads skip the question.
+enum class OrderedFor : std::uint8_t { nobody, thread, block, activity };
 
-class Accessor {
+class CurrentAccess {
  public:
-  Accessor(const emu::Lane& lane, const emu::Site& site, const emu::Object& object)
-      : stamp(watch_of(lane).now + lane.watch_bits + site_bits(site.id)),
-        horizon(object.space == Space::shared ? watch_of(lane).epoch : watch_of(lane).horizon),
+  CurrentAccess(const emu::Lane& lane, const emu::Site& site, const emu::Object& object)
+      : epoch(epoch_of(state_of(lane), lane, site)),
+        watermark(object.space == Space::shared ? state_of(lane).barrier_epoch : state_of(lane).watermark),
         type{site.kind, site.scope},
         site(&site),
         object(&object),
-        activity(watch_of(lane).activity),
-        clock(&watch_of(lane).operation->knowledge.clock),
+        activity(state_of(lane).activity),
+        clock(&state_of(lane).operation->happened_before.clock),
         lane(&lane) {
-    // All that share a block's memory are in that block.
+    // Only one block can reach shared memory, so there block scope is as good as any wider one.
     if (object.space == Space::shared && type.is_atomic() && type.scope != Scope::thread) type.scope = Scope::device;
   }
 
   // For a copy or for host code. `site` must have a number.
-  Accessor(const Activity& activity, const Knowledge& knowledge, const emu::Site& site, const emu::Object& object)
-      : stamp(stamp_at(activity.first_tick) + site_bits(site.id)),
-        horizon(knowledge.horizon()),
+  CurrentAccess(const Activity& activity, const WatermarkedClock& happened_before, const emu::Site& site,
+                const emu::Object& object)
+      : epoch(epoch_at(activity.first_tick) + site_bits(site.id)),
+        watermark(happened_before.watermark()),
         type{site.kind, site.scope},
         site(&site),
         object(&object),
         activity(&activity),
-        clock(&knowledge.clock) {}
+        clock(&happened_before.clock) {}
 
-  // In a Thrust call, an overlap that the contract allows counts as order.
-  [[nodiscard]] Precedence precedence(Stamp past) const {
-    return past < horizon ? Precedence::activity : look_up(past);
+  // In a Thrust call, an overlap that the contract allows counts as ordered.
+  [[nodiscard]] OrderedFor order_of(Epoch previous) const {
+    return previous < watermark ? OrderedFor::activity : look_up(previous);
   }
-  [[nodiscard]] bool follows(Stamp past) const { return precedence(past) != Precedence::none; }
+  [[nodiscard]] bool happens_after(Epoch previous) const { return order_of(previous) != OrderedFor::nobody; }
   [[nodiscard]] bool in_call() const { return activity->kind == Activity::Kind::call; }
   // For an access by the same activity.
-  [[nodiscard]] bool shares_block_with(const Party& past) const;
+  [[nodiscard]] bool shares_block_with(const EpochOwner& previous) const;
 
-  Stamp stamp;
-  Stamp horizon;
+  Epoch epoch;
+  Epoch watermark;  // every lower epoch in this object's shadow happens before the access
   AccessClass type;
   const emu::Site* site;
   const emu::Object* object;
   const Activity* activity;
-  const Clock* clock;
+  const VectorClock* clock;
   const emu::Lane* lane = nullptr;
 
   std::uintptr_t address = 0;  // of the whole access
   std::size_t size = 0;
   unsigned cell_size = 0;       // of the location now being checked
   const void* value = nullptr;  // that a scalar write stores
-  bool met_unwritten = false;   // set by the access
+  bool met_unwritten = false;   // set when it is recorded, if it reads bytes that nothing wrote
 
  private:
-  [[nodiscard]] Precedence look_up(Stamp past) const;
-  [[nodiscard]] bool contract_allows(const Party& past) const;
+  [[nodiscard]] OrderedFor look_up(Epoch previous) const;
+  [[nodiscard]] bool contract_allows(const EpochOwner& previous) const;
 };
 
 }  // namespace warpsan::detect

@@ -1,7 +1,9 @@
 #include "detectors/happens_before/host_thread.h"
 
 #include <array>
+#include <map>
 #include <mutex>
+#include <tuple>
 #include <unordered_map>
 
 #include "emu/support/spin_lock.h"
@@ -13,7 +15,7 @@ std::atomic<bool> second_thread = false;
 
 struct SyncObjects {
   SpinLock lock;
-  std::unordered_map<const volatile void*, Clock> clocks;
+  std::unordered_map<const volatile void*, VectorClock> clocks;
 };
 
 struct AccessSites {
@@ -35,31 +37,31 @@ HostThread& HostThread::current() {
   return *thread;
 }
 
-const Knowledge& HostThread::release() {
+const WatermarkedClock& HostThread::release() {
   activity_ = nullptr;
-  return knowledge_;
+  return happened_before_;
 }
 
-void HostThread::acquire(const Knowledge& other) {
-  knowledge_.join(other);
-  knowledge_.settle();
+void HostThread::acquire(const WatermarkedClock& other) {
+  happened_before_.join(other);
+  happened_before_.raise_watermark();
 }
 
-void HostThread::acquire(const Clock& other) {
-  knowledge_.clock.join(other);
-  knowledge_.settle();
+void HostThread::acquire(const VectorClock& other) {
+  happened_before_.clock.join(other);
+  happened_before_.raise_watermark();
 }
 
 const Activity& HostThread::activity() {
   if (activity_ == nullptr) {
     Activity& fresh = new_activity();
-    fresh.timeline = fact::host_thread(id_);
+    fresh.timeline = clock_key::host_thread(id_);
     fresh.sequence = ++sequence_;
     fresh.host_thread = id_;
     fresh.finished = true;  // one thread's accesses are in order anyway
     fresh.first_tick = reserve_ticks(fresh, nullptr, 0, 1, 0).first;
-    knowledge_.clock.raise(fresh.timeline, sequence_);
-    knowledge_.settle();
+    happened_before_.clock.raise(fresh.timeline, sequence_);
+    happened_before_.raise_watermark();
     activity_ = &fresh;
   }
   return *activity_;
@@ -84,19 +86,19 @@ const emu::Site& access_site(const emu::Site* where, emu::SiteKind kind, std::si
   return *cached;
 }
 
-void publish_through(const volatile void* object, const Clock& clock) {
+void publish_through(const volatile void* object, const VectorClock& clock) {
   if (!second_thread || clock.empty()) return;
   auto& all = immortal<SyncObjects>();
   const std::scoped_lock guard(all.lock);
   all.clocks[object].join(clock);
 }
 
-Clock published_through(const volatile void* object) {
+VectorClock published_through(const volatile void* object) {
   if (!second_thread) return {};
   auto& all = immortal<SyncObjects>();
   const std::scoped_lock guard(all.lock);
   const auto found = all.clocks.find(object);
-  return found != all.clocks.end() ? found->second : Clock();
+  return found != all.clocks.end() ? found->second : VectorClock();
 }
 
 void release_through(const volatile void* object) {
@@ -104,7 +106,7 @@ void release_through(const volatile void* object) {
 }
 
 void acquire_through(const volatile void* object) {
-  if (const Clock clock = published_through(object); !clock.empty()) HostThread::current().acquire(clock);
+  if (const VectorClock clock = published_through(object); !clock.empty()) HostThread::current().acquire(clock);
 }
 
 void note_second_thread() { second_thread = true; }

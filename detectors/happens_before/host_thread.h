@@ -1,9 +1,10 @@
-// The detectors' state for one host thread.
+// Happens-before on the host. As in ThreadSanitizer, each host thread and each synchronisation object has a vector
+// clock. A thread's accesses between two of its releases are one activity.
 #pragma once
 
 #include <memory>
 
-#include "detectors/happens_before/block_state.h"
+#include "detectors/happens_before/operation_state.h"
 
 namespace warpsan::detect {
 
@@ -11,18 +12,18 @@ class HostThread {
  public:
   static HostThread& current();
 
-  // What precedes this point. The thread's later accesses are not included.
-  const Knowledge& release();
-  void acquire(const Knowledge& other);
-  void acquire(const Clock& other);
+  // Returns all that happens before this point. The thread's later accesses belong to a new activity.
+  const WatermarkedClock& release();
+  void acquire(const WatermarkedClock& other);
+  void acquire(const VectorClock& other);
 
   // The activity that the thread's next access belongs to.
   const Activity& activity();
-  [[nodiscard]] const Knowledge& knowledge() const { return knowledge_; }
+  [[nodiscard]] const WatermarkedClock& happened_before() const { return happened_before_; }
   [[nodiscard]] std::uint32_t id() const { return id_; }
 
-  Clock released, observed;                    // as in ThreadSync, for fences
-  std::pair<const void*, Clock> last_release;  // its later writes to that address carry it too
+  VectorClock released, observed;                    // as in ThreadSync, for fences
+  std::pair<const void*, VectorClock> last_release;  // its later writes to that address carry it too
 
   std::shared_ptr<Call> call;  // the outermost Thrust call in progress
   unsigned call_depth = 0, container_depth = 0;
@@ -34,7 +35,7 @@ class HostThread {
   std::uint32_t id_;
   std::uint64_t sequence_ = 0;
   const Activity* activity_ = nullptr;
-  Knowledge knowledge_;
+  WatermarkedClock happened_before_;
 };
 
 // A numbered site for an access of `kind` made at, or on behalf of, the user's line `where`, which may be null.
@@ -43,8 +44,8 @@ const emu::Site& access_site(const emu::Site* where, emu::SiteKind kind, std::si
 // Order through a host object such as a mutex. They do nothing until the program starts a second thread.
 void release_through(const volatile void* object);
 void acquire_through(const volatile void* object);
-void publish_through(const volatile void* object, const Clock& clock);
-Clock published_through(const volatile void* object);
+void publish_through(const volatile void* object, const VectorClock& clock);
+VectorClock published_through(const volatile void* object);
 void note_second_thread();
 bool has_second_thread();
 

@@ -21,13 +21,13 @@ void ScopedClocks::join(const ScopedClocks& other, Scope widest) {
   }
 }
 
-void ScopedClocks::join(const Clock& clock, Scope widest) {
+void ScopedClocks::join(const VectorClock& clock, Scope widest) {
   for (const Scope scope : kScopes) {
     if (scope <= widest) (*this)[scope].join(clock);
   }
 }
 
-void ScopedClocks::add_to(Clock& clock, Scope widest) const {
+void ScopedClocks::add_to(VectorClock& clock, Scope widest) const {
   for (const Scope scope : kScopes) {
     if (scope <= widest) clock.join((*this)[scope]);
   }
@@ -45,7 +45,7 @@ void Observations::join(const Observations& other) {
   earlier_.join(other.latest_);
 }
 
-void Observations::add_to(Clock& clock, Scope widest) const {
+void Observations::add_to(VectorClock& clock, Scope widest) const {
   earlier_.add_to(clock, widest);
   latest_.add_to(clock, widest);
 }
@@ -57,10 +57,12 @@ void ThreadSync::join(const ThreadSync& other) {
   if (!other.out_of_scope.empty()) out_of_scope = other.out_of_scope;
 }
 
-void Flag::write(const Membership& writer, const ScopedClocks& released, Scope scope, bool continues_sequence) {
-  // A snapshot that includes all the earlier releases makes them redundant, which keeps a reused flag small.
+void ReleaseSequence::write(const Membership& writer, const ScopedClocks& released, Scope scope,
+                            bool continues_sequence) {
+  // A snapshot that includes all the earlier releases makes them redundant, which keeps a reused location's state
+  // small.
   const bool superseded = only_source_ != nullptr && only_source_ != writer.activity && scope >= Scope::device &&
-                          knows(released[Scope::device], *only_source_) &&
+                          happens_before(*only_source_, released[Scope::device]) &&
                           (!by_group_.contains(group_of(writer, Scope::system)) || scope == Scope::system);
   if (superseded || !continues_sequence) {
     const bool gains = std::ranges::all_of(
@@ -81,7 +83,7 @@ void Flag::write(const Membership& writer, const ScopedClocks& released, Scope s
   }
 }
 
-ScopedClocks Flag::read(const Membership& reader, Scope scope) const {
+ScopedClocks ReleaseSequence::read(const Membership& reader, Scope scope) const {
   ScopedClocks result;
   for (const Scope each : kScopes) {
     const auto found = each <= scope ? by_group_.find(group_of(reader, each)) : by_group_.end();

@@ -1,8 +1,9 @@
-// Order through atomics and fences, as in the PTX memory model.
+// Happens-before through atomics and fences, as the PTX memory model defines it ("Release and Acquire Patterns").
 //
-// A release takes a snapshot of all that precedes the thread. A later relaxed write leaves the snapshot at its
-// location, a relaxed read picks up what is there, and an acquire makes it the reader's own. Each step passes on only
-// what its scope reaches, so there is one clock per scope.
+// A release fence takes a snapshot of all that happens before the thread. The thread's later relaxed writes add that
+// snapshot to their location's release sequence. A relaxed read picks up what the sequence holds, and a later acquire
+// fence joins it into the reader's clock. A releasing or acquiring atomic does its two steps at once. Each step passes
+// on only what its scope reaches, so there is one clock for each scope.
 #pragma once
 
 #include <warpsan/operations.h>
@@ -20,38 +21,40 @@ constexpr bool acquires(Order order) { return order != Order::relaxed && order !
 // Indexed by Scope, from block to system.
 class ScopedClocks {
  public:
-  Clock& operator[](Scope scope) { return clocks_[static_cast<unsigned>(scope) - 1]; }
-  const Clock& operator[](Scope scope) const { return clocks_[static_cast<unsigned>(scope) - 1]; }
+  VectorClock& operator[](Scope scope) { return clocks_[static_cast<unsigned>(scope) - 1]; }
+  const VectorClock& operator[](Scope scope) const { return clocks_[static_cast<unsigned>(scope) - 1]; }
   [[nodiscard]] bool empty() const { return clocks_[0].empty() && clocks_[1].empty() && clocks_[2].empty(); }
   void join(const ScopedClocks& other, Scope widest = Scope::system);
-  void join(const Clock& clock, Scope widest);
+  void join(const VectorClock& clock, Scope widest);
   // Everything that scopes up to `widest` hold.
-  void add_to(Clock& clock, Scope widest) const;
+  void add_to(VectorClock& clock, Scope widest) const;
 
  private:
-  std::array<Clock, 3> clocks_;
+  std::array<VectorClock, 3> clocks_;
 };
 
-// What relaxed reads have picked up. A spinning thread reads one flag again and again, and each time what it finds
-// includes what it found before, so that is replaced and not merged. Merging would make a contended lock quadratic.
+// What a thread's relaxed reads have picked up, and no fence has yet acquired. A spinning thread reads one release
+// sequence again and again, and while its lineage stays the same each read includes the last. The latest is then
+// replaced instead of joined, which keeps a contended lock from costing quadratic time.
 class Observations {
  public:
   void add(std::uint64_t lineage, const ScopedClocks& found);
   void join(const Observations& other);
-  void add_to(Clock& clock, Scope widest) const;
+  void add_to(VectorClock& clock, Scope widest) const;
 
  private:
   ScopedClocks earlier_, latest_;
   std::uint64_t lineage_ = 0;
 };
 
-// A barrier merges these whole. __threadfence() is sequentially consistent, so a fence before a barrier serves another
-// thread's store after it, and a fence after a barrier serves another thread's load before it.
+// One thread's part in releasing and acquiring. A barrier joins all the fields of its threads, not only `acquired`.
+// That is because __threadfence() is cumulative: one thread's fence before a barrier makes another's store after it a
+// release, and likewise for a load before a barrier and a fence after it.
 struct ThreadSync {
-  Clock acquired;
-  ScopedClocks released;
-  Observations observed;  // waiting for a fence
-  Clock out_of_scope;     // was there for the taking, had the scopes been wider; only reports use it
+  VectorClock acquired;      // happens before the thread
+  ScopedClocks released;     // its fences' snapshots, which its relaxed writes pass on
+  Observations observed;     // waiting for a fence
+  VectorClock out_of_scope;  // what wider scopes would have picked up; only used to explain a race
 
   void join(const ThreadSync& other);
 };
@@ -62,22 +65,23 @@ struct Membership {
   const Activity* activity = nullptr;
 };
 
-// What the release sequence at one location carries.
-class Flag {
+// The snapshots that the release sequence at one location carries. A read-modify-write continues the sequence, and
+// any other write starts a new one.
+class ReleaseSequence {
  public:
   void write(const Membership& writer, const ScopedClocks& released, Scope scope, bool continues_sequence);
   [[nodiscard]] ScopedClocks read(const Membership& reader, Scope scope) const;
 
   [[nodiscard]] bool empty() const { return by_group_.empty(); }
-  [[nodiscard]] const Clock& everything() const { return everything_; }
-  // While this stays the same, the flag only gains.
+  [[nodiscard]] const VectorClock& everything() const { return everything_; }
+  // Changes whenever the sequence loses anything. Until then, each read of it includes all earlier reads.
   [[nodiscard]] std::uint64_t lineage() const { return lineage_; }
   // The activity that made all the releases; null if several did.
   [[nodiscard]] const Activity* only_source() const { return only_source_; }
 
  private:
-  std::map<std::uint64_t, Clock> by_group_;
-  Clock everything_;
+  std::map<std::uint64_t, VectorClock> by_group_;  // by the block, device or system that may acquire it
+  VectorClock everything_;
   const Activity* only_source_ = nullptr;
   std::uint64_t lineage_ = 0;
 };

@@ -1,36 +1,38 @@
-// The runs of reads that a block has lately found to lie wholly in crowds (see shadow/cell.h). Until its next tick, its
-// other threads can make the same reads without a look at the shadow. A write among them races with the crowd.
+// The strided reads that a block has made in its current tick, and whose words were all read-shared (shadow/cell.h).
+// Their reader sets already stand for every thread of the block, so its other threads can repeat those reads with no
+// look at shadow memory. A write in between is not missed: it races with the reader set.
 #pragma once
 
 #include <array>
 #include <cstddef>
 
 #include "detectors/happens_before/epoch.h"
+#include "emu/abi/object.h"
 
 namespace warpsan::detect {
 
-struct ReadRun {
-  Stamp stamp = 0;  // the tick and the site, with no thread
+struct StridedRead {
+  Epoch epoch = 0;  // the tick and the site, with no thread
   const emu::Object* object = nullptr;
   std::uintptr_t first = 0;
   std::ptrdiff_t step = 0;
   std::size_t count = 0;
-  bool operator==(const ReadRun&) const = default;
+  bool operator==(const StridedRead&) const = default;
 };
 
-class KnownRuns {
+class StridedReadCache {
  public:
-  [[nodiscard, gnu::always_inline]] bool has(const ReadRun& run) const { return runs_[place_of(run)] == run; }
-  void add(const ReadRun& run) { runs_[place_of(run)] = run; }
+  [[nodiscard, gnu::always_inline]] bool has(const StridedRead& read) const { return reads_[index_of(read)] == read; }
+  void add(const StridedRead& read) { reads_[index_of(read)] = read; }
 
  private:
-  static constexpr unsigned kPlaceBits = 8;
+  static constexpr unsigned kIndexBits = 8;
 
-  [[gnu::always_inline]] static std::size_t place_of(const ReadRun& run) {
-    return (run.first + run.stamp) / 4 * 0x9e3779b97f4a7c15 >> (64 - kPlaceBits);
+  [[gnu::always_inline]] static std::size_t index_of(const StridedRead& read) {
+    return (read.first + read.epoch) / 4 * 0x9e3779b97f4a7c15 >> (64 - kIndexBits);
   }
 
-  std::array<ReadRun, std::size_t{1} << kPlaceBits> runs_{};
+  std::array<StridedRead, std::size_t{1} << kIndexBits> reads_{};
 };
 
 }  // namespace warpsan::detect

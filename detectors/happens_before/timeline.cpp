@@ -7,6 +7,7 @@
 
 #include "emu/core/events/hooks.h"
 #include "emu/core/memory/pages.h"
+#include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
@@ -15,7 +16,7 @@ namespace {
 constexpr std::size_t kMaxSegments = std::size_t{1} << 30;
 
 // Segments are only appended, so readers need no lock.
-struct Ledger {
+struct TickTable {
   SpinLock lock;
   std::deque<Activity> activities;
   Segment* segments = static_cast<Segment*>(emu::reserve_pages(kMaxSegments * sizeof(Segment)));
@@ -23,18 +24,19 @@ struct Ledger {
   std::atomic<Tick> next = kFirstTick;
 };
 
-Ledger& ledger() { return immortal<Ledger>(); }
+TickTable& tick_table() { return immortal<TickTable>(); }
 
 }  // namespace
 
 Activity& new_activity() {
-  const std::scoped_lock guard(ledger().lock);
-  return ledger().activities.emplace_back();
+  const std::scoped_lock guard(tick_table().lock);
+  return tick_table().activities.emplace_back();
 }
 
 const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel, std::uint64_t first_block,
                              std::uint64_t blocks, unsigned block_shift) {
-  Ledger& all = ledger();
+  WARPSAN_CHECK(blocks != 0);
+  TickTable& all = tick_table();
   std::unique_lock guard(all.lock);
   if (blocks >= (kTickLimit - all.next) >> block_shift || all.count == kMaxSegments) {
     guard.unlock();
@@ -53,42 +55,43 @@ const Segment& segment_of(Tick tick) {
   for (const Segment* each : recent) {
     if (each != nullptr && each->contains(tick)) return *each;
   }
-  const Segment* begin = ledger().segments;
-  const Segment* found = std::ranges::upper_bound(begin, begin + ledger().count, tick, {}, &Segment::end);
+  const Segment* begin = tick_table().segments;
+  const Segment* found = std::ranges::upper_bound(begin, begin + tick_table().count, tick, {}, &Segment::end);
+  WARPSAN_CHECK(found != begin + tick_table().count && found->contains(tick));
   recent[oldest++ % recent.size()] = found;
   return *found;
 }
 
-Tick next_tick() { return ledger().next; }
+Tick next_tick() { return tick_table().next; }
 
-Party::Party(Stamp stamp) : thread(thread_of(stamp)), tick(tick_of(stamp)) {
+EpochOwner::EpochOwner(Epoch epoch) : thread(thread_of(epoch)), tick(tick_of(epoch)) {
   const Segment& segment = segment_of(tick);
   activity = segment.activity;
   block = segment.first_block + ((tick - segment.first) >> segment.block_shift);
 }
 
-bool knows(const Clock& clock, const Party& party) {
+bool happens_before(const EpochOwner& owner, const VectorClock& clock) {
   if (clock.empty()) return false;
-  const Activity& activity = *party.activity;
-  if (knows(clock, activity)) return true;
+  const Activity& activity = *owner.activity;
+  if (happens_before(activity, clock)) return true;
   if (!activity.releases) return false;
-  const auto keys = {fact::thread(activity, party.block, party.thread), fact::block(activity, party.block),
-                     fact::warp(activity, party.block, party.warp()), fact::grid(activity)};
-  return std::ranges::any_of(keys, [&](std::uint64_t key) { return clock.at(key) > party.tick; });
+  const auto keys = {clock_key::thread(activity, owner.block, owner.thread), clock_key::block(activity, owner.block),
+                     clock_key::warp(activity, owner.block, owner.warp()), clock_key::grid(activity)};
+  return std::ranges::any_of(keys, [&](std::uint64_t key) { return clock.at(key) > owner.tick; });
 }
 
-void Knowledge::join(const Knowledge& other) {
+void WatermarkedClock::join(const WatermarkedClock& other) {
   clock.join(other.clock);
-  settled_segments_ = std::max(settled_segments_, other.settled_segments_);
-  horizon_ = std::max(horizon_, other.horizon_);
+  covered_segments_ = std::max(covered_segments_, other.covered_segments_);
+  watermark_ = std::max(watermark_, other.watermark_);
 }
 
-void Knowledge::settle(const Activity* also, Tick also_before) {
-  const Ledger& all = ledger();
-  for (; settled_segments_ < all.count; ++settled_segments_) {
-    const Segment& segment = all.segments[settled_segments_];
-    if (segment.activity == also ? segment.end > also_before : !knows(clock, *segment.activity)) break;
-    horizon_ = segment.end;
+void WatermarkedClock::raise_watermark(const Activity* also, Tick also_before) {
+  const TickTable& all = tick_table();
+  for (; covered_segments_ < all.count; ++covered_segments_) {
+    const Segment& segment = all.segments[covered_segments_];
+    if (segment.activity == also ? segment.end > also_before : !happens_before(*segment.activity, clock)) break;
+    watermark_ = segment.end;
   }
 }
 

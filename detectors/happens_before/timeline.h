@@ -1,8 +1,11 @@
-// Who owns each tick, and the order between whole activities.
+// Who owns each tick, and happens-before between whole activities.
 //
-// An activity is a launch, a Thrust call, a copy, or a stretch of a host thread between two synchronisations. Each is
-// the n-th on a timeline: a stream or a host thread. A Clock says which activities precede a point by holding, for
-// each timeline, the last that does. It may also hold finer facts, which only releases create.
+// An *activity* is a launch, a Thrust call, a copy, or a stretch of a host thread between two synchronisations. Each is
+// the n-th on a *timeline*: a stream or a host thread. Timelines are to this detector what threads are to
+// ThreadSanitizer. A vector clock holds, for each timeline, the last activity that happens before the clock's owner.
+//
+// A release inside a kernel passes on only part of an activity, so a clock can also have entries for single threads,
+// warps and blocks. Programs without fences or releasing atomics never create any.
 #pragma once
 
 #include <warpsan/contract.h>
@@ -16,17 +19,17 @@
 
 namespace warpsan::detect {
 
-// Never destroyed, because shadow memory refers to it through its ticks.
+// Never destroyed, because the epochs in shadow memory lead to it.
 struct Activity {
   enum class Kind : std::uint8_t { launch, call, transfer, host };
 
   Kind kind = Kind::host;
-  bool releases = false;          // some of its accesses may be ordered before others' without all of them being
-  bool muted = false;             // its findings are not wanted
+  bool releases = false;  // it has a fence, a releasing atomic or a counted barrier, so clocks may name its threads
+  bool muted = false;     // its findings are not wanted
   bool has_free_overlap = false;  // its contract lets some roles overlap at any position
   std::atomic<bool> finished = false;
-  std::uint64_t timeline = 0;
-  std::atomic<std::uint64_t> sequence = 0;
+  std::uint64_t timeline = 0;               // a clock_key
+  std::atomic<std::uint64_t> sequence = 0;  // on its timeline, from 1
   Tick first_tick = 0;
   std::uint64_t launch_number = 0;  // of a launch, or of a call's first
   std::uint32_t host_thread = 0;    // that queued it; the main thread is 0
@@ -41,16 +44,17 @@ struct Activity {
 
 Activity& new_activity();
 
-// Such a role, a comparator's for one, conflicts even with itself, and its tags name no element.
+// True for a role that is not a range, such as a comparator. Its tags name no element, and it conflicts even with
+// itself.
 inline bool has_no_positions(const Contract& contract, unsigned role) {
   return contract.rules[role * contract.role_count + role].overlap == Overlap::never;
 }
 
-// A run of ticks. Each block of `first_block` onwards has 2^block_shift of them.
+// Consecutive ticks that were given to one activity. Each block from `first_block` on has 2^block_shift of them.
 struct Segment {
   Tick first = 0, end = 0;
   const Activity* activity = nullptr;
-  const emu::Kernel* kernel = nullptr;  // whose site numbers the stamps use
+  const emu::Kernel* kernel = nullptr;  // whose site numbers its epochs use
   std::uint64_t first_block = 0;
   unsigned block_shift = 0;
 
@@ -62,25 +66,26 @@ const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel
 const Segment& segment_of(Tick tick);
 Tick next_tick();
 
-// The maker of a past access.
-struct Party {
+// An epoch, decoded: who made the access.
+struct EpochOwner {
   const Activity* activity;
   std::uint64_t block;
   unsigned thread;
   Tick tick;
 
-  explicit Party(Stamp stamp);
+  explicit EpochOwner(Epoch epoch);
   [[nodiscard]] unsigned warp() const { return thread / 32; }
-  // In a Thrust call, blocks and threads only spell these two.
+  // In a Thrust call, the block and thread fields together encode a role and a position instead.
   [[nodiscard]] unsigned role() const { return (block << 10 | thread) >> activity->position_bits; }
   [[nodiscard]] std::uint64_t position() const {
     return (block << 10 | thread) % (std::uint64_t{1} << activity->position_bits);
   }
 };
 
-// The keys of a Clock. Under a timeline's is a sequence number. Under each of the others is a tick: all accesses that
-// the thread, warp, block or grid made before that tick precede the clock's owner.
-namespace fact {
+// The keys of a VectorClock. The entry for a stream or host thread is a sequence number. The entry for a thread, warp,
+// block or grid is a tick: every access that it made before that tick happens before the clock's owner. Each block has
+// a number of its own, first_tick + block, and warps and larger groups take the ranks that no thread has.
+namespace clock_key {
 constexpr std::uint64_t stream(std::uint32_t id) { return std::uint64_t{1} << 62 | id; }
 constexpr std::uint64_t host_thread(std::uint32_t id) { return std::uint64_t{3} << 61 | id; }
 inline std::uint64_t thread(const Activity& activity, std::uint64_t block, unsigned rank) {
@@ -91,27 +96,30 @@ inline std::uint64_t warp(const Activity& activity, std::uint64_t block, unsigne
 }
 inline std::uint64_t block(const Activity& activity, std::uint64_t block) { return thread(activity, block, 1056); }
 inline std::uint64_t grid(const Activity& activity) { return thread(activity, 0, 1057); }
-}  // namespace fact
+}  // namespace clock_key
 
-inline bool knows(const Clock& clock, const Activity& activity) {
+// Whether the whole activity, or the one access, happens before the owner of `clock`.
+inline bool happens_before(const Activity& activity, const VectorClock& clock) {
   return clock.at(activity.timeline) >= activity.sequence;
 }
-bool knows(const Clock& clock, const Party& party);
+bool happens_before(const EpochOwner& owner, const VectorClock& clock);
 
-// What precedes a point of the program: a clock, and the longest run of ticks from the start that it covers. In most
-// programs that run is everything so far, and one comparison settles an access.
-class Knowledge {
+// A vector clock with a *watermark*: an epoch below which every access, by anyone, happens before the clock's owner. In
+// a program that uses one stream, the watermark covers all earlier activities, so one comparison of epochs takes the
+// place of a look-up in the clock.
+class WatermarkedClock {
  public:
-  void join(const Knowledge& other);
-  // Extends the run as far as the clock allows. The ticks of `also`, an unfinished launch, count as covered.
-  void settle(const Activity* also = nullptr, Tick also_before = 0);
-  [[nodiscard]] Stamp horizon() const { return stamp_at(horizon_); }
+  void join(const WatermarkedClock& other);
+  // Raises the watermark as far as the clock allows. The ticks below `also_before` of `also`, a launch that has just
+  // passed a grid barrier, count as covered too.
+  void raise_watermark(const Activity* also = nullptr, Tick also_before = 0);
+  [[nodiscard]] Epoch watermark() const { return epoch_at(watermark_); }
 
-  Clock clock;
+  VectorClock clock;
 
  private:
-  std::size_t settled_segments_ = 0;
-  Tick horizon_ = kFirstTick;
+  std::size_t covered_segments_ = 0;
+  Tick watermark_ = kFirstTick;
 };
 
 }  // namespace warpsan::detect

@@ -5,7 +5,7 @@
 
 namespace warpsan::detect {
 
-struct Clock::Node {
+struct VectorClock::Node {
   std::uint64_t prefix;  // a leaf's key; for a branch, the bits above `bit` that all its keys share
   std::uint64_t bit;     // on which the children differ; 0 in a leaf
   std::uint64_t value;
@@ -15,19 +15,19 @@ struct Clock::Node {
   [[nodiscard]] unsigned side(std::uint64_t key) const { return (key & bit) != 0 ? 1 : 0; }
 };
 
-std::uint64_t Clock::at(std::uint64_t key) const {
+std::uint64_t VectorClock::at(std::uint64_t key) const {
   const Node* node = root_.get();
   if (node == nullptr) return 0;
   while (node->bit != 0) node = node->children[node->side(key)].get();
   return node->prefix == key ? node->value : 0;
 }
 
-void Clock::raise(std::uint64_t key, std::uint64_t value) {
+void VectorClock::raise(std::uint64_t key, std::uint64_t value) {
   if (at(key) < value) root_ = merge(root_, std::make_shared<Node>(Node{key, 0, value, {}}));
 }
 
 // Returns one of its arguments whenever that is the answer, which is what keeps nodes shared.
-Clock::Tree Clock::merge(const Tree& first, const Tree& second) {
+VectorClock::Tree VectorClock::merge(const Tree& first, const Tree& second) {
   if (first == second || first == nullptr) return second;
   if (first->bit < second->bit) return merge(second, first);
 

@@ -10,18 +10,18 @@
 
 namespace warpsan::detect {
 
-class Clock {
+class VectorClock {
  public:
   [[nodiscard]] bool empty() const { return root_ == nullptr; }
   // 0 if the clock has no such entry.
   [[nodiscard]] std::uint64_t at(std::uint64_t key) const;
   // May be wrong only in saying no. Fast if this descends from the other.
-  [[nodiscard]] bool includes(const Clock& other) const {
+  [[nodiscard]] bool includes(const VectorClock& other) const {
     return root_ != nullptr && merge(other.root_, root_) == root_;
   }
   // Neither ever lowers an entry.
   void raise(std::uint64_t key, std::uint64_t value);
-  void join(const Clock& other) {
+  void join(const VectorClock& other) {
     if (other.root_ != nullptr && other.root_ != root_) root_ = merge(root_, other.root_);
   }
 

@@ -1,10 +1,6 @@
 #include "detectors/memory/validity.h"
 
-#include <map>
-#include <mutex>
-#include <optional>
-
-#include "detectors/shadow/shadow.h"
+#include "detectors/memory/poison.h"
 #include "emu/core/instructions/device_calls.h"
 #include "emu/core/memory/pages.h"
 
@@ -13,129 +9,66 @@ namespace {
 
 constexpr std::size_t kHarmlessBytes = std::size_t{1} << 30;
 
-struct Vacant {
-  std::uintptr_t begin;
-  std::uintptr_t owner;  // where the vector starts
-  Vacancy kind;
-};
-
-// Object::fast_size stops short of an object's first vacancy, so only accesses beyond it look here.
-struct Vacancies {
-  SpinLock lock;
-  std::map<std::uintptr_t, Vacant> by_end;
-};
-
-Vacancies& vacancies() { return immortal<Vacancies>(); }
-
-std::optional<Vacant> vacancy_in(const Attempt& attempt, const emu::Object& object, Vacancy kind) {
-  if (attempt.address + attempt.size <= object.begin + object.fast_size || object.shadow == nullptr ||
-      !shadow_of(object)->has_vacancies[static_cast<unsigned>(kind)]) {
-    return std::nullopt;
-  }
-  const std::scoped_lock guard(vacancies().lock);
-  auto& all = vacancies().by_end;
-  for (auto each = all.upper_bound(attempt.address);
-       each != all.end() && each->second.begin < attempt.address + attempt.size; ++each) {
-    if (each->second.kind == kind) return each->second;
-  }
-  return std::nullopt;
-}
-
+// Whether the lane is accessing one of a Thrust call's ranges, as opposed to running a functor.
 bool is_a_range(const emu::Lane& lane) {
-  const BlockWatch& watch = watch_of(lane);
-  if (watch.activity->kind != Activity::Kind::call || watch.operation->call->internal) return false;
-  return watch.activity->contract->roles[Party(lane.watch_bits).role()].range;
+  const BlockState& state = state_of(lane);
+  if (state.activity->kind != Activity::Kind::call || state.operation->call->internal) return false;
+  return state.activity->contract->roles[EpochOwner(lane.epoch_bits).role()].range;
 }
 
 }  // namespace
 
-bool admit(const Attempt& attempt, const emu::Object& object) {
+bool validate(const UncheckedAccess& access, const emu::Object& object) {
   if (object.freed) {
-    report_use_after_free(attempt, object);
-  } else if (!object.contains(attempt.address, attempt.size)) {
-    report_out_of_bounds(attempt, object);
-  } else if (vacancy_in(attempt, object, Vacancy::pool)) {
-    report_outside_pool_block(attempt, object);
+    report_use_after_free(access, object);
+  } else if (!object.contains(access.address, access.size)) {
+    report_out_of_bounds(access, object);
+  } else if (poison_in(object, access.address, access.size, Poison::pool)) {
+    report_outside_pool_block(access, object);
   } else {
     return true;
   }
   return false;
 }
 
-const emu::Object* admit(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from, const void* address,
-                         std::size_t size) {
+const emu::Object* validate(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from,
+                            const void* address, std::size_t size) {
   if (size == 0) return &emu::local_memory;
-  const emu::Object* object =
-      derived_from.space != Space::none ? &derived_from : emu::__warpsan_resolve_outside_arena(&lane, address);
-  const Attempt attempt{*watch_of(lane).activity, &lane, site, reinterpret_cast<std::uintptr_t>(address), size};
+  const emu::Object* object = derived_from.space != Space::none ? &derived_from : &emu::object_at(lane, address);
+  const UncheckedAccess access{*state_of(lane).activity, &lane, site, reinterpret_cast<std::uintptr_t>(address), size};
   if (object == &emu::local_memory) {
     // Which local is meant is not known, but the access must at least stay among the thread's own.
-    const std::uintptr_t offset = attempt.address - reinterpret_cast<std::uintptr_t>(lane.stack);
+    const std::uintptr_t offset = access.address - reinterpret_cast<std::uintptr_t>(lane.stack);
     const std::size_t limit = lane.block->execution->stack_bytes;
     if (offset <= limit && size <= limit - offset) return object;
-    report_outside_local_memory(attempt);
+    report_outside_local_memory(access);
     return nullptr;
   }
   if (object->space == Space::none) {
-    report_invalid_pointer(attempt, nullptr);
+    report_invalid_pointer(access, nullptr);
     return nullptr;
   }
-  if (!admit(attempt, *object)) return nullptr;
+  if (!validate(access, *object)) return nullptr;
   if (object->space == Space::constant && AccessClass{site.kind}.writes()) {
-    report_invalid_pointer(attempt, object);
+    report_invalid_pointer(access, object);
     return nullptr;
   }
-  if ((attempt.address & (site.alignment - 1)) != 0) report_misaligned(attempt, *object);
-  if (attempt.address + size > object->begin + object->fast_size && is_a_range(lane) &&
-      !is_within_vector(attempt, *object))
+  if ((access.address & (site.alignment - 1)) != 0) report_misaligned(access, *object);
+  if (access.address + size > object->begin + object->fast_size && is_a_range(lane) &&
+      !is_within_vector(access, *object))
     return nullptr;
   return object;
 }
 
-bool is_within_vector(const Attempt& attempt, const emu::Object& object) {
-  const auto vacant = vacancy_in(attempt, object, Vacancy::spare_capacity);
-  if (vacant) report_past_vector_size(attempt, object, vacant->owner, vacant->begin);
-  return !vacant;
+bool is_within_vector(const UncheckedAccess& access, const emu::Object& object) {
+  const auto poisoned = poison_in(object, access.address, access.size, Poison::spare_capacity);
+  if (poisoned) report_past_vector_size(access, object, poisoned->owner, poisoned->begin);
+  return !poisoned;
 }
 
 void* harmless_address(bool write) {
   static auto* const kPages = static_cast<std::byte*>(emu::reserve_pages(2 * kHarmlessBytes));
   return kPages + (write ? kHarmlessBytes : 0);
-}
-
-void set_vacancy(Vacancy kind, const void* start, std::size_t used, std::size_t capacity) {
-  emu::Object* object = emu::find_object(start);
-  const auto begin = reinterpret_cast<std::uintptr_t>(start);
-  if (object == nullptr || object->freed || object->shadow == nullptr || !object->contains(begin, capacity) ||
-      capacity == 0)
-    return;
-  const std::uintptr_t end = begin + capacity;
-  const std::scoped_lock guard(vacancies().lock);
-  auto& all = vacancies().by_end;
-  // What overlaps the range keeps only its parts outside.
-  for (auto each = all.upper_bound(begin); each != all.end() && each->second.begin < end;) {
-    const Vacant old = each->second;
-    if (each->first > end) {
-      (each++)->second.begin = end;
-    } else {
-      each = all.erase(each);
-    }
-    if (old.begin < begin) all[begin] = old;
-  }
-  if (used < capacity) {
-    all[end] = {begin + used, begin, kind};
-    shadow_of(*object)->has_vacancies[static_cast<unsigned>(kind)] = true;
-  }
-
-  const auto first = all.upper_bound(object->begin);
-  const bool any = first != all.end() && first->first <= object->begin + object->size;
-  set_fast_size(*object, any ? first->second.begin - object->begin : object->size);
-}
-
-void forget_vacancies(const emu::Object& object) {
-  const std::scoped_lock guard(vacancies().lock);
-  auto& all = vacancies().by_end;
-  all.erase(all.upper_bound(object.begin), all.upper_bound(object.begin + object.size));
 }
 
 }  // namespace warpsan::detect

@@ -1,27 +1,43 @@
-// Whether an access may happen at all: bounds, lifetime, side and alignment.
+// The detector of invalid accesses: out-of-bounds, use-after-free, invalid-pointer and misaligned. frees.cpp has
+// invalid-free.
+//
+// THE RULE. An access must lie wholly inside the live object that its pointer was derived from, as C++ requires of
+// pointer arithmetic. The side that makes it must be able to reach that object, device code must not write constant
+// memory, and the address must be aligned as the type requires (CUDA C++ Programming Guide, "Device Memory Accesses").
+//
+// THE METHOD. AddressSanitizer judges an access by where it lands, and so misses one that jumps over a red zone into
+// another object. Here the compiler tracks each pointer's provenance, as in Low-Fat Pointers (Duck and Yap, "Heap
+// Bounds Protection with Low Fat Pointers", CC 2016): an address gives its object with no search
+// (emu/core/memory/arena.h), and accesses are checked against the object of the base pointer. Freed objects stay in
+// quarantine. The inlined checks compare an offset with Object::fast_size, and everything that fails that comes here.
+//
+// An invalid access is reported and not made, and the kernel goes on.
+//
+// WHAT IT MISSES
+//   - An overrun from one member of a struct into the next, or from one row of an array into the next.
+//   - An overrun between blocks of a memory pool that has no annotations (poison.h).
+//   - A pointer that strays far from its object and is then stored or passed through an integer. It is judged by where
+//     it lands.
+//   - A use after free once the address has left quarantine, and a use of a local after its scope has ended.
+//   - The bounds of ordinary host memory.
 #pragma once
 
 #include "detectors/memory/report.h"
 
 namespace warpsan::detect {
 
-// The object that a lane's access is in, which has no shadow if it needs no further check. Null, after a report, if
-// the access must not happen.
-const emu::Object* admit(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from, const void* address,
-                         std::size_t size);
+// Returns the object that a lane's access is in. If that has no shadow, the access needs no further check. Returns
+// null, after a report, if the access must not happen.
+const emu::Object* validate(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from,
+                            const void* address, std::size_t size);
 
 // For an access whose object is known. False, after a report, if it must not happen.
-bool admit(const Attempt& attempt, const emu::Object& object);
+bool validate(const UncheckedAccess& access, const emu::Object& object);
 
-// Where a rejected access goes instead: reads see zeros, and writes are lost.
+// Where an invalid access goes instead: reads see zeros, and writes are lost.
 void* harmless_address(bool write);
 
-// Memory inside an allocation that its owner has put off limits: a vector's spare capacity, or the free part of a pool.
-enum class Vacancy : std::uint8_t { spare_capacity, pool };
-// Of the `capacity` bytes at `start`, only the first `used` may be touched from now on.
-void set_vacancy(Vacancy kind, const void* start, std::size_t used, std::size_t capacity);
-void forget_vacancies(const emu::Object& object);
 // False, after a report, if a Thrust range's access passes its vector's size.
-bool is_within_vector(const Attempt& attempt, const emu::Object& object);
+bool is_within_vector(const UncheckedAccess& access, const emu::Object& object);
 
 }  // namespace warpsan::detect

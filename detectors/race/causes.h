@@ -6,11 +6,11 @@
 namespace warpsan::detect {
 
 struct RaceSide {
-  Party party;
+  EpochOwner owner;
   AccessClass type;
   Place place;
 };
 
-Explanation explain_race(const Accessor& accessor, const RaceSide& now, const RaceSide& past);
+Explanation explain_race(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous);
 
 }  // namespace warpsan::detect

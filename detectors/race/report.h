@@ -1,4 +1,4 @@
-// Races as findings. History decides that there is one; this says what it is, why, and what would cure it.
+// Races as findings. rule.cpp decides that there is one; this says what it is, why, and what would cure it.
 #pragma once
 
 #include "detectors/happens_before/current_access.h"
@@ -6,17 +6,14 @@
 namespace warpsan::detect {
 
 // `address` is that of a location which both accesses touch.
-void report_race(const Accessor& accessor, Stamp past, AccessClass past_type, std::uintptr_t address);
+void report_race(const CurrentAccess& access, Epoch previous, AccessClass previous_type, std::uintptr_t address);
 
 // A copy whose source and destination overlap, from `address` on.
 void report_overlapping_copy(const Activity& copy, const emu::Object& object, std::uintptr_t address);
 
 // Two unordered relaxed accesses, one of them volatile: a warning, unless the location proves to be a flag.
-void report_volatile_conflict(const Accessor& accessor, Stamp past, AccessClass past_type, std::uintptr_t address);
-void note_flag(const Accessor& accessor, std::uintptr_t address);
-
-// A volatile write and read of shared memory by lanes of one warp. Such code assumes that a warp runs in lock step,
-// which has not held since Volta.
-bool is_lock_step_race(const Accessor& accessor, Stamp past, AccessClass past_type);
+void report_volatile_conflict(const CurrentAccess& access, Epoch previous, AccessClass previous_type,
+                              std::uintptr_t address);
+void note_flag(const CurrentAccess& access, std::uintptr_t address);
 
 }  // namespace warpsan::detect

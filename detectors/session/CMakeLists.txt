@@ -9,6 +9,6 @@ target_link_libraries(warpsan_runtime PRIVATE warpsan_run)
 
 warpsan_runtime_part(warpsan_session
   SOURCES hooks.cpp interceptors.cpp progress.cpp session.cpp
-  USES warpsan_run warpsan_access warpsan_sync warpsan_contracts warpsan_trace warpsan_debug)
+  USES warpsan_run warpsan_access warpsan_sync warpsan_failures warpsan_contracts warpsan_trace warpsan_debug)
 # An interceptor tells the runtime's own calls by its return address, so it must not be inlined into them.
 set_source_files_properties(interceptors.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

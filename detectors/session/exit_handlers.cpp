@@ -1,5 +1,5 @@
 // Publishing allocates and takes locks, which a signal handler must not, and it needs more stack than a fiber has. So a
-// thread of its own sleeps until an ending is announced, then publishes and ends the process. Only a normal exit
+// thread of its own sleeps until an exit is announced, then publishes and ends the process. Only a normal exit
 // publishes on the exiting thread, because it must go on to the C library's own clean-up.
 #include "detectors/session/exit_handlers.h"
 
@@ -28,7 +28,6 @@ extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start, __etex
 namespace warpsan::session {
 namespace {
 
-constexpr int kSignalStatusBase = 128;
 // A thread that crashed may hold a lock that publishing needs.
 constexpr int kPatienceSeconds = 30;
 
@@ -48,7 +47,7 @@ struct Request {
 enum class Stage : std::uint8_t { running, publishing, published };
 
 struct State {
-  EndingHooks hooks{};
+  ExitHandlers handlers{};
   pid_t owner = 0;  // a child of vfork() shares this memory, and must leave it alone
   bool forked = false;
   std::atomic<Stage> stage = Stage::running;
@@ -104,7 +103,7 @@ void flush_output_if_free() {
 void publish(const report::Process& process) {
   state().publisher = pthread_self();
   try {
-    state().failure = state().hooks.publish(process);
+    state().failure = state().handlers.publish(process);
   } catch (const std::exception& error) {
     give_up(error.what());
   }
@@ -178,7 +177,7 @@ bool stand_aside(int signal) {
 void on_crash(int signal, siginfo_t* info, void* context) {
   if (stand_aside(signal)) return;
   if (pthread_equal(state().publisher, pthread_self()) != 0) give_up("it crashed");
-  Request request{.status = kSignalStatusBase + signal, .signal = signal, .thread = pthread_self()};
+  Request request{.status = exit_status::kFirstSignal + signal, .signal = signal, .thread = pthread_self()};
   if (info->si_code > 0) {
     request.fault_address = info->si_addr;
     request.in_runtime = is_runtime_code(*static_cast<const ucontext_t*>(context));
@@ -190,7 +189,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
 void on_interruption(int signal, siginfo_t* /*info*/, void* /*context*/) {
   if (stand_aside(signal) || state().stage != Stage::running) return;
   const int saved_errno = errno;
-  announce({.status = kSignalStatusBase + signal, .signal = signal});
+  announce({.status = exit_status::kFirstSignal + signal, .signal = signal});
   // If the process outlives this pause, this thread probably holds a lock that the reporter needs.
   sleep_for(1);
   errno = saved_errno;
@@ -240,21 +239,21 @@ void on_quick_exit() {
 void in_child() {
   if (state().stage != Stage::running) return;
   state().forked = true;
-  state().hooks.in_child();
+  state().handlers.in_child();
   start_reporter_thread();
 }
 
 }  // namespace
 
-void catch_endings(const EndingHooks& hooks) {
-  state().hooks = hooks;
+void install_exit_handlers(const ExitHandlers& handlers) {
+  state().handlers = handlers;
   start_reporter_thread();
   install_alternate_stack();
   for (const int signal : kCrashes) handle(signal, on_crash);
   for (const int signal : kInterruptions) handle(signal, on_interruption);
   // Handlers run in reverse order, and these are registered before the program has run any code.
-  if (on_exit(on_normal_exit, nullptr) != 0 || std::atexit(hooks.before_teardown) != 0 ||
-      std::at_quick_exit(on_quick_exit) != 0 || pthread_atfork(hooks.before_fork, nullptr, in_child) != 0) {
+  if (on_exit(on_normal_exit, nullptr) != 0 || std::atexit(handlers.before_teardown) != 0 ||
+      std::at_quick_exit(on_quick_exit) != 0 || pthread_atfork(handlers.before_fork, nullptr, in_child) != 0) {
     give_up("no exit handler can be registered");
   }
 }

@@ -7,7 +7,7 @@
 
 namespace warpsan::session {
 
-struct EndingHooks {
+struct ExitHandlers {
   // Runs during a normal exit, after the program's static destructors and before the runtime's.
   void (*before_teardown)();
   // Returns the status that replaces the program's own, if any does.
@@ -17,7 +17,7 @@ struct EndingHooks {
   void (*in_child)();
 };
 
-void catch_endings(const EndingHooks& hooks);
+void install_exit_handlers(const ExitHandlers& handlers);
 
 // Publishes and ends the process. The work is done on another stack, so a fiber's is enough.
 [[noreturn]] void end_process(const report::Process& process);

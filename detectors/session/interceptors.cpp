@@ -28,13 +28,13 @@ bool is_worker_pool(const void* caller) {
   return dladdr(caller, &info) != 0 && info.dli_fname != nullptr && std::strstr(info.dli_fname, "libtbb") != nullptr;
 }
 
-// Looks without a guard variable, because guards are wrapped too.
+// The cache is not a function's static variable, because the guard of such a variable is itself intercepted.
 void* next_definition(std::atomic<void*>& cache, const char* name) {
   if (cache == nullptr) cache = session::wrapped_function(name);
   return cache;
 }
 
-// While a thread is in one of these, it cannot come to a waiting kernel's help.
+// Marks the thread as blocked for a scope. A waiting kernel is deadlocked once every host thread is.
 class Blocked {
  public:
   explicit Blocked(bool counts) : counts_(counts) {
@@ -50,25 +50,25 @@ class Blocked {
   bool counts_;
 };
 
-struct Birth {
+struct ThreadStart {
   void* (*start)(void*);
   void* argument;
-  Knowledge parent;
+  WatermarkedClock parent;
 };
 
 // Also runs when the thread is cancelled or calls pthread_exit.
-struct Farewell {
-  ~Farewell() {
+struct ThreadExitHandler {
+  ~ThreadExitHandler() {
     release_through(reinterpret_cast<const void*>(pthread_self()));
     emu::count_runnable_host_threads(-1);
   }
 };
 
 void* run_thread(void* argument) {
-  const std::unique_ptr<Birth> birth(static_cast<Birth*>(argument));
-  HostThread::current().acquire(birth->parent);
-  static thread_local const Farewell farewell;
-  return birth->start(birth->argument);
+  const std::unique_ptr<ThreadStart> start_up(static_cast<ThreadStart*>(argument));
+  HostThread::current().acquire(start_up->parent);
+  static thread_local const ThreadExitHandler exit_handler;
+  return start_up->start(start_up->argument);
 }
 
 }  // namespace
@@ -146,13 +146,13 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
   const void* caller = __builtin_return_address(0);
   if (is_runtime(caller) || is_worker_pool(caller)) return real(thread, attributes, start, argument);
   note_second_thread();
-  auto* birth = new (std::nothrow) Birth{start, argument, HostThread::current().release()};
-  if (birth == nullptr) return EAGAIN;
+  auto* start_up = new (std::nothrow) ThreadStart{start, argument, HostThread::current().release()};
+  if (start_up == nullptr) return EAGAIN;
   warpsan::emu::count_runnable_host_threads(1);
-  const int result = real(thread, attributes, run_thread, birth);
+  const int result = real(thread, attributes, run_thread, start_up);
   if (result != 0) {
     warpsan::emu::count_runnable_host_threads(-1);
-    delete birth;
+    delete start_up;
   }
   return result;
 }
@@ -181,7 +181,7 @@ int pthread_once(pthread_once_t* once, void (*routine)()) {
 }
 }
 
-// A function's static variable is initialised once, and that precedes every use.
+// A function's static variable is initialised once, and that happens before every use.
 namespace __cxxabiv1 {
 
 extern "C" int __cxa_guard_acquire(__guard* guard) {

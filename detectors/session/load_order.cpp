@@ -81,7 +81,7 @@ void require_wrappers_if_threaded() {
   if (wrappers_active) return;
   static const pid_t first = gettid();
   if (gettid() == first) return;
-  end_run(Ending::unsupported,
+  end_run(ExitReason::unsupported,
           fmt::format("a second host thread uses the device in a library that was loaded with dlopen(); run the "
                       "program with LD_PRELOAD={}",
                       std::filesystem::canonical(runtime_path()).string()));

@@ -12,9 +12,12 @@
 #include "emu/support/log.h"
 #include "emu/support/strings.h"
 
-namespace warpsan::detect {
+namespace warpsan::session {
 namespace {
 
+using detect::name_of;
+using detect::OperationState;
+using detect::state_of;
 using Seconds = std::chrono::duration<double>;
 using std::chrono::steady_clock;
 
@@ -41,19 +44,19 @@ Clocks& clocks() { return immortal<Clocks>(); }
 void start_clock() { clocks(); }
 
 void note_operation_begun(const emu::Operation& operation) {
-  if (options().stats) watch_of(operation).began = steady_clock::now();
+  if (options().stats) state_of(operation).began = steady_clock::now();
 }
 
 void note_operation_ended(const emu::Operation& operation) {
   if (std::exchange(clocks().shown_at, 0) != 0) fmt::print(stderr, "\r\033[K");
-  const OperationWatch& watch = watch_of(operation);
-  if (watch.activity == nullptr) return;
+  const OperationState& state = state_of(operation);
+  if (state.activity == nullptr) return;
   if (log::enabled(log::Level::debug))
-    log::debug("{} has ended on {}", name_of(*watch.activity), name_of(*operation.stream));
+    log::debug("{} has ended on {}", name_of(*state.activity), name_of(*operation.stream));
   if (!options().stats) return;
-  Total& total = clocks().totals[name_of(*watch.activity)];
+  Total& total = clocks().totals[name_of(*state.activity)];
   ++total.operations;
-  total.seconds += Seconds(steady_clock::now() - watch.began).count();
+  total.seconds += Seconds(steady_clock::now() - state.began).count();
   if (const auto* launch = std::get_if<emu::Launch>(&operation.work))
     total.threads += launch->grid.count() * launch->block.count();
 }
@@ -77,10 +80,11 @@ void print_statistics() {
              std::max(host, 0.0), "", all, "", counted(emu::settings().jobs, "worker"), usage.ru_maxrss / 1024);
 }
 
-}  // namespace warpsan::detect
+}  // namespace warpsan::session
 
 void warpsan::emu::hooks::on_progress(const Execution& execution, double seconds) {
   using namespace detect;
+  using namespace session;
   if (seconds < std::max(kFirstProgressSeconds, clocks().shown_at + kProgressStepSeconds) || !clocks().terminal ||
       !options().progress)
     return;
@@ -91,6 +95,6 @@ void warpsan::emu::hooks::on_progress(const Execution& execution, double seconds
       done == 0 ? ""
                 : fmt::format(", about {} s left",
                               std::ceil(seconds * static_cast<double>(total - done) / static_cast<double>(done)));
-  fmt::print(stderr, "\r\033[Kwarpsan: {:.40}: {} of {} blocks{}", name_of(*watch_of(execution.operation).activity),
+  fmt::print(stderr, "\r\033[Kwarpsan: {:.40}: {} of {} blocks{}", name_of(*state_of(execution.operation).activity),
              grouped(done), grouped(total), left);
 }

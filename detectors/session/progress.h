@@ -3,7 +3,7 @@
 
 #include "emu/core/device/operation.h"
 
-namespace warpsan::detect {
+namespace warpsan::session {
 
 void start_clock();
 // Called by the thread that has the device, as each operation begins and ends.
@@ -11,4 +11,4 @@ void note_operation_begun(const emu::Operation& operation);
 void note_operation_ended(const emu::Operation& operation);
 void print_statistics();
 
-}  // namespace warpsan::detect
+}  // namespace warpsan::session

@@ -14,6 +14,7 @@
 #include "detectors/report/sources.h"
 #include "detectors/session/exit_handlers.h"
 #include "detectors/session/options/option_table.h"
+#include "emu/support/assertion.h"
 #include "emu/support/files.h"
 #include "emu/support/log.h"
 
@@ -145,31 +146,39 @@ const Options& begin_run(std::function<report::Report()> collect) {
   try {
     run() = new Run(std::move(collect));
   } catch (const UsageError& error) {
-    write_all(STDERR_FILENO, fmt::format("warpsan: error: {}\n", error.what()));
-    exit_silently(exit_status::kUsage);
+    refuse_to_run(error);
   }
+  set_assertion_handler([](const FailedAssertion& failed) {
+    end_run(ExitReason::internal,
+            fmt::format("{}:{}: the assertion `{}` failed", failed.file, failed.line, failed.condition));
+  });
   log::start(run()->options().log_level);
-  catch_endings({.before_teardown = [] { run()->keep_final_report(); },
-                 .publish = [](report::Process process) { return run()->publish(std::move(process)); },
-                 .before_fork = [] { run()->prepare_fork(); },
-                 .in_child = [] { run()->become_child(); }});
+  install_exit_handlers({.before_teardown = [] { run()->keep_final_report(); },
+                         .publish = [](report::Process process) { return run()->publish(std::move(process)); },
+                         .before_fork = [] { run()->prepare_fork(); },
+                         .in_child = [] { run()->become_child(); }});
   return run()->options();
 }
 
-void end_run(Ending ending, std::string_view reason, const report::Location& where) {
+void refuse_to_run(const UsageError& error) {
+  write_all(STDERR_FILENO, fmt::format("warpsan: error: {}\n", error.what()));
+  exit_silently(exit_status::kUsage);
+}
+
+void end_run(ExitReason exit, std::string_view reason, const report::Location& where) {
   report::Process process;
   process.reason = reason;
   process.where = where;
-  switch (ending) {
-    case Ending::findings:
+  switch (exit) {
+    case ExitReason::findings:
       process.end = report::Process::End::finding;
       process.status = exit_status::kFindings;
       break;
-    case Ending::unsupported:
+    case ExitReason::unsupported:
       process.end = report::Process::End::unsupported;
       process.status = exit_status::kUnsupported;
       break;
-    case Ending::internal:
+    case ExitReason::internal:
       process.end = report::Process::End::internal;
       process.status = exit_status::kInternal;
       break;

@@ -8,6 +8,7 @@
 
 #include "detectors/report/outcome.h"
 #include "detectors/session/options/options.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::session {
 
@@ -16,14 +17,17 @@ namespace warpsan::session {
 // runtime is loaded. `collect` may run on any thread while kernels are still running.
 const Options& begin_run(std::function<report::Report()> collect);
 
-enum class Ending : std::uint8_t {
+// Prints the error and ends the process with status 64 and no report, before the program has started.
+[[noreturn]] void refuse_to_run(const UsageError& error);
+
+enum class ExitReason : std::uint8_t {
   findings,     // the program cannot go on, and a finding says why: status 66
   unsupported,  // status 69
   internal,     // status 70
 };
 
 // Publishes the report and ends the process, from any thread or fiber. `where` may have no file.
-[[noreturn]] void end_run(Ending ending, std::string_view reason = {}, const report::Location& where = {});
+[[noreturn]] void end_run(ExitReason exit, std::string_view reason = {}, const report::Location& where = {});
 
 // Whether the kernel filter wants this kernel or algorithm checked.
 bool kernel_is_selected(std::string_view name);
@@ -31,7 +35,7 @@ bool kernel_is_selected(std::string_view name);
 // The finding as the text report will show it; empty if the options hide it.
 std::string preview(report::Finding finding);
 
-// Has `listener` called with the final outcome just before it is published.
-void on_published(std::function<void(const report::Outcome&)> listener);
+// Has `callback` called with the final outcome just before it is published.
+void on_published(std::function<void(const report::Outcome&)> callback);
 
 }  // namespace warpsan::session

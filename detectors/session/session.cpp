@@ -1,42 +1,68 @@
 #include "detectors/session/session.h"
 
 #include <cstdlib>
+#include <memory>
 
 #include "detectors/debug/debugger.h"
+#include "detectors/findings/check_options.h"
 #include "detectors/findings/collector.h"
+#include "detectors/findings/observer.h"
 #include "detectors/happens_before/host_thread.h"
-#include "detectors/memory/report.h"
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
 #include "detectors/trace/recorder.h"
 #include "emu/api/unread_errors.h"
 #include "emu/core/streams/queue.h"
+#include "emu/support/usage_error.h"
 
-namespace warpsan::detect {
+// Each optional check defines this one function.
+#define WARPSAN_OPTIONAL_CHECK(enumerator, name, summary, option, help) \
+  namespace warpsan::enumerator {                                       \
+  std::unique_ptr<detect::Observer> make_observer();                    \
+  }
+#include "detectors/report/kinds.def"
+
+namespace warpsan::session {
 namespace {
 
-const session::Options* current_options = nullptr;
+const Options* current_options = nullptr;
+
+void add_observers() {
+#define WARPSAN_OPTIONAL_CHECK(enumerator, name, summary, option, help) \
+  if (options().optional_checks.contains(report::Kind::enumerator)) detect::add_observer(enumerator::make_observer());
+#include "detectors/report/kinds.def"
+
+  if (!options().trace.file.empty()) detect::add_observer(trace::make_recorder(options().trace, options().seed));
+  if (options().debugger) detect::add_observer(debug::make_debugger(preview));
+}
 
 // Runs after the program's own exit handlers and destructors, and before the report is written.
 void finish() {
   emu::drain();
   emu::report_unread_errors();
-  if (options().optional_checks.contains(report::Kind::leak)) report_leaks();
+  for (detect::Observer* observer : detect::observers) observer->on_exit();
   if (options().stats) print_statistics();
 }
 
 [[gnu::constructor]] void start() {
-  current_options = &session::begin_run(collect_report);
+  current_options = &begin_run(detect::collect_report);
+  detect::check_options = {.same_value_warnings = options().same_value_warnings, .selects_kernel = kernel_is_selected};
   emu::start({options().seed, options().jobs, options().timeout_seconds});
-  HostThread::current();  // so that the main thread is number 0
+  detect::HostThread::current();  // so that the main thread is number 0
   start_clock();
-  trace::start_recording(options());
-  debug::start_serving(options());
+  try {
+    add_observers();
+  } catch (const UsageError& error) {
+    refuse_to_run(error);
+  }
+  on_published([](const report::Outcome& outcome) {
+    for (detect::Observer* observer : detect::observers) observer->on_report(outcome);
+  });
   std::atexit(finish);
 }
 
 }  // namespace
 
-const session::Options& options() { return *current_options; }
+const Options& options() { return *current_options; }
 
-}  // namespace warpsan::detect
+}  // namespace warpsan::session

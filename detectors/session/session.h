@@ -1,10 +1,10 @@
-// Starts the detectors when the runtime is loaded.
+// Starts the engine, the detectors and the observers when the runtime is loaded.
 #pragma once
 
 #include "detectors/session/options/options.h"
 
-namespace warpsan::detect {
+namespace warpsan::session {
 
-const session::Options& options();
+const Options& options();
 
-}  // namespace warpsan::detect
+}  // namespace warpsan::session

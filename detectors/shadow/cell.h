@@ -1,58 +1,67 @@
-// The shadow of one word, and the updates that need nothing but the cell.
+// The shadow cell of one word, and the fast paths that need nothing but the cell.
 //
-// A race needs an earlier access that conflicts with this one and does not precede it. A cell keeps enough earlier
-// accesses that, if there is one, it holds one: the last write, and witnesses for the reads since. One read is enough
-// while each read follows the last. Two are enough once they are *independent*, meaning that no thread can come to
-// follow both without a barrier that also puts every other read behind it. Anything harder (fences, partial warps,
-// several streams, mixed kinds) spills into a History, which keeps what it cannot prove redundant.
+// A race needs a previous access that conflicts with the current one and does not happen before it. A cell keeps enough
+// previous accesses that, if there is such a one, the cell holds one. As in FastTrack, that is the last write and the
+// reads since, and one read is enough for as long as each read happens after the last.
+//
+// When two reads are concurrent the word becomes *read-shared*. FastTrack then keeps a vector of all readers. Here two
+// readers stand for the whole *reader set*, provided that they are *independent*: no thread can come to happen after
+// both except through a barrier, and that barrier also puts every other reader behind it. So a write that races with
+// any reader races with one of the two. Relaxed atomic updates, which conflict with each other no more than reads do,
+// are kept in the same way.
+//
+// Anything harder (fences, partial warp barriers, several streams, mixed kinds) spills into a History, which keeps
+// every access that it cannot prove redundant. Nothing is ever evicted.
 #pragma once
 
 #include <atomic>
 
-#include "detectors/happens_before/block_state.h"
 #include "detectors/happens_before/epoch.h"
+#include "detectors/happens_before/fast_state.h"
 
 namespace warpsan::detect {
 
 struct Cell {
   // The last plain write, or 0. In a spilled cell, the History's address.
-  Stamp write;
-  // A witness with flags, 0, or a marker. A second witness is in a parallel array, touched only if needed. It never
-  // has a later tick than this one, so a horizon that passes this one passes both.
-  Stamp read;
+  Epoch write;
+  // A reader with flags, 0, or a marker. The second reader is in a parallel array, which is touched only if needed. It
+  // never has a later tick than the first, so a watermark that passes the first passes both.
+  Epoch read;
 };
 static_assert(sizeof(Cell) == 16, "shadow memory grows with this");
 
 // The flags of Cell::write.
-// The bytes were copied from memory that nothing had written. The stamp then passes no horizon, so one comparison
-// tells that a write is both earlier and defined.
-constexpr Stamp kUnwritten = Stamp{1} << 63;
-// It is a read, which followed the write and precedes the atomic updates in Cell::read. Whatever would race with the
-// write races with one of those.
-constexpr Stamp kReadBeforeAtomics = 2;
-constexpr Stamp kVolatileWrite = 1;  // see volatiles.h
+// The bytes were copied from memory that nothing had written. The epoch is then above every watermark, so one
+// comparison tells that a write is both earlier and defined.
+constexpr Epoch kUnwritten = Epoch{1} << 63;
+// The field holds a read instead, which happened after the write and before the atomic updates in Cell::read. The write
+// can be dropped, since whatever would race with it races with that read or with those updates.
+constexpr Epoch kReadBeforeAtomics = 2;
+constexpr Epoch kVolatileWrite = 1;  // see volatiles.h
 
-// The flags of Cell::read. With kBlockCrowd or kGridCrowd, the write precedes, and is defined for, the whole crowd.
-constexpr Stamp kAtomics = 1;                             // the witnesses are device-scope atomic updates, not reads
-constexpr Stamp kBlockCrowd = 2;                          // two independent threads of one block, since one barrier
-constexpr Stamp kGridCrowd = 4;                           // two blocks of one launch, or two positions of one call
-constexpr Stamp kTwoReads = kBlockCrowd | kGridCrowd;     // any other two reads
-constexpr Stamp kReadAfterAtomic = kTwoReads | kAtomics;  // one read; the second witness is an atomic update
-// The witnesses are volatile reads, and stand for no others. It fails every test below; see volatiles.h.
-constexpr Stamp kVolatileReads = Stamp{1} << 63;
+// The flags of Cell::read. With kReadSharedInBlock or kReadSharedInGrid, the write is defined, and happens before every
+// thread that the reader set stands for.
+constexpr Epoch kAtomics = 1;            // the readers are device-scope atomic updates, not reads
+constexpr Epoch kReadSharedInBlock = 2;  // two independent threads of one block, since one barrier
+constexpr Epoch kReadSharedInGrid = 4;   // two blocks of one launch, or two positions of one call
+constexpr Epoch kTwoReads = kReadSharedInBlock | kReadSharedInGrid;  // any other two reads
+constexpr Epoch kReadAfterAtomic = kTwoReads | kAtomics;             // one read; the second reader is an atomic update
+// The readers are volatile, and stand for no others. With this bit set, every fast path below fails; see volatiles.h.
+constexpr Epoch kVolatileReads = Epoch{1} << 63;
 
-// Markers in Cell::read. They have no flags and are later than any stamp, so they fail every test below.
-constexpr Stamp kLocked = stamp_at(kTickLimit);
-constexpr Stamp kSplit = kLocked + site_bits(1);  // the two halves have cells of their own
-constexpr Stamp kSpilled = kLocked + site_bits(2);
+// Markers in Cell::read. They have no flags and are later than any epoch, so every fast path below fails.
+constexpr Epoch kLocked = kEndOfTime;
+constexpr Epoch kSplit = kLocked + site_bits(1);  // the two halves have cells of their own
+constexpr Epoch kSpilled = kLocked + site_bits(2);
 
-[[gnu::always_inline]] inline Stamp peek(const Cell& cell) { return __atomic_load_n(&cell.read, __ATOMIC_ACQUIRE); }
+[[gnu::always_inline]] inline Epoch peek(const Cell& cell) { return __atomic_load_n(&cell.read, __ATOMIC_ACQUIRE); }
 
-// Whoever replaces anything but kLocked owns the cell. A block's shared memory has only one worker.
-[[gnu::always_inline]] inline Stamp try_lock(Cell& cell, bool shared) {
+// Returns what Cell::read held. The caller owns the cell unless that is kLocked. Cells of shared memory (`shared`) are
+// not locked, since a block runs on one worker at a time.
+[[gnu::always_inline]] inline Epoch try_lock(Cell& cell, bool shared) {
   return shared ? cell.read : __atomic_exchange_n(&cell.read, kLocked, __ATOMIC_ACQUIRE);
 }
-[[gnu::always_inline]] inline void unlock(Cell& cell, Stamp read, bool shared = false) {
+[[gnu::always_inline]] inline void unlock(Cell& cell, Epoch read, bool shared = false) {
   if (shared) {
     cell.read = read;
   } else {
@@ -60,63 +69,66 @@ constexpr Stamp kSpilled = kLocked + site_bits(2);
   }
 }
 
-[[gnu::always_inline]] inline bool is_defined_before(Stamp write, Stamp horizon) {
-  return write != 0 && write < horizon;
+[[gnu::always_inline]] inline bool is_defined_before(Epoch write, Epoch watermark) {
+  return write != 0 && write < watermark;
 }
 
-// Whether `stamp` is a lone, unflagged access by the same thread in the same tick.
-[[gnu::always_inline]] inline bool is_own(Stamp stamp, Stamp self) { return ((stamp ^ self) & ~kSiteBits) == 0; }
+// Whether `epoch` is a lone, unflagged access by the same thread in the same tick.
+[[gnu::always_inline]] inline bool is_own(Epoch epoch, Epoch self) { return ((epoch ^ self) & ~kSiteBits) == 0; }
 
-// Whether the witnesses already stand for any thread of this block. `kind` is 0 or kAtomics.
-[[gnu::always_inline]] inline bool crowd_includes(Stamp read, const FastState& watch, Stamp kind, bool shared) {
-  if (shared) return read >= watch.epoch && (read & kFlagBits) == (kBlockCrowd | kind);
-  return ((read & kFlagBits) == (kGridCrowd | kind) && read >= watch.launch_floor) ||
-         (read & (kTickBits | kFlagBits)) == (watch.now | kBlockCrowd | kind);
+// Whether the reader set already stands for every thread of this block. `kind` is 0 or kAtomics.
+[[gnu::always_inline]] inline bool reader_set_includes(Epoch read, const FastState& state, Epoch kind, bool shared) {
+  if (shared) return read >= state.barrier_epoch && (read & kFlagBits) == (kReadSharedInBlock | kind);
+  return ((read & kFlagBits) == (kReadSharedInGrid | kind) && read >= state.exclusive_since) ||
+         (read & (kTickBits | kFlagBits)) == (state.now | kReadSharedInBlock | kind);
 }
 
-// Later lanes mostly come next in memory, and a locked update cannot overlap its cache miss with anything.
+// Prefetches for the lanes to come, which mostly access the next words. A locked update waits for its cache miss with
+// nothing else in flight.
 template <class Word>
 [[gnu::always_inline]] inline void look_ahead(const Word* word) {
   constexpr std::size_t kWords = 64;
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(word) + kWords * sizeof(Word)));
 }
 
-// These return false if the access needs more thought. They may have recorded it, which the next attempt will accept.
+// The fast paths return false if the access needs a slower one. They may have recorded it all the same, which is
+// harmless: a thread does not race with itself.
 
-[[gnu::always_inline]] inline bool try_read(Cell& cell, const FastState& watch, Stamp self, bool shared) {
-  Stamp read = shared ? cell.read : peek(cell);
+[[gnu::always_inline]] inline bool try_read(Cell& cell, const FastState& state, Epoch self, bool shared) {
+  Epoch read = shared ? cell.read : peek(cell);
   if (shared) {
-    if (__builtin_expect_with_probability(read >= watch.epoch, true, 0.7)) return crowd_includes(read, watch, 0, true);
-    if (!is_defined_before(cell.write, watch.epoch)) return false;
+    if (__builtin_expect_with_probability(read >= state.barrier_epoch, true, 0.7))
+      return reader_set_includes(read, state, 0, true);
+    if (!is_defined_before(cell.write, state.barrier_epoch)) return false;
     cell.read = self;
     return true;
   }
-  if (read >= watch.horizon) return crowd_includes(read, watch, 0, false);
+  if (read >= state.watermark) return reader_set_includes(read, state, 0, false);
   look_ahead(&cell);
   // An atomic update in global memory still matters to other streams' reads. The write is looked at last, so that a
   // writer on another worker either is seen here or sees this read.
   return (read & kAtomics) == 0 &&
          __atomic_compare_exchange_n(&cell.read, &read, self, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED) &&
-         is_defined_before(__atomic_load_n(&cell.write, __ATOMIC_ACQUIRE), watch.horizon);
+         is_defined_before(__atomic_load_n(&cell.write, __ATOMIC_ACQUIRE), state.watermark);
 }
 
-// For a relaxed atomic update whose result is dropped. Only a kernel that never releases has independent threads, and
-// there such an update has nothing else to do.
-[[gnu::always_inline]] inline bool try_shared_update(Cell& cell, const FastState& watch, Stamp self) {
-  if (cell.read >= watch.epoch) {
-    return crowd_includes(cell.read, watch, kAtomics, true) ||
-           (watch.independent_bits != 0 && is_own(cell.read ^ kAtomics, self));
+// For a relaxed atomic update whose result is dropped. It requires independent threads, and so a kernel that never
+// releases, in which such an update can be part of no release sequence.
+[[gnu::always_inline]] inline bool try_shared_update(Cell& cell, const FastState& state, Epoch self) {
+  if (cell.read >= state.barrier_epoch) {
+    return reader_set_includes(cell.read, state, kAtomics, true) ||
+           (state.independent_bits != 0 && is_own(cell.read ^ kAtomics, self));
   }
-  if (watch.independent_bits == 0 || !is_defined_before(cell.write, watch.epoch)) return false;
+  if (state.independent_bits == 0 || !is_defined_before(cell.write, state.barrier_epoch)) return false;
   cell.read = self | kAtomics;
   return true;
 }
 
-[[gnu::always_inline]] inline bool try_write(Cell& cell, const FastState& watch, Stamp self, bool shared) {
-  const Stamp horizon = shared ? watch.epoch : watch.horizon;
+[[gnu::always_inline]] inline bool try_write(Cell& cell, const FastState& state, Epoch self, bool shared) {
+  const Epoch watermark = shared ? state.barrier_epoch : state.watermark;
   if (!shared) look_ahead(&cell);
-  const Stamp read = try_lock(cell, shared);
-  if ((read < horizon || is_own(read, self)) && (cell.write < horizon || is_own(cell.write, self))) [[likely]] {
+  const Epoch read = try_lock(cell, shared);
+  if ((read < watermark || is_own(read, self)) && (cell.write < watermark || is_own(cell.write, self))) [[likely]] {
     cell.write = self;
     unlock(cell, 0, shared);
     return true;

@@ -1,8 +1,10 @@
-// All that is remembered about one location, in general form. cell.h says what must be remembered, and why.
+// All that is remembered about one location, in general form: its previous accesses, grouped by class. cell.h says what
+// must be remembered and why, and race/rule.h compares the current access with it.
 #pragma once
 
 #include <boost/container/small_vector.hpp>
 #include <memory>
+#include <span>
 
 #include "detectors/happens_before/current_access.h"
 #include "detectors/shadow/cell.h"
@@ -11,6 +13,18 @@ namespace warpsan::detect {
 
 class History {
  public:
+  // Up to this many epochs, a group is rid of redundant ones at every access. Beyond it, only when it has doubled.
+  static constexpr std::size_t kSmallGroup = 6;
+
+  struct Group {
+    AccessClass type;
+    std::uint32_t tidy_at = 0;  // the size at which to look for redundant epochs again
+    // The first `verified` epochs happen before all of this activity, so its other threads need not look again.
+    std::uint32_t verified = 0;
+    const Activity* verified_for = nullptr;
+    boost::container::small_vector<Epoch, 2> epochs;
+  };
+
   History() = default;
   History(const History& other) { *this = other; }
   History& operator=(const History& other);
@@ -18,54 +32,54 @@ class History {
   History& operator=(History&&) = default;
   ~History() = default;
 
-  void load(Stamp write, Stamp read, Stamp second);
-  // Fills in a cell's three words if they can hold this history. The accessor is the one that last changed it.
-  bool store(const Accessor& accessor, Stamp& write, Stamp& read, Stamp& second) const;
+  // Unpacks a cell's three words.
+  void load(Epoch write, Epoch read, Epoch second);
+  // Fills in a cell's three words if they can hold this history. `current` is the access that last changed it.
+  bool store(const CurrentAccess& current, Epoch& write, Epoch& read, Epoch& second) const;
 
-  // Reports what the access races with, and remembers it. `address` is this location's.
-  void access(const Accessor& accessor, std::uintptr_t address);
+  [[nodiscard]] std::span<Group> groups() { return {groups_.data(), groups_.size()}; }
+  // Adds the access, and drops those that it makes redundant.
+  void remember(const CurrentAccess& current);
   void forget_async_write();
   void clear();
 
   // What relaxed accesses have left here.
   struct Relaxed {
-    Flag flag;
-    std::vector<Stamp> observers;  // the reads of the latest relaxed write
+    ReleaseSequence release_sequence;
+    std::vector<Epoch> observers;  // the reads of the latest relaxed write
     bool is_flag = false;          // polled, or used to release
   };
   Relaxed& relaxed();
-  [[nodiscard]] const Flag* flag() const {
-    return relaxed_ != nullptr && !relaxed_->flag.empty() ? &relaxed_->flag : nullptr;
+  [[nodiscard]] const ReleaseSequence* release_sequence() const {
+    return relaxed_ != nullptr && !relaxed_->release_sequence.empty() ? &relaxed_->release_sequence : nullptr;
   }
+
+  [[nodiscard]] bool is_flag() const { return relaxed_ != nullptr && relaxed_->is_flag; }
+  // These two are for a relaxed access. The first returns true once, for the access that shows the location to be a
+  // flag.
+  bool becomes_flag(const CurrentAccess& current);
+  void note_observer(const CurrentAccess& current);
+  // Whether the access happens after some relaxed read of the latest relaxed write. By coherence it then comes after
+  // that write too, with no fence, as far as this location goes.
+  [[nodiscard]] bool happens_after_an_observer(const CurrentAccess& current) const;
 
   bool written = false;
   bool touched = false;  // by any write, even of unwritten bytes
 
  private:
-  struct Group {
-    AccessClass type;
-    std::uint32_t tidy_at = 0;
-    // The first `verified` stamps precede all of this activity, so its other threads need not look again.
-    std::uint32_t verified = 0;
-    const Activity* verified_for = nullptr;
-    boost::container::small_vector<Stamp, 2> stamps;
-  };
-
   Group& group_of(AccessClass type);
-  void check(Group& group, const Accessor& accessor, std::uintptr_t address);
-  void check_relaxed_pair(const Group& group, const Accessor& accessor, std::uintptr_t address) const;
-  [[nodiscard]] bool follows_an_observer(const Accessor& accessor) const;
-  void note_relaxed_access(const Accessor& accessor, std::uintptr_t address);
-  static void add(Group& group, const Accessor& accessor);
+  static void add(Group& group, const CurrentAccess& current);
 
   boost::container::small_vector<Group, 2> groups_;
   std::unique_ptr<Relaxed> relaxed_;
 };
 
-// Whether the accessor and a past access by its own activity are witnesses for a crowd: kBlockCrowd, kGridCrowd or 0.
-Stamp crowd_of(const Accessor& accessor, Stamp first, Stamp second);
+// Whether two accesses by the current activity are independent, and so whom they can stand for as a reader set:
+// kReadSharedInBlock, kReadSharedInGrid, or 0 for nobody else.
+Epoch sharing_of(const CurrentAccess& current, Epoch first, Epoch second);
 
-// Whether the access observes the atomic updates before it, so that they precede what its thread does next.
-bool takes_a_ticket(const Accessor& accessor);
+// Whether the access is an atomic update whose result is used. It has then observed the updates before it, and a later
+// access that happens after it cannot race with them.
+bool observes_earlier_updates(const CurrentAccess& current);
 
 }  // namespace warpsan::detect

@@ -6,11 +6,12 @@
 
 #include "emu/core/events/hooks.h"
 #include "emu/core/memory/pages.h"
+#include "emu/support/assertion.h"
 
 namespace warpsan::detect {
 namespace {
 
-constexpr std::size_t kBytesPerCell = sizeof(Cell) + sizeof(Stamp);
+constexpr std::size_t kBytesPerCell = sizeof(Cell) + sizeof(Epoch);
 // Smaller planes come from the heap, since a mapping costs a system call and a page.
 constexpr std::size_t kMappedPlaneBytes = std::size_t{64} << 10;
 // Larger objects may be sparse, and get huge pages only where a copy or fill covers them.
@@ -49,6 +50,7 @@ void Shadow::expect_dense_use(std::uintptr_t address, std::size_t bytes) {
 }
 
 void Shadow::attach(emu::Object& object) {
+  WARPSAN_CHECK(object.begin >= base_ && object.begin + object.size <= base_ + bytes_);
   one_worker_ = object.space == Space::shared;
   object.shadow = this;
   object.cells = &word_at(object.begin);
@@ -68,6 +70,7 @@ void Shadow::forget_histories() {
 }
 
 void Shadow::split(unsigned level, const Slot& slot) {
+  WARPSAN_CHECK(level + 1 < kLevels);
   if (cells(level + 1) == nullptr) add_plane(level + 1);
   const std::size_t first = 2 * (&slot.cell - cells(level));
   Cell* halves = cells(level + 1) + first;
@@ -79,15 +82,15 @@ void Shadow::split(unsigned level, const Slot& slot) {
   }
 }
 
-std::pair<Cell*, Stamp*> Shadow::split_to(std::uintptr_t address, std::size_t size) {
+std::pair<Cell*, Epoch*> Shadow::split_to(std::uintptr_t address, std::size_t size) {
   for_each_slot(address, size, true, [](const Slot& /*slot*/) {});
-  // Not part_at(), which fails while another worker's attempt on the whole word holds its lock.
+  // Not part_at(): it would find nothing while another worker has the word's cell locked.
   const unsigned level = size == 2 ? 1 : 2;
   const std::size_t index = (address - base_) / size;
   return {cells(level) + index, seconds(level) + index};
 }
 
-void Shadow::spill(Cell& cell, Stamp& read, History history) {
+void Shadow::spill(Cell& cell, Epoch& read, History history) {
   History* home = nullptr;
   {
     const std::scoped_lock guard(lock_);
@@ -100,7 +103,7 @@ void Shadow::spill(Cell& cell, Stamp& read, History history) {
     }
   }
   *home = std::move(history);
-  cell.write = reinterpret_cast<Stamp>(home);
+  cell.write = reinterpret_cast<Epoch>(home);
   read = kSpilled;
 }
 

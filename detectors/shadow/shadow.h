@@ -21,8 +21,8 @@ class Shadow {
   // A cell that the caller has locked. `read` is what unlocking will store.
   struct Slot {
     Cell& cell;
-    Stamp& second;
-    Stamp read;
+    Epoch& second;
+    Epoch read;
     std::uintptr_t address;
     unsigned size;
 
@@ -37,7 +37,7 @@ class Shadow {
   Shadow& operator=(const Shadow&) = delete;
 
   [[nodiscard]] bool covers(std::uintptr_t begin, std::size_t bytes) const { return begin == base_ && bytes <= bytes_; }
-  // Points the object's fast path here.
+  // Makes this the object's shadow.
   void attach(emu::Object& object);
   // To reuse the shadow: first clear each object, then forget the histories.
   void clear(const emu::Object& object);
@@ -55,24 +55,24 @@ class Shadow {
 
   // Calls change(History&) on the slot's history in general form, and stores the result as compactly as it can.
   template <class Change>
-  void update(Slot& slot, Accessor& accessor, const Change& change) {
-    accessor.cell_size = slot.size;
+  void update(Slot& slot, CurrentAccess& current, const Change& change) {
+    current.cell_size = slot.size;
     if (History* spilled = slot.history()) {
       change(*spilled);
-      if (spilled->store(accessor, slot.cell.write, slot.read, slot.second)) give_back(spilled);
+      if (spilled->store(current, slot.cell.write, slot.read, slot.second)) give_back(spilled);
       return;
     }
     History history;
     history.load(slot.cell.write, slot.read, (slot.read & kTwoReads) != 0 ? slot.second : 0);
     change(history);
-    if (!history.store(accessor, slot.cell.write, slot.read, slot.second))
+    if (!history.store(current, slot.cell.write, slot.read, slot.second))
       spill(slot.cell, slot.read, std::move(history));
   }
 
   Cell& word_at(std::uintptr_t address) { return cells(0)[(address - base_) / 4]; }
 
-  // The cell and second witness of an aligned byte or half, if its word is already split that far. Otherwise nulls.
-  [[nodiscard, gnu::always_inline]] std::pair<Cell*, Stamp*> part_at(std::uintptr_t address, std::size_t size) const {
+  // The cell and second reader of an aligned byte or half, if its word is already split that far. Otherwise nulls.
+  [[nodiscard, gnu::always_inline]] std::pair<Cell*, Epoch*> part_at(std::uintptr_t address, std::size_t size) const {
     const std::size_t offset = address - base_;
     if (peek(cells(0)[offset / 4]) != kSplit) return {};
     if (size == 2) return {cells(1) + offset / 2, seconds(1) + offset / 2};
@@ -81,9 +81,9 @@ class Shadow {
   }
 
   // The same, after splitting as needed.
-  std::pair<Cell*, Stamp*> split_to(std::uintptr_t address, std::size_t size);
+  std::pair<Cell*, Epoch*> split_to(std::uintptr_t address, std::size_t size);
 
-  std::array<bool, 2> has_vacancies{};  // by Vacancy
+  std::array<bool, 2> has_poison{};  // by Poison; see memory/poison.h
   bool starts_written = false;
   std::atomic<bool> written_unseen = false;  // code that warpsan did not compile may have written it
 
@@ -92,12 +92,12 @@ class Shadow {
 
   [[nodiscard]] std::size_t cell_count(unsigned level) const { return bytes_ / 4 << level; }
   [[nodiscard]] Cell* cells(unsigned level) const { return planes_[level].load(std::memory_order_acquire); }
-  [[nodiscard]] Stamp* seconds(unsigned level) const {
-    return reinterpret_cast<Stamp*>(cells(level) + cell_count(level));
+  [[nodiscard]] Epoch* seconds(unsigned level) const {
+    return reinterpret_cast<Epoch*>(cells(level) + cell_count(level));
   }
   void add_plane(unsigned level);
   void split(unsigned level, const Slot& slot);
-  void spill(Cell& cell, Stamp& read, History history);
+  void spill(Cell& cell, Epoch& read, History history);
   void give_back(History* history);
 
   template <unsigned Level, class Visit>

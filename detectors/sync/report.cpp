@@ -1,17 +1,19 @@
-// Threads that fail to meet, wait for ever, or stop.
+#include "detectors/sync/report.h"
+
 #include <algorithm>
+#include <utility>
 
 #include "detectors/findings/words.h"
-#include "detectors/session/run.h"
 #include "emu/core/events/hooks.h"
+#include "emu/support/assertion.h"
 #include "emu/support/bits.h"
 #include "emu/support/strings.h"
 
-namespace warpsan::emu::hooks {
+namespace warpsan::detect {
 
-using namespace detect;
-using report::Finding;
-using report::Kind;
+using emu::Block;
+using emu::Lane;
+using emu::LaneState;
 
 namespace {
 
@@ -57,19 +59,21 @@ void add_locations(Finding& finding, const std::vector<Group>& groups, Role role
   }
 }
 
-// Ends the run with a table of where everyone is.
-[[noreturn]] void report_standstill(Kind kind, std::span<const Execution* const> launches) {
+}  // namespace
+
+void report_standstill(Kind kind, std::span<const emu::Execution* const> launches) {
+  WARPSAN_CHECK(kind == Kind::deadlock || kind == Kind::timeout);
   std::vector<Group> groups;
   std::uint64_t unstarted = 0;
-  for (const Execution* launch : launches) {
-    for (const Block* block : launch->waiting_blocks()) add_groups(groups, *block);
+  for (const emu::Execution* launch : launches) {
+    for (const emu::Block* block : launch->waiting_blocks()) add_groups(groups, *block);
     unstarted += launch->unstarted_blocks();
   }
   // Those in a loop are the likelier cause.
   std::ranges::sort(groups, std::greater(), [](const Group& group) { return group.first->state; });
   count_finding({.kind = kind}, [&](Finding& finding) {
     add_locations(finding, groups, Role::wait);
-    for (const Execution* launch : launches) add_activity(finding, *watch_of(launch->operation).activity);
+    for (const emu::Execution* launch : launches) add_activity(finding, *state_of(launch->operation).activity);
     finding.table.push_back({"threads", "blocks", "where", "state"});
     for (const Group& group : groups) {
       finding.table.push_back({grouped(group.threads), grouped(group.blocks), line_of(where(*group.first)),
@@ -78,9 +82,9 @@ void add_locations(Finding& finding, const std::vector<Group>& groups, Role role
     if (unstarted != 0) finding.table.push_back({"", grouped(unstarted), "", "not started"});
 
     const std::string name =
-        launches.empty() ? "the device's queue" : name_of(*watch_of(launches.front()->operation).activity);
+        launches.empty() ? "the device's queue" : name_of(*state_of(launches.front()->operation).activity);
     if (kind == Kind::timeout) {
-      finding.message = fmt::format("{} is still running after {} s", name, settings().timeout_seconds);
+      finding.message = fmt::format("{} is still running after {} s", name, emu::settings().timeout_seconds);
       finding.hint = "look for a loop that cannot end, or raise --timeout.";
       return;
     }
@@ -91,36 +95,13 @@ void add_locations(Finding& finding, const std::vector<Group>& groups, Role role
         "check that what each loop polls is set on every path, that every lock is released, and that no thread "
         "waits at a barrier for one that is spinning.";
   });
-  flush_device_output();
-  session::end_run(session::Ending::findings);
 }
 
-void describe_failure(Finding& finding, DeviceFailure failure, std::string_view detail) {
-  finding.why = "the kernel stops here, and every later CUDA call fails until the device is reset.";
-  switch (failure) {
-    case DeviceFailure::assertion: finding.message = fmt::format("assertion `{}` failed", detail); break;
-    case DeviceFailure::stack_overflow:
-      finding.message = "stack overflow";
-      finding.hint = "bound the recursion, or raise cudaLimitStackSize with cudaDeviceSetLimit.";
-      break;
-    case DeviceFailure::illegal_address:
-      finding.message = "call through a pointer that is not to a device function";
-      finding.hint = "take a function's address, and construct an object with virtual functions, in device code.";
-      break;
-    default: finding.message = detail.empty() ? "trap" : fmt::format("trap ({})", detail);
-  }
-}
+}  // namespace warpsan::detect
 
-Kind kind_of(DeviceFailure failure) {
-  switch (failure) {
-    case DeviceFailure::assertion: return Kind::assertion;
-    case DeviceFailure::stack_overflow: return Kind::stack_overflow;
-    case DeviceFailure::illegal_address: return Kind::invalid_pointer;
-    default: return Kind::trap;
-  }
-}
+namespace warpsan::emu::hooks {
 
-}  // namespace
+using namespace detect;
 
 void on_barrier_divergence(const Block& block) {
   if (is_muted(block.lanes().front())) return;
@@ -129,7 +110,7 @@ void on_barrier_divergence(const Block& block) {
   count_finding(
       {.kind = Kind::barrier_divergence, .first = where(*groups.front().first), .second = where(*groups.back().first)},
       [&](Finding& finding) {
-        const Activity& activity = *watch_of(block).activity;
+        const Activity& activity = *state_of(block).activity;
         finding.message = fmt::format("threads of one block wait at different barriers in {}", name_of(activity));
         add_locations(finding, groups, Role::barrier);
         add_activity(finding, activity);
@@ -145,7 +126,7 @@ void on_barrier_divergence(const Block& block) {
 void on_lane_outside_its_mask(const Lane& lane) {
   if (is_muted(lane)) return;
   count_finding({.kind = Kind::warp_mask, .first = where(lane), .variant = 1}, [&](Finding& finding) {
-    const Activity& activity = *watch_of(lane).activity;
+    const Activity& activity = *state_of(lane).activity;
     finding.message = fmt::format("lane {} calls a warp primitive whose mask, {:#010x}, leaves it out, in {}",
                                   lane.lane_id(), lane.mask, name_of(activity));
     finding.locations.push_back(locate(where(lane), Role::call, "", name_of(lane)));
@@ -159,7 +140,7 @@ void on_lane_outside_its_mask(const Lane& lane) {
 void on_lanes_never_arrive(const Lane& lane, std::uint32_t absent) {
   if (is_muted(lane)) return;
   count_finding({.kind = Kind::warp_mask, .first = where(lane), .variant = 2}, [&](Finding& finding) {
-    const Activity& activity = *watch_of(lane).activity;
+    const Activity& activity = *state_of(lane).activity;
     finding.message = fmt::format("the mask {:#010x} names {}, which never made this call with it, in {}", lane.mask,
                                   name_of_lanes(absent), name_of(activity));
     finding.locations.push_back(locate(where(lane), Role::call, "", name_of(lane)));
@@ -172,38 +153,6 @@ void on_lanes_never_arrive(const Lane& lane, std::uint32_t absent) {
         "make the call outside the branch, or name only the lanes that take it: compute the mask with __ballot_sync "
         "first.";
   });
-}
-
-Origin on_shuffle_from_absent_lane(const Lane& lane, unsigned source) {
-  return watch_of(lane).note_undefined(lane, *lane.site, nullptr, source);
-}
-
-bool on_lane_failure(const Lane& lane, const Site& site, DeviceFailure failure, std::string_view detail) {
-  if (watch_of(lane).operation->probing) return false;
-  count_finding({.kind = kind_of(failure), .first = place_of(lane, site)}, [&](Finding& finding) {
-    const Activity& activity = *watch_of(lane).activity;
-    describe_failure(finding, failure, detail);
-    finding.message += " in " + name_of(activity);
-    finding.locations.push_back(locate(place_of(lane, site), Role::failure, "", name_of(lane)));
-    add_activity(finding, activity);
-  });
-  return true;
-}
-
-void on_deadlock(std::span<const Execution* const> launches) { report_standstill(Kind::deadlock, launches); }
-
-void on_timeout(const Execution& execution) { report_standstill(Kind::timeout, std::array{&execution}); }
-
-void on_unsupported_in_kernel(const Lane& lane, const Site& site, std::string_view feature) {
-  session::end_run(session::Ending::unsupported, feature, locate(place_of(lane, site), Role::call));
-}
-
-void on_unsupported(std::string_view feature, const Site* site) {
-  session::end_run(session::Ending::unsupported, feature, locate({site}, Role::call));
-}
-
-void on_limit(std::string_view what) {
-  session::end_run(session::Ending::unsupported, what, locate({current_call_site()}, Role::call));
 }
 
 }  // namespace warpsan::emu::hooks

@@ -97,7 +97,7 @@ void Recording::warp_primitive(const emu::Lane* warp, std::uint32_t members) {
 
 Recording::Place Recording::place_of(emu::Lane& lane, const void* address, std::size_t size) {
   const auto number = reinterpret_cast<std::uintptr_t>(address);
-  const emu::Object& object = *emu::__warpsan_resolve_outside_arena(&lane, address);
+  const emu::Object& object = emu::object_at(lane, address);
   Place place{.space = name_of(object.space), .variable = object.variable};
   if (object.space == Space::local) {
     place.readable = number + size <= reinterpret_cast<std::uintptr_t>(lane.stack) + lane.block->execution->stack_bytes;

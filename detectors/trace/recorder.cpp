@@ -6,11 +6,9 @@
 
 #include <mutex>
 
-#include "detectors/session/exit_handlers.h"
-#include "detectors/session/run.h"
 #include "detectors/trace/recording.h"
-#include "emu/abi/exit_status.h"
 #include "emu/support/files.h"
+#include "emu/support/usage_error.h"
 
 namespace warpsan::trace {
 namespace {
@@ -18,38 +16,45 @@ namespace {
 // A thread that crashed while it recorded will never let go.
 constexpr std::chrono::seconds kPatience(5);
 
-// Takes turns at the recording, and gives it up, but not the run, if the file fails.
-class Recorder final : public emu::Listener {
- public:
-  Recorder(std::string path, const session::Options& options)
-      : path_(std::move(path)), recording_(path_, options.trace, options.seed) {}
+bool in_forked_child = false;
 
+// Lets one thread at a time into the Recording. If writing the file fails, the recording stops and the run goes on.
+class Recorder final : public detect::Observer {
+ public:
+  Recorder(std::string path, const TraceOptions& options, std::uint64_t seed)
+      : path_(std::move(path)), recording_(path_, options, seed) {}
+
+ private:
   template <typename Work>
   void record(Work work) {
-    if (stopped_) return;
+    if (stopped_ || in_forked_child) return;
     const std::scoped_lock lock(mutex_);
     attempt(work);
   }
 
-  void finish(const report::Outcome& outcome) {
-    const std::unique_lock lock(mutex_, kPatience);
-    if (lock) attempt([&](Recording& it) { it.finish(outcome); });
-    stop();
-  }
-
-  void stop() { stopped_ = true; }
-
- private:
   template <typename Work>
   void attempt(Work work) {
     try {
       if (!stopped_) work(recording_);
     } catch (const DatabaseError& error) {
-      stop();
+      stopped_ = true;
       write_all(STDERR_FILENO, fmt::format("warpsan: error: the trace '{}' ends here: {}\n", path_, error.what()));
     }
   }
 
+  [[nodiscard]] bool follows_lanes() const override { return true; }
+
+  void on_report(const report::Outcome& outcome) override {
+    const std::unique_lock lock(mutex_, kPatience);
+    if (lock) attempt([&](Recording& it) { it.finish(outcome); });
+    stopped_ = true;
+  }
+  void on_call_begin(const detect::Call& call) override {
+    record([&](Recording& it) { it.begin(call); });
+  }
+  void on_call_end(const detect::Call& call) override {
+    record([&](Recording& it) { it.end(call); });
+  }
   void on_begin(const emu::Operation& operation, const emu::Execution* execution) override {
     record([&](Recording& it) { it.begin(operation, execution); });
   }
@@ -90,30 +95,17 @@ class Recorder final : public emu::Listener {
   std::atomic<bool> stopped_ = false;
 };
 
-Recorder* recorder = nullptr;  // never destroyed: the report comes after every destructor
-
 }  // namespace
 
-void start_recording(const session::Options& options) {
-  if (options.trace.file.empty()) return;
-  const std::string path = expand_placeholders(options.trace.file);
-  try {
-    emu::listener = recorder = new Recorder(path, options);
-  } catch (const std::runtime_error& error) {
-    write_all(STDERR_FILENO, fmt::format("warpsan: error: cannot record '{}': {}\n", path, error.what()));
-    session::exit_silently(exit_status::kUsage);
-  }
-  session::on_published([](const report::Outcome& outcome) { recorder->finish(outcome); });
+std::unique_ptr<detect::Observer> make_recorder(const TraceOptions& options, std::uint64_t seed) {
   // An SQLite connection must not cross a fork.
-  pthread_atfork(nullptr, nullptr, [] { recorder->stop(); });
-}
-
-void on_call_begin(const detect::Call& call) {
-  if (recorder != nullptr) recorder->record([&](Recording& it) { it.begin(call); });
-}
-
-void on_call_end(const detect::Call& call) {
-  if (recorder != nullptr) recorder->record([&](Recording& it) { it.end(call); });
+  pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+  const std::string path = expand_placeholders(options.file);
+  try {
+    return std::make_unique<Recorder>(path, options, seed);
+  } catch (const std::runtime_error& error) {
+    throw UsageError(fmt::format("cannot record '{}': {}", path, error.what()));
+  }
 }
 
 }  // namespace warpsan::trace

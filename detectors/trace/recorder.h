@@ -1,19 +1,15 @@
-// Records a run into a trace, if the options ask for one.
+// The observer that records a run into a trace.
 #pragma once
 
-#include "detectors/session/options/options.h"
+#include <cstdint>
+#include <memory>
 
-namespace warpsan::detect {
-struct Call;
-}
+#include "detectors/findings/observer.h"
+#include "detectors/trace/options.h"
 
 namespace warpsan::trace {
 
-// Called once, before any launch. A file that cannot be created ends the process with status 64.
-void start_recording(const session::Options& options);
-
-// Around each outermost Thrust call, on its host thread.
-void on_call_begin(const detect::Call& call);
-void on_call_end(const detect::Call& call);
+// It needs the engine to run with one worker. Throws UsageError if the file cannot be created.
+std::unique_ptr<detect::Observer> make_recorder(const TraceOptions& options, std::uint64_t seed);
 
 }  // namespace warpsan::trace

@@ -105,17 +105,17 @@ void Recording::add_transfer(std::int64_t operation, const char* role, const emu
 }
 
 void Recording::begin(const emu::Operation& operation, const emu::Execution* execution) {
-  const detect::OperationWatch& watch = detect::watch_of(operation);
+  const detect::OperationState& state = detect::state_of(operation);
   operations_[&operation] = {};
   const bool never_runs = execution == nullptr && std::holds_alternative<emu::Launch>(operation.work);
-  if (watch.probing || never_runs || !store_.admit_operation()) return;
+  if (state.probing || never_runs || !store_.admit_operation()) return;
   const std::int64_t id = ++operation_count_;
   operations_[&operation] = id;
 
-  const emu::Site* site = watch.call != nullptr ? watch.call->site : operation.site;
+  const emu::Site* site = state.call != nullptr ? state.call->site : operation.site;
   std::string name = execution != nullptr ? execution->launch.kernel->name : operation.api;
-  if (watch.call != nullptr)
-    name = fmt::format("{}{}", watch.call->contract->algorithm, watch.call->internal ? " in a vector" : "");
+  if (state.call != nullptr)
+    name = fmt::format("{}{}", state.call->contract->algorithm, state.call->internal ? " in a vector" : "");
   std::size_t bytes = 0;
   std::array<Row, 7> shape;
   if (execution != nullptr) {
@@ -136,7 +136,7 @@ void Recording::begin(const emu::Operation& operation, const emu::Execution* exe
     add_transfer(id, "write", fill->destination, fill->extent);
   }
   add_stream_.run(operation.stream->id, kind_of(*operation.stream), operation.stream->device);
-  add_operation_.run(id, kind_of(operation.work), name, operation.stream->id, calls_[watch.call.get()],
+  add_operation_.run(id, kind_of(operation.work), name, operation.stream->id, calls_[state.call.get()],
                      catalog_.site(site, "call"), now(), event_count_, bytes, shape[0], shape[1], shape[2], shape[3],
                      shape[4], shape[5], shape[6]);
   for (const emu::OperationRef& earlier : operation.after) {

@@ -30,20 +30,21 @@ enum class LaneState : std::uint8_t {
   grid_barrier,
   warp_primitive,
   converging,  // lets the rest of its warp catch up
-  computing,   // gave way in a long loop
-  polling,     // gave way in a loop that may be waiting
-  stuck,       // gave way in a loop that only another thread can end
+  computing,   // has yielded in a long loop
+  polling,     // has yielded in a loop that may be waiting
+  stuck,       // has yielded in a loop that only another thread can end
 };
 
 struct alignas(64) Lane {
   union {
     Context context = nullptr;  // on a fiber
-    const void* resume_point;   // in a lane loop
+    const void* resume_point;   // in a work-item loop
   };
   Block* block = nullptr;
   std::byte* stack = nullptr;    // its frame; or the lowest address of its fiber's stack, while it has one
-  std::uint64_t watch_bits = 0;  // these two, and `watch`, belong to the observer
-  std::uint32_t watch_count = 0;
+  std::uint64_t epoch_bits = 0;  // the lane's share of each epoch: its rank, or its role and position in a Thrust call
+  std::uint32_t has_undefined_locals =
+      0;                                 // 1 if any of its local memory holds an undefined value; as wide as an Origin
   std::array<std::uint32_t, 3> index{};  // threadIdx
   const Site* site = nullptr;            // where it waits
   std::uint16_t rank = 0;                // in the block
@@ -51,13 +52,16 @@ struct alignas(64) Lane {
   WarpOp warp_op = WarpOp::sync;
   std::uint32_t mask = 0;
 
-  void* watch = nullptr;
+  void* detector_state = nullptr;  // the race detector's, for the lane's block
+
+  // The operands and result of the warp primitive or voting barrier that it waits in.
   std::uint64_t value = 0, result = 0;
   Origin value_origin = 0, result_origin = 0;
   std::uint32_t selector = 0, width = 0;
-  std::uint64_t polled = 0, polled_before = 0;  // digests of what this turn of a loop and the last one read
+  std::uint64_t polled = 0,
+                polled_before = 0;  // digests of what this iteration of a polling loop and the last one read
 
-  Object* locals = nullptr;  // a list of those whose addresses the pass could not follow, innermost first
+  Object* locals = nullptr;  // a list of those whose addresses the compiler could not follow, innermost first
   std::array<std::byte, 64> padding{};
 
   [[nodiscard]] unsigned warp() const { return rank / kWarpSize; }
@@ -73,9 +77,10 @@ struct BlockHeader {
   Object** shared_objects = nullptr;  // by Variable::shared_index
 };
 
-static_assert(sizeof(Lane) / 64 % 2 == 1, "the first lines of a block's lanes must spread over all the cache's sets");
+static_assert(sizeof(Lane) / 64 % 2 == 1,
+              "an odd number of cache lines spreads the lanes' hot first lines over all cache sets");
 
 }  // namespace warpsan::emu
 
-// The lane that this thread is running, or null. In a lane loop it may be any lane of the block.
+// The lane that this thread is running, or null. In a work-item loop it may be any lane of the block.
 extern "C" __thread warpsan::emu::Lane* __warpsan_current_lane __attribute__((tls_model("initial-exec")));

@@ -23,10 +23,10 @@ enum class Family : std::uint8_t {
 
 struct alignas(128) Object {
   std::uintptr_t begin;
-  // The next five belong to the detectors.
-  std::size_t fast_size, fast_write_size;
-  void* cells;
-  void* second_cells;
+  // These five belong to the detectors, and come first because the inlined checks read them.
+  std::size_t fast_size, fast_write_size;  // reads and writes below these offsets need no check of validity
+  void* cells;                             // the shadow cell of the first word
+  void* second_cells;                      // and its second reader
   void* shadow;
 
   std::size_t size;

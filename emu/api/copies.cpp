@@ -27,7 +27,7 @@ std::size_t span_of(const emu::Region& region, const emu::Extent& extent) {
   return ((extent.depth - 1) * region.slice_pitch) + ((extent.height - 1) * region.row_pitch) + extent.width;
 }
 
-// False if the observer will reject the access.
+// False if the detectors will reject the access.
 bool is_sound(const emu::Region& region, const emu::Extent& extent) {
   return object_at(region.start) == nullptr || live_object_at(region.start, span_of(region, extent)) != nullptr;
 }
@@ -68,7 +68,7 @@ emu::Region pitched_region(const cudaPitchedPtr& pitched, cudaPos position = {})
   return region;
 }
 
-// An offset beyond the variable could land in another object, so it stops at the end, where the observer objects to it.
+// An offset beyond the variable could land in another object, so it stops at the end, where the detectors report it.
 emu::Region region_of_symbol(const void* symbol, std::size_t offset) {
   const emu::Variable& variable = variable_of(symbol);
   return region_of(static_cast<std::byte*>(variable.address) + std::min<std::size_t>(offset, variable.size));

@@ -12,7 +12,7 @@ inline emu::Region region_of(const void* start, std::size_t row_pitch = 0, std::
   return {static_cast<std::byte*>(const_cast<void*>(start)), row_pitch, slice_pitch};
 }
 
-// These validate their arguments, except against the bounds of objects, which the observer judges.
+// These validate their arguments, except against the bounds of objects, which the detectors check.
 emu::Copy make_copy(emu::Region to, emu::Region from, emu::Extent extent, cudaMemcpyKind kind);
 emu::Copy make_copy(const cudaMemcpy3DParms& copy);
 emu::Copy copy_to_symbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,

@@ -4,6 +4,7 @@ warpsan_runtime_part(warpsan_core
           device/device.cpp
           scheduler/barriers.cpp scheduler/block.cpp scheduler/execution.cpp scheduler/stacks.cpp scheduler/warps.cpp
           scheduler/work_item_loop.cpp
-          instructions/atomics.cpp instructions/debug_calls.cpp instructions/device_calls.cpp instructions/printf.cpp
+          instructions/async_copies.cpp instructions/atomics.cpp instructions/debug_calls.cpp
+          instructions/device_calls.cpp instructions/printf.cpp
           streams/queue.cpp
   USES warpsan_support Boost::context TBB::tbb Threads::Threads)

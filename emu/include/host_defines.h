@@ -7,7 +7,7 @@
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
-// Clang has managed variables for HIP only, so the lowering pass finds them by this annotation.
+// Clang has managed variables for HIP only, so the compiler finds them by this annotation.
 #define __managed__ __attribute__((device, annotate("warpsan.managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __cluster_dims__(...) __attribute__((annotate("warpsan.unsupported", "thread block clusters")))

@@ -9,14 +9,14 @@
 
 namespace {
 
-using warpsan::detect::Clock;
+using warpsan::detect::VectorClock;
 
 struct Twins {
-  Clock clock;
+  VectorClock clock;
   std::map<std::uint64_t, std::uint64_t> plain;
 };
 
-TEST(Clock, AgreesWithAPlainMap) {
+TEST(VectorClock, AgreesWithAPlainMap) {
   std::mt19937_64 random(1);
   std::array<std::uint64_t, 40> keys{};
   for (std::uint64_t& key : keys) key = random() >> (1 + random() % 63);
@@ -42,10 +42,10 @@ TEST(Clock, AgreesWithAPlainMap) {
   }
 }
 
-TEST(Clock, KnowsThatItIncludesItsAncestorAndLeavesItAlone) {
-  Clock ancestor;
+TEST(VectorClock, KnowsThatItIncludesItsAncestorAndLeavesItAlone) {
+  VectorClock ancestor;
   for (std::uint64_t key = 0; key < 100; ++key) ancestor.raise(key, 5);
-  Clock descendant = ancestor;
+  VectorClock descendant = ancestor;
   descendant.raise(7, 6);
   EXPECT_TRUE(descendant.includes(ancestor));
   EXPECT_FALSE(ancestor.includes(descendant));

@@ -16,6 +16,7 @@
 
 #include "detectors/session/run.h"
 #include "tests/report/fake_runtime.h"
+#include "emu/support/assertion.h"
 
 namespace {
 
@@ -80,14 +81,17 @@ void act(const std::string& step) {
          while (true) pause();
        }},
       {"unsupported",
-       [] { session::end_run(session::Ending::unsupported, "cuFoo is missing", {.file = "kernel.cu", .line = 2}); }},
+       [] {
+         session::end_run(session::ExitReason::unsupported, "cuFoo is missing", {.file = "kernel.cu", .line = 2});
+       }},
       {"expected-race",
        [] {
          WarpsanWatch* watch = warpsan_watch_begin();
          race(1);
          warpsan_watch_end(watch, [](const WarpsanFinding*, void*) { return true; }, nullptr);
        }},
-      {"stop", [] { session::end_run(session::Ending::findings); }},
+      {"broken-invariant", [] { WARPSAN_CHECK(getpid() == 0); }},
+      {"stop", [] { session::end_run(session::ExitReason::findings); }},
       {"fork-exit", [] { in_child([] { std::exit(0); }); }},
       {"fork-abort", [] { in_child([] { std::abort(); }); }},
       {"fork-race",

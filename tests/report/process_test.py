@@ -89,6 +89,11 @@ class ProcessTest(unittest.TestCase):
     def test_something_unsupported_is_named_with_its_line(self) -> None:
         self.assertIn("kernel.cu:2: unsupported: cuFoo is missing\n    2 |   foo(1);\n", self.act("unsupported")[2])
 
+    def test_a_broken_invariant_is_a_fault_in_warpsan(self) -> None:
+        status, _, text = self.act("broken-invariant")
+        self.assertEqual(status, 70)
+        self.assertRegex(text, r"actor.cpp:\d+: the assertion `getpid\(\) == 0` failed")
+
     def test_a_child_reports_only_its_own_findings(self) -> None:
         status, out, text = self.act("race fork-exit fork-abort fork-race")
         self.assertEqual((status, out), (66, "child 0\nchild -6\nchild 66\n"))

@@ -34,6 +34,15 @@ class Filters(unittest.TestCase):
         self.assertIn("no memory access was recorded in 2 launches: build with -G", text)
 
 
+class BesideOtherObservers(unittest.TestCase):
+    def test_an_optional_check_and_the_recorder_are_on_at_once(self):
+        alone, together = record("clean"), record("clean", options="leaks")
+        events = "SELECT count(*) FROM events"
+        self.assertEqual(query(together, events), query(alone, events))
+        self.assertIn("never freed", ask(together))
+        self.assertNotIn("never freed", ask(alone))
+
+
 class Limit(unittest.TestCase):
     def test_what_is_dropped_is_counted(self):
         trace = record("busy", "100", options="trace-limit=200K")

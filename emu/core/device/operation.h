@@ -38,7 +38,7 @@ struct Extent {
   std::size_t width = 0, height = 1, depth = 1;
 };
 
-// The observer judges both sides, and a copy or fill that it rejects is skipped.
+// The detectors check both sides, and a copy or fill that they reject is skipped.
 struct Copy {
   Region destination, source;
   Extent extent;
@@ -91,9 +91,9 @@ struct Operation {
   const Stream* stream = nullptr;
   const char* api = "";  // the call that queued it, such as "cudaMemcpyAsync"
   const Site* site = nullptr;
-  std::vector<OperationRef> after;  // emptied when it begins
-  std::shared_ptr<void> watch;      // belongs to the observer
-  std::uint64_t launch_number = 0;  // set as a launch begins, from 1
+  std::vector<OperationRef> after;       // emptied when it begins
+  std::shared_ptr<void> detector_state;  // belongs to the race detector
+  std::uint64_t launch_number = 0;       // set as a launch begins, from 1
   std::chrono::steady_clock::time_point ended_at;
   std::atomic<bool> ended = false;
 };

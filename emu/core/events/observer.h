@@ -1,11 +1,13 @@
-// A second audience for the engine, which a tracer or a debugger may be. It judges nothing, and there is usually none.
+// Observers watch the engine without being part of it: the tracer, the debugger and each optional check. Any number can
+// be on at once, and each hears every event in the order in which they were added. Usually none is on, and then an
+// event costs one comparison.
 //
-// A listener runs with one worker, so calls about lanes and blocks never overlap. Those below `on_line` come only from
-// code built with -G; other code contains no trace of them.
+// Events about one block never overlap, but those about different blocks may come from different workers at once.
 #pragma once
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "emu/abi/debug_records.h"
 #include "emu/abi/lane.h"
@@ -31,25 +33,31 @@ struct AccessEvent {
   const void* local_start;
 };
 
-class Listener {
+class Observer {
  public:
-  virtual ~Listener() = default;
+  virtual ~Observer() = default;
 
   // `execution` is null unless the operation is a launch that will run.
   virtual void on_begin(const Operation& /*operation*/, const Execution* /*execution*/) {}
   virtual void on_end(const Operation& /*operation*/) {}
-  // From any host thread.
+  // From any host thread or lane.
   virtual void on_release(const Object& /*object*/) {}
 
+  // Whether it wants the events below. They have a price: the engine then skips no idle block, and takes every lane
+  // through the scheduler.
+  [[nodiscard]] virtual bool follows_lanes() const { return false; }
+
   virtual void on_block_begin(Block& /*block*/) {}
-  virtual void on_turn_begin(Block& /*block*/) {}
-  // No lane is running. Returns true to have the block take another turn at once.
-  virtual bool on_turn_end(Block& /*block*/) { return false; }
+  virtual void on_time_slice_begin(Block& /*block*/) {}
+  // No lane is running. Returns true to give the block another time slice at once.
+  virtual bool on_time_slice_end(Block& /*block*/) { return false; }
   virtual void on_block_end(Block& /*block*/) {}
 
   // These come after the last lane arrives and before any goes on.
   virtual void on_barrier(Block& /*block*/, std::span<Lane* const> /*waiting*/) {}
   virtual void on_warp_primitive(const Lane* /*warp*/, std::uint32_t /*members*/) {}
+
+  // The rest come only from code built with -G. Other code contains no calls for them.
 
   // The lane is about to run a new line of the user's code. This and on_position() may suspend it.
   virtual void on_line(Lane& /*lane*/, const Site& /*site*/, CodePoint /*point*/) {}
@@ -59,14 +67,20 @@ class Listener {
   virtual void on_access(Lane& /*lane*/, const AccessEvent& /*access*/) {}
   // The lane's latest write has taken effect.
   virtual void on_written(Lane& /*lane*/) {}
+  // The type of the value that the running lane is about to give to a warp primitive.
   virtual void on_warp_operand(const Site& /*site*/, ValueType /*type*/) {}
+  // A variable of the user's has come into scope.
   virtual void on_binding(Lane& /*lane*/, const Binding& /*binding*/) {}
 };
 
-// Set before the first launch, or never.
-inline Listener* listener = nullptr;
+// These are never destroyed, because the program's static destructors may still use the device.
+[[clang::no_destroy]] inline constinit std::vector<Observer*> observers;
+[[clang::no_destroy]] inline constinit std::vector<Observer*> lane_observers;  // those that follow lanes
 
-// The lane from which `lane` takes its result in the shuffle that it waits in.
-unsigned shuffle_source(const Lane& lane);
+// Only before the first operation, while there is one thread. The observer must live as long as the process.
+inline void add_observer(Observer& observer) {
+  observers.push_back(&observer);
+  if (observer.follows_lanes()) lane_observers.push_back(&observer);
+}
 
 }  // namespace warpsan::emu

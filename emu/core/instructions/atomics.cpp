@@ -5,10 +5,14 @@
 #include <type_traits>
 #include <utility>
 
+#include "emu/abi/entry_points.h"
+#include "emu/core/events/hooks.h"
+#include "emu/support/assertion.h"
+
 namespace warpsan::emu {
 namespace {
 
-// Sums of two halves are exact or far enough from a tie in binary32 that rounding twice changes nothing.
+// Halves are added as floats. binary32 has over twice binary16's precision, so rounding twice gives the same result.
 float from_half(std::uint16_t bits) {
   const int exponent = bits >> 10 & 31;
   const int fraction = bits & 1023;
@@ -91,14 +95,25 @@ Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool one_wor
 
 }  // namespace
 
-std::uint64_t perform_atomic(void* address, unsigned size, AtomicOp op, std::uint64_t value, std::uint64_t expected,
-                             bool one_worker) {
+std::uint64_t Atomic::execute(Space space) const {
+  WARPSAN_DCHECK(is_aligned() && std::has_single_bit(size) && size <= 8);
+  const bool one_worker = space == Space::shared;
   switch (size) {
     case 1: return perform<std::uint8_t>(address, op, value, expected, one_worker);
     case 2: return perform<std::uint16_t>(address, op, value, expected, one_worker);
     case 4: return perform<std::uint32_t>(address, op, value, expected, one_worker);
     default: return perform<std::uint64_t>(address, op, value, expected, one_worker);
   }
+}
+
+std::uint64_t __warpsan_rt_atomic(Lane* lane, const Site* site, Object* object, void* address, std::uint64_t value,
+                                  std::uint64_t expected, AtomicOp op, Order order) {
+  return hooks::on_atomic(*lane, *site, *object, {address, value, expected, site->size, op, order});
+}
+
+// Every access takes effect at once, so a fence matters only to the race detector.
+void __warpsan_rt_fence(Lane* lane, const Site* /*site*/, Order order, Scope scope) {
+  hooks::on_fence(*lane, order, scope);
 }
 
 }  // namespace warpsan::emu

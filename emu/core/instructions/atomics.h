@@ -1,4 +1,4 @@
-// What each atomic operation computes.
+// Executing atomic operations.
 #pragma once
 
 #include <warpsan/operations.h>
@@ -8,12 +8,33 @@
 
 namespace warpsan::emu {
 
+// An atomic load, store or read-modify-write. A volatile access of up to 8 bytes is a relaxed one.
+struct Atomic {
+  void* address;
+  std::uint64_t value = 0, expected = 0;
+  unsigned size;  // 1, 2, 4 or 8
+  AtomicOp op;
+  Order order = Order::relaxed;
+
+  [[nodiscard]] bool is_aligned() const { return (reinterpret_cast<std::uintptr_t>(address) & (size - 1)) == 0; }
+  // Returns the old value. `space` is that of the address: shared memory has one worker, and needs no locked
+  // instruction.
+  [[nodiscard]] std::uint64_t execute(Space space) const;
+};
+
 inline std::uint32_t add_floats(std::uint32_t a, std::uint32_t b) {
   return std::bit_cast<std::uint32_t>(std::bit_cast<float>(a) + std::bit_cast<float>(b));
 }
 
-// Atomically, unless only one worker can reach the address. Returns the old value.
-std::uint64_t perform_atomic(void* address, unsigned size, AtomicOp op, std::uint64_t value, std::uint64_t expected,
-                             bool one_worker = false);
+// The two commonest atomics, in forms that can be inlined into kernels. Both are relaxed additions to a 4-byte word.
+
+[[gnu::always_inline]] inline void add_in_shared_memory(void* address, AtomicOp op, std::uint32_t value) {
+  auto* word = static_cast<std::uint32_t*>(address);
+  *word = op == AtomicOp::add_float ? add_floats(*word, value) : *word + value;
+}
+
+[[gnu::always_inline]] inline std::uint32_t add_in_global_memory(void* address, std::uint32_t value) {
+  return __atomic_fetch_add(static_cast<std::uint32_t*>(address), value, __ATOMIC_RELAXED);
+}
 
 }  // namespace warpsan::emu

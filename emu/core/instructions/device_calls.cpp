@@ -1,6 +1,8 @@
+// The entry points for barriers, special registers, the device heap, printf and the ends of a lane.
 #include "emu/core/instructions/device_calls.h"
 
 #include <atomic>
+#include <utility>
 
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/printf.h"
@@ -10,9 +12,9 @@
 namespace warpsan::emu {
 namespace {
 
-// Time passes only when it is looked at, so that a seed repeats a run and a timed wait ends quickly.
-constexpr std::uint64_t kCyclesPerLook = 1000;
-constexpr unsigned kPollsPerTurn = 64;
+// The device's clock advances only when it is read, so that a seed repeats a run and a timed wait ends quickly.
+constexpr std::uint64_t kCyclesPerClockRead = 1000;
+constexpr unsigned kPollsPerTimeSlice = 64;
 
 std::atomic<std::size_t> heap_bytes_used = 0;
 
@@ -61,14 +63,16 @@ Lane* __warpsan_begin_grid_sync(Lane* lane, const Site* site) {
   return lane->block->pause(*lane, *site, LaneState::grid_barrier);
 }
 
-// The loop around a sleep gives way by itself, and knows better whether it is stuck.
+// It does not yield: a sleep is nearly always in a polling loop, which yields by itself and can tell whether it is
+// stuck.
 void __warpsan_rt_sleep(Lane* lane, const Site* /*site*/, unsigned nanoseconds) { lane->block->cycles += nanoseconds; }
 
-Lane* __warpsan_begin_poll(Lane* lane, const Site* site, unsigned turn) {
-  const bool unchanged = turn != 0 && lane->polled == lane->polled_before;
+// Two iterations in a row that read the same values will repeat until another thread writes, so the lane is stuck.
+Lane* __warpsan_begin_poll(Lane* lane, const Site* site, unsigned iteration) {
+  const bool unchanged = iteration != 0 && lane->polled == lane->polled_before;
   lane->polled_before = std::exchange(lane->polled, 0);
   if (!unchanged) lane->block->note_change();
-  if (!unchanged && turn % kPollsPerTurn != kPollsPerTurn - 1) return lane;
+  if (!unchanged && iteration % kPollsPerTimeSlice != kPollsPerTimeSlice - 1) return lane;
   return lane->block->pause(*lane, *site, unchanged ? LaneState::stuck : LaneState::polling);
 }
 
@@ -86,7 +90,7 @@ std::uint64_t __warpsan_rt_register(Lane* lane, const Site* /*site*/, Register w
     case Register::cooperative: return launch.cooperative ? 1 : 0;
     case Register::device: return block.execution->operation.stream->device;
     case Register::clock:
-    case Register::nanoseconds: return block.cycles += kCyclesPerLook;
+    case Register::nanoseconds: return block.cycles += kCyclesPerClockRead;
   }
   return 0;
 }
@@ -100,7 +104,7 @@ void* __warpsan_rt_shared_window(Lane* lane, const Site* /*site*/) { return lane
 void* __warpsan_rt_malloc(Lane* lane, const Site* site, std::size_t bytes) {
   const std::size_t limit = device_limits().heap_bytes;
   if (bytes > limit) return nullptr;
-  // A probe gets memory that it may write, and that no report will mention.
+  // A launch that must leave no trace gets scratch memory, which it may write and no report will mention.
   const Space space = hooks::may_have_effects(*lane) ? Space::global : Space::scratch;
   const int device = lane->block->execution->operation.stream->device;
   const bool fits = heap_bytes_used.fetch_add(bytes) + bytes <= limit;

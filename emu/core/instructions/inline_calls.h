@@ -1,5 +1,5 @@
-// The engine's entry points that are inlined into kernels. Only the translation unit that is compiled to bitcode
-// includes this file.
+// The engine's entry points that are inlined into kernels; emu/abi/entry_points.def documents them. Only the
+// translation unit that is compiled to bitcode includes this file.
 #pragma once
 
 #include "emu/core/instructions/device_calls.h"
@@ -11,40 +11,28 @@
 
 namespace warpsan::emu {
 
-struct WarpResult {
-  std::uint64_t value;
-  Origin origin;
-};
-
-// These two are only markers, which the pass makes into switches of fibers or jumps in a lane loop. At the first the
-// lane stops, and `next` runs. The second stands for Block::pause().
-extern "C" void __warpsan_pass_to(Lane* lane, Lane* next);
-extern "C" [[clang::nomerge]] void __warpsan_pause(Lane* lane, const Site* site, LaneState why);
-
 WARPSAN_INLINED void __warpsan_pass_to_on_fiber(Lane* lane, Lane* next) { suspend(*lane, next); }
 WARPSAN_INLINED void __warpsan_pause_on_fiber(Lane* lane, const Site* site, LaneState why) {
   suspend(*lane, lane->block->pause(*lane, *site, why));
 }
 
-// The parts of a lane loop.
 WARPSAN_INLINED Block* __warpsan_loop_block(const Lane* lane) { return lane->block; }
-WARPSAN_INLINED Lane* __warpsan_loop_begin(Block* block, const void* start) { return block->begin_lane_loop(start); }
+WARPSAN_INLINED Lane* __warpsan_loop_begin(Block* block, const void* start) {
+  return block->begin_work_item_loop(start);
+}
 WARPSAN_INLINED std::byte* __warpsan_loop_frame(const Lane* lane) { return lane->stack; }
 WARPSAN_INLINED const void* __warpsan_loop_resume_point(const Lane* lane) { return lane->resume_point; }
 WARPSAN_INLINED void __warpsan_loop_leave(Lane* lane, const void* resume_point) { lane->resume_point = resume_point; }
-WARPSAN_INLINED const void* __warpsan_loop_region_start(const Block* block) { return block->sweep.from; }
-WARPSAN_INLINED std::uint32_t __warpsan_loop_region_exit(const Block* block) { return block->sweep.stop; }
-WARPSAN_INLINED Lane* __warpsan_loop_last_lane(const Block* block) { return block->sweep.last; }
+WARPSAN_INLINED const void* __warpsan_loop_region_start(const Block* block) { return block->region.start; }
+WARPSAN_INLINED std::uint32_t __warpsan_loop_region_exit(const Block* block) { return block->region.exit; }
+WARPSAN_INLINED Lane* __warpsan_loop_last_lane(const Block* block) { return block->region.last; }
 WARPSAN_INLINED Lane* __warpsan_loop_pause(Lane* lane, const Site* site, LaneState why, const void* resume_point,
-                                           std::uint32_t stop) {
-  return lane->block->pause_in_lane_loop(*lane, site, why, resume_point, stop);
+                                           std::uint32_t exit) {
+  return lane->block->pause_in_work_item_loop(*lane, site, why, resume_point, exit);
 }
-
-// What the __warpsan_fixed_* functions load cannot change while a lane runs, and the pass tells the optimiser so.
 
 WARPSAN_INLINED Lane* __warpsan_lane() { return __warpsan_current_lane; }
 
-// threadIdx, blockDim, blockIdx and gridDim, three numbers each.
 WARPSAN_INLINED unsigned __warpsan_fixed_index(const Lane* lane, unsigned which) {
   return which < 3 ? lane->index[which] : lane->block->geometry[which - 3];
 }
@@ -57,8 +45,8 @@ WARPSAN_INLINED Object* __warpsan_fixed_variable_object(const Variable* variable
 
 WARPSAN_INLINED void* __warpsan_fixed_address(const Object* object) { return object->data(); }
 
-// The object that a pointer belongs to. Never null, and harmless on any value. A pointer that is already far from every
-// object (a slab less its offset in a larger array, say) belongs to none, and each access is judged by where it lands.
+// Programs do form pointers far outside their object, such as the address of a slab minus the slab's offset in a larger
+// array. Such a pointer belongs to no object, and each access through it is judged by where it lands.
 WARPSAN_INLINED Object* __warpsan_resolve(Lane* lane, const void* address) {
   constexpr std::uintptr_t kNear = 256;
   const auto value = reinterpret_cast<std::uintptr_t>(address);
@@ -72,7 +60,6 @@ WARPSAN_INLINED Object* __warpsan_resolve(Lane* lane, const void* address) {
 WARPSAN_INLINED Object* __warpsan_any_local() { return &local_memory; }
 WARPSAN_INLINED Object* __warpsan_unchecked_object() { return &unchecked_memory; }
 
-// For a local whose pointer is mixed with others', or escapes.
 WARPSAN_INLINED void __warpsan_describe_local(Object* object, const void* begin, const Variable* variable) {
   *object = {.begin = reinterpret_cast<std::uintptr_t>(begin),
              .size = variable->size,
@@ -142,15 +129,13 @@ WARPSAN_INLINED int __warpsan_rt_vprintf(Lane* lane, const Site* site, const cha
   return __warpsan_print(lane, format, arguments, reading);
 }
 
-// On the back edge of a loop that only another thread can end.
-WARPSAN_INLINED void __warpsan_rt_poll_again(Lane* lane, const Site* site, unsigned turn) {
-  __warpsan_pass_to(lane, __warpsan_begin_poll(lane, site, turn));
+WARPSAN_INLINED void __warpsan_rt_poll_again(Lane* lane, const Site* site, unsigned iteration) {
+  __warpsan_pass_to(lane, __warpsan_begin_poll(lane, site, iteration));
 }
 
-// Now and then in every other loop. Other blocks run only if the loop is `long`.
 WARPSAN_INLINED void __warpsan_rt_pause_loop(Lane* lane, const Site* site, bool is_long, bool may_wait) {
-  const LaneState giving_way = may_wait ? LaneState::polling : LaneState::computing;
-  __warpsan_pause(lane, site, is_long ? giving_way : LaneState::running);
+  const LaneState yielding = may_wait ? LaneState::polling : LaneState::computing;
+  __warpsan_pause(lane, site, is_long ? yielding : LaneState::running);
 }
 
 }  // namespace warpsan::emu

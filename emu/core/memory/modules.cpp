@@ -8,13 +8,16 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "emu/abi/entry_points.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/memory/objects.h"
+#include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
 
-__thread const warpsan::emu::Site* __warpsan_call_site = nullptr;
-
 namespace warpsan::emu {
+
+__thread const Site* __warpsan_call_site = nullptr;
+
 namespace {
 
 struct Registry {
@@ -88,6 +91,7 @@ std::uint32_t shared_site_id(const Site& site) {
 }
 
 const Site& site_by_id(const Kernel* kernel, std::uint32_t id) {
+  WARPSAN_CHECK(id >= Site::kFirstSharedId ? id < Site::kIdLimit : kernel != nullptr && id - 1 < kernel->site_count);
   return id >= Site::kFirstSharedId ? *shared_sites[id - Site::kFirstSharedId] : *kernel->sites[id - 1];
 }
 
@@ -109,8 +113,7 @@ std::uint32_t shared_index_limit() {
 
 }  // namespace warpsan::emu
 
-void __warpsan_register_module(const warpsan::emu::Module* module) {
-  using namespace warpsan::emu;
+void warpsan::emu::__warpsan_register_module(const Module* module) {
   if (module->version > Module::kVersion) {
     hooks::on_limit("an object file was compiled by a newer version of warpsan; rebuild it");
   }

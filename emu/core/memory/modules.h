@@ -27,10 +27,3 @@ std::vector<const Variable*> shared_variables_of(const Kernel& kernel);
 std::uint32_t shared_index_limit();
 
 }  // namespace warpsan::emu
-
-extern "C" {
-// Called from each translation unit's constructor.
-void __warpsan_register_module(const warpsan::emu::Module* module);
-// Host code sets this around each call that leaves the user's code.
-extern __thread const warpsan::emu::Site* __warpsan_call_site;
-}

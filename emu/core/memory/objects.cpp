@@ -11,6 +11,7 @@
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/arena.h"
 #include "emu/core/memory/pages.h"
+#include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
 
 std::uint8_t __warpsan_page_filter[warpsan::emu::arena::kPageFilterSize];
@@ -60,6 +61,7 @@ std::uintptr_t take_slot(std::size_t bytes) {
 }
 
 void clear_slot(const Object& object) {
+  WARPSAN_CHECK(object.freed && arena::contains(object.begin));
   const std::size_t bytes = slot_bytes(arena::class_of(object.begin));
   if (bytes <= kPageBytes) {
     std::memset(object.data(), 0, object.size);
@@ -104,6 +106,7 @@ Object* allocate(std::size_t bytes, Space space, Family family, const char* allo
     if (begin == 0) return nullptr;
     if (uses_device_memory(space)) used += bytes;
     object = arena::object_at(begin);
+    WARPSAN_CHECK(object->begin == 0 || object->freed);
     *object = Object{};
     object->begin = begin;
     object->size = bytes;
@@ -156,7 +159,7 @@ void release(Object& object, const Site* site) {
     object.freed_at = site;
   }
   hooks::on_release(object);
-  if (listener != nullptr) listener->on_release(object);
+  for (Observer* observer : observers) observer->on_release(object);
   const bool in_arena = arena::contains(object.begin);
   if (in_arena) clear_slot(object);
 

@@ -22,7 +22,7 @@ Object* allocate(std::size_t bytes, Space space, Family family, const char* allo
 Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator,
               const Variable* variable = nullptr);
 
-// The live object of `family` that starts at `address`. Otherwise tells the observer of a bad free, and returns null.
+// The live object of `family` that starts at `address`. Otherwise reports a bad free, and returns null.
 Object* object_to_free(void* address, Family family, const char* deallocator, const Site* site = current_call_site());
 
 // Ends the object now. Its descriptor and address stay in quarantine, so that later uses can be explained.

@@ -19,6 +19,7 @@ void Block::arrive_at_barrier(Lane& lane) {
     if (at_barrier_count_ != 0) barrier_diverged_ = true;
     barrier_site_ = lane.site;
   }
+  WARPSAN_DCHECK(at_barrier_count_ < live_);
   at_barrier_[at_barrier_count_++] = &lane;
   if (at_barrier_count_ == live_) complete_barrier();
 }
@@ -39,23 +40,24 @@ void Block::complete_barrier() {
     for (Lane* lane : waiting) lane->result = tally.result(static_cast<BarrierOp>(lane->selector));
   }
   hooks::on_block_barrier(*this, *barrier_site_);
-  if (listener != nullptr) listener->on_barrier(*this, waiting);
+  for (Observer* observer : lane_observers) observer->on_barrier(*this, waiting);
   if (waiting.front()->state == LaneState::grid_barrier) {
     hooks::on_grid_barrier_reached(*this);
     at_grid_barrier_ = true;
-    note_movement();
+    note_progress();
     grid_barriers_passed_ = execution->arrive_at_grid_barrier();
   } else if (barriers_left_ != 0) {
     --barriers_left_;
     release_barrier();
   } else {
+    // The time slice is used up. The lanes have passed the barrier, and go on in the next.
     at_barrier_count_ = 0;
     for (Lane* lane : waiting) record_pause(*lane, *lane->site, LaneState::computing);
   }
 }
 
-// Every live lane is at the barrier, so none is ready.
 void Block::release_barrier() {
+  WARPSAN_CHECK(!has_ready());  // every live lane is at the barrier
   std::copy_n(at_barrier_.begin(), at_barrier_count_, ready_.begin());
   ready_begin_ = 0;
   ready_end_ = std::exchange(at_barrier_count_, 0);
@@ -63,7 +65,8 @@ void Block::release_barrier() {
 
 Lane* Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id,
                                      unsigned threads) {
-  end_streak(lane);
+  flush_deferred_lanes(lane);
+  WARPSAN_CHECK(id < kCountedBarriers);
   if (id >= counted_.size()) counted_.resize(id + 1);
   CountedBarrier& barrier = counted_[id];
   hooks::on_counted_barrier_reached(lane, id);
@@ -82,7 +85,7 @@ Lane* Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op,
 void Block::release_counted_barrier(unsigned id) {
   CountedBarrier& barrier = counted_[id];
   hooks::on_counted_barrier(*this, id, barrier.waiting);
-  if (listener != nullptr) listener->on_barrier(*this, barrier.waiting);
+  for (Observer* observer : lane_observers) observer->on_barrier(*this, barrier.waiting);
   for (Lane* lane : barrier.waiting) {
     lane->result = barrier.tally.result(static_cast<BarrierOp>(lane->selector));
     make_ready(*lane);
@@ -91,8 +94,9 @@ void Block::release_counted_barrier(unsigned id) {
   barrier.tally = {};
 }
 
-// Every live lane is blocked by another lane of this block. Returns whether some could be freed.
-bool Block::break_stall() {
+// Called when every live lane is blocked by another lane of this block. Completes a warp primitive without its missing
+// lanes, or a counted barrier whose missing lanes have exited. Returns false if that frees nobody: a deadlock.
+bool Block::resolve_stall() {
   for (unsigned index = 0; index * kWarpSize < lanes_.size(); ++index) {
     if (const std::uint32_t waiting = warps_[index].waiting; waiting != 0) {
       return complete_warp_primitive(index, lanes_[index * kWarpSize + std::countr_zero(waiting)], true);

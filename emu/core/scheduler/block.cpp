@@ -10,7 +10,8 @@
 #if __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
 
-// The sanitizer's own would clean up the thread's stack, not the fiber's. make_fiber() does that instead.
+// Before a call that does not return, AddressSanitizer unpoisons the thread's stack, which is the wrong one on a fiber.
+// This turns that off, and make_fiber() unpoisons a stack when it is reused.
 extern "C" void __asan_handle_no_return() {}
 #endif
 
@@ -18,14 +19,15 @@ __thread warpsan::emu::Lane* __warpsan_current_lane = nullptr;
 
 namespace warpsan::emu {
 
-// What stays the same for all blocks of a launch.
+// Sets up what stays the same for all blocks of a launch.
 void Block::prepare(Execution& owner) {
   prepared_for_ = owner.serial;
   execution = &owner;
   const Dim3 size = owner.launch.block;
+  WARPSAN_CHECK(size.count() != 0 && size.count() <= kMaxThreadsPerBlock);
   const std::size_t frame_bytes = owner.launch.kernel->frame_bytes;
-  lane_loop_ = frame_bytes != 0;
-  may_sweep_ = lane_loop_ && settings().seed == 0 && listener == nullptr;
+  uses_work_item_loop_ = frame_bytes != 0;
+  may_run_regions_ = uses_work_item_loop_ && settings().seed == 0 && lane_observers.empty();
   frames_.reserve(frame_bytes * size.count());
   lanes_.resize(size.count());
   order_.clear();
@@ -35,7 +37,7 @@ void Block::prepare(Execution& owner) {
     lane.locals = nullptr;
     lane.rank = static_cast<std::uint16_t>(order_.size());
     lane.index = index;
-    lane.stack = lane_loop_ ? frames_.data() + lane.rank * frame_bytes : nullptr;
+    lane.stack = uses_work_item_loop_ ? frames_.data() + lane.rank * frame_bytes : nullptr;
     order_.push_back(&lane);
     if (++index[0] == size.x) {
       index[0] = 0;
@@ -65,6 +67,8 @@ void Block::prepare(Execution& owner) {
 }
 
 void Block::begin(Execution& owner, std::uint64_t block_number) {
+  WARPSAN_CHECK(live_ == 0);  // the last block that this object ran has ended
+  WARPSAN_DCHECK(block_number < owner.launch.grid.count());
   if (prepared_for_ != owner.serial) prepare(owner);
   number = block_number;
   geometry = geometry_of(owner.launch, number);
@@ -87,39 +91,45 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
   }
 
   unstarted_ = order_.begin();
-  sweep = {.last = &lanes_.back()};
+  region = {.last = &lanes_.back()};
   ready_begin_ = ready_end_ = at_barrier_count_ = barrier_votes_ = converging_warps_ = 0;
   barrier_diverged_ = barrier_has_votes_ = at_grid_barrier_ = false;
-  gave_way_.clear();
+  yielded_.clear();
   counted_.clear();
+  async_copies.clear();
   hooks::on_block_begin(*this);
-  if (listener != nullptr) listener->on_block_begin(*this);
+  for (Observer* observer : lane_observers) observer->on_block_begin(*this);
 }
 
-Progress Block::run_turn(StackPool& stacks) {
+Progress Block::run_time_slice(StackPool& stacks) {
   stacks_ = &stacks;
-  constexpr unsigned kBarriersPerTurn = 1U << 14;
-  barriers_left_ = kBarriersPerTurn;
+  constexpr unsigned kBarriersPerTimeSlice = 1U << 14;
+  barriers_left_ = kBarriersPerTimeSlice;
   progress_ = Progress::stuck;
   if (at_grid_barrier_ && execution->grid_barriers_passed() == grid_barriers_passed_) return progress_;
-  hooks::on_block_turn(*this);
+  hooks::on_block_resume(*this);
   if (at_grid_barrier_) {
     at_grid_barrier_ = false;
     hooks::on_grid_barrier_passed(*this);
     release_barrier();
-    note_movement();
+    note_progress();
   }
+  const auto observers_want_more = [&] {
+    bool wanted = false;
+    for (Observer* observer : lane_observers) wanted |= observer->on_time_slice_end(*this);
+    return wanted;
+  };
   do {
-    if (listener != nullptr) listener->on_turn_begin(*this);
-    for (Lane* lane : gave_way_) make_ready(*lane);
-    gave_way_.clear();
+    for (Observer* observer : lane_observers) observer->on_time_slice_begin(*this);
+    for (Lane* lane : yielded_) make_ready(*lane);
+    yielded_.clear();
 
-    if (lane_loop_) {
-      run_lane_loop();
+    if (uses_work_item_loop_) {
+      run_work_item_loop();
     } else if (Lane* first = next_lane()) {
       switch_context(worker_context_, enter(first));
     }
-  } while (listener != nullptr && listener->on_turn_end(*this) && live_ != 0 && !at_grid_barrier_);
+  } while (observers_want_more() && live_ != 0 && !at_grid_barrier_);
   return live_ == 0 ? Progress::finished : progress_;
 }
 
@@ -132,6 +142,7 @@ Context Block::make_fiber(std::byte* stack, void (*main)(boost::context::detail:
 }
 
 Lane& Block::start_on(std::byte* stack) {
+  WARPSAN_DCHECK(has_unstarted());
   Lane& lane = **unstarted_++;
   lane.stack = stack;
   lane.state = LaneState::running;
@@ -145,9 +156,9 @@ Lane* Block::start_fiber() {
 }
 
 Lane* Block::next_lane() {
-  if (Lane* lane = sweep.next) {
-    sweep.next = lane != sweep.last ? lane + 1 : nullptr;
-    lane->resume_point = sweep.from;
+  if (Lane* lane = region.next) {
+    region.next = lane != region.last ? lane + 1 : nullptr;
+    lane->resume_point = region.start;
     return lane;
   }
   return has_ready() ? ready_[ready_begin_++ % ready_.size()] : next_lane_when_none_is_ready();
@@ -157,15 +168,16 @@ Lane* Block::next_lane_when_none_is_ready() {
   if (converging_warps_ != 0) release_converged_lanes();
   if (has_ready()) return next_lane();
   if (has_unstarted()) return start_fiber();
-  return live_ != 0 && gave_way_.empty() && !at_grid_barrier_ && break_stall() ? next_lane() : nullptr;
+  return live_ != 0 && yielded_.empty() && !at_grid_barrier_ && resolve_stall() ? next_lane() : nullptr;
 }
 
-// Not inlined, so that it looks up thread-local variables afresh: a block that was set aside may change workers.
+// Not inlined, so that it looks up thread-local variables afresh: a suspended block may resume on another worker.
 [[gnu::noinline]] Context Block::enter(Lane* next) {
   __warpsan_current_lane = next;
   return next != nullptr ? next->context : worker_context_;
 }
 
+// Runs one lane after another for as long as each ends without any other becoming ready.
 void Block::fiber_main(boost::context::detail::transfer_t from) {
   *static_cast<Context*>(from.data) = from.fctx;
   Lane* lane = __warpsan_current_lane;
@@ -184,9 +196,10 @@ void Block::fiber_main(boost::context::detail::transfer_t from) {
 
 void Block::retire(Lane& lane) {
   lane.state = LaneState::exited;
-  if (!lane_loop_) lane.stack = nullptr;
-  note_movement();
+  if (!uses_work_item_loop_) lane.stack = nullptr;
+  note_progress();
   Warp& warp = warps_[lane.warp()];
+  WARPSAN_DCHECK((warp.live >> lane.lane_id() & 1) != 0);
   warp.live &= ~(1U << lane.lane_id());
   --live_;
   if (warp.waiting != 0) complete_warp_primitives(lane.warp());
@@ -208,9 +221,9 @@ void Block::leave_fiber(std::byte* stack) {
 void Block::exit_lane(Lane& lane) {
   std::byte* stack = lane.stack;
   lane.locals = nullptr;
-  end_streak(lane);
+  flush_deferred_lanes(lane);
   retire(lane);
-  if (!lane_loop_) leave_fiber(stack);
+  if (!uses_work_item_loop_) leave_fiber(stack);
   loop_abandoned_ = true;
   leave_for(nullptr);
 }
@@ -223,7 +236,7 @@ void Block::fail(DeviceFailure failure) {
 
 void Block::abandon(StackPool& stacks) {
   for (Lane& lane : lanes_) {
-    if (lane.stack != nullptr && !lane_loop_) stacks.give_back(std::exchange(lane.stack, nullptr));
+    if (lane.stack != nullptr && !uses_work_item_loop_) stacks.give_back(std::exchange(lane.stack, nullptr));
   }
   live_ = 0;
 }
@@ -235,11 +248,11 @@ void Block::record_pause(Lane& lane, const Site& site, LaneState why) {
   if (why == LaneState::running) return make_ready(lane);
   if (why != LaneState::stuck)
     progress_ = std::max(progress_, why == LaneState::polling ? Progress::polling : Progress::moved);
-  gave_way_.push_back(&lane);
+  yielded_.push_back(&lane);
 }
 
 Lane* Block::pause(Lane& lane, const Site& site, LaneState why) {
-  end_streak(lane);
+  flush_deferred_lanes(lane);
   record_pause(lane, site, why);
   return why == LaneState::running && has_unstarted() ? start_fiber() : next_lane();
 }

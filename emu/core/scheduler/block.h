@@ -1,11 +1,15 @@
 // A thread block, and the scheduler of its lanes.
 //
-// One fiber runs lanes one after another. A lane that must wait keeps that fiber, and control passes straight to the
-// next lane, on a fresh fiber if it has not started. The waiting functions below only choose that lane, and return it,
-// or null if none can run; the caller switches to it with suspend(). A kernel that is compiled into a loop over lanes
-// (see emu/compiler/lane_loop.h) makes the same calls, and needs only one fiber for its whole block.
+// Lanes are scheduled cooperatively, in one of two ways.
 //
-// A block runs on one worker at a time, so nothing here is locked.
+// In general a lane that must wait keeps the fiber that it runs on, and control passes straight to the next lane, on a
+// fresh fiber if that one has not started. Lanes that never wait run one after another on the same fiber.
+//
+// A kernel that the compiler has turned into a work-item loop needs only one fiber for the whole block. The kernel
+// saves a waiting lane's state itself, and jumps to where the next lane left off.
+//
+// Either way, the waiting functions below only choose the next lane and return it, or null if none can run. The caller
+// then passes control to it. A block runs on one worker at a time, so nothing here is locked.
 #pragma once
 
 #include <algorithm>
@@ -19,9 +23,11 @@
 #include "emu/abi/lane.h"
 #include "emu/core/memory/objects.h"
 #include "emu/core/memory/pages.h"
+#include "emu/core/scheduler/attachments.h"
 #include "emu/core/scheduler/execution.h"
 #include "emu/core/scheduler/fiber.h"
 #include "emu/core/scheduler/stacks.h"
+#include "emu/support/assertion.h"
 
 namespace warpsan::emu {
 
@@ -30,33 +36,52 @@ constexpr unsigned kCountedBarriers = 48;  // PTX has 16; large cooperative tile
 // A block's number is its blockIdx, x fastest.
 inline Geometry geometry_of(const Launch& launch, std::uint64_t number) {
   const Dim3 size = launch.block, grid = launch.grid;
-  // Dividing takes longer than all else that an idle block costs.
+  // Division is avoided where it can be: it would be most of the cost of skipping an idle block.
   const auto row = static_cast<std::uint32_t>(number < grid.x ? 0 : number / grid.x);
   const auto x = static_cast<std::uint32_t>(number - std::uint64_t{row} * grid.x);
   const std::uint32_t z = row < grid.y ? 0 : row / grid.y;
   return {size.x, size.y, size.z, x, row - z * grid.y, z, grid.x, grid.y, grid.z};
 }
 
+// Each field is a mask of lanes.
 struct Warp {
   std::uint32_t live = 0;
-  std::uint32_t waiting = 0;  // in a warp primitive
-  std::uint32_t converging = 0;
+  std::uint32_t waiting = 0;     // in a warp primitive
+  std::uint32_t converging = 0;  // in __activemask() or printf
 };
 
-// In a lane loop, the lanes of a block mostly start from one place, in order, and stop at one place. Then the kernel
-// goes from lane to lane by itself, and the scheduler hears only of the first that stops elsewhere, or of the last.
-struct Sweep {
-  const void* from = nullptr;  // where each lane resumes
+// The fast case of a work-item loop. As in PoCL, a parallel region is the code between two points where lanes wait. All
+// lanes usually enter it at the same point and leave it by the same exit, in the order of their ranks. While that
+// holds, the kernel goes from each lane to the next by itself, and the scheduler's records of those lanes are
+// *deferred*. It is called for the first lane, for the last, and for any that leaves by another exit.
+struct ParallelRegion {
+  const void* start = nullptr;  // where each lane resumes
   Lane* last = nullptr;
-  Lane* next = nullptr;  // null if no lane is left; stale during a streak
+  Lane* next = nullptr;  // the next lane to enter, or null; not kept up to date while lanes are being deferred
 
-  // The streak: the lanes from `first` up to the running one have all stopped in this way, and nothing else says so.
-  // Stops are told apart by number, because the code generator may merge the places where they resume.
-  std::uint32_t stop = 0;  // 0 if there is no streak
-  const void* to = nullptr;
-  Lane* first = nullptr;
+  // The deferred lanes are those from `first_deferred` up to the running one. These fields say how they all stopped.
+  // Exits are told apart by number, because the code generator may merge the points at which they resume.
+  std::uint32_t exit = 0;  // 0 if no lane is deferred
+  const void* resume_point = nullptr;
+  Lane* first_deferred = nullptr;
   const Site* site = nullptr;
   LaneState why = LaneState::running;
+};
+
+// An asynchronous copy that a lane has started.
+struct AsyncCopy {
+  void* destination;
+  void* source;
+  std::size_t bytes;
+  const Site* reading;    // the site of its read
+  const Site* writing;    // of its write, while it is in flight
+  const Site* completed;  // of its write, once it has been waited for
+  std::uint64_t group;    // how many groups the lane had committed when it started
+};
+
+struct AsyncCopyQueue {
+  std::vector<AsyncCopy> in_flight;
+  std::uint64_t committed_groups = 0;
 };
 
 class Block : public BlockHeader {
@@ -68,8 +93,8 @@ class Block : public BlockHeader {
 
   // Makes this object block `block_number` of the launch.
   void begin(Execution& owner, std::uint64_t block_number);
-  // Runs lanes until each has exited, is blocked, or has given way.
-  Progress run_turn(StackPool& stacks);
+  // Runs lanes until each has exited, is blocked, or has yielded.
+  Progress run_time_slice(StackPool& stacks);
   // Drops every lane where it stands.
   void abandon(StackPool& stacks);
 
@@ -79,15 +104,17 @@ class Block : public BlockHeader {
                                 unsigned threads);
   Lane* wait_in_warp(Lane& lane, const Site& site);
   Lane* converge(Lane& lane, const Site& site);
-  // For a block barrier, for giving way, and (`running`) for letting the other lanes of the block take a turn.
+  // Stops the lane at a block or grid barrier, or yields. With LaneState::running it yields only to the other lanes of
+  // its block; with the other states it waits for the block's next time slice.
   Lane* pause(Lane& lane, const Site& site, LaneState why);
-  // These two are for a lane loop. The second is pause(), or the lane's end, for a lane that does not extend the
-  // streak.
-  Lane* begin_lane_loop(const void* start);
-  Lane* pause_in_lane_loop(Lane& lane, const Site* site, LaneState why, const void* resume_point, std::uint32_t stop);
+  // These two are for a work-item loop. The second takes the place of pause(), and also ends a lane.
+  Lane* begin_work_item_loop(const void* start);
+  Lane* pause_in_work_item_loop(Lane& lane, const Site* site, LaneState why, const void* resume_point,
+                                std::uint32_t exit);
   // Makes `next` the running lane, and returns its fiber; or the worker's context, if it is null.
   Context enter(Lane* next);
-  void note_movement() { progress_ = Progress::moved; }
+  // A lane has done useful work in this time slice, or has at least seen a value that it polls change.
+  void note_progress() { progress_ = Progress::moved; }
   void note_change() { progress_ = std::max(progress_, Progress::polling); }
   [[noreturn]] void exit_lane(Lane& lane);
   [[noreturn]] void fail(DeviceFailure failure);
@@ -99,14 +126,17 @@ class Block : public BlockHeader {
   // The shared variable at or near `address`; null outside the block's shared memory.
   Object* shared_object_at(std::uintptr_t address);
 
-  Sweep sweep;  // the inlined entry points read it
+  ParallelRegion region;  // the inlined entry points read it
 
   Execution* execution = nullptr;
   std::uint64_t number = 0;
   std::byte* shared_window = nullptr;
-  std::string output;
-  std::uint64_t cycles = 0;
-  std::shared_ptr<void> watch;  // belongs to the observer, and outlives each use of this object
+  std::string output;                        // of printf
+  std::uint64_t cycles = 0;                  // what clock() returns
+  std::vector<AsyncCopyQueue> async_copies;  // by rank; empty until a lane starts one
+  // These two outlive each block that this object runs. The first is the race detector's, which must be quick to reach.
+  std::shared_ptr<void> detector_state;
+  Attachments attachments;
 
  private:
   struct Tally {
@@ -119,22 +149,25 @@ class Block : public BlockHeader {
   };
 
   static void fiber_main(boost::context::detail::transfer_t from);
-  static void lane_loop_main(boost::context::detail::transfer_t from);
+  static void work_item_loop_main(boost::context::detail::transfer_t from);
   void prepare(Execution& owner);
   void retire(Lane& lane);
-  void make_ready(Lane& lane) { ready_[ready_end_++ % ready_.size()] = &lane; }
+  void make_ready(Lane& lane) {
+    WARPSAN_DCHECK(ready_end_ - ready_begin_ < lanes_.size());
+    ready_[ready_end_++ % ready_.size()] = &lane;
+  }
   [[nodiscard]] bool has_ready() const { return ready_begin_ != ready_end_; }
   [[nodiscard]] bool has_unstarted() const { return unstarted_ != order_.end(); }
 
   Lane& start_on(std::byte* stack);
 
-  void run_lane_loop();
-  void begin_sweep(const void* from);
-  void end_streak(Lane& running) {
-    if (sweep.stop != 0) record_streak(running);
+  void run_work_item_loop();
+  void begin_region(const void* start);
+  void flush_deferred_lanes(Lane& running) {
+    if (region.exit != 0) record_deferred_lanes(running);
   }
-  void record_streak(Lane& running);
-  void retire_streak(unsigned first, unsigned end);
+  void record_deferred_lanes(Lane& running);
+  void retire_lanes(unsigned first, unsigned end);
   void record_pause(Lane& lane, const Site& site, LaneState why);
 
   Context make_fiber(std::byte* stack, void (*main)(boost::context::detail::transfer_t)) const;
@@ -148,7 +181,7 @@ class Block : public BlockHeader {
   void complete_barrier();
   void release_barrier();
   void release_counted_barrier(unsigned id);
-  bool break_stall();
+  bool resolve_stall();
 
   bool complete_warp_primitive(unsigned warp_index, const Lane& member, bool with_those_present);
   void complete_warp_primitives(unsigned warp_index);
@@ -158,13 +191,14 @@ class Block : public BlockHeader {
   std::vector<Lane*> order_;  // in which lanes start; a warp's are together
   std::array<Warp, kMaxThreadsPerBlock / kWarpSize> warps_{};
   std::vector<Lane*>::const_iterator unstarted_;
-  bool lane_loop_ = false, may_sweep_ = false, loop_abandoned_ = false;
+  bool uses_work_item_loop_ = false, may_run_regions_ = false, loop_abandoned_ = false;
   unsigned live_ = 0;
   unsigned ready_begin_ = 0, ready_end_ = 0;
   std::uint32_t converging_warps_ = 0;
   Progress progress_ = Progress::stuck;
 
-  unsigned barriers_left_ = 0;  // in this turn, so that a loop with a barrier need not count its own turns
+  // In this time slice. When they run out the block yields, so a loop with a barrier needs no yield of its own.
+  unsigned barriers_left_ = 0;
   unsigned at_barrier_count_ = 0, barrier_votes_ = 0;
   const Site* barrier_site_ = nullptr;
   bool barrier_diverged_ = false, barrier_has_votes_ = false, at_grid_barrier_ = false;
@@ -176,13 +210,17 @@ class Block : public BlockHeader {
   GrowingPages shared_pages_, frames_;
   std::vector<Object> shared_;
   std::vector<Object*> shared_by_index_;
-  std::vector<Lane*> gave_way_;
-  std::vector<CountedBarrier> counted_;  // by id, up to the greatest in use
-  std::array<Lane*, kMaxThreadsPerBlock> ready_{};
+  std::vector<Lane*> yielded_;
+  std::vector<CountedBarrier> counted_;             // by id, up to the greatest in use
+  std::array<Lane*, kMaxThreadsPerBlock> ready_{};  // a ring, from ready_begin_ to ready_end_
   std::array<Lane*, kMaxThreadsPerBlock> at_barrier_{};
 };
 
-// Completes a wait that Block has begun. It is inlined because a return after the switch would always be mispredicted.
+// The lane from which `lane` takes its result in the shuffle that it waits in.
+unsigned shuffle_source(const Lane& lane);
+
+// Passes control from a lane on a fiber to `next`, which a waiting function has returned. It is inlined because the
+// processor would mispredict a return that follows the switch of stacks.
 [[gnu::always_inline]] inline void suspend(Lane& lane, Lane* next) {
   if (next != &lane) switch_context(lane.context, lane.block->enter(next));
 }

@@ -1,3 +1,7 @@
+// Workers claim runs of consecutive blocks, and usually run each block to its end in one time slice. A block that waits
+// for another stays with its worker, which starts more blocks and gives each one a time slice in every *round*. If
+// several rounds bring no progress on any worker, the launch is suspended, and the queue decides whether anything else
+// could still help it.
 #include "emu/core/scheduler/execution.h"
 
 #include <oneapi/tbb/global_control.h>
@@ -29,17 +33,19 @@ struct alignas(64) Worker {
 
 namespace {
 
-// A grid that an H100 holds at once can always make progress, though the modelled device reports less room.
+// The most that are started and unfinished at once. These are an H100's limits, above those that the modelled device
+// reports, so that a program whose blocks wait for each other runs here if it runs there.
 constexpr std::uint64_t kResidentThreads = std::uint64_t{132} * kThreadsPerMultiprocessor;
 constexpr std::uint64_t kResidentBlocks = std::uint64_t{132} * kBlocksPerMultiprocessor;
 // A seed reorders blocks only within windows of this many, since look-back scans rely on a roughly rising order.
 constexpr std::uint64_t kOrderWindow = 64;
-// Rounds without movement before a worker concludes that its blocks are waiting.
+// Rounds without progress before a worker concludes that its blocks are waiting.
 constexpr unsigned kPatience = 4;
-// Rounds in which blocks move without finishing, before another joins them: they may be waiting for it unseen.
-constexpr unsigned kRoundsPerNewcomer = 16;
-// How long a worker whose blocks wait gives the others to finish one.
-constexpr auto kCourtesy = std::chrono::milliseconds(50);
+// Blocks that keep computing may be waiting for an unstarted block, in a loop that the compiler did not recognise as a
+// wait. So after this many rounds in which none finishes, one more is started.
+constexpr unsigned kRoundsPerNewBlock = 16;
+// How long a worker whose blocks are waiting backs off, to see whether the other workers finish any.
+constexpr auto kBackOff = std::chrono::milliseconds(50);
 
 struct Pool {
   Pool()
@@ -65,10 +71,11 @@ std::size_t stack_bytes_for(const Kernel& kernel) {
   return std::bit_ceil(kStackReserveBytes + needed);
 }
 
-std::uint64_t block_for_turn(std::uint64_t turn, std::uint64_t count, std::uint64_t serial) {
-  if (settings().seed == 0) return turn;
-  const std::uint64_t first = turn / kOrderWindow * kOrderWindow;
-  return first + seeded_order(std::min(kOrderWindow, count - first), settings().seed, serial + first)[turn - first];
+// The block that starts at this position in the launch's order.
+std::uint64_t block_index_at(std::uint64_t position, std::uint64_t count, std::uint64_t serial) {
+  if (settings().seed == 0) return position;
+  const std::uint64_t first = position / kOrderWindow * kOrderWindow;
+  return first + seeded_order(std::min(kOrderWindow, count - first), settings().seed, serial + first)[position - first];
 }
 
 }  // namespace
@@ -93,14 +100,15 @@ void flush_device_output() {
   if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
-// One worker's part in one call of run(). It holds several blocks when some wait, and gives each a turn per round.
-class Execution::Shift {
+// One worker's part in one call of run(). It holds several blocks when some wait, and gives each a time slice per
+// round.
+class Execution::WorkerLoop {
  public:
-  Shift(Execution& execution, Worker& worker) : execution_(execution), worker_(worker) {}
+  WorkerLoop(Execution& execution, Worker& worker) : execution_(execution), worker_(worker) {}
 
   void run() {
     worker_.stacks.select(execution_.fiber_bytes);
-    take_set_aside_blocks();
+    take_suspended_blocks();
     set_moving(true);
     unsigned idle_rounds = 0;
     while (!execution_.interrupted()) {
@@ -108,7 +116,7 @@ class Execution::Shift {
       const bool started = start_blocks(blocks_wanted(progress));
       if (!started && blocks_.empty() && progress != Progress::finished) break;
 
-      // While it could start a block, it must not conclude that nothing can be done.
+      // A worker that could still start a block is not idle.
       idle_rounds = started || progress >= Progress::moved || can_start() ? 0 : idle_rounds + 1;
       set_moving(idle_rounds < kPatience);
       if (!moving_) {
@@ -118,7 +126,7 @@ class Execution::Shift {
     }
     set_moving(false);
     const std::scoped_lock guard(execution_.lock_);
-    std::ranges::move(blocks_, std::back_inserter(execution_.set_aside_));
+    std::ranges::move(blocks_, std::back_inserter(execution_.suspended_));
   }
 
  private:
@@ -128,20 +136,21 @@ class Execution::Shift {
   }
 
   [[nodiscard]] bool can_start() const {
-    return next_turn_ < end_turn_ ||
+    return next_position_ < end_position_ ||
            (execution_.unstarted_blocks() != 0 && execution_.held_blocks_ < execution_.resident_limit_);
   }
 
   std::size_t blocks_wanted(Progress progress) {
     if (progress == Progress::finished) return 0;
     if (blocks_.empty()) return 1;
-    if (progress == Progress::moved) return ++unfinished_rounds_ % kRoundsPerNewcomer == 0 ? 1 : 0;
+    if (progress == Progress::moved) return ++unfinished_rounds_ % kRoundsPerNewBlock == 0 ? 1 : 0;
     if (!can_start() || (!execution_.launch.cooperative && others_finish_blocks())) return 0;
     // A round costs as much as there are blocks, so stuck blocks bring in as many again.
     return progress == Progress::stuck ? blocks_.size() : 1;
   }
 
-  // If they do, these blocks wait for something such as a lock, and more blocks would only add to the queue for it.
+  // If other workers finish blocks, ours are waiting for something that comes free in time, such as a lock. Starting
+  // more blocks would then only lengthen the queue for it.
   bool others_finish_blocks() {
     const auto blocks_run = [] {
       const std::vector<Worker>& workers = immortal<Pool>().workers;
@@ -149,26 +158,26 @@ class Execution::Shift {
                                    [](const Worker& each) { return each.blocks_run.load(); });
     };
     const std::uint64_t before = blocks_run();
-    const auto end = std::chrono::steady_clock::now() + kCourtesy;
+    const auto end = std::chrono::steady_clock::now() + kBackOff;
     const unsigned self = moving_ ? 1 : 0;
-    execution_.courteous_workers_ += self;
-    while (execution_.moving_workers_ > execution_.courteous_workers_ && blocks_run() == before &&
+    execution_.backing_off_workers_ += self;
+    while (execution_.moving_workers_ > execution_.backing_off_workers_ && blocks_run() == before &&
            std::chrono::steady_clock::now() < end) {
       std::this_thread::sleep_for(std::chrono::microseconds(20));
     }
-    execution_.courteous_workers_ -= self;
+    execution_.backing_off_workers_ -= self;
     return blocks_run() != before;
   }
 
-  // The leader takes them all: nothing promises that any other worker will come.
-  void take_set_aside_blocks() {
+  // The leader takes them all, because oneTBB does not promise that any other worker will run.
+  void take_suspended_blocks() {
     if (!worker_.leads) return;
     const std::scoped_lock guard(execution_.lock_);
-    blocks_.swap(execution_.set_aside_);
+    blocks_.swap(execution_.suspended_);
   }
 
-  bool claim_turn() {
-    if (next_turn_ < end_turn_) return true;
+  bool claim_blocks() {
+    if (next_position_ < end_position_) return true;
     const std::uint64_t total = execution_.block_count_;
     const std::uint64_t claimed = execution_.next_block_;
     if (claimed >= total || execution_.held_blocks_ >= execution_.resident_limit_) return false;
@@ -176,25 +185,26 @@ class Execution::Shift {
     const std::uint64_t run =
         std::clamp<std::uint64_t>((total - claimed) / (std::uint64_t{8} * settings().jobs), 1, 512);
     const std::uint64_t length = blocks_.empty() ? run : 1;
-    next_turn_ = execution_.next_block_.fetch_add(length);
-    end_turn_ = std::min(total, next_turn_ + length);
-    return next_turn_ < end_turn_;
+    next_position_ = execution_.next_block_.fetch_add(length);
+    end_position_ = std::min(total, next_position_ + length);
+    return next_position_ < end_position_;
   }
 
-  // It leaves the last of the turns that it has claimed, so the worker keeps its usual rounds and looks at the clock.
+  // Skips blocks whose threads would all do nothing. The last claimed block always runs, so that the worker still comes
+  // by the check for a timeout.
   void skip_idle_blocks() {
     const Launch& launch = execution_.launch;
-    if (launch.kernel->is_idle == nullptr || launch.cooperative || listener != nullptr) return;
-    for (; next_turn_ + 1 < end_turn_; ++next_turn_) {
+    if (launch.kernel->is_idle == nullptr || launch.cooperative || !lane_observers.empty()) return;
+    for (; next_position_ + 1 < end_position_; ++next_position_) {
       const Geometry geometry =
-          geometry_of(launch, block_for_turn(next_turn_, execution_.block_count_, execution_.serial));
+          geometry_of(launch, block_index_at(next_position_, execution_.block_count_, execution_.serial));
       if (!launch.kernel->is_idle(launch.parameters.data(), geometry.data())) return;
     }
   }
 
   bool start_blocks(std::size_t wanted) {
     std::size_t started = 0;
-    for (; started < wanted && !execution_.interrupted() && claim_turn(); ++started) {
+    for (; started < wanted && !execution_.interrupted() && claim_blocks(); ++started) {
       skip_idle_blocks();
       std::unique_ptr<Block> block;
       if (worker_.spare_blocks.empty()) {
@@ -203,14 +213,14 @@ class Execution::Shift {
         block = std::move(worker_.spare_blocks.back());
         worker_.spare_blocks.pop_back();
       }
-      block->begin(execution_, block_for_turn(next_turn_++, execution_.block_count_, execution_.serial));
-      if (block->run_turn(worker_.stacks) == Progress::finished) {
+      block->begin(execution_, block_index_at(next_position_++, execution_.block_count_, execution_.serial));
+      if (block->run_time_slice(worker_.stacks) == Progress::finished) {
         execution_.retire(worker_, std::move(block));
       } else {
         ++execution_.held_blocks_;
         blocks_.push_back(std::move(block));
       }
-      if (next_turn_ == end_turn_ || next_turn_ % 64 == 0) execution_.check_clock(worker_);
+      if (next_position_ == end_position_ || next_position_ % 64 == 0) execution_.check_clock(worker_);
     }
     return started != 0;
   }
@@ -218,7 +228,7 @@ class Execution::Shift {
   Execution& execution_;
   Worker& worker_;
   Blocks blocks_;
-  std::uint64_t next_turn_ = 0, end_turn_ = 0;
+  std::uint64_t next_position_ = 0, end_position_ = 0;
   unsigned unfinished_rounds_ = 0;
   bool moving_ = false;
 };
@@ -258,21 +268,21 @@ Progress Execution::run() {
   resumed_at_ = std::chrono::steady_clock::now();
   Progress result = Progress::stuck;
   for (bool first = true;; first = false) {
-    if (!first || set_aside_.empty()) run_workers();
+    if (!first || suspended_.empty()) run_workers();
     leader.stacks.select(fiber_bytes);
     if (timed_out_) hooks::on_timeout(*this);
     if (failed_) {
-      for (const auto& block : set_aside_) block->abandon(leader.stacks);
-      for (auto& block : std::exchange(set_aside_, {})) retire(leader, std::move(block));
+      for (const auto& block : suspended_) block->abandon(leader.stacks);
+      for (auto& block : std::exchange(suspended_, {})) retire(leader, std::move(block));
     }
-    if (set_aside_.empty() && (failed_ || unstarted_blocks() == 0)) break;
+    if (suspended_.empty() && (failed_ || unstarted_blocks() == 0)) break;
 
-    // With the workers gone nothing changes behind the blocks' backs, so these rounds settle whether they wait.
+    // No other worker is running now, so if these rounds bring no progress, the blocks wait for something outside.
     Progress best = Progress::stuck;
     for (unsigned round = 0; round < kPatience && best < Progress::moved; ++round) {
-      best = std::max(best, run_round(leader, set_aside_));
+      best = std::max(best, run_round(leader, suspended_));
     }
-    if (best < Progress::moved && !interrupted() && !set_aside_.empty()) {
+    if (best < Progress::moved && !interrupted() && !suspended_.empty()) {
       time_run_ += std::chrono::steady_clock::now() - resumed_at_;
       return std::max(result, best);
     }
@@ -289,13 +299,13 @@ void Execution::run_workers() {
   Pool& pool = immortal<Pool>();
   const std::size_t wanted = std::min<std::uint64_t>(pool.workers.size(), unstarted_blocks());
   if (wanted <= 1) {
-    Shift(*this, pool.workers[0]).run();
+    WorkerLoop(*this, pool.workers[0]).run();
     return;
   }
   pool.arena.execute([&] {
     tbb::task_group helpers;
-    for (std::size_t i = 1; i < wanted; ++i) helpers.run([&, i] { Shift(*this, pool.workers[i]).run(); });
-    Shift(*this, pool.workers[0]).run();
+    for (std::size_t i = 1; i < wanted; ++i) helpers.run([&, i] { WorkerLoop(*this, pool.workers[i]).run(); });
+    WorkerLoop(*this, pool.workers[0]).run();
     helpers.wait();
   });
 }
@@ -304,9 +314,10 @@ Progress Execution::run_round(Worker& worker, Blocks& blocks) {
   Progress best = Progress::stuck;
   for (auto& block : blocks) {
     if (interrupted()) break;
-    const Progress progress = block->run_turn(worker.stacks);
+    const Progress progress = block->run_time_slice(worker.stacks);
     best = std::max(best, progress);
     if (progress == Progress::finished) {
+      WARPSAN_CHECK(held_blocks_ != 0);
       --held_blocks_;
       retire(worker, std::move(block));
     }
@@ -318,7 +329,7 @@ Progress Execution::run_round(Worker& worker, Blocks& blocks) {
 
 void Execution::retire(Worker& worker, std::unique_ptr<Block> block) {
   hooks::on_block_end(*block);
-  if (listener != nullptr) listener->on_block_end(*block);
+  for (Observer* observer : lane_observers) observer->on_block_end(*block);
   if (launch.cooperative || !block->output.empty()) {
     const std::scoped_lock guard(lock_);
     if (!block->output.empty()) output_[block->number] = std::exchange(block->output, {});
@@ -331,6 +342,7 @@ void Execution::retire(Worker& worker, std::unique_ptr<Block> block) {
 
 std::uint64_t Execution::arrive_at_grid_barrier() {
   const std::scoped_lock guard(lock_);
+  WARPSAN_CHECK(launch.cooperative && blocks_at_grid_barrier_ + finished_blocks_ < block_count_);
   const std::uint64_t passed = grid_barriers_passed_;
   ++blocks_at_grid_barrier_;
   pass_grid_barrier_if_complete();
@@ -357,8 +369,8 @@ void Execution::fail(DeviceFailure failure) {
 
 std::vector<const Block*> Execution::waiting_blocks() const {
   std::vector<const Block*> blocks;
-  blocks.reserve(set_aside_.size());
-  for (const auto& block : set_aside_) blocks.push_back(block.get());
+  blocks.reserve(suspended_.size());
+  for (const auto& block : suspended_) blocks.push_back(block.get());
   std::ranges::sort(blocks, {}, &Block::number);
   return blocks;
 }

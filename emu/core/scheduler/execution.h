@@ -17,11 +17,11 @@ namespace warpsan::emu {
 class Block;
 struct Worker;
 
-// How a turn of a block or of a launch ended, from the least promising.
+// How a time slice of a block or of a launch ended, from the least promising.
 enum class Progress : std::uint8_t {
-  stuck,    // only someone else can help
-  polling,  // may be waiting
-  moved,
+  stuck,    // it cannot go on until something outside it changes
+  polling,  // it is in a loop that may be waiting for something outside it
+  moved,    // it did useful work
   finished,
 };
 
@@ -65,7 +65,7 @@ class Execution {
 
  private:
   using Blocks = std::vector<std::unique_ptr<Block>>;
-  class Shift;
+  class WorkerLoop;
 
   void lay_out_shared_memory();
   void run_workers();
@@ -83,17 +83,17 @@ class Execution {
   std::atomic<std::uint64_t> grid_barriers_passed_ = 0;
 
   alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
-  std::atomic<std::uint64_t> held_blocks_ = 0;  // started, and unfinished after their first turn
+  std::atomic<std::uint64_t> held_blocks_ = 0;  // started, and unfinished after their first time slice
   std::atomic<unsigned> moving_workers_ = 0;
-  std::atomic<unsigned> courteous_workers_ = 0;  // those of them that are only waiting for the others
+  std::atomic<unsigned> backing_off_workers_ = 0;  // those of them that only wait to see the others' progress
 
   SpinLock lock_;
-  Blocks set_aside_;
+  Blocks suspended_;  // started and unfinished, and held by no worker
   std::uint64_t blocks_at_grid_barrier_ = 0, finished_blocks_ = 0;
   std::map<std::uint64_t, std::string> output_;  // by block, so that it does not depend on the workers
 };
 
-// The turn in which a seed runs each of `count` things.
+// A permutation of 0 to `count` - 1 that depends only on the seed and the salt. For seed 0 it is the identity.
 std::vector<std::uint16_t> seeded_order(std::size_t count, std::uint64_t seed, std::uint64_t salt);
 
 // Device printf's text waits, as on a GPU, until the host synchronises.

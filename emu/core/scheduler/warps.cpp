@@ -9,7 +9,7 @@
 
 namespace warpsan::emu {
 
-// A source beyond the caller's segment of `width` lanes means the caller itself.
+// A shuffle works within segments of `width` lanes. A source beyond the caller's segment means the caller itself.
 unsigned shuffle_source(const Lane& lane) {
   const unsigned self = lane.lane_id();
   const unsigned segment = (kWarpSize - lane.width) % kWarpSize;  // the bits that name a segment
@@ -87,7 +87,7 @@ void vote(WarpOp op, Lane* warp, std::uint32_t members) {
 }  // namespace
 
 Lane* Block::wait_in_warp(Lane& lane, const Site& site) {
-  end_streak(lane);
+  flush_deferred_lanes(lane);
   lane.state = LaneState::warp_primitive;
   lane.site = &site;
   if (!has_bit(lane.mask, lane.lane_id())) [[unlikely]] {
@@ -110,6 +110,7 @@ bool Block::complete_warp_primitive(unsigned warp_index, const Lane& member, boo
   for (const unsigned i : SetBits(member.mask & warp.waiting)) {
     if (lanes[i].mask == member.mask && lanes[i].warp_op == op) members |= 1U << i;
   }
+  WARPSAN_DCHECK(has_bit(members, member.lane_id()));
   if (const std::uint32_t absent = member.mask & warp.live & ~members; absent != 0) {
     if (!with_those_present) return false;
     hooks::on_lanes_never_arrive(member, absent);
@@ -123,7 +124,7 @@ bool Block::complete_warp_primitive(unsigned warp_index, const Lane& member, boo
   } else {
     vote(op, lanes, members);
   }
-  if (listener != nullptr) listener->on_warp_primitive(lanes, members);
+  for (Observer* observer : lane_observers) observer->on_warp_primitive(lanes, members);
   warp.waiting &= ~members;
   unsigned end = ready_end_;
   for (const unsigned i : SetBits(members)) ready_[end++ % ready_.size()] = &lanes[i];
@@ -143,7 +144,7 @@ void Block::complete_warp_primitives(unsigned warp_index) {
 }
 
 Lane* Block::converge(Lane& lane, const Site& site) {
-  end_streak(lane);
+  flush_deferred_lanes(lane);
   lane.state = LaneState::converging;
   lane.site = &site;
   warps_[lane.warp()].converging |= 1U << lane.lane_id();
@@ -151,8 +152,9 @@ Lane* Block::converge(Lane& lane, const Site& site) {
   return next_lane();
 }
 
-// No lane is ready, so each fully started warp has come as close together as it can. The group that is earliest in the
-// code goes first, since it may yet join the others, as it would at the end of a branch on a GPU.
+// Called when no lane is ready, so that no more lanes of a fully started warp can join those that are converging. In
+// each warp this releases the lanes that wait at the earliest site in the code. They may then catch up with the others,
+// as lanes on a GPU reconverge at the end of a branch.
 void Block::release_converged_lanes() {
   const std::uint32_t starting = has_unstarted() ? 1U << (*unstarted_)->warp() : 0;
   for (const unsigned index : SetBits(converging_warps_ & ~starting)) {

@@ -15,6 +15,7 @@
 #include "emu/core/memory/arena.h"
 #include "emu/core/memory/pages.h"
 #include "emu/core/scheduler/execution.h"
+#include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
 
 namespace warpsan::emu {
@@ -22,7 +23,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// With other host threads about, a stuck launch is given this long. Some of them may be idle in ways we cannot see.
+// A stuck launch is a deadlock once no host thread can run. A thread may be blocked in a way that no interceptor sees,
+// so after this long it is called a deadlock anyway.
 constexpr auto kDeadlockGrace = 20s;
 
 struct Entry {
@@ -38,7 +40,7 @@ struct Queue {
 
   std::mutex device;                                      // held while work runs; guards the rest
   std::map<std::uint32_t, std::deque<Entry>> unfinished;  // by stream
-  std::chrono::steady_clock::time_point last_movement;
+  std::chrono::steady_clock::time_point last_progress;
   std::uint64_t launches = 0;
   bool has_background_thread = false;
 };
@@ -47,7 +49,7 @@ Queue& queue() { return immortal<Queue>(); }
 
 std::atomic<int> runnable_host_threads = 1;
 
-// Called from here and not through std::thread, so that the observer can tell it from the program's threads.
+// Called from here and not through std::thread, so that the interceptors can tell it from the program's threads.
 void start_thread(std::function<void()> body) {
   const auto run = [](void* argument) -> void* {
     (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(argument)))();
@@ -118,8 +120,10 @@ struct Perform {
   void operator()(const auto& /*nothing to do*/) const {}
 };
 
+// Begins the operation if its predecessors have ended, and runs it as far as it can go.
 Progress advance(Entry& entry) {
   Operation& operation = *entry.operation;
+  WARPSAN_CHECK(!operation.ended);
   if (entry.execution == nullptr && !entry.callback.valid()) {
     if (!std::ranges::all_of(operation.after, [](const OperationRef& each) { return each->ended.load(); })) {
       return Progress::stuck;
@@ -130,7 +134,7 @@ Progress advance(Entry& entry) {
     if (wanted && std::holds_alternative<Launch>(operation.work) && device_failure() == DeviceFailure::none) {
       entry.execution = std::make_unique<Execution>(operation);
     }
-    if (listener != nullptr) listener->on_begin(operation, entry.execution.get());
+    for (Observer* observer : observers) observer->on_begin(operation, entry.execution.get());
     operation.after.clear();
     if (std::holds_alternative<Callback>(operation.work)) {
       entry.callback = start_callback(entry.operation);
@@ -144,7 +148,7 @@ Progress advance(Entry& entry) {
     if (const Progress progress = entry.execution->run(); progress != Progress::finished) return progress;
     entry.execution.reset();
   }
-  if (listener != nullptr) listener->on_end(operation);
+  for (Observer* observer : observers) observer->on_end(operation);
   hooks::on_end(operation);
   operation.work = Marker{};
   operation.ended_at = std::chrono::steady_clock::now();
@@ -178,18 +182,18 @@ void keep_device_busy();
 Progress run_device() {
   Progress progress = advance_streams();
   while (progress >= Progress::moved && !queue().unfinished.empty()) {
-    queue().last_movement = std::chrono::steady_clock::now();
+    queue().last_progress = std::chrono::steady_clock::now();
     progress = advance_streams();
   }
   if (queue().unfinished.empty()) return Progress::finished;
   if (!std::exchange(queue().has_background_thread, true)) {
-    queue().last_movement = std::chrono::steady_clock::now();
+    queue().last_progress = std::chrono::steady_clock::now();
     start_thread(keep_device_busy);
   }
   return progress;
 }
 
-// A kernel that was set aside may wait for a host that makes no further API call.
+// A suspended kernel may be waiting for a host that makes no further API call, so a thread keeps resuming it.
 void keep_device_busy() {
   while (true) {
     std::this_thread::sleep_for(500us);
@@ -212,17 +216,17 @@ void keep_device_busy() {
 void run_until_ended(const Operation& operation) {
   count_runnable_host_threads(-1);
   const auto began = std::chrono::steady_clock::now();
-  // A thread that has just been woken does not count as runnable yet, so one quiet look is not enough.
-  for (unsigned quiet_looks = 0; !operation.ended;) {
+  // A thread that has just been woken does not count as runnable yet, so one check is not enough.
+  for (unsigned idle_checks = 0; !operation.ended;) {
     std::unique_lock guard(queue().device);
     if (operation.ended) break;
     if (run_device() != Progress::stuck || operation.ended) {
-      quiet_looks = 0;
+      idle_checks = 0;
       continue;
     }
-    quiet_looks = runnable_host_threads <= 0 ? quiet_looks + 1 : 0;
-    const auto stuck_for = std::chrono::steady_clock::now() - std::max(began, queue().last_movement);
-    if ((quiet_looks >= 3 && stuck_for > 200ms) || stuck_for > kDeadlockGrace) report_deadlock();
+    idle_checks = runnable_host_threads <= 0 ? idle_checks + 1 : 0;
+    const auto stuck_for = std::chrono::steady_clock::now() - std::max(began, queue().last_progress);
+    if ((idle_checks >= 3 && stuck_for > 200ms) || stuck_for > kDeadlockGrace) report_deadlock();
     guard.unlock();
     std::this_thread::sleep_for(1ms);
   }
@@ -279,7 +283,7 @@ void wait_without_ordering(const OperationRef& operation) {
   if (operation != nullptr && !operation->ended) run_until_ended(*operation);
 }
 
-// Work that is left can only be waiting for a host that has gone.
+// The host has ended, so work that is still stuck now will stay so.
 void drain() {
   std::unique_lock guard(queue().device, std::defer_lock);
   if (__warpsan_current_lane == nullptr) guard.lock();

@@ -1,8 +1,10 @@
 // Runs operations in the order that streams and events demand. All functions here are thread-safe.
 //
 // An operation runs as soon as those that it follows have ended, usually before submit() returns. A kernel that waits
-// for the host or for later work is set aside and resumed. So what is ordered never depends on what has already run:
-// it is only what streams, `after` lists and wait() say.
+// for the host or for later work is suspended, and resumed later.
+//
+// That an operation happens to have ended orders nothing. Happens-before comes only from streams, `after` lists and
+// wait(), so a race between two streams is found although their work ran one after the other.
 #pragma once
 
 #include <vector>

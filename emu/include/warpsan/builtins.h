@@ -55,7 +55,7 @@ WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_assert_failed(const cha
 // Ends the run with status 69, naming `feature` and the user's line.
 WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_unsupported(const char* feature);
 
-// Tags the calling thread's later accesses, for an observer that judges them by something other than the thread.
+// Tags the calling thread's later accesses, for a detector that judges them by something other than the thread.
 WARPSAN_BUILTIN void __warpsan_tag(unsigned role, unsigned long long position);
 // Checks that bytes of a tagged range lie within their container, without accessing them.
 WARPSAN_BUILTIN void __warpsan_claim(const void* address, unsigned long bytes);

@@ -1,4 +1,4 @@
-// The operation codes that device headers, the lowering pass and the runtime share. Plain C++11.
+// The operation codes that device headers, the compiler and the runtime share. Plain C++11.
 #pragma once
 
 namespace warpsan {

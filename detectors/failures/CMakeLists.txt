@@ -1,0 +1,3 @@
+warpsan_runtime_part(warpsan_failures
+  SOURCES report.cpp
+  USES warpsan_findings)

@@ -1,0 +1,176 @@
+#include "detectors/happens_before/operation_state.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "detectors/happens_before/host_thread.h"
+#include "emu/core/events/hooks.h"
+#include "emu/core/scheduler/execution.h"
+#include "emu/support/assertion.h"
+
+namespace warpsan::detect {
+namespace {
+
+// The ticks that each block starts with, as a power of two, if its kernel can synchronise at all.
+constexpr unsigned kBlockTicksShift = 4;
+
+unsigned ticks_shift(const emu::Kernel& kernel) { return kernel.traits != 0 ? kBlockTicksShift : 0; }
+
+Activity& begin_activity(const emu::Operation& operation, Activity::Kind kind) {
+  Activity& activity = new_activity();
+  activity.kind = kind;
+  activity.timeline = clock_key::stream(operation.stream->id);
+  activity.sequence = state_of(operation).sequence;
+  activity.host_thread = state_of(operation).host_thread;
+  activity.launch_number = operation.launch_number;
+  const auto& call = state_of(operation).call;
+  activity.api = call != nullptr && !call->internal ? call->contract->algorithm : operation.api;
+  activity.site = operation.site;
+  activity.stream = operation.stream;
+  return activity;
+}
+
+// Gives every block of the launch new ticks, later than all that exist.
+void reserve_ticks_for_grid(OperationState& state, const emu::Launch& launch) {
+  state.segment = &reserve_ticks(*state.activity, launch.kernel, 0, launch.grid.count(), ticks_shift(*launch.kernel));
+}
+
+void begin_ordinary_launch(const emu::Operation& operation, const emu::Launch& launch) {
+  OperationState& state = state_of(operation);
+  Activity& activity = begin_activity(operation, Activity::Kind::launch);
+  activity.kernel = launch.kernel;
+  activity.grid = launch.grid;
+  activity.block = launch.block;
+  activity.releases = (launch.kernel->traits & emu::Kernel::kReleases) != 0;
+  state.activity = &activity;
+  reserve_ticks_for_grid(state, launch);
+  activity.first_tick = state.segment->first;
+}
+
+// All launches of a call are one activity, whose threads are its roles' positions.
+void begin_launch_in_call(const emu::Operation& operation, const emu::Launch& launch) {
+  OperationState& state = state_of(operation);
+  Call& call = *state.call;
+  if (call.activity == nullptr) {
+    Activity& activity = begin_activity(operation, Activity::Kind::call);
+    const Contract& contract = *call.contract;
+    activity.site = call.site;
+    activity.contract = &contract;
+    WARPSAN_CHECK(contract.role_count <= kMaxRoles);
+    activity.position_bits = std::max<unsigned>(10, std::bit_width(call.positions));
+    activity.has_free_overlap =
+        call.internal || std::any_of(contract.rules, contract.rules + contract.role_count * contract.role_count,
+                                     [](const ContractRule& rule) { return rule.overlap == Overlap::always; });
+    call.activity = &activity;
+  }
+  Activity& activity = *call.activity;
+  state.activity = &activity;
+  // Each launch numbers the positions again, in ticks of its own, since its epochs use its own kernel's sites.
+  state.segment =
+      &reserve_ticks(activity, launch.kernel, 0, std::uint64_t{kMaxRoles} << (activity.position_bits - 10), 0);
+  if (activity.first_tick == 0) activity.first_tick = state.segment->first;
+  if (std::exchange(call.ticks_end, state.segment->end) != state.segment->first)
+    call.ticks_first = state.segment->first;
+  if (!state.probing) state.call_tags = CallTags(activity, call.ticks_first, call.ticks_end);
+  activity.sequence = state.sequence;
+  activity.releases |= (launch.kernel->traits & emu::Kernel::kReleases) != 0;
+}
+
+}  // namespace
+
+Call::~Call() {
+  for (emu::Object* object : scratch) emu::release(*object, nullptr);
+}
+
+void submit_operation(emu::Operation& operation) {
+  HostThread& thread = HostThread::current();
+  auto state = std::make_shared<OperationState>();
+  state->happened_before = thread.release();
+  state->host_thread = thread.id();
+  state->call = thread.call;
+  state->probing = thread.probing;
+  if (thread.call != nullptr) thread.call->stream = operation.stream;
+  operation.detector_state = std::move(state);
+}
+
+void join_predecessors(const emu::Operation& operation) {
+  OperationState& state = state_of(operation);
+  for (const emu::OperationRef& earlier : operation.after) {
+    WARPSAN_CHECK(earlier->ended);
+    state.happened_before.join(state_of(*earlier).happened_before);
+  }
+  state.sequence = state.happened_before.clock.at(clock_key::stream(operation.stream->id)) + 1;
+}
+
+Activity& begin_transfer(const emu::Operation& operation) {
+  state_of(operation).happened_before.raise_watermark();
+  Activity& activity = begin_activity(operation, Activity::Kind::transfer);
+  activity.first_tick = reserve_ticks(activity, nullptr, 0, 1, 0).first;
+  state_of(operation).activity = &activity;
+  return activity;
+}
+
+Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launch) {
+  OperationState& state = state_of(operation);
+  (state.call != nullptr ? begin_launch_in_call : begin_ordinary_launch)(operation, launch);
+  state.happened_before.raise_watermark();
+  // The accesses of a call's earlier launches are judged by the contract, so they must stay above the watermark.
+  state.watermark = std::min(state.happened_before.watermark(), epoch_at(state.activity->first_tick));
+  return *state.activity;
+}
+
+void end_operation(const emu::Operation& operation) {
+  OperationState& state = state_of(operation);
+  if (state.activity != nullptr) state.activity->finished = true;
+  state.happened_before.clock.join(std::exchange(state.acquired_from_others, {}));
+  state.happened_before.clock.raise(clock_key::stream(operation.stream->id), state.sequence);
+  state.at_grid_barrier = state.past_grid_barrier = {};
+  // The watermark must not pass a call's ticks while the call may have more launches to come.
+  if (state.call == nullptr) state.happened_before.raise_watermark();
+  state.call.reset();
+}
+
+}  // namespace warpsan::detect
+
+namespace warpsan::emu::hooks {
+
+using namespace detect;
+
+// Launches run one at a time, but a suspended one resumes after others have run. Its own ticks are then mixed with
+// theirs, and only those that it reserves from now on are sure to be above them all.
+void on_resume(Operation& operation) {
+  // Only the thread that has the device uses these.
+  static const Activity* last_resumed = nullptr;
+  static Epoch last_switch = 0;
+
+  OperationState& state = state_of(operation);
+  if (std::exchange(last_resumed, state.activity) != state.activity) {
+    const bool newest = state.segment->end == next_tick();
+    last_switch = epoch_at(newest ? state.segment->first : next_tick());
+  }
+  state.exclusive_since = state.call != nullptr ? last_switch : std::max(last_switch, epoch_at(state.segment->first));
+}
+
+// Every block moves to new ticks, so that the watermark can pass all the launch's earlier ones.
+void on_grid_barrier(Execution& execution) {
+  OperationState& state = state_of(execution.operation);
+  reserve_ticks_for_grid(state, execution.launch);
+  state.past_grid_barrier = state.at_grid_barrier;
+  state.happened_before.raise_watermark(state.activity, state.segment->first);
+  state.watermark = state.happened_before.watermark();
+  state.exclusive_since = epoch_at(state.segment->first);
+}
+
+void on_callback_begin(Operation& operation) { HostThread::current().acquire(state_of(operation).happened_before); }
+
+void on_callback_end(Operation& operation) {
+  state_of(operation).happened_before.join(HostThread::current().release());
+}
+
+void on_wait(Operation& operation) {
+  WARPSAN_CHECK(operation.ended);
+  HostThread::current().acquire(state_of(operation).happened_before);
+}
+
+}  // namespace warpsan::emu::hooks

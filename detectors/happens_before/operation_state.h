@@ -1,0 +1,66 @@
+// Happens-before between operations: the launches, copies and markers that host threads queue in streams.
+//
+// Each operation has a vector clock. It starts as the clock of the host thread that queues it, joins those of the
+// operations that it follows, and gains the operation itself at its end. A host thread that waits for it acquires that.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <vector>
+
+#include "detectors/happens_before/call_tags.h"
+#include "detectors/happens_before/release_acquire.h"
+#include "detectors/happens_before/timeline.h"
+#include "emu/core/device/operation.h"
+#include "emu/support/spin_lock.h"
+
+namespace warpsan::detect {
+
+// One outermost Thrust call. Its operations share it.
+struct Call {
+  ~Call();
+
+  const Contract* contract = nullptr;
+  const emu::Site* site = nullptr;
+  std::uint64_t positions = 0;
+  bool internal = false;  // made by a container's own constructor or member
+  Activity* activity = nullptr;
+  Tick ticks_first = 0, ticks_end = 0;  // of its latest launches, as far back as they are consecutive
+  std::vector<emu::Object*> scratch;
+  const emu::Stream* stream = nullptr;
+};
+
+struct OperationState {
+  WatermarkedClock happened_before;  // once the operation has ended, this includes it
+  Activity* activity = nullptr;      // null for an operation that accesses nothing
+  std::shared_ptr<Call> call;
+  std::uint32_t host_thread = 0;
+  std::uint64_t sequence = 0;  // in its stream
+  bool probing = false;        // see __warpsan_call_probing()
+  std::chrono::steady_clock::time_point began;
+
+  // The rest is for launches.
+  const Segment* segment = nullptr;  // the blocks' first ticks since the last grid barrier
+  Epoch watermark = 0;
+  Epoch exclusive_since = 0;  // every access from this epoch on is the launch's own
+  CallTags call_tags;
+  std::atomic<bool> met_others = false;  // it has read a release sequence of another activity
+  SpinLock lock;                         // guards the rest
+  ThreadSync at_grid_barrier, past_grid_barrier;
+  VectorClock acquired_from_others;
+};
+
+inline OperationState& state_of(const emu::Operation& operation) {
+  return *static_cast<OperationState*>(operation.detector_state.get());
+}
+
+// The steps of an operation's life, in order. The first is on the host thread that queues it.
+void submit_operation(emu::Operation& operation);
+void join_predecessors(const emu::Operation& operation);
+// An operation that accesses memory then gets its activity and its ticks from one of these two.
+Activity& begin_transfer(const emu::Operation& operation);
+Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launch);
+void end_operation(const emu::Operation& operation);
+
+}  // namespace warpsan::detect

@@ -1,0 +1,3 @@
+warpsan_runtime_part(warpsan_leak
+  SOURCES leak.cpp
+  USES warpsan_memory)

@@ -1,0 +1,99 @@
+#include "detectors/race/rule.h"
+
+#include <algorithm>
+
+#include "detectors/race/report.h"
+
+namespace warpsan::detect {
+namespace {
+
+using emu::SiteKind;
+
+// Whether two relaxed accesses are each within the other's scope.
+bool scopes_cover(const CurrentAccess& current, Scope scope, const EpochOwner& previous) {
+  const Scope narrower = std::min(scope, current.type.scope);
+  if (narrower == Scope::system) return true;
+  if (current.lane == nullptr || previous.activity->kind == Activity::Kind::host) return false;
+  if (narrower == Scope::device) return previous.activity->stream->device == current.activity->stream->device;
+  return narrower == Scope::block && current.shares_block_with(previous);
+}
+
+// A volatile write and a volatile read of shared memory, by lanes of one warp.
+bool is_lock_step_race(const CurrentAccess& current, Epoch previous, AccessClass previous_type) {
+  return current.object->space == Space::shared && current.type.is_volatile() && previous_type.is_volatile() &&
+         current.type.writes() != previous_type.writes() && ((previous ^ current.epoch) & kWarpBits) == 0;
+}
+
+// For a group whose accesses race with the current one unless they happen before it.
+void check_conflicting(const History& history, History::Group& group, const CurrentAccess& current,
+                       std::uintptr_t address) {
+  if (group.type.kind == SiteKind::async_write) {
+    report_race(current, group.epochs.back(), group.type, address);
+    return;
+  }
+  if (group.type.is_relaxed() && group.type.writes() && history.happens_after_an_observer(current)) return;
+  // A host thread's clock changes within one activity, but it only grows, so what was verified stays so.
+  if (group.verified_for != current.activity) group.verified = 0;
+  group.verified_for = current.activity;
+  Epoch reported = 0;
+  for (std::size_t i = group.verified; i < group.epochs.size(); ++i) {
+    const Epoch previous = group.epochs[i];
+    const OrderedFor order = current.order_of(previous);
+    if (order == OrderedFor::activity && i == group.verified && current.object->space != Space::shared)
+      ++group.verified;
+    if (order != OrderedFor::nobody || (reported != 0 && site_id_of(previous) == site_id_of(reported))) continue;
+    report_race(current, previous, group.type, address);
+    reported = previous;
+    // Every later reader would scan a long group again, so one report is enough. A plain write clears the history, and
+    // can afford to report them all.
+    if (current.type != AccessClass{SiteKind::write} && group.epochs.size() > History::kSmallGroup) return;
+  }
+}
+
+// For a group of relaxed accesses when the current one is relaxed too. They race only if a scope is too narrow, or if
+// they assume lock step.
+void check_relaxed(const History& history, const History::Group& group, const CurrentAccess& current,
+                   std::uintptr_t address) {
+  const bool suspicious = (current.type.is_volatile() || group.type.is_volatile()) && !history.is_flag();
+  const Scope narrower = std::min(current.type.scope, group.type.scope);
+  if (!suspicious && narrower == Scope::system) return;
+  // Device-scope atomics race only if they come from different devices. Each was compared with the few before it, so
+  // the end of a long group is enough to find that.
+  const bool sample = !suspicious && narrower == Scope::device;
+  const std::size_t first = sample ? group.epochs.size() - std::min(group.epochs.size(), History::kSmallGroup) : 0;
+
+  Epoch doubtful = 0;
+  for (std::size_t i = first; i < group.epochs.size(); ++i) {
+    const Epoch previous = group.epochs[i];
+    if (previous < current.watermark) continue;
+    const bool covered = scopes_cover(current, group.type.scope, EpochOwner(previous));
+    if ((covered && !suspicious) || current.happens_after(previous)) continue;
+    if (!covered || is_lock_step_race(current, previous, group.type)) {
+      report_race(current, previous, group.type, address);
+      return;
+    }
+    doubtful = previous;
+    if (current.object->space != Space::shared && narrower >= Scope::device) break;
+  }
+  if (doubtful != 0) report_volatile_conflict(current, doubtful, group.type, address);
+}
+
+}  // namespace
+
+void check_and_remember(History& history, const CurrentAccess& current, std::uintptr_t address) {
+  if (current.type.is_relaxed()) {
+    if (history.becomes_flag(current)) note_flag(current, address);
+    history.note_observer(current);
+  }
+  for (History::Group& group : history.groups()) {
+    if (!current.type.writes() && !group.type.writes()) continue;
+    if (current.type.is_relaxed() && group.type.is_relaxed()) {
+      check_relaxed(history, group, current, address);
+    } else {
+      check_conflicting(history, group, current, address);
+    }
+  }
+  history.remember(current);
+}
+
+}  // namespace warpsan::detect

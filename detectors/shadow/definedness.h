@@ -1,0 +1,30 @@
+// Which bytes of global and shared memory nothing has written. The cell's last write says so, with no state of its own.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "detectors/shadow/shadow.h"
+
+namespace warpsan::detect {
+
+inline bool is_unwritten(const emu::Object& object, const Shadow::Slot& slot) {
+  const History* history = slot.history();
+  const bool touched = history != nullptr ? history->touched : slot.cell.write != 0;
+  if (history != nullptr ? history->written : touched && (slot.cell.write & kUnwritten) == 0) return false;
+  const Shadow& shadow = *shadow_of(object);
+  if (shadow.starts_written && !touched) return false;
+  if (object.space != Space::managed && object.space != Space::pinned) return true;
+  // Host code that warpsan did not compile may have written it. It starts as zeros, so any other value proves a write.
+  const auto* bytes = reinterpret_cast<const char*>(slot.address);
+  return !shadow.written_unseen && std::all_of(bytes, bytes + slot.size, [](char byte) { return byte == 0; });
+}
+
+struct ByteRange {
+  std::size_t offset, bytes;
+};
+// The parts of a range that nothing has written, as offsets from its start.
+std::vector<ByteRange> unwritten_ranges(const emu::Object& object, std::uintptr_t address, std::size_t bytes);
+void mark_unwritten(const emu::Object& object, std::uintptr_t address, std::size_t bytes);
+
+}  // namespace warpsan::detect

@@ -1,0 +1,42 @@
+// cp.async and memcpy_async. The bytes move at once, as the copy starts. The lane still keeps the copy in its queue
+// until a wait covers it, since until then the destination belongs to the copy and any access to it is a race.
+#include <cstring>
+#include <vector>
+
+#include "emu/abi/entry_points.h"
+#include "emu/core/events/hooks.h"
+#include "emu/core/scheduler/block.h"
+
+namespace warpsan::emu {
+namespace {
+
+AsyncCopyQueue& async_copies_of(const Lane& lane) {
+  lane.block->async_copies.resize(lane.block->lanes().size());
+  return lane.block->async_copies[lane.rank];
+}
+
+}  // namespace
+
+void __warpsan_rt_async_copy(Lane* lane, const Site* /*site*/, void* destination, void* source, std::size_t bytes,
+                             const Site* reading, const Site* writing, const Site* completed) {
+  AsyncCopyQueue& queue = async_copies_of(*lane);
+  const AsyncCopy copy{destination, source, bytes, reading, writing, completed, queue.committed_groups};
+  const hooks::AsyncCopyValidity valid = hooks::on_async_copy(*lane, copy);
+  if (!valid.destination) return;
+  if (valid.source) std::memmove(destination, source, bytes);
+  queue.in_flight.push_back(copy);
+}
+
+void __warpsan_rt_async_commit(Lane* lane, const Site* /*site*/) { ++async_copies_of(*lane).committed_groups; }
+
+// Completes all committed groups but the newest `pending`.
+void __warpsan_rt_async_wait(Lane* lane, const Site* /*site*/, unsigned pending) {
+  AsyncCopyQueue& queue = async_copies_of(*lane);
+  std::erase_if(queue.in_flight, [&](const AsyncCopy& copy) {
+    const bool covered = copy.group + pending < queue.committed_groups;
+    if (covered) hooks::on_async_copy_complete(*lane, copy);
+    return covered;
+  });
+}
+
+}  // namespace warpsan::emu
