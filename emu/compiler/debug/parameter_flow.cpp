@@ -15,8 +15,8 @@ struct Write {
   std::int64_t begin, end;
 };
 
-// A write at an index that is not a constant is not seen, so a local that is changed only in that way passes for a
-// copy.
+// This does not see a write at an index that is not a constant. A local that is changed only in that way is wrongly
+// taken for a copy.
 void find_writes(const llvm::Value* pointer, std::int64_t offset, std::vector<Write>& writes) {
   for (const llvm::User* user : pointer->users()) {
     const auto* instruction = llvm::cast<llvm::Instruction>(user);

@@ -1,5 +1,6 @@
 // Keeps the user's lines and variables visible through inlining, and announces each variable to observers.
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 
 #include "emu/abi/debug_records.h"

@@ -21,8 +21,8 @@ bool is_inner_merge(const Value* value) {
   return is_merge(value) && value->hasOneUse() && is_merge(value->user_back());
 }
 
-// Returns the merge of the two, valid at `at`. If `later` is a phi that is 0 on all paths but one, the merge goes on
-// that path.
+// Returns the merge of the two, valid at `at`. If `later` is a phi that is 0 on all paths but one, only
+// that path pays for the merge.
 Value* merge_early(Value* earlier, Value* later, Instruction& at, const llvm::DominatorTree& dominators) {
   auto* phi = llvm::dyn_cast<llvm::PHINode>(later);
   if (phi == nullptr || !dominators.dominates(earlier, phi) ||

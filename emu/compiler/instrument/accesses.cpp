@@ -51,8 +51,7 @@ Value* stored_value(const Mark& mark) {
 }
 
 // The check of a store takes the stored value, so that must be computed before the mark. It always is, unless it was a
-// constant that holds a shared variable's address: describe-variables turned that into instructions just before the
-// store.
+// constant that holds a shared variable's address: describe-variables computes that just before the store.
 void compute_before(Value* value, llvm::Instruction& at) {
   auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
   if (instruction == nullptr || instruction->getParent() != at.getParent() || instruction->comesBefore(&at)) return;
@@ -228,8 +227,8 @@ void Instrumenter::visit_bytes(llvm::MemIntrinsic& bytes) {
   Builder builder(&bytes);
   auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&bytes);
   Value* destination = bytes.getRawDest();
-  // A check redirects a faulty access to a small spare buffer, which a long copy would overrun. It copies nothing
-  // instead.
+  // A check redirects a faulty access to a small spare buffer, which a long copy would overrun. So a copy that may be
+  // long gets the length 0 if either of its addresses was redirected.
   const auto* length = llvm::dyn_cast<llvm::ConstantInt>(bytes.getLength());
   if (length == nullptr || length->uge(4096)) {
     for (Value* pointer : {destination, copy != nullptr ? copy->getRawSource() : nullptr}) {

@@ -145,8 +145,7 @@ void Provenance::publish_escaping_locals(llvm::Function& function, llvm::ArrayRe
     auto* local = llvm::cast<llvm::AllocaInst>(root);
     local->setAllocatedType(llvm::ArrayType::get(runtime_.prologue().getInt8Ty(), target.size + kGapBytes));
     local->setOperand(0, runtime_.prologue().getInt32(1));
-    // Lifetime markers would let the code generator give two locals one address, and the runtime could not tell them
-    // apart.
+    // With lifetime markers, two locals might share an address, and the runtime could not tell them apart.
     for (llvm::User* user : llvm::make_early_inc_range(local->users())) {
       if (llvm::cast<llvm::Instruction>(user)->isLifetimeStartOrEnd())
         llvm::cast<llvm::Instruction>(user)->eraseFromParent();

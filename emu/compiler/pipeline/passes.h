@@ -50,7 +50,7 @@ llvm::ArrayRef<Pass> all_passes();
 // The passes that make an object file of this compilation.
 std::vector<const Pass*> default_pipeline(const Compilation& compilation);
 
-// It is a usage error if a name is not known or comes twice, or a pass lacks its module or the pass that it needs.
+// It is a usage error if a name is unknown or out of order, or a pass lacks its module or the pass that it needs.
 std::vector<const Pass*> named_pipeline(const Compilation& compilation, llvm::ArrayRef<std::string> names);
 
 // It is an internal error if the module is not well-formed IR.

@@ -188,7 +188,7 @@ Value* integer_to_float(Emitter& e, Value* value, Type from, Type to) {
   return finish_result(e, real, to, finish);
 }
 
-// The lowering pass makes the casts to 32 and 64 bits saturate as a GPU's do.
+// The pass gpu-semantics makes the casts to 32 and 64 bits saturate as a GPU's do.
 Value* float_to_integer(Emitter& e, Value* real, Type to) {
   llvm::Type* type = e.b.getIntNTy(to.bits);
   if (to.bits >= 32) return to.is_signed() ? e.b.CreateFPToSI(real, type) : e.b.CreateFPToUI(real, type);
