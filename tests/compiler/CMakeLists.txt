@@ -12,3 +12,7 @@ foreach(test IN LISTS tests)
                    -Dlower=$<TARGET_FILE:warpsan-lower> -Dllvm_tools=${llvm_prefix}/bin
                    -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/${name})
 endforeach()
+
+add_executable(compiler_abi_test abi_test.cpp)
+target_link_libraries(compiler_abi_test PRIVATE warpsan_compiler_base warpsan_llvm GTest::gtest_main)
+add_test(NAME compiler.abi COMMAND compiler_abi_test)
