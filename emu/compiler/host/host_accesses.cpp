@@ -1,5 +1,6 @@
 #include "emu/compiler/host/host_accesses.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -16,6 +17,11 @@ using llvm::Instruction;
 using llvm::Value;
 
 namespace {
+
+// Of the runtime API, or of the driver API, whose names are like cuInit.
+bool is_api_call(llvm::StringRef name) {
+  return name.starts_with("cuda") || (name.consume_front("cu") && !name.empty() && llvm::isUpper(name.front()));
+}
 
 bool is_launch_stub(llvm::StringRef name) { return name.contains("__device_stub__"); }
 
@@ -214,7 +220,7 @@ class HostInstrumenter {
         builder.SetInsertPoint(call.getNextNode());
         synchronise_openmp(builder);
       }
-    } else if (!name.starts_with("cuda") && !name.starts_with("__cuda") && !name.starts_with("__warpsan") &&
+    } else if (!is_api_call(name) && !name.starts_with("__cuda") && !name.starts_with("__warpsan") &&
                !name.starts_with("__cxa") && !name.starts_with("_Zd") && !name.contains("printf") &&
                !is_launch_stub(name)) {
       // Code that we cannot see may write through any pointer that it is given.
@@ -264,7 +270,7 @@ class HostInstrumenter {
     }
     SiteTraits traits;
     const bool dropped =
-        call.use_empty() && call.getType()->isIntegerTy(32) && plain_name(callee_name(&call)).starts_with("cuda");
+        call.use_empty() && call.getType()->isIntegerTy(32) && is_api_call(plain_name(callee_name(&call)));
     if (dropped) traits.flags = emu::Site::kResultDropped;
     builder.SetInsertPoint(&call);
     builder.CreateStore(tables_.site(call, traits), current);
