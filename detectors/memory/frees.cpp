@@ -11,6 +11,8 @@ const char* deallocator_for(emu::Family family) {
     case emu::Family::host: return "cudaFreeHost";
     case emu::Family::registered: return "cudaHostUnregister";
     case emu::Family::device_heap: return "free or delete in device code";
+    case emu::Family::reservation: return "cuMemAddressFree";
+    case emu::Family::physical: return "cuMemUnmap and cuMemRelease";
     default: return nullptr;
   }
 }

@@ -14,6 +14,11 @@ namespace warpsan::detect {
 enum class Poison : std::uint8_t {
   spare_capacity,  // of a Thrust vector, beyond its size(). It is off limits only to the ranges of Thrust calls
   pool,            // the part of a pool that is not handed out
+  // The parts of a reservation of virtual memory; see mappings.h.
+  never_mapped,
+  unmapped,
+  no_access,
+  read_only,
 };
 
 struct PoisonedRange {

@@ -80,6 +80,35 @@ void report_outside_pool_block(const UncheckedAccess& access, const emu::Object&
   });
 }
 
+void report_unusable_mapping(const UncheckedAccess& access, const emu::Object& reservation,
+                             const PoisonedRange& range) {
+  const auto report = [&](Kind kind, const char* memory, const char* why, const char* hint) {
+    report_fault(kind, access, &reservation, [&](Finding& finding) {
+      finding.message = fmt::format("{} of {}, at byte {} of a reservation,", name_of(type_of(access)), memory,
+                                    std::max(access.address, range.begin) - reservation.begin);
+      finding.why = why;
+      finding.hint = hint;
+    });
+  };
+  switch (range.kind) {
+    case Poison::unmapped:
+      return report(Kind::use_after_free, "unmapped memory",
+                    "cuMemUnmap has taken the memory away from these addresses.",
+                    "unmap the range after its last use.");
+    case Poison::no_access:
+      return report(Kind::out_of_bounds, "inaccessible memory",
+                    "the memory is mapped, but no device has been given access to it.",
+                    "call cuMemSetAccess after cuMemMap.");
+    case Poison::read_only:
+      return report(Kind::invalid_pointer, "read-only memory", "cuMemSetAccess has allowed only reading.",
+                    "allow writing with CU_MEM_ACCESS_FLAGS_PROT_READWRITE.");
+    default:
+      return report(Kind::out_of_bounds, "addresses that were never mapped",
+                    "reserved addresses have no memory behind them until cuMemMap covers them.",
+                    "check the index against the mapped size, and map memory up to the end of each block.");
+  }
+}
+
 void report_outside_local_memory(const UncheckedAccess& access) {
   report_fault(Kind::out_of_bounds, access, nullptr, [&](Finding& finding) {
     finding.message = fmt::format("out-of-bounds {} of a local variable", name_of(type_of(access)));

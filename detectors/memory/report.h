@@ -2,6 +2,7 @@
 #pragma once
 
 #include "detectors/happens_before/current_access.h"
+#include "detectors/memory/poison.h"
 
 namespace warpsan::detect {
 
@@ -19,6 +20,8 @@ void report_out_of_bounds(const UncheckedAccess& access, const emu::Object& obje
 void report_past_vector_size(const UncheckedAccess& access, const emu::Object& object, std::uintptr_t vector,
                              std::uintptr_t elements_end);
 void report_outside_pool_block(const UncheckedAccess& access, const emu::Object& object);
+// `range` is the part of the reservation that forbids the access.
+void report_unusable_mapping(const UncheckedAccess& access, const emu::Object& reservation, const PoisonedRange& range);
 void report_outside_local_memory(const UncheckedAccess& access);
 void report_use_after_free(const UncheckedAccess& access, const emu::Object& object);
 void report_misaligned(const UncheckedAccess& access, const emu::Object& object);

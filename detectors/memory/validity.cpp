@@ -1,5 +1,6 @@
 #include "detectors/memory/validity.h"
 
+#include "detectors/memory/mappings.h"
 #include "detectors/memory/poison.h"
 #include "emu/core/instructions/device_calls.h"
 #include "emu/core/memory/pages.h"
@@ -26,7 +27,7 @@ bool validate(const UncheckedAccess& access, const emu::Object& object) {
   } else if (poison_in(object, access.address, access.size, Poison::pool)) {
     report_outside_pool_block(access, object);
   } else {
-    return true;
+    return object.family != emu::Family::reservation || is_mapped_for(access, object);
   }
   return false;
 }

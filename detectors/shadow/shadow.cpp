@@ -63,6 +63,11 @@ void Shadow::clear(const emu::Object& object) {
   std::memset(object.cells, 0, emu::round_up(object.size, 4) / 4 * sizeof(Cell));
 }
 
+void Shadow::forget_pages(std::uintptr_t address, std::size_t bytes) {
+  WARPSAN_CHECK(cell_count(0) * kBytesPerCell >= kMappedPlaneBytes && (address - base_) % emu::kPageBytes == 0);
+  emu::reset_pages(&word_at(address), bytes / 4 * sizeof(Cell));
+}
+
 void Shadow::forget_histories() {
   if (histories_ == nullptr || spare_histories_.size() == histories_->size()) return;
   spare_histories_.clear();

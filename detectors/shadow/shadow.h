@@ -42,6 +42,8 @@ class Shadow {
   // To reuse the shadow: first clear each object, then forget the histories.
   void clear(const emu::Object& object);
   void forget_histories();
+  // Returns whole pages of the object to their first state. Nothing may be accessing them.
+  void forget_pages(std::uintptr_t address, std::size_t bytes);
   void expect_dense_use(std::uintptr_t address, std::size_t bytes);
 
   // Calls visit(Slot&) on each cell of the range, under its lock. With `exact`, cells are split until they lie wholly
@@ -83,7 +85,7 @@ class Shadow {
   // The same, after splitting as needed.
   std::pair<Cell*, Epoch*> split_to(std::uintptr_t address, std::size_t size);
 
-  std::array<bool, 2> has_poison{};  // by Poison; see memory/poison.h
+  std::array<bool, 6> has_poison{};  // by Poison; see memory/poison.h
   bool starts_written = false;
   std::atomic<bool> written_unseen = false;  // code that warpsan did not compile may have written it
 

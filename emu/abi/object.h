@@ -18,7 +18,9 @@ enum class Family : std::uint8_t {
   registered,   // cudaHostRegister
   device_heap,  // malloc and new in device code
   variable,
-  internal,  // arrays and scratch memory
+  internal,     // arrays and scratch memory
+  reservation,  // cuMemAddressReserve
+  physical,     // cuMemCreate
 };
 
 struct alignas(128) Object {

@@ -8,6 +8,7 @@
 #include "emu/api/capture.h"
 #include "emu/api/contexts.h"
 #include "emu/api/devices.h"
+#include "emu/api/mappings.h"
 #include "emu/api/ordering.h"
 
 namespace warpsan::api {
@@ -92,9 +93,9 @@ emu::Object* object_at(const void* pointer) {
 
 const emu::Object* live_object_at(const void* pointer, std::size_t bytes) {
   const emu::Object* object = object_at(pointer);
-  const bool live =
-      object != nullptr && !object->freed && object->contains(reinterpret_cast<std::uintptr_t>(pointer), bytes);
-  return live ? object : nullptr;
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  if (object == nullptr || object->freed || !object->contains(address, bytes)) return nullptr;
+  return object->family != emu::Family::reservation || is_mapped(address, bytes) ? object : nullptr;
 }
 
 const emu::Object& require_space(const void* pointer, std::size_t bytes, Space space) {

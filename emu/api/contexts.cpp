@@ -27,7 +27,8 @@ Context& add_context(int device) {
 }
 
 bool outlasts_contexts(const emu::Object& object) {
-  return object.family == emu::Family::variable || object.space == Space::scratch;
+  return object.family == emu::Family::variable || object.family == emu::Family::reservation ||
+         object.space == Space::scratch;
 }
 
 void release_memory_of(const Context& context) {

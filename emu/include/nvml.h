@@ -30,6 +30,8 @@
 #define nvmlClocksThrottleReasonHwThermalSlowdown 0x40ULL
 #define nvmlClocksThrottleReasonHwPowerBrakeSlowdown 0x80ULL
 #define nvmlClocksThrottleReasonDisplayClockSetting 0x100ULL
+#define nvmlClocksThrottleReasonAll 0x1ffULL
+#define nvmlClocksEventReasonAll 0x1ffULL
 #define nvmlClocksEventReasonNone 0x0ULL
 #define nvmlClocksEventReasonGpuIdle 0x1ULL
 #define nvmlClocksEventReasonApplicationsClocksSetting 0x2ULL

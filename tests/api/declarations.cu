@@ -23,6 +23,17 @@ __global__ void arrive() {
   __cluster_barrier_arrive();  // lacks: cluster barriers
 }
 
+__global__ void pass_by_address(long* place) {
+  long one = 1, two = 2, seen = 0;
+  __nv_atomic_store(place, &one, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+  __nv_atomic_exchange(place, &two, &seen, __NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_DEVICE);
+  assert(seen == 1);
+  assert(!__nv_atomic_compare_exchange(place, &seen, &one, false, __NV_ATOMIC_RELAXED, __NV_ATOMIC_RELAXED));
+  assert(__nv_atomic_compare_exchange(place, &seen, &one, false, __NV_ATOMIC_RELAXED, __NV_ATOMIC_RELAXED));
+  __nv_atomic_load(place, &seen, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_DEVICE);
+  assert(seen == 1);
+}
+
 int main(int count, char** arguments) {
   const auto asked = [&](const char* text) { return count > 1 && std::strcmp(arguments[1], text) == 0; };
   CUmodule module;
@@ -47,6 +58,10 @@ int main(int count, char** arguments) {
   }
   if (asked("cuTensorMapReplaceAddress")) replace(nullptr, nullptr);  // lacks: cuTensorMapReplaceAddress
   if (asked("an older CUDA")) from_cuda_2(nullptr);  // lacks: an older CUDA
+
+  long* place;
+  cudaMalloc(&place, sizeof *place);
+  pass_by_address<<<1, 1>>>(place);
 
   int missing = 0;
   for (const char* name : kDeclared) {

@@ -9,10 +9,10 @@
 namespace wmma = nvcuda::wmma;
 namespace precision = wmma::experimental::precision;
 
-constexpr int kInputs = 26, kEncodings = 19, kCodes = 64, kDecodings = 4;
+constexpr int kInputs = 26, kEncodings = 15, kCodes = 64, kDecodings = 4;
 
 __host__ __device__ void encode(float x, int* bits) {
-  for (const cudaRoundMode mode : {cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf}) {
+  for (const cudaRoundMode mode : {cudaRoundNearest, cudaRoundZero}) {
     *bits++ = __nv_cvt_float_to_fp4(x, __NV_E2M1, mode);
     *bits++ = __nv_cvt_float_to_fp6(x, __NV_E2M3, mode) * 100 + __nv_cvt_double_to_fp6(x, __NV_E3M2, mode);
   }

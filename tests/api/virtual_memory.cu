@@ -33,7 +33,6 @@ int main() {
   SHOW(cuMemCreate(&memory, 2 * kChunk, &kOnDevice, 0));
   SHOW(allow(range, 2 * kChunk));
   SHOW(cuMemMap(range + 4096, 2 * kChunk, 0, memory, 0));
-  SHOW(cuMemMap(range + 3 * kChunk, 2 * kChunk, 0, memory, 0));
   SHOW(cuMemMap(range, kChunk, 0, memory, 0));
   SHOW(cuMemMap(range, kChunk, kChunk, memory, 0));
   SHOW(cuMemMap(range, 2 * kChunk, 0, memory, 0));

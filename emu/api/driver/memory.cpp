@@ -4,6 +4,7 @@
 #include "emu/api/allocation.h"
 #include "emu/api/contexts.h"
 #include "emu/api/driver/forward.h"
+#include "emu/api/mappings.h"
 
 namespace warpsan::api {
 namespace {
@@ -67,14 +68,20 @@ std::uint64_t attribute_of(const emu::Object& object, CUdeviceptr address, CUpoi
   fail(cudaErrorInvalidValue, "there is no such attribute");
 }
 
-std::uint64_t attribute_of_pageable(CUpointer_attribute attribute) {
-  return attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL ? static_cast<std::uint64_t>(CU_DEVICE_INVALID) : 0;
-}
-
 void give_answer(void* answer, CUpointer_attribute attribute, std::uint64_t value) {
   static_assert(std::endian::native == std::endian::little);
   require(answer != nullptr, "a pointer argument is null");
   std::memcpy(answer, &value, size_of_answer(attribute));
+}
+
+void answer_for_pageable(void* answer, CUpointer_attribute attribute, CUdeviceptr address) {
+  switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return;
+    case CU_POINTER_ATTRIBUTE_HOST_POINTER: return give_answer(answer, attribute, address);
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: return give_answer(answer, attribute, CU_DEVICE_INVALID);
+    default: return give_answer(answer, attribute, 0);
+  }
 }
 
 }  // namespace
@@ -113,8 +120,9 @@ CUresult cuMemPrefetchAsync_v1(CUdeviceptr address, size_t bytes, CUdevice devic
 CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr address) {
   return driver_call(__func__, Needs::context, [&] {
     const emu::Object& object = known_object_at(address, cudaErrorSymbolNotFound);
-    set_if_wanted(base, object.begin);
-    set_if_wanted(bytes, object.size);
+    const Mapping* mapping = mapping_at(address);
+    set_if_wanted(base, mapping != nullptr ? mapping->begin : object.begin);
+    set_if_wanted(bytes, mapping != nullptr ? mapping->bytes : object.size);
   });
 }
 
@@ -132,9 +140,11 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
     require(attributes != nullptr && answers != nullptr, "a pointer argument is null");
     const emu::Object* object = live_object_at(pointer_of(address));
     for (unsigned i = 0; i < count; ++i) {
-      give_answer(
-          answers[i], attributes[i],
-          object != nullptr ? attribute_of(*object, address, attributes[i]) : attribute_of_pageable(attributes[i]));
+      if (object != nullptr) {
+        give_answer(answers[i], attributes[i], attribute_of(*object, address, attributes[i]));
+      } else {
+        answer_for_pageable(answers[i], attributes[i], address);
+      }
     }
   });
 }

@@ -22,6 +22,7 @@ struct AsyncCopy;
 struct Atomic;
 struct Operation;
 enum class DeviceFailure : std::uint8_t;
+enum class Protection : std::uint8_t;
 
 }  // namespace warpsan::emu
 
@@ -31,6 +32,10 @@ namespace warpsan::emu::hooks {
 
 void on_allocate(Object& object);
 void on_release(Object& object);
+// Memory is mapped to part of a reservation, with no access yet. It has contents if it has been mapped before.
+void on_map(Object& reservation, std::uintptr_t address, std::size_t bytes, bool has_contents);
+// The device is idle when a range is unmapped.
+void on_protect(Object& reservation, std::uintptr_t address, std::size_t bytes, Protection protection);
 // `object` is the one at or near `address`, if there is any. The free does not happen.
 void on_bad_free(const void* address, const Object* object, const char* deallocator, const Site* site);
 

@@ -45,9 +45,9 @@ std::uintptr_t slot_start(unsigned size_class, std::uint64_t slot) {
 }
 
 // The address for an object of `bytes`, or 0.
-std::uintptr_t take_slot(std::size_t bytes) {
+std::uintptr_t take_slot(std::size_t bytes, std::size_t alignment) {
   for (unsigned index = 0; index < arena::kClasses; ++index) {
-    if (bytes > slot_bytes(index) / 2) continue;
+    if (bytes > slot_bytes(index) / 2 || alignment > slot_bytes(index) / 4) continue;
     SizeClass& size_class = heap().classes[index];
     const bool exhausted = size_class.used_slots >> (arena::kRegionBits - arena::slot_bits(index)) != 0;
     if (size_class.quarantine.size() > (exhausted ? 0 : kQuarantineSlots)) {
@@ -70,7 +70,9 @@ void clear_slot(const Object& object) {
   }
 }
 
-bool uses_device_memory(Space space) { return space == Space::global || space == Space::scratch; }
+bool uses_device_memory(Space space, Family family) {
+  return (space == Space::global || space == Space::scratch) && family != Family::reservation;
+}
 
 // A count that reaches its maximum stays there: the filter may then say "maybe" for ever, which is safe.
 void count_pages(const Object& object, int change) {
@@ -90,21 +92,17 @@ Object* find_adopted(std::uintptr_t address) {
   return address - object->begin < reach ? object : nullptr;
 }
 
-}  // namespace
-
-void arena::reserve() {
-  reserve_pages_at(reinterpret_cast<void*>(kBegin), kBytes + (std::uintptr_t{kClasses} << kTableBits));
-}
-
-Object* allocate(std::size_t bytes, Space space, Family family, const char* allocator, int device, const Site* site) {
+Object* place_in_arena(std::size_t bytes, std::size_t alignment, Space space, Family family, const char* allocator,
+                       int device, const Site* site) {
   Object* object = nullptr;
   {
     const std::scoped_lock guard(heap().lock);
     std::size_t& used = heap().bytes_by_device[device];
-    if (bytes > kDeviceMemoryBytes - (uses_device_memory(space) ? used : 0)) return nullptr;
-    const std::uintptr_t begin = take_slot(bytes);
+    const bool counted = uses_device_memory(space, family);
+    if (family != Family::reservation && bytes > kDeviceMemoryBytes - (counted ? used : 0)) return nullptr;
+    const std::uintptr_t begin = take_slot(bytes, alignment);
     if (begin == 0) return nullptr;
-    if (uses_device_memory(space)) used += bytes;
+    if (counted) used += bytes;
     object = arena::object_at(begin);
     WARPSAN_CHECK(object->begin == 0 || object->freed);
     *object = Object{};
@@ -119,6 +117,20 @@ Object* allocate(std::size_t bytes, Space space, Family family, const char* allo
   if (bytes <= kDenseBytes) prefer_huge_pages(object->data(), bytes);
   hooks::on_allocate(*object);
   return object;
+}
+
+}  // namespace
+
+void arena::reserve() {
+  reserve_pages_at(reinterpret_cast<void*>(kBegin), kBytes + (std::uintptr_t{kClasses} << kTableBits));
+}
+
+Object* allocate(std::size_t bytes, Space space, Family family, const char* allocator, int device, const Site* site) {
+  return place_in_arena(bytes, 1, space, family, allocator, device, site);
+}
+
+Object* reserve_addresses(std::size_t bytes, std::size_t alignment, const char* allocator, const Site* site) {
+  return place_in_arena(bytes, alignment, Space::global, Family::reservation, allocator, 0, site);
 }
 
 Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator,
@@ -165,7 +177,7 @@ void release(Object& object, const Site* site) {
 
   const std::scoped_lock guard(heap().lock);
   if (in_arena) {
-    if (uses_device_memory(object.space)) heap().bytes_by_device[object.device] -= object.size;
+    if (uses_device_memory(object.space, object.family)) heap().bytes_by_device[object.device] -= object.size;
     if (!object.recurs) heap().classes[arena::class_of(object.begin)].quarantine.push_back(&object);
   } else {
     heap().adopted.erase(object.begin);
@@ -179,7 +191,7 @@ void revive(Object& object) {
     if (!object.recurs || !object.freed) return;
     object.freed = false;
     object.freed_at = nullptr;
-    if (uses_device_memory(object.space)) heap().bytes_by_device[object.device] += object.size;
+    if (uses_device_memory(object.space, object.family)) heap().bytes_by_device[object.device] += object.size;
   }
   hooks::on_allocate(object);
 }

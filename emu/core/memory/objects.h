@@ -18,6 +18,12 @@ constexpr std::size_t kDeviceMemoryBytes = std::size_t{80} << 30;
 Object* allocate(std::size_t bytes, Space space, Family family, const char* allocator, int device = 0,
                  const Site* site = current_call_site());
 
+// Addresses that do not count as the device's memory. Null if there is no room. `alignment` is a power of two.
+Object* reserve_addresses(std::size_t bytes, std::size_t alignment, const char* allocator, const Site* site);
+
+// What may be done with part of a reservation.
+enum class Protection : std::uint8_t { never_mapped, unmapped, no_access, read_only, read_write };
+
 // Makes memory that the program owns into an object. Null if it overlaps a live one.
 Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator,
               const Variable* variable = nullptr);

@@ -82,6 +82,32 @@ WARPSAN_DEVICE bool __nv_atomic_compare_exchange_n(T* address, T* expected, warp
   return false;
 }
 
+// The forms that pass values by address also take 16-byte types.
+#define WARPSAN_UP_TO_64_BITS(statement)      \
+  if constexpr (sizeof(T) > 8) {              \
+    __warpsan_unsupported("128-bit atomics"); \
+  } else {                                    \
+    statement;                                \
+  }
+WARPSAN_ORDERED(void, load, const T* address, T* result){
+    WARPSAN_UP_TO_64_BITS(*result = (__nv_atomic_load_n<T, scope>(address, order)))} WARPSAN_ORDERED(void, store,
+                                                                                                     T* address,
+                                                                                                     const T* value){
+    WARPSAN_UP_TO_64_BITS((__nv_atomic_store_n<T, scope>(address, *value, order)))} WARPSAN_ORDERED(void, exchange,
+                                                                                                    T* address,
+                                                                                                    const T* value,
+                                                                                                    T* result){
+    WARPSAN_UP_TO_64_BITS(*result = (__nv_atomic_exchange_n<T, scope>(address, *value,
+                                                                      order)))} WARPSAN_ORDERED(bool, compare_exchange,
+                                                                                                T* address, T* expected,
+                                                                                                const T* value,
+                                                                                                bool weak,
+                                                                                                int success_order) {
+  WARPSAN_UP_TO_64_BITS(
+      return (__nv_atomic_compare_exchange_n<T, scope>(address, expected, *value, weak, success_order, order)))
+}
+#undef WARPSAN_UP_TO_64_BITS
+
 template <warpsan::Scope scope = warpsan::Scope::system>
 WARPSAN_DEVICE void __nv_atomic_thread_fence(int order, warpsan::device::ScopeName<scope> = {}) {
   __warpsan_fence(static_cast<warpsan::Order>(order), scope);

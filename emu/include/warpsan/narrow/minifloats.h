@@ -1,6 +1,7 @@
 // What the floating-point formats of 8, 6 and 4 bits share. They only hold values: arithmetic happens in a wider type.
 #pragma once
 
+#include <assert.h>
 #include <cuda_bf16.h>
 #include <warpsan/api/device_types.h>
 
@@ -16,13 +17,12 @@ struct FiniteFormat {
 
   // Saturates. NaN gives the greatest value.
   WARPSAN_HOST_DEVICE int encode(double x, cudaRoundMode rounding) const {
+    assert(rounding == cudaRoundNearest || rounding == cudaRoundZero);
     const double magnitude = __builtin_fmin(__builtin_fabs(x), 1e6);
     const bool negative = (__builtin_signbit(x) != 0) & !__builtin_isnan(x);
     const int exponent = __builtin_ilogb(__builtin_fmax(magnitude, __builtin_ldexp(1, min_exponent())));
     const double units = __builtin_ldexp(magnitude, fraction_bits - exponent);
-    const bool outwards = (negative & (rounding == cudaRoundMinInf)) | (!negative & (rounding == cudaRoundPosInf));
-    const double whole = rounding == cudaRoundNearest ? __builtin_rint(units)
-                                                      : select(outwards, __builtin_ceil(units), __builtin_floor(units));
+    const double whole = rounding == cudaRoundNearest ? __builtin_rint(units) : __builtin_floor(units);
     const int rounded = ((exponent - min_exponent()) << fraction_bits) + static_cast<int>(whole);
     return select(rounded >= sign_bit(), sign_bit() - 1, rounded) | negative * sign_bit();
   }
