@@ -34,7 +34,7 @@ llvm::Type* llvm_type(llvm::LLVMContext& context) {
     const auto [first, second] = T{};
     using First = std::remove_const_t<decltype(first)>;
     using Second = std::remove_const_t<decltype(second)>;
-    static_assert(sizeof(T) == 16 && sizeof(First) == 8, "a result must be a scalar, or a word and another scalar");
+    static_assert(sizeof(T) == 16 && alignof(First) == 8, "a result must be a scalar, or a word and another scalar");
     using StoredSecond = std::conditional_t<std::is_same_v<Second, bool>, std::uint8_t, Second>;
     return llvm::StructType::get(llvm_type<First>(context), llvm_type<StoredSecond>(context));
   }

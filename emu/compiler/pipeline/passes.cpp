@@ -156,6 +156,7 @@ void work_item_loop(Compilation& unit) {
 
 void register_module(Compilation& unit) {
   std::vector<llvm::Constant*> records;
+  records.reserve(unit.kernels.size());
   for (const KernelRecord& kernel : unit.kernels) records.push_back(unit.tables->kernel(kernel));
   unit.tables->register_module(records, unit.variables->records());
   unit.llvm_passes.remove_unused(*unit.device);
@@ -243,15 +244,17 @@ std::vector<const Pass*> default_pipeline(const Compilation& compilation) {
 std::vector<const Pass*> named_pipeline(const Compilation& compilation, llvm::ArrayRef<std::string> names) {
   std::vector<const Pass*> pipeline;
   for (const std::string& name : names) {
-    const auto refuse = [&](const std::string& why) { fail(exit_status::kUsage, "pass '" + name + "' " + why); };
+    const auto refuse = [&](const llvm::Twine& why) {
+      fail(exit_status::kUsage, ("pass '" + llvm::Twine(name) + "' " + why).str());
+    };
     const Pass* pass = llvm::find_if(kPasses, [&](const Pass& each) { return each.name == name; });
     if (pass == std::end(kPasses)) refuse("is not known; --list-passes gives the names");
     if (!has_module(compilation, pass->side)) refuse(pass->side == Side::host ? "needs --host" : "needs --device");
     // A later pass may consume an earlier one's results, so they can run in no other order.
     if (!pipeline.empty() && pass <= pipeline.back())
-      refuse("cannot follow '" + pipeline.back()->name.str() + "'; --list-passes gives the order");
+      refuse("cannot follow '" + pipeline.back()->name + "'; --list-passes gives the order");
     if (!pass->needs.empty() && llvm::none_of(pipeline, [&](const Pass* each) { return each->name == pass->needs; }))
-      refuse("needs '" + pass->needs.str() + "' to run before it");
+      refuse("needs '" + pass->needs + "' to run before it");
     pipeline.push_back(pass);
   }
   return pipeline;
