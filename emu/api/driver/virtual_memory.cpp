@@ -93,8 +93,7 @@ emu::Protection protection_of(const Mapping& mapping) {
   }
 }
 
-void unmap(Mapping mapping, emu::Object& reservation) {
-  global<Mappings>().erase(mapping.begin);
+void unmap(const Mapping& mapping, emu::Object& reservation) {
   emu::hooks::on_protect(reservation, mapping.begin, mapping.bytes, emu::Protection::unmapped);
   PhysicalMemory& memory = *mapping.memory;
   auto* contents = reinterpret_cast<std::byte*>(mapping.begin);
@@ -106,6 +105,7 @@ void unmap(Mapping mapping, emu::Object& reservation) {
     emu::reset_pages(contents, mapping.bytes);
   }
   free_if_unused(memory);
+  global<Mappings>().erase(global<Mappings>().find(mapping.begin));
 }
 
 // The manual counts unmapping among the synchronous calls.

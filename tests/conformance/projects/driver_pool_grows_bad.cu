@@ -71,7 +71,7 @@ int main() {
     fill<<<1, kN>>>(first);
     int* second = pool.take(sizeof got);
     mirror<<<1, kN>>>(first, second);
-    if (cudaMemcpy(got, second, sizeof got, cudaMemcpyDeviceToHost) != cudaSuccess) return 1;  // <- here
+    if (cudaMemcpy(got, second, sizeof got, cudaMemcpyDeviceToHost) != cudaSuccess) return 1;  // also: out-of-bounds
   }
   report("mirrored", got, want, kN);
   check(cuDevicePrimaryCtxRelease(device));
