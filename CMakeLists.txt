@@ -52,8 +52,11 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${WAR
 if(WARPSAN_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -gline-tables-only)
   add_compile_definitions(WARPSAN_DEBUG_CHECKS)
-  add_link_options(-fsanitize=address,undefined)
+  set(runtime_link_flags -fsanitize=address,undefined)
+  add_link_options(${runtime_link_flags})
 endif()
+# What a program needs in order to link this build's runtime. The command passes the file to clang.
+file(CONFIGURE OUTPUT ${WARPSAN_PARTS_DIR}/link_flags CONTENT "${runtime_link_flags}\n")
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/emu/include ${PROJECT_SOURCE_DIR}/detectors/include)
 
 # The runtime that checked programs link. Each folder adds its objects to it.

@@ -15,6 +15,7 @@ add_subdirectory(driver)  # the build driver and its cache
 add_subdirectory(trace)   # the views of a recorded trace
 add_subdirectory(cli)     # the subcommands and their help
 
+add_subdirectory(abi_hash)
 add_subdirectory(toolkit)
 add_subdirectory(packaging)
 add_subdirectory(bench)

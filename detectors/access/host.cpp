@@ -60,16 +60,16 @@ void change_release_sequence(const emu::Object& object, const void* address, con
 
 }  // namespace
 
-extern "C" void __warpsan_host_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* site,
-                                      const void* base) {
+extern "C" void __warpsan_on_host_access(const void* address, std::size_t size, emu::SiteKind kind,
+                                         const emu::Site* site, const void* base) {
   if (may_be_ours(address)) check_access(address, size, kind, site, base);
 }
 
-extern "C" void __warpsan_host_string(const char* text, const emu::Site* site) {
+extern "C" void __warpsan_on_host_string(const char* text, const emu::Site* site) {
   if (may_be_ours(text)) check_access(text, std::strlen(text) + 1, emu::SiteKind::read, site, text);
 }
 
-extern "C" void __warpsan_host_publish(const void* address, Order order, bool is_store) {
+extern "C" void __warpsan_on_host_publish(const void* address, Order order, bool is_store) {
   const emu::Object* object = shared_with_device(address);
   if (object == nullptr && !has_second_thread()) return;
   HostThread& thread = HostThread::current();
@@ -89,7 +89,7 @@ extern "C" void __warpsan_host_publish(const void* address, Order order, bool is
   if (releases(order)) thread.release();
 }
 
-extern "C" void __warpsan_host_observe(const void* address, Order order) {
+extern "C" void __warpsan_on_host_observe(const void* address, Order order) {
   VectorClock found;
   if (const emu::Object* object = shared_with_device(address)) {
     change_release_sequence(*object, address, [&](const History& history, const Membership& member) {
@@ -105,17 +105,17 @@ extern "C" void __warpsan_host_observe(const void* address, Order order) {
   if (acquires(order)) thread.acquire(found);
 }
 
-extern "C" void __warpsan_host_fence(Order order) {
+extern "C" void __warpsan_on_host_fence(Order order) {
   HostThread& thread = HostThread::current();
   if (acquires(order)) thread.acquire(thread.observed);
   if (releases(order)) thread.released = thread.release().clock;
 }
 
-extern "C" void __warpsan_host_escape(const void* address) {
+extern "C" void __warpsan_on_host_escape(const void* address) {
   if (const emu::Object* object = shared_with_device(address)) shadow_of(*object)->written_unseen = true;
 }
 
-extern "C" void __warpsan_host_openmp() {
+extern "C" void __warpsan_on_host_openmp() {
   static const char kEverything = 0;
   note_second_thread();
   release_through(&kEverything);

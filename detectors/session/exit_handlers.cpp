@@ -261,6 +261,13 @@ void install_exit_handlers(const ExitHandlers& handlers) {
 void end_process(const report::Process& process) {
   if (state().stage == Stage::published) exit_silently(state().failure.value_or(process.status));
   if (pthread_equal(state().publisher, pthread_self()) != 0) give_up(process.reason);
+  // Stale code is refused from a constructor. Under dlopen() this thread then holds the dynamic linker's lock, which
+  // the reporter would wait for.
+  if (process.end == report::Process::End::unstarted && claim()) {
+    flush_output_if_free();
+    publish(process);
+    exit_silently(state().failure.value_or(process.status));
+  }
   announce({.process = &process, .status = process.status});
   await_the_end();
 }

@@ -174,6 +174,10 @@ void end_run(ExitReason exit, std::string_view reason, const report::Location& w
       process.end = report::Process::End::finding;
       process.status = exit_status::kFindings;
       break;
+    case ExitReason::stale_code:
+      process.end = report::Process::End::unstarted;
+      process.status = exit_status::kDoesNotCompile;
+      break;
     case ExitReason::unsupported:
       process.end = report::Process::End::unsupported;
       process.status = exit_status::kUnsupported;

@@ -22,6 +22,7 @@ const Options& begin_run(std::function<report::Report()> collect);
 
 enum class ExitReason : std::uint8_t {
   findings,     // the program cannot go on, and a finding says why: status 66
+  stale_code,   // another version of warpsan compiled part of the program: status 65
   unsupported,  // status 69
   internal,     // status 70
 };

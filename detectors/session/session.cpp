@@ -10,6 +10,7 @@
 #include "detectors/happens_before/host_thread.h"
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
+#include "detectors/session/stale_code.h"
 #include "detectors/trace/recorder.h"
 #include "emu/api/unread_errors.h"
 #include "emu/core/streams/queue.h"
@@ -46,6 +47,7 @@ void finish() {
 
 [[gnu::constructor]] void start() {
   current_options = &begin_run(detect::collect_report);
+  reject_unstamped_code();
   detect::check_options = {.same_value_warnings = options().same_value_warnings, .selects_kernel = kernel_is_selected};
   emu::start({options().seed, options().jobs, options().timeout_seconds});
   detect::HostThread::current();  // so that the main thread is number 0

@@ -62,7 +62,7 @@ extern "C" {
 #include "emu/abi/entry_points.def"
 
 // Host code sets this around each call that leaves the user's code.
-extern __thread const Site* __warpsan_call_site;
+extern __thread const Site* __warpsan_current_call_site;
 
 // Debug information finds threadIdx and shared variables through this. A debugger points it at the lane in focus.
 extern Lane* const* __warpsan_debug_lane;

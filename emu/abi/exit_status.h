@@ -23,7 +23,7 @@ struct Meaning {
 
 inline constexpr std::array kMeanings = std::to_array<Meaning>({
     {kUsage, "Bad usage"},
-    {kDoesNotCompile, "The source does not compile or link"},
+    {kDoesNotCompile, "The program does not compile or link, or has code from another version of warpsan"},
     {kFindings, "An error was found"},
     {kUnsupported, "The program needs something that warpsan lacks"},
     {kInternal, "A fault in warpsan"},

@@ -102,9 +102,6 @@ struct Kernel {
 };
 
 struct Module {
-  static constexpr std::uint32_t kVersion = 2;  // in 1, a Kernel ends before `is_idle`
-
-  std::uint32_t version;
   std::uint32_t kernel_count;
   std::uint32_t variable_count;
   std::uint32_t site_count;

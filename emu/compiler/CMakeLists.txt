@@ -29,8 +29,8 @@ target_compile_options(warpsan_llvm INTERFACE -O1)
 add_library(warpsan_compiler_base STATIC
   ir/callees.cpp ir/device_code.cpp ir/failure.cpp ir/llvm_passes.cpp ir/marks.cpp ir/names.cpp
   analysis/affine_recurrences.cpp analysis/long_strides.cpp
-  records/binding.cpp records/record_builder.cpp records/tables.cpp records/variables.cpp)
-target_link_libraries(warpsan_compiler_base PRIVATE warpsan_llvm warpsan_support)
+  records/binding.cpp records/record_builder.cpp records/stamp.cpp records/tables.cpp records/variables.cpp)
+target_link_libraries(warpsan_compiler_base PRIVATE warpsan_abi_hash warpsan_llvm warpsan_support)
 
 add_library(warpsan_ptx STATIC
   ptx/builtin_variables.cpp ptx/collective.cpp ptx/emitter.cpp ptx/floating.cpp ptx/integer.cpp ptx/memory.cpp

@@ -39,9 +39,11 @@ TEST_F(AbiTest, ArgumentsAreWidenedAndMadeGeneric) {
 
 TEST_F(AbiTest, CallsThatDoNotFitTheSignatureAreInternalErrors) {
   const testing::ExitedWithCode internal(exit_status::kInternal);
-  EXPECT_EXIT(emit_call(builder, Entry::host_fence), internal, "host_fence takes 1 arguments, but is called with 0");
-  EXPECT_EXIT(emit_call(builder, Entry::host_fence, builder.getInt32(0)), internal, "argument 1 .* is i32, not i8");
-  EXPECT_EXIT(emit_call(builder, Entry::host_escape, builder.getInt64(0)), internal, "argument 1 .* is i64, not ptr");
+  EXPECT_EXIT(emit_call(builder, Entry::on_host_fence), internal,
+              "on_host_fence takes 1 arguments, but is called with 0");
+  EXPECT_EXIT(emit_call(builder, Entry::on_host_fence, builder.getInt32(0)), internal, "argument 1 .* is i32, not i8");
+  EXPECT_EXIT(emit_call(builder, Entry::on_host_escape, builder.getInt64(0)), internal,
+              "argument 1 .* is i64, not ptr");
 }
 
 struct Sample {

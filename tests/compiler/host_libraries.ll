@@ -2,7 +2,7 @@
 ; RUN: %lower --host %s --library-dir=/library --passes=instrument-host-libraries \
 ; RUN:   | FileCheck %s --check-prefix=ANNOUNCED --implicit-check-not='call void @__warpsan_host'
 ; ANNOUNCED-LABEL: define {{.*}} @get(
-; ANNOUNCED-NEXT: call void @__warpsan_host_access(ptr %p, i64 4, i8 zeroext 1, ptr null, ptr %p)
+; ANNOUNCED-NEXT: call void @__warpsan_on_host_access(ptr %p, i64 4, i8 zeroext 1, ptr null, ptr %p)
 
 ; Folding shows that the read is of a local. The user's own call stays a call.
 ; RUN: %lower --host %s --library-dir=/library --passes=instrument-host-libraries,fold-host-libraries \

@@ -8,13 +8,13 @@ declare void @unseen(ptr)
 
 ; A local, and a global of this file, cannot be CUDA's memory. The kinds are 1 for a read and 6 for an atomic write.
 ; CHECK-LABEL: define void @accesses(
-; CHECK: call void @__warpsan_host_access(ptr %element, i64 4, i8 zeroext 1, ptr @{{[0-9]+}}, ptr %p)
+; CHECK: call void @__warpsan_on_host_access(ptr %element, i64 4, i8 zeroext 1, ptr @{{[0-9]+}}, ptr %p)
 ; CHECK-NEXT: %value = load
-; CHECK: call void @__warpsan_host_access(ptr %p, i64 4, i8 zeroext 6,
-; CHECK-NEXT: call void @__warpsan_host_publish(ptr %p, i8 zeroext 4, i1 zeroext false)
+; CHECK: call void @__warpsan_on_host_access(ptr %p, i64 4, i8 zeroext 6,
+; CHECK-NEXT: call void @__warpsan_on_host_publish(ptr %p, i8 zeroext 4, i1 zeroext false)
 ; CHECK-NEXT: atomicrmw
-; CHECK-NEXT: call void @__warpsan_host_observe(ptr %p, i8 zeroext 4)
-; CHECK-NEXT: call void @__warpsan_host_escape(ptr %p)
+; CHECK-NEXT: call void @__warpsan_on_host_observe(ptr %p, i8 zeroext 4)
+; CHECK-NEXT: call void @__warpsan_on_host_escape(ptr %p)
 define void @accesses(ptr %p) !dbg !10 {
   %local = alloca i32
   %element = getelementptr i32, ptr %p, i64 1
@@ -27,10 +27,10 @@ define void @accesses(ptr %p) !dbg !10 {
 }
 
 ; CHECK-LABEL: define void @calls_api(
-; CHECK-NEXT: [[OUTER:%[0-9]+]] = load ptr, ptr @__warpsan_call_site
-; CHECK-NEXT: store ptr @{{[0-9]+}}, ptr @__warpsan_call_site
+; CHECK-NEXT: [[OUTER:%[0-9]+]] = load ptr, ptr @__warpsan_current_call_site
+; CHECK-NEXT: store ptr @{{[0-9]+}}, ptr @__warpsan_current_call_site
 ; CHECK-NEXT: call i32 @cudaDeviceSynchronize()
-; CHECK-NEXT: store ptr [[OUTER]], ptr @__warpsan_call_site
+; CHECK-NEXT: store ptr [[OUTER]], ptr @__warpsan_current_call_site
 define void @calls_api() !dbg !12 {
   %status = call i32 @cudaDeviceSynchronize(), !dbg !13
   ret void

@@ -14,7 +14,7 @@
 ; Bitcode that disagrees with the table of entry points is refused.
 ; RUN: not %lower --device %t/empty.ll --runtime %t/wrong_type.ll --passes=retarget,describe-variables,link-runtime 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=TYPE
-; TYPE: internal error: __warpsan_register_module has the type void (i32), but its signature gives void (ptr)
+; TYPE: internal error: __warpsan_register_records has the type void (i32), but its signature gives void (ptr)
 
 ; RUN: not %lower --device %t/empty.ll --runtime %t/empty.ll --passes=retarget,describe-variables,link-runtime 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=MISSING
@@ -22,4 +22,4 @@
 
 ;--- empty.ll
 ;--- wrong_type.ll
-declare void @__warpsan_register_module(i32)
+declare void @__warpsan_register_records(i32)

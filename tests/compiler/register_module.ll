@@ -18,7 +18,7 @@
 
 ; CHECK: @llvm.global_ctors = {{.*}} { i32 101, ptr @warpsan.register,
 ; CHECK: define internal void @warpsan.register()
-; CHECK-NEXT: call void @__warpsan_register_module(
+; CHECK-NEXT: call void @__warpsan_register_records(
 
 @tile = addrspace(3) global [32 x i32] undef, align 4
 

@@ -39,6 +39,8 @@ std::vector<fs::path> header_folders() {
 
 fs::path runtime() { return required_part(libraries() / "libwarpsan.so"); }
 fs::path lowering_tool() { return required_part(parts() / "warpsan-lower"); }
+fs::path abi_hash_file() { return required_part(parts() / "abi_hash"); }
+fs::path link_flags_file() { return required_part(parts() / "link_flags"); }
 
 const fs::path& clang() {
   static const fs::path program = required_tool("WARPSAN_CLANG", "clang++-19", "clang-19");

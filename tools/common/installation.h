@@ -19,6 +19,8 @@ std::vector<fs::path> header_folders();
 // Each of these fails with a line that says what to install.
 fs::path runtime();
 fs::path lowering_tool();
+fs::path abi_hash_file();
+fs::path link_flags_file();  // what a program needs in order to link the runtime
 const fs::path& clang();
 fs::path linker();
 

@@ -2,6 +2,6 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/precompiled ${WARPSAN_PARTS_DIR}/precompiled SYMBOLIC)
 
 warpsan_command_part(warpsan_driver
-  SOURCES builder.cpp cache.cpp dependencies.cpp outputs.cpp precompiled.cpp
+  SOURCES builder.cpp cache.cpp dependencies.cpp outputs.cpp precompiled.cpp stale_inputs.cpp
   USES warpsan_nvcc)
 target_link_libraries(warpsan_driver PRIVATE Threads::Threads ${XXHASH_LIBRARY})

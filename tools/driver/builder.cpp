@@ -14,6 +14,7 @@
 #include "tools/common/terminal.h"
 #include "tools/driver/dependencies.h"
 #include "tools/driver/precompiled.h"
+#include "tools/driver/stale_inputs.h"
 #include "tools/nvcc/explanation.h"
 #include "tools/nvcc/fix_its.h"
 
@@ -225,6 +226,7 @@ Artifact Builder::lower(const nvcc::Input& source, const std::vector<Artifact>& 
   for (const std::string& folder : nvcc::library_folders(request_)) append(command, {"--library-dir", folder});
 
   Words key = key_of(command);
+  key.push_back(abi_hash());
   for (const Artifact& side : sides) key.push_back(side.digest);
   // The tool links the detectors' fast path, which lies beside it, into every object.
   for (const fs::directory_entry& part : fs::directory_iterator(installation::parts())) {
@@ -260,9 +262,8 @@ Words Builder::link_command(const std::vector<Artifact>& objects,
                             const std::function<std::string(const Artifact&)>& name) const {
   Words command = {installation::clang(), "--ld-path=" + installation::linker().string(),
                    "-Wl,--no-demangle,--error-limit=0,--color-diagnostics=never", "-pthread"};
-#if __has_feature(address_sanitizer)
-  command.emplace_back("-fsanitize=address,undefined");  // the runtime needs it too
-#endif
+  command.push_back("@" + installation::link_flags_file().string());
+  append(command, flags_to_trace_versions());
   if (request_.goal == nvcc::Goal::shared_library) command.emplace_back("-shared");
   if (request_.openmp) command.emplace_back("-fopenmp");
   // The runtime comes first and stays even if unused: it wraps calls of the C library, and writes the report.
@@ -282,9 +283,9 @@ Words Builder::link_command(const std::vector<Artifact>& objects,
 std::string Builder::run_linker(Words command, const fs::path& output) {
   append(command, {"-o", output});
   try {
-    return run_tool(command);
+    return accept_linked(output, run_tool(command));
   } catch (const Refusal& refusal) {
-    give_up(nvcc::explain_link_errors(refusal.what()));
+    give_up(nvcc::explain_link_errors(reject_stale_inputs(refusal.what())));
   }
 }
 

@@ -81,7 +81,7 @@ class HostInstrumenter {
   // After inlining, most announcements turn out to be of locals. Dropping those lets the locals become values.
   bool drop_needless_announcements(llvm::Function& function) const {
     bool changed = false;
-    for (llvm::CallInst* call : calls_to(function, Entry::host_access)) {
+    for (llvm::CallInst* call : calls_to(function, Entry::on_host_access)) {
       if (may_be_cuda_memory(call->getArgOperand(0))) continue;
       call->eraseFromParent();
       changed = true;
@@ -132,13 +132,13 @@ class HostInstrumenter {
     Value* text = call.getArgOperand(index);
     if (!text->getType()->isPointerTy() || !may_be_cuda_memory(text)) return;
     Builder builder(&call);
-    emit_call(builder, Entry::host_string, {text, site(call)});
+    emit_call(builder, Entry::on_host_string, {text, site(call)});
   }
 
   void announce(Instruction& at, Value* pointer, Value* size, SiteKind kind) {
     if (!may_be_cuda_memory(pointer)) return;
     Builder builder(&at);
-    emit_call(builder, Entry::host_access,
+    emit_call(builder, Entry::on_host_access,
               {pointer, builder.CreateZExt(size, builder.getInt64Ty()), builder.getInt8(static_cast<unsigned>(kind)),
                site(at), derived_from(pointer)});
   }
@@ -156,10 +156,10 @@ class HostInstrumenter {
     Value* order = builder.getInt8(static_cast<unsigned>(llvm::toCABI(ordering)));
     const bool store = llvm::isa<llvm::StoreInst>(at);
     if (!llvm::isa<llvm::LoadInst>(at)) {
-      emit_call(builder, Entry::host_publish, {pointer, order, builder.getInt1(store)});
+      emit_call(builder, Entry::on_host_publish, {pointer, order, builder.getInt1(store)});
     }
     builder.SetInsertPoint(at.getNextNode());
-    if (!store) emit_call(builder, Entry::host_observe, {pointer, order});
+    if (!store) emit_call(builder, Entry::on_host_observe, {pointer, order});
   }
 
   template <class Access>
@@ -188,7 +188,8 @@ class HostInstrumenter {
                       SiteKind::atomic_write, exchange->getMergedOrdering());
     } else if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&at)) {
       Builder builder(&at);
-      emit_call(builder, Entry::host_fence, builder.getInt8(static_cast<unsigned>(llvm::toCABI(fence->getOrdering()))));
+      emit_call(builder, Entry::on_host_fence,
+                builder.getInt8(static_cast<unsigned>(llvm::toCABI(fence->getOrdering()))));
     } else if (auto* bytes = llvm::dyn_cast<llvm::MemIntrinsic>(&at)) {
       if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(bytes))
         announce(at, copy->getRawSource(), copy->getLength(), SiteKind::read);
@@ -227,13 +228,13 @@ class HostInstrumenter {
       for (Value* argument : call.args()) {
         if (argument->getType()->isPointerTy() && may_be_cuda_memory(argument) &&
             !llvm::isa<llvm::Constant>(argument)) {
-          emit_call(builder, Entry::host_escape, argument);
+          emit_call(builder, Entry::on_host_escape, argument);
         }
       }
     }
   }
 
-  static void synchronise_openmp(Builder& builder) { emit_call(builder, Entry::host_openmp); }
+  static void synchronise_openmp(Builder& builder) { emit_call(builder, Entry::on_host_openmp); }
 
   static void bracket_openmp_region(llvm::Function& function) {
     Builder builder(function.getContext());
@@ -258,7 +259,7 @@ class HostInstrumenter {
     return options_.host_optimisation == 0 || name.contains("thrust") || name.contains("cub") || name.contains("cuda");
   }
 
-  // Sets __warpsan_call_site for the length of the call, and then puts back what the function found there.
+  // Sets __warpsan_current_call_site for the length of the call, and then puts back what the function found there.
   void record_call_site(llvm::CallBase& call) {
     if (!needs_call_site(call)) return;
     Builder builder(module_.getContext());
@@ -289,7 +290,7 @@ class HostInstrumenter {
   const Options& options_;
   Tables tables_;
   const bool registers_memory_;
-  Value* outer_site_ = nullptr;  // what the current function found in __warpsan_call_site
+  Value* outer_site_ = nullptr;  // what the current function found in __warpsan_current_call_site
 };
 
 }  // namespace

@@ -182,8 +182,8 @@ llvm::CallInst* emit_call(llvm::IRBuilderBase& builder, const Callee& callee, ll
 }
 
 llvm::GlobalVariable* call_site_variable(llvm::Module& module) {
-  static_assert(std::is_pointer_v<decltype(emu::__warpsan_call_site)>);
-  llvm::GlobalVariable* variable = pointer_variable(module, "__warpsan_call_site");
+  static_assert(std::is_pointer_v<decltype(emu::__warpsan_current_call_site)>);
+  llvm::GlobalVariable* variable = pointer_variable(module, "__warpsan_current_call_site");
   variable->setThreadLocalMode(llvm::GlobalValue::InitialExecTLSModel);
   return variable;
 }

@@ -66,6 +66,7 @@ Request parse_request(int argc, char** argv) {
   if (!kernels.empty() && !host.empty()) fail(exit_status::kUsage, "--kernel takes the place of --host; give only one");
 
   return {.options = {.runtime_bitcode = runtime,
+                      .runtime_library = beside_executable(argv[0], "../libwarpsan.so"),
                       .library_folders = {libraries.begin(), libraries.end()},
                       .host_optimisation = optimisation,
                       .architecture = architecture,

@@ -14,6 +14,7 @@
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/ptx/translate.h"
+#include "emu/compiler/records/stamp.h"
 #include "emu/compiler/retarget/gpu_semantics.h"
 #include "emu/compiler/retarget/retarget.h"
 #include "emu/compiler/schedule/fibers.h"
@@ -167,6 +168,8 @@ void link_sides(Compilation& unit) {
   compiler::link_sides(*unit.host, std::move(unit.device));
 }
 
+void stamp(Compilation& unit) { stamp_module(*unit.host, unit.options); }
+
 }  // namespace run
 
 using enum Pass::When;
@@ -222,6 +225,8 @@ constexpr Pass kPasses[] = {
      run::register_module},
     {"link-sides", Side::device, always, "take-registrations", "Move the device side into the host's module",
      run::link_sides},
+
+    {"stamp", Side::host, always, "", "Add the hash of the ABI, and refer to the runtime weakly", run::stamp},
 };
 
 bool has_module(const Compilation& unit, Side side) {

@@ -182,7 +182,6 @@ Constant* Tables::kernel(const KernelRecord& kernel) {
 void Tables::register_module(llvm::ArrayRef<Constant*> kernels, llvm::ArrayRef<Constant*> variables) {
   using emu::Module;
   Constant* table = record(RecordBuilder<Module>(module_)
-                               .set(&Module::version, Module::kVersion)
                                .set(&Module::kernel_count, kernels.size())
                                .set(&Module::variable_count, variables.size())
                                .set(&Module::site_count, unnumbered_sites_.size())
@@ -195,7 +194,7 @@ void Tables::register_module(llvm::ArrayRef<Constant*> kernels, llvm::ArrayRef<C
   auto* constructor = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
                                              llvm::GlobalValue::InternalLinkage, "warpsan.register", module_);
   builder.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", constructor));
-  emit_call(builder, Entry::register_module, table);
+  emit_call(builder, Entry::register_records, table);
   builder.CreateRetVoid();
   // Before any constructor of the program, which may launch a kernel.
   llvm::appendToGlobalCtors(module_, constructor, 101);

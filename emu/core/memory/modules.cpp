@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstddef>
-#include <cstring>
 #include <mutex>
 #include <unordered_map>
 
@@ -16,7 +14,7 @@
 
 namespace warpsan::emu {
 
-__thread const Site* __warpsan_call_site = nullptr;
+__thread const Site* __warpsan_current_call_site = nullptr;
 
 namespace {
 
@@ -56,22 +54,16 @@ void register_variable(Variable& variable) {
   }
 }
 
-const Kernel* from_version_1(const void* record) {
-  auto* kernel = new Kernel{};
-  std::memcpy(kernel, record, offsetof(Kernel, is_idle));
-  return kernel;
-}
-
 }  // namespace
 
 const Kernel* find_kernel(const void* host_stub) { return look_up(registry().kernels, host_stub); }
 
 const Variable* find_variable(const void* host_symbol) { return look_up(registry().variables, host_symbol); }
 
-const Site* current_call_site() { return __warpsan_call_site; }
+const Site* current_call_site() { return __warpsan_current_call_site; }
 
 bool call_result_is_used() {
-  return __warpsan_call_site == nullptr || (__warpsan_call_site->flags & Site::kResultDropped) == 0;
+  return __warpsan_current_call_site == nullptr || (__warpsan_current_call_site->flags & Site::kResultDropped) == 0;
 }
 
 std::uint32_t shared_site_id(const Site& site) {
@@ -113,16 +105,13 @@ std::uint32_t shared_index_limit() {
 
 }  // namespace warpsan::emu
 
-void warpsan::emu::__warpsan_register_module(const Module* module) {
-  if (module->version > Module::kVersion) {
-    hooks::on_limit("an object file was compiled by a newer version of warpsan; rebuild it");
-  }
+void warpsan::emu::__warpsan_register_records(const Module* module) {
   for (std::uint32_t i = 0; i < module->variable_count; ++i) register_variable(*module->variables[i]);
   for (std::uint32_t i = 0; i < module->site_count; ++i) shared_site_id(*module->sites[i]);
 
   const std::scoped_lock guard(registry().lock);
   for (std::uint32_t i = 0; i < module->kernel_count; ++i) {
-    const Kernel* kernel = module->version == 1 ? from_version_1(module->kernels[i]) : module->kernels[i];
+    const Kernel* kernel = module->kernels[i];
     const Kernel*& known = registry().kernels[kernel->host_stub];
     if (known == nullptr || known->entry == nullptr) known = kernel;
   }
