@@ -39,3 +39,8 @@ add_executable(clock_test clock_test.cpp ${PROJECT_SOURCE_DIR}/detectors/happens
 target_compile_options(clock_test PRIVATE -O0)
 target_link_libraries(clock_test PRIVATE GTest::gtest_main)
 add_test(NAME reference.clock COMMAND clock_test)
+
+# The sanitizers get a smaller comparison of their own.
+add_comparison(reference.brief compare_interpreted "--jobs=3 --seed=2" 9000 300 any-order)
+set_tests_properties(reference.brief PROPERTIES LABELS engine)
+add_dependencies(warpsan_engine_tests reference_detector)
