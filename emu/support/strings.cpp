@@ -11,6 +11,21 @@ namespace warpsan {
 namespace {
 
 constexpr std::string_view kSpaces = " \t\r\n\f\v";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+// The length of the white space that `text` starts with, or 0. Options pasted from a web page bring no-break spaces.
+std::size_t space_length(std::string_view text, WordSyntax syntax) {
+  if (syntax == WordSyntax::options && text.starts_with(kNoBreakSpace)) return kNoBreakSpace.size();
+  return !text.empty() && kSpaces.find(text.front()) != std::string_view::npos ? 1 : 0;
+}
+
+// Whether an unquoted word ends where `text` starts. A no-break space inside a word is part of it, as in a file's name.
+bool ends_word(std::string_view text, WordSyntax syntax) {
+  const std::size_t length = space_length(text, syntax);
+  if (length != kNoBreakSpace.size()) return length != 0;
+  text.remove_prefix(length);
+  return text.empty() || text.front() == '#' || space_length(text, syntax) != 0;
+}
 
 // Whether a backslash makes `next` plain text. `quote` is the quote that is open, or 0.
 bool is_escaped(char next, char quote, WordSyntax syntax) {
@@ -30,7 +45,7 @@ std::size_t line_continuation(std::string_view text, WordSyntax syntax) {
 std::string take_word(std::string_view& text, WordSyntax syntax) {
   std::string word;
   char quote = 0;
-  while (!text.empty() && (quote != 0 || kSpaces.find(text.front()) == std::string_view::npos)) {
+  while (!text.empty() && (quote != 0 || !ends_word(text, syntax))) {
     const char next = text.front();
     std::size_t used = 1;
     if (quote != '\'' && line_continuation(text, syntax) != 0) {
@@ -91,8 +106,8 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 std::vector<std::string> split_words(std::string_view text, WordSyntax syntax) {
   std::vector<std::string> words;
   while (!text.empty()) {
-    if (kSpaces.find(text.front()) != std::string_view::npos) {
-      text.remove_prefix(1);
+    if (const std::size_t space = space_length(text, syntax); space != 0) {
+      text.remove_prefix(space);
     } else if (const std::size_t length = line_continuation(text, syntax); length != 0) {
       text.remove_prefix(length);
     } else if (text.front() == '#' && syntax == WordSyntax::options) {
@@ -105,7 +120,9 @@ std::vector<std::string> split_words(std::string_view text, WordSyntax syntax) {
 }
 
 std::string quote_word(std::string_view word) {
-  if (!word.empty() && word.find_first_of(" \t\r\n\f\v\"'\\#") == std::string_view::npos) return std::string(word);
+  const bool is_plain = word.find_first_of(" \t\r\n\f\v\"'\\#") == std::string_view::npos &&
+                        word.find(kNoBreakSpace) == std::string_view::npos;
+  if (is_plain && !word.empty()) return std::string(word);
   std::string quoted = "\"";
   for (const char next : word) {
     if (next == '"' || next == '\\') quoted += '\\';

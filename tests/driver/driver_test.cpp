@@ -127,6 +127,7 @@ TEST_F(Flags, DropsARealToolkitAndPutsAProjectsThrustBehindTheBackEnd) {
 TEST_F(Flags, NamesWhatIsWrong) {
   EXPECT_EQ(refusal("-arch=gfx90a"), "64 unsupported GPU architecture 'gfx90a'; try -arch=sm_90");
   EXPECT_EQ(refusal("-rdc=maybe"), "64 expected true or false, not 'maybe'");
+  EXPECT_EQ(refusal("-D ''"), "64 '-D' needs a macro's name");
   EXPECT_EQ(refusal("-frobnicate"), "64 unknown option '-frobnicate'; see 'warpsan --help'");
   EXPECT_EQ(refusal("-forward-unknown-to-host-compiler -frobnicate"), "accepted");
   EXPECT_EQ(refusal("-ptx"), "69 -ptx asks for GPU code, and warpsan compiles for the CPU only");

@@ -81,11 +81,11 @@ void the_file_takes_every_layout(Choices& choices) {
   const Settings settings(choices);
   Words lines;
   for (const auto& [name, value] : settings.list) {
-    if (choices.flip()) lines.push_back(choices.one_of({"", "# seed = 'x", "#"}));
+    if (choices.flip()) lines.push_back(choices.one_of({"", "# seed = 'x", "#", "\u00A0"}));
     std::string& line = lines.emplace_back(choices.one_of({"", "--"}) + name);
-    if (!value.empty()) line += choices.one_of({"=", " = ", "\t=\t"});
+    if (!value.empty()) line += choices.one_of({"=", " = ", "\u00A0=\u00A0", "\t=\t"});
     if (!value.empty()) line += choices.quoted(value);
-    line += choices.one_of({"", " # a comment", " # it's = 1"});
+    line += choices.one_of({"", " # a comment", "\u00A0# pasted", " # it's = 1"});
   }
   const std::string text = choices.file_of(lines);
   require(settings.give(load_configuration(text)), "layout does not change the options", text);

@@ -12,7 +12,7 @@ void quoted_words_read_back(Choices& choices) {
   Words words(choices.up_to(4));
   std::string line;
   for (std::string& word : words) {
-    word = choices.noise_with({"a", " ", "\n", "\r\n", "\"", "'", "\\", "#", "$", "`"}, 8);
+    word = choices.noise_with({"a", " ", "\n", "\r\n", "\"", "'", "\\", "#", "$", "`", "\u00A0"}, 8);
     std::erase(word, '\0');
     line += choices.quoted(word);
     line += choices.one_of({" ", "\t ", "\n", "\r\n"});

@@ -23,6 +23,7 @@ void define_macros(Parser& parser, Value list) {
   bool first = true;
   for (const std::string& item : parser.request.dialect == Dialect::gcc ? Words{list} : split_list(list)) {
     if (std::exchange(first, false) || starts_macro(item)) {
+      if (item.empty()) refuse("'-D' needs a macro's name");
       parser.request.macros.push_back("-D" + item);
     } else {
       parser.request.macros.back() += "," + item;  // -DSIZES=1,2,3 can only mean one macro

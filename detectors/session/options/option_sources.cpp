@@ -43,13 +43,14 @@ std::string nearest_configuration() {
 
 void apply_configuration_line(Options& options, std::string_view line, const std::string& folder) {
   line = trim(line);
-  if (line.empty() || line.starts_with('#')) return;
   const std::size_t equals = line.find('=');
   const std::vector<std::string> name = split_words(line.substr(0, equals));
+  const bool has_value = equals < line.find('#');
+  if (name.empty() && !has_value) return;  // a blank line or a comment
   if (name.size() != 1) throw UsageError("expected 'option = value'");
   Setting setting = split_setting(name.front());
   if (setting.name == "config") throw UsageError("a configuration file cannot name another");
-  if (equals != std::string_view::npos && line.find('#') > equals) {
+  if (has_value) {
     for (const std::string& word : split_words(line.substr(equals + 1))) {
       setting.value += (setting.value.empty() ? "" : " ") + word;
     }
