@@ -191,7 +191,7 @@ std::string to_json(const Outcome& outcome, const std::string& directory) {
         {{"origin", rule.origin}, {"rule", rule.text}, {"hid", outcome.hidden_by(rule)}});
   }
   for (const Kind kind : outcome.omitted_checks) document["omitted_checks"].push_back(name_of(kind));
-  return json_text(std::move(document));
+  return json_text(document);
 }
 
 Outcome parse_json(std::string_view text, const std::string& origin) {

@@ -214,9 +214,7 @@ TEST_F(CompileErrors, BlameWarpsanOnlyForWhatTheToolkitHas) {
   EXPECT_EQ(status_for("int a = current;"), 65);
 }
 
-TEST_F(CompileErrors, AreKnownByIdAndNotByTheirWords) {
-  EXPECT_EQ(status_for("#error 'cudnn.h' file not found"), 65);
-}
+TEST_F(CompileErrors, AreKnownByIdAndNotByTheirWords) { EXPECT_EQ(status_for("#error 'cudnn.h' file not found"), 65); }
 
 TEST_F(CompileErrors, AreFixedInsideTheMacroThatCausedThem) {
   const ClangOutput output =

@@ -73,7 +73,8 @@ class Files(CommandTest):
         for option, text in (("--config", "seed = 1"), ("--suppressions", "race"), ("--options-file", "-DN=1")):
             with self.subTest(option):
                 self.write("saved.txt", text.encode("utf-16"))
-                self.assertRegex(self.warpsan("run", option, "saved.txt", "a.cu", status=64).stderr, "saved.txt.*UTF-16")
+                done = self.warpsan("run", option, "saved.txt", "a.cu", status=64)
+                self.assertRegex(done.stderr, "saved.txt.*UTF-16")
 
     def test_awkward_paths_and_links(self) -> None:
         self.write("mes données/実験 #1 & $x.cu", RACY)

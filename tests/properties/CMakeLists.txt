@@ -14,11 +14,15 @@ foreach(subject nvcc_flags options ptx suppressions text)
   add_test(NAME properties.${subject} COMMAND properties ${subject})
 endforeach()
 
+# Compiled in every build, so that it cannot fall behind.
+add_library(properties_fuzz_main OBJECT fuzz_main.cpp)
+target_link_libraries(properties_fuzz_main PRIVATE properties_checks)
+
 if(WARPSAN_FUZZ)
   foreach(target properties_checks warpsan_common warpsan_nvcc warpsan_options warpsan_report warpsan_support)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
-  add_executable(properties_fuzz fuzz_main.cpp)
-  target_link_libraries(properties_fuzz PRIVATE properties_checks)
+  add_executable(properties_fuzz)
+  target_link_libraries(properties_fuzz PRIVATE properties_fuzz_main properties_checks)
   target_link_options(properties_fuzz PRIVATE -fsanitize=fuzzer)
 endif()

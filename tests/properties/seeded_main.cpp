@@ -8,7 +8,7 @@
 
 int main(int argc, char** argv) {
   using namespace warpsan::properties;
-  constexpr std::uint64_t kUsualCount = 2000;
+  constexpr std::uint64_t kUsualCount = 4000;
   std::uint64_t seed = 0;
   try {
     seed = argc > 2 ? std::stoull(argv[2]) : 0;

@@ -1,3 +1,4 @@
+// 'warpsan cc': builds what an nvcc command line asks for.
 #include <fmt/core.h>
 
 #include "tools/cli/arguments.h"

@@ -1,3 +1,4 @@
+// 'warpsan completion': writes a shell's completion script from the table of commands.
 #include <fmt/core.h>
 
 #include "tools/cli/commands.h"

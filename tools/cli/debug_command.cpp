@@ -1,3 +1,4 @@
+// 'warpsan debug': runs a program under gdb, with warpsan's extension.
 #include <fmt/core.h>
 #include <unistd.h>
 

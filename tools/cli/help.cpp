@@ -36,7 +36,7 @@ std::string table(const OptionGroup& group) {
 }
 
 std::string roff(std::string_view text) {
-  std::string escaped = "\\&";  // so that a leading dot or quote is no request
+  std::string escaped = "\\&";  // so that roff does not take a leading dot or quote for a command
   for (const char c : text) {
     if (c == '\\') {
       escaped += "\\e";
@@ -90,7 +90,7 @@ std::string general_help() {
     summaries.options.push_back({std::string(command.name), "", std::string(command.summary)});
   }
   text += table(summaries);
-  // Most people come for these.
+  // The options of 'warpsan run' are the ones that most people need.
   for (const OptionGroup& group : commands().front().options) {
     if (group.title != "Trace") text += table(group);
   }

@@ -1,3 +1,4 @@
+// Picks the subcommand, and turns a failure into a message and an exit status.
 #include <fmt/core.h>
 
 #include "emu/support/usage_error.h"

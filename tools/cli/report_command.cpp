@@ -1,3 +1,4 @@
+// 'warpsan report': merges saved JSON reports.
 #include <fmt/core.h>
 
 #include "detectors/report/publisher.h"
@@ -8,7 +9,7 @@
 namespace warpsan::cli {
 namespace {
 
-// The others steer a running program.
+// Every other option only affects a program while it runs.
 bool applies_to_saved_reports(std::string_view option) {
   return is_one_of(option, {"checks", "warnings-as-errors", "fail-if-unchecked", "suppressions", "baseline", "json",
                             "sarif", "junit", "text", "source-root", "max-findings", "color", "quiet", "config"});

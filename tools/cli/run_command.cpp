@@ -1,3 +1,4 @@
+// 'warpsan run': builds a program in the cache and runs it.
 #include <fmt/core.h>
 
 #include <charconv>

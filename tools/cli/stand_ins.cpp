@@ -55,7 +55,7 @@ int run_nvcc(const Words& words) {
   if (is_dry_run || has_any(words, {"--verbose", "-v"})) describe_toolkit();
   if (is_dry_run) return 0;
   nvcc::Request request = nvcc::parse_request(words);
-  request.verbose = false;  // CMake would take the real link line for one to copy
+  request.verbose = false;  // or CMake would parse the real link line, and copy its flags into the project
   return driver::build_outputs(std::move(request));
 }
 
@@ -88,7 +88,8 @@ int run_env(const Words& arguments) {
     script += fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", name, quote_for_shell(folder));
   };
   put_first("PATH", root / "bin");
-  // By its other name: if CMake saw lib64 here it would leave it off link lines, and builds would need this variable.
+  // lib and lib64 are one folder. CMake leaves a folder that LIBRARY_PATH names off its link lines, so naming lib64
+  // here would make later builds depend on this variable.
   put_first("LIBRARY_PATH", root / "lib");
   // OpenMP in a .cu file needs LLVM's runtime. It serves g++'s code too, and a process must have only one.
   if (installation::has_openmp()) put_first("LIBRARY_PATH", root / "openmp" / "lib");

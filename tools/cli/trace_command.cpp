@@ -1,3 +1,4 @@
+// 'warpsan trace': answers questions about a recorded run.
 #include <fmt/core.h>
 #include <unistd.h>
 

@@ -101,7 +101,7 @@ bool can_hold_programs(const fs::path& folder) {
          (volume.f_flag & ST_NOEXEC) == 0;
 }
 
-// The folder may be one that the user keeps other things in.
+// The user may keep other files in the cache's folder, and those must never be evicted.
 bool is_cache_file(const fs::path& path) {
   return path.stem().string().size() == kDigestLength && is_one_of(path.extension().string(), {".entry", ".data"});
 }
@@ -170,7 +170,7 @@ Artifact Cache::find_or_make(const Words& key, const std::string& name, const st
   Artifact artifact;
   artifact.path = scratch(name);
   step(artifact);
-  // What came from this folder is named in the key, by its digest.
+  // Inputs in the work folder are temporary files. The key already holds their digests, so the entry leaves them out.
   std::erase_if(artifact.files_read,
                 [this](const std::string& path) { return path.starts_with(work_->path().native()); });
   artifact.digest = digest_of_file(artifact.path);

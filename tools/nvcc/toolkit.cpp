@@ -8,7 +8,7 @@
 namespace warpsan::nvcc {
 namespace {
 
-// Each is the prefix of a closed library's headers, files and functions alike.
+// The names of a closed-source library's headers, library files and functions all start with one of these.
 bool starts_with_library(std::string_view name) {
   return starts_with_any(
       name, {"cublas", "cudnn", "cudss",  "cufft",  "cufile",    "cupti", "curand", "cusolver", "cusparse", "cutensor",
