@@ -202,7 +202,7 @@ class CompileErrors : public Flags {
 
 TEST_F(CompileErrors, BlameWarpsanOnlyForWhatTheToolkitHas) {
   EXPECT_EQ(status_for("#include <cusparse.h>"), 69);
-  EXPECT_EQ(status_for("CUtensorMap map;"), 69);
+  EXPECT_EQ(status_for("cudnnHandle_t handle;"), 69);
   EXPECT_EQ(status_for("int cudaMemset3D(); int a = cudaMemset4D();"), 69);
   EXPECT_EQ(status_for("texture<float> image;"), 69);
   EXPECT_EQ(status_for("namespace cooperative_groups {} int a = cooperative_groups::this_cluster();"), 69);
