@@ -1,3 +1,3 @@
 warpsan_runtime_part(warpsan_findings
-  SOURCES collector.cpp words.cpp
+  SOURCES collector.cpp operand_sites.cpp words.cpp
   USES warpsan_report warpsan_happens_before)

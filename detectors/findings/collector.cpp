@@ -114,7 +114,8 @@ Counters& counters() { return immortal<Counters>(); }
 report::Report collect_report() {
   report::Report report;
   const Counters& counts = counters();
-  report.coverage = {counts.launches, counts.threads, counts.thrust_calls, counts.copies, counts.skipped_launches};
+  report.coverage = {counts.launches, counts.threads,          counts.thrust_calls,
+                     counts.copies,   counts.skipped_launches, counts.library_calls};
 
   Collection& all = collection();
   const std::scoped_lock guard(all.lock);

@@ -51,6 +51,7 @@ void note_flag_location(std::uint64_t location);
 
 struct Counters {
   std::atomic<std::uint64_t> launches = 0, threads = 0, thrust_calls = 0, copies = 0, skipped_launches = 0;
+  std::atomic<std::uint64_t> library_calls = 0;
 };
 Counters& counters();
 

@@ -1,5 +1,6 @@
 #include "detectors/memory/report.h"
 
+#include "detectors/findings/operand_sites.h"
 #include "detectors/findings/words.h"
 #include "emu/core/events/hooks.h"
 #include "emu/support/strings.h"
@@ -20,7 +21,8 @@ void report_fault(Kind kind, const UncheckedAccess& access, const emu::Object* o
   count_finding({.kind = kind, .first = place}, [&](Finding& finding) {
     const std::string who =
         access.lane != nullptr ? name_of(*access.lane) : name_of(EpochOwner(epoch_at(access.activity.first_tick)));
-    const std::string label = fmt::format("{}-byte {} by {}", access.size, name_of(type_of(access)), who);
+    const std::string label =
+        fmt::format("{}-byte {} by {}{}", access.size, name_of(type_of(access)), who, through_operand(access.site));
     finding.locations.push_back(locate(place, role_of(type_of(access)), "", label));
     if (object != nullptr) add_object(finding, *object);
     add_activity(finding, access.activity);

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "detectors/findings/operand_sites.h"
+
 namespace warpsan::detect {
 namespace {
 
@@ -205,6 +207,11 @@ Explanation explain_between_activities(const Activity& current, const Activity& 
   return result;
 }
 
+bool is_library_call_in_default_stream(const RaceSide& side) {
+  const emu::Stream* stream = side.owner.activity->stream;
+  return stream != nullptr && stream->kind == emu::Stream::Kind::legacy && !through_operand(*side.place.site).empty();
+}
+
 }  // namespace
 
 Explanation explain_race(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {
@@ -226,8 +233,12 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
     return explain_scopes(access, current, previous);
   }
   if (const auto flag = explain_flag(access, previous)) return *flag;
-  if (current.owner.activity != previous.owner.activity)
-    return explain_between_activities(*current.owner.activity, *previous.owner.activity);
+  if (current.owner.activity != previous.owner.activity) {
+    Explanation result = explain_between_activities(*current.owner.activity, *previous.owner.activity);
+    if (is_library_call_in_default_stream(current) || is_library_call_in_default_stream(previous))
+      result.why += " A library's handle uses the default stream until it is given another.";
+    return result;
+  }
 
   Explanation result = access.shares_block_with(previous.owner) ? explain_within_block(access, current, previous)
                                                                 : explain_between_blocks(current, previous);

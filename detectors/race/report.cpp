@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "detectors/findings/check_options.h"
+#include "detectors/findings/operand_sites.h"
 #include "detectors/race/causes.h"
 #include "detectors/race/race_listener.h"
 
@@ -19,8 +20,8 @@ std::uint64_t location_key(const CurrentAccess& access, std::uintptr_t address) 
 
 std::string label_of(const RaceSide& side) {
   const std::uint32_t size = side.place.site->size;
-  return fmt::format("{}{} by {}", size != 0 ? fmt::format("{}-byte ", size) : "", name_of(side.type),
-                     name_of(side.owner));
+  return fmt::format("{}{} by {}{}", size != 0 ? fmt::format("{}-byte ", size) : "", name_of(side.type),
+                     name_of(side.owner), through_operand(*side.place.site));
 }
 
 std::string message_for_call(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {

@@ -38,6 +38,7 @@ inline constexpr auto kCoverageFields = std::to_array<std::pair<const char*, std
     {"thrust_calls", &Coverage::thrust_calls},
     {"copies", &Coverage::copies},
     {"skipped_launches", &Coverage::skipped_launches},
+    {"library_calls", &Coverage::library_calls},
 });
 
 struct SuppressionRule {
@@ -61,7 +62,9 @@ struct Outcome {
 
   [[nodiscard]] std::uint64_t count(Severity severity) const;
   [[nodiscard]] std::uint64_t hidden_by(const SuppressionRule& rule) const;
-  [[nodiscard]] bool checked_something() const { return coverage.launches + coverage.thrust_calls > 0; }
+  [[nodiscard]] bool checked_something() const {
+    return coverage.launches + coverage.thrust_calls + coverage.library_calls > 0;
+  }
   [[nodiscard]] bool fails_as_unchecked() const { return must_check_something && !checked_something(); }
   // Whether every process ran to its end.
   [[nodiscard]] bool complete() const;

@@ -181,6 +181,7 @@ class TextReport {
     std::vector<std::string> checked = {counted(coverage.launches, "launch", "launches"),
                                         counted(coverage.thrust_calls, "Thrust call")};
     if (coverage.launches > 0) checked.front() += fmt::format(" ({})", counted(coverage.threads, "thread"));
+    if (coverage.library_calls > 0) checked.push_back(counted(coverage.library_calls, "library call"));
     if (coverage.copies > 0) checked.push_back(counted(coverage.copies, "copy", "copies"));
     out_.put("warpsan:", Ink::bold).put(" ");
     verdict(outcome);

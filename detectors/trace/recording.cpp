@@ -38,6 +38,7 @@ const char* kind_of(const emu::Work& work) {
   if (std::holds_alternative<emu::Launch>(work)) return "launch";
   if (std::holds_alternative<emu::Copy>(work)) return "copy";
   if (std::holds_alternative<emu::Fill>(work)) return "fill";
+  if (std::holds_alternative<emu::LibraryCall>(work)) return "library";
   if (std::holds_alternative<emu::Callback>(work)) return "callback";
   if (std::holds_alternative<emu::Allocation>(work)) return "allocation";
   return std::holds_alternative<emu::Free>(work) ? "free" : "marker";

@@ -23,6 +23,8 @@ void describe_work(Action& action) {
   if (const auto* launch = std::get_if<emu::Launch>(&action.work)) {
     node.type = cudaGraphNodeTypeKernel;
     if (launch->cooperative) action.attributes[cudaLaunchAttributeCooperative].cooperative = 1;
+  } else if (std::holds_alternative<emu::LibraryCall>(action.work)) {
+    node.type = cudaGraphNodeTypeKernel;
   } else if (const auto* copy = std::get_if<emu::Copy>(&action.work)) {
     node.type = cudaGraphNodeTypeMemcpy;
     node.memcpy.copyParams = parameters_of(*copy);
@@ -125,6 +127,12 @@ Action& require_type(Action& action, cudaGraphNodeType type) {
   return action;
 }
 
+emu::Launch& launch_of(Action& kernel) {
+  auto* launch = std::get_if<emu::Launch>(&require_type(kernel, cudaGraphNodeTypeKernel).work);
+  require(launch != nullptr, "the node's kernel belongs to a library", cudaErrorInvalidDeviceFunction);
+  return *launch;
+}
+
 void replace_action(Action& action, Action replacement) {
   require_type(action, replacement.type());
   for (const auto& [id, value] : action.attributes) set_attribute(replacement, id, value);
@@ -132,7 +140,7 @@ void replace_action(Action& action, Action replacement) {
 }
 
 void set_attribute(Action& kernel, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value) {
-  apply_attribute({id, value}, std::get<emu::Launch>(require_type(kernel, cudaGraphNodeTypeKernel).work));
+  apply_attribute({id, value}, launch_of(kernel));
   kernel.attributes[id] = value;
 }
 

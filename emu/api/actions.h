@@ -39,6 +39,8 @@ Action described_action(cudaGraphNodeParams* node);
 
 // Fails unless the action is of that type.
 Action& require_type(Action& action, cudaGraphNodeType type);
+// Fails unless the action launches one of the program's kernels. A library call counts as a kernel, but has no launch.
+emu::Launch& launch_of(Action& kernel);
 // Fails unless the two are of one type. A kernel keeps its attributes.
 void replace_action(Action& action, Action replacement);
 void set_attribute(Action& kernel, cudaLaunchAttributeID id, const cudaLaunchAttributeValue& value);

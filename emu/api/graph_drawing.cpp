@@ -26,6 +26,7 @@ std::string caption_of(const Action& action) {
   }
   const auto bytes = [](const emu::Extent& extent) { return extent.width * extent.height * extent.depth; };
   switch (action.type()) {
+    case cudaGraphNodeTypeKernel: return action.api;  // a library call
     case cudaGraphNodeTypeMemcpy:
       return fmt::format("MEMCPY\n{} bytes", bytes(std::get<emu::Copy>(action.work).extent));
     case cudaGraphNodeTypeMemset:

@@ -97,7 +97,7 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, con
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* launch) {
   return call(__func__, [&] {
-    auto& held = std::get<emu::Launch>(action_of(node, cudaGraphNodeTypeKernel).work);
+    emu::Launch& held = launch_of(node_of(node).action);
     std::vector<void*>& addresses = node_of(node).argument_addresses;
     addresses.resize(held.kernel->parameter_count);
     for (std::size_t i = 0; i < addresses.size(); ++i)

@@ -1,6 +1,7 @@
 // cuRAND's device interface: the distributions, over any generator.
 #pragma once
 
+#include <curand.h>
 #include <math.h>
 #include <warpsan/random/generators.h>
 

@@ -137,10 +137,10 @@ class Refusals(CommandTest):
 
     def test_what_warpsan_lacks_is_named_with_its_line(self) -> None:
         # The first would compile if a toolkit's folder were searched.
-        for name in ("cuda_runtime.h", "crt/host_config.h", "cublas_v2.h"):
+        for name in ("cuda_runtime.h", "crt/host_config.h", "cudnn.h"):
             self.write(f"toolkit/{name}", "")
         for source, feature in [
-            ("\n#include <cublas_v2.h>\nint main() {}", "'cublas_v2.h'"),
+            ("\n#include <cudnn.h>\nint main() {}", "'cudnn.h'"),
             ("int main() {\ncudnnCreate(0); }", "'cudnnCreate'"),
             ('extern "C" int ncclGetVersion();\nint main() { ncclGetVersion(); }', "'ncclGetVersion'"),
             ("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }", "launching a kernel from device code"),

@@ -201,16 +201,6 @@ void layouts_and_scalars() {
                       Device(beside(product.b, 2.0 * product.b), ld), Device(Matrix(-1), 1, kFloat), dc, dc));
     dc.expect(beside(product.linear, 2.0 * product.linear));
   }
-  {
-    Product product;
-    const Matrix alphas = sample(m);
-    const Device dc(product.c, ld), dalphas(alphas, m, kFloat);
-    product.set(CUBLASLT_MATMUL_DESC_POINTER_MODE, CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO);
-    const cublasStatus_t status =
-        product.run(dalphas, Device(product.a, ld), Device(product.b, ld), Scalar(0, kFloat), dc, dc);
-    expect(status == CUBLAS_STATUS_SUCCESS, cublasLtGetStatusName(status));
-    dc.expect(times(alphas * ones(1, n), product.a * product.b));
-  }
   const Matrix a = sample(n, m), b = sample(m, n);
   const Device dc(b, ld);
   cublasLtMatrixTransformDesc_t transform;

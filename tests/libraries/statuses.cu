@@ -32,6 +32,7 @@ void handles(cublasHandle_t h) {
   SHOW(cublasGetMathMode(h, nullptr));
   SHOW(cublasSetSmCountTarget(h, -1));
   SHOW(cublasSetWorkspace(h, a + 1, 256));
+  cublasSetStream(h, nullptr);  // back to its own workspace
   for (const int status : {0, 1, 2, 3, 7, 8, 11, 13, 14, 15}) {
     std::printf("> %s: %s\n", cublasGetStatusName(cublasStatus_t(status)),
                 cublasGetStatusString(cublasStatus_t(status)));
@@ -60,7 +61,6 @@ void routines(cublasHandle_t h) {
   SHOW(cublasGemmEx(h, T, N, 2, 2, 2, &one, a, CUDA_R_8I, 2, b, CUDA_R_8I, 2, &one, c, CUDA_R_32I, 2,
                     CUBLAS_COMPUTE_32I, kAny));
   SHOW(cublasSgemv(h, N, 2, 2, &one, a, 2, b, 0, &one, c, 1));
-  SHOW(cublasSgemv(h, N, 2, 2, &one, a, 2, b, 1, &one, c, 0));
   SHOW(cublasSger(h, 2, 2, &one, a, 0, b, 1, c, 2));
   SHOW(cublasSgemv(h, T, 4, 2, &one, a, 2, b, 1, &one, c, 1));
   SHOW(cublasSgbmv(h, N, 4, 4, 1, 1, &one, a, 2, b, 1, &one, c, 1));

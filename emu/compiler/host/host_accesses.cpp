@@ -18,9 +18,10 @@ using llvm::Value;
 
 namespace {
 
-// Of the runtime API, or of the driver API, whose names are like cuInit.
+// Of the runtime API, cuBLAS or cuRAND, or of the driver API, whose names are like cuInit.
 bool is_api_call(llvm::StringRef name) {
-  return name.starts_with("cuda") || (name.consume_front("cu") && !name.empty() && llvm::isUpper(name.front()));
+  if (name.starts_with("cuda") || name.starts_with("cublas") || name.starts_with("curand")) return true;
+  return name.consume_front("cu") && !name.empty() && llvm::isUpper(name.front());
 }
 
 bool is_launch_stub(llvm::StringRef name) { return name.contains("__device_stub__"); }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "emu/core/device/device.h"
+#include "emu/core/device/library_call.h"
 #include "emu/core/memory/objects.h"
 
 namespace warpsan::emu {
@@ -64,7 +65,7 @@ struct Free {
 // Does nothing: an event, or a wait for one.
 struct Marker {};
 
-using Work = std::variant<Marker, Launch, Copy, Fill, Callback, Allocation, Free>;
+using Work = std::variant<Marker, Launch, Copy, Fill, Callback, Allocation, Free, LibraryCall>;
 
 struct Operation;
 using OperationRef = std::shared_ptr<Operation>;

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -18,10 +19,13 @@
 namespace warpsan::emu {
 
 class Execution;
+class OperandObserver;
 struct AsyncCopy;
 struct Atomic;
+struct Operand;
 struct Operation;
 enum class DeviceFailure : std::uint8_t;
+enum class OperandUse : std::uint8_t;
 enum class Protection : std::uint8_t;
 
 }  // namespace warpsan::emu
@@ -53,6 +57,10 @@ void on_callback_end(Operation& operation);
 void on_end(Operation& operation);
 // The calling host thread has waited for the operation, which has ended.
 void on_wait(Operation& operation);
+// A library call is about to run, and will announce its operands to the result.
+std::unique_ptr<OperandObserver> on_library_call(const Operation& operation);
+// The calling host thread is about to use an operand of the library call `api`. False if it must not.
+bool on_host_operand(const char* api, const Operand& operand, OperandUse use, const Site* site);
 
 // Blocks. A worker reuses one Block object for many blocks.
 

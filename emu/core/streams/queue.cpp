@@ -116,6 +116,9 @@ struct Perform {
       }
     });
   }
+  void operator()(const LibraryCall& call) const {
+    if (device_failure() == DeviceFailure::none) call.run(*hooks::on_library_call(operation));
+  }
   void operator()(const Free& free) const { release(*free.object, operation.site); }
   void operator()(const auto& /*nothing to do*/) const {}
 };
