@@ -21,6 +21,11 @@ add_api_test(declarations -lcuda -lcufft -lcusparse -lnvrtc -lnvidia-ml)
 add_api_test(separate -rdc=true ${CMAKE_CURRENT_SOURCE_DIR}/separate_unit.cu)
 add_api_test(mixed_default_streams ${CMAKE_CURRENT_SOURCE_DIR}/per_thread_unit.cpp)
 
+add_test(NAME api.toolkit_targets
+         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/toolkit ${CMAKE_CURRENT_BINARY_DIR}/toolkit
+                 --build-generator ${CMAKE_GENERATOR} --build-options -DCUDAToolkit_ROOT=${WARPSAN_PARTS_DIR}/cuda
+                 --test-command linked)
+
 # The headers must also serve files that a host compiler builds.
 function(add_header_test language standard)
   list(TRANSFORM ARGN PREPEND -include)
@@ -30,6 +35,6 @@ function(add_header_test language standard)
 endfunction()
 
 set(c_headers cudaTypedefs.h cuda_profiler_api.h nvToolsExt.h cufftXt.h nvml.h nvrtc.h)
-add_header_test(c c99 ${c_headers} cusparse.h)
+add_header_test(c c99 ${c_headers} cusolverDn.h cusolverSp.h)
 add_header_test(c++ c++11 ${c_headers})
 add_header_test(c++ c++17 cuComplex.h cuda_fp4.h cusparse.h curand_kernel.h cuda/atomic cuda/std/array cuda/std/tuple)
