@@ -68,7 +68,7 @@ void encode_parts(cudaDataType type, const Strip& strip, const double* from) {
 template <class T>
 void convert_column(const emu::Operand& operand, cudaDataType type, const emu::Layout::Column& column, T* values,
                     Index step) {
-  constexpr Index kParts = sizeof(T) / sizeof(double);
+  constexpr Index kParts = std::is_same_v<const T, const Complex> ? 2 : 1;
   WARPSAN_CHECK(kParts == 2 || !is_complex(type));
   const auto byte_step = static_cast<std::ptrdiff_t>(operand.layout.row_step * operand.element_size);
   for (Index part = 0; part < (is_complex(type) ? 2 : 1); ++part) {

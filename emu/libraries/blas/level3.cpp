@@ -55,7 +55,7 @@ Array in_place_input(Array input) {
   return input;
 }
 
-void solve(StreamCall call, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans,
+void solve(const StreamCall& call, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans,
            cublasDiagType_t diag, Index m, Index n, Data alpha, Data a, Index lda, Data b, Index ldb) {
   const Array triangle = for_side(side, triangular(square_for_side(side, uplo, m, n, a, lda), trans, diag));
   const Array out = for_side(side, general_matrix("B", b, m, n, ldb));
