@@ -4,6 +4,7 @@
 
 #include <cublasLt.h>
 
+#include <cstdint>
 #include <cstring>
 
 namespace warpsan::libraries::blas {
