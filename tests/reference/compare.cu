@@ -119,8 +119,9 @@ int main(int argc, char** argv) {
 
     std::string difference = verdict.differences_from(ours);
     if (const cudaError_t error = cudaGetLastError()) difference += std::string(cudaGetErrorName(error)) + '\n';
-    if (!difference.empty() && ++different <= kMostPrinted)
-      printf("== seed %lu\n%s%s", seed, describe(program).c_str(), difference.c_str());
+    if (difference.empty() || ++different > kMostPrinted) continue;
+    printf("== seed %lu\n%s%s", seed, describe(program).c_str(), difference.c_str());
+    fflush(stdout);
   }
   printf("%s%lu programs, %lu with a race, %lu with undecided bytes, %lu judged differently\n", coverage.table().c_str(),
          count, racy, undecided, different);
