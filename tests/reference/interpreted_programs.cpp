@@ -57,6 +57,8 @@ class Generator : Random {
         step.code.push_back(data_access(any_actor()));
       } else if (roll < 58) {
         step.code.push_back({.op = step.cooperative && chance(40) ? Op::sync_grid : Op::sync_block});
+      } else if (roll < 64 && warp_barriers) {
+        add_exchange_in_warp(step.code, step.block.count());
       } else if (roll < 74 && warp_barriers) {
         step.code.push_back(warp_barrier());
       } else if (roll < 78) {
@@ -95,8 +97,22 @@ class Generator : Random {
         step.code.insert(step.code.end(), {tag, access});
         if (chance(15)) step.code.push_back({.op = Op::sync_block});
       }
+      if (chance(50)) add_roles_at_one_position(step.code);
     }
     return launches;
+  }
+
+  // As in an algorithm that works in place, several roles read one element and then one writes it.
+  void add_roles_at_one_position(Code& code) {
+    const Actor actor = any_actor();
+    Instruction tag = by(actor, Op::tag), access = by(actor, Op::read);
+    tag.offset = below(kDataBytes / 4);
+    access.offset = 4 * tag.offset;
+    for (unsigned left = 2 + below(3); left > 0; --left) {
+      tag.role = below(Call::kRoles);
+      if (left == 1) access.op = Op::write;
+      code.insert(code.end(), {tag, access});
+    }
   }
 
   Actor any_actor() { return element_of(actors_); }
@@ -130,6 +146,20 @@ class Generator : Random {
     Instruction barrier = chance(50) ? Instruction{.op = Op::sync_warp} : by(any_actor(), Op::sync_warp);
     barrier.mask = random_mask(*this);
     return barrier;
+  }
+
+  // One lane or several read a word, and after some warp barriers a lane writes it. The barriers may leave out a
+  // reader, or reach it only through a third lane.
+  void add_exchange_in_warp(Code& code, unsigned threads) {
+    const auto any_lane = [&, block = any_actor().block] { return Actor{block, below(3) % threads}; };
+    Instruction read = by(any_lane(), Op::read), write = by(any_lane(), Op::write);
+    if (chance(50)) std::tie(read.first_thread, read.last_thread) = std::pair(0U, one_of({1U, 2U, 33U}));
+    read.shared = write.shared = chance(shared_percent_);
+    read.offset = write.offset = 4 * below(kDataBytes / 4);
+    code.push_back(read);
+    for (unsigned count = 1 + below(2); count > 0; --count)
+      code.push_back({.op = Op::sync_warp, .mask = random_mask(*this)});
+    code.push_back(write);
   }
 
   void add_counted_barrier(Code& code, unsigned number, unsigned threads) {

@@ -30,7 +30,9 @@ struct Number {
 // A sum with a term for the thread t, the block b, and the counters j and k of the outer and inner loops.
 struct Affine {
   Number base, per_thread, per_block, per_outer, per_inner;
-  Number per_inner_and_thread;  // of k * t, which gives each thread a stride of its own
+  // Of t / 2 and of t / 2 * k. With these, two threads make a strided range read-shared, and the next two read one that
+  // differs from it only in its length or its stride.
+  Number per_pair, per_inner_and_pair;
 };
 
 enum class Integer : std::uint8_t { signed_32, unsigned_32, signed_64 };
@@ -61,6 +63,7 @@ struct Statement {
   Affine index, source;
   // If set, the element is index.base + (unsigned char)(wrap_start + the other terms).
   std::optional<Number> wrap_start;
+  bool aims_at_table = false;  // it mostly goes to the elements that all threads read, whether or not that is safe
 
   Integer counter = Integer::signed_32;
   Comparison comparison = Comparison::less;

@@ -4,6 +4,7 @@
 // starts out safe: it reads a table that all threads share, or uses the thread's own elements. A few are then made
 // risky, and whether those race depends on the barriers, streams and contracts around them.
 #include <algorithm>
+#include <stdexcept>
 #include <tuple>
 #include <utility>
 
@@ -90,7 +91,9 @@ class ArgumentChooser {
     set(index.base, start / size - per_block * first_block_);
     set(index.per_thread, per_thread);
     set(index.per_block, per_block);
-    set(index.per_inner, kernel_.unit_strides ? 1 : slot * (shared ? threads() : busy_threads_));
+    // Some loops fit in shared memory only if they stay at one element.
+    const int per_inner = kernel_.unit_strides ? 1 : slot * (shared ? threads() : busy_threads_);
+    set(index.per_inner, random_.chance(20) ? 0 : per_inner);
   }
 
   // The same elements in most threads, which makes them read-shared, and lets threads reuse each other's checks.
@@ -100,7 +103,7 @@ class ArgumentChooser {
     set(index.base, start / size + lowest + (random_.chance(60) ? 0 : random_.between(0, trip_count_)));
     if (random_.chance(20)) set(index.per_thread, 1);
     if (random_.chance(25)) set(index.per_outer, random_.between(1, trip_count_));
-    if (random_.chance(30) && threads() <= 8) set(index.per_inner_and_thread, 1);
+    if (random_.chance(40) && threads() <= 8) set(index.per_inner_and_pair, 1);
     if (random_.chance(15)) {
       set(index.per_block, 1);
       set(index.base, get(index.base) - first_block_);
@@ -132,6 +135,11 @@ class ArgumentChooser {
       set(*access.wrap_start, random_.chance(50) ? 0 : 256 - random_.between(1, trip_count_));
       return choose_table_elements(access.index, size, kTable);
     }
+    if (access.aims_at_table && risky_percent_ != 0 && (access.op == Op::read || one_thread_)) {
+      choose_table_elements(access.index, size, kTable);
+      if (access.op != Op::read) set(access.index.base, random_.between(0, 2 * trip_count_) + get(access.index.base));
+      return;
+    }
     choose_index(access.index, access.op, size, access.shared);
     if (access.op == Op::async_copy) choose_index(access.source, Op::read, size, false);
   }
@@ -149,7 +157,7 @@ class ArgumentChooser {
   void choose_bounds(const Statement& loop) {
     const Affine& high = loop.step.literal < 0 ? loop.first : loop.last;
     set(high.base, random_.chance(75) ? trip_count_ : random_.between(0, trip_count_));
-    set(high.per_thread, threads() <= 8 && random_.chance(50) ? 1 : 0);
+    set(high.per_pair, threads() <= 8 && random_.chance(50) ? random_.between(1, 5) : 0);
     set(loop.step, random_.between(1, 2));
   }
 
@@ -223,8 +231,9 @@ class ArgumentChooser {
 }  // namespace
 
 Program generate_launches(std::uint64_t seed, std::span<const Kernel> kernels) {
-  // The reference detector takes time for each event, and more events make a fault no likelier to show.
-  constexpr std::size_t kMostEvents = 4000;
+  // The reference detector takes time for each event, and more events make a fault no likelier to show. The limit
+  // grows with each attempt, since some kernels have no launch that small.
+  constexpr std::size_t kUsualEvents = 4000, kMoreEventsPerAttempt = 400, kMostAttempts = 10000;
   constexpr unsigned kHotBytes = 96;
 
   Random random(seed);
@@ -232,12 +241,13 @@ Program generate_launches(std::uint64_t seed, std::span<const Kernel> kernels) {
   int next_flag = kGlobalDataBytes;
   const auto launch_of = [&](const Kernel& kernel, const std::shared_ptr<const Call>& call) {
     const int flag = std::exchange(next_flag, next_flag + 4);
-    while (true) {
+    for (std::size_t attempt = 0; attempt < kMostAttempts; ++attempt) {
       Step launch{.call = call, .kernel = &kernel};
       const ArgumentChooser chooser(random, launch, risky_percent, flag);
       launch.cooperative = call == nullptr && random.chance(10);
-      if (trace(launch) && launch.events.size() <= kMostEvents) return launch;
+      if (trace(launch) && launch.events.size() <= kUsualEvents + attempt * kMoreEventsPerAttempt) return launch;
     }
+    throw std::runtime_error("found no arguments that fit kernel " + std::to_string(kernel.seed));
   };
   return surround_with_host_steps(random, kHotBytes, [&] {
     const Kernel* kernel = &random.element_of(kernels);

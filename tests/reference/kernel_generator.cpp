@@ -44,8 +44,10 @@ class KernelGenerator : Random {
       } else if (part != 0) {
         add_synchronisation(kernel_.body, part == special_part);
       }
-      if (chance(25)) {
+      if (const unsigned roll = below(100); roll < 20) {
         kernel_.body.push_back(uniform_loop());
+      } else if (roll < 32) {
+        kernel_.body.push_back(table_update_loop());
       } else {
         add_work(kernel_.body);
       }
@@ -78,7 +80,7 @@ class KernelGenerator : Random {
     if (in_outer_loop_) index.per_outer = parameter_or(0, 50);
     if (in_inner_loop_) {
       index.per_inner = parameter_or(1, kernel_.unit_strides ? 70 : 0);
-      index.per_inner_and_thread = parameter_or(0, index.per_inner.parameter ? 60 : 100);
+      index.per_inner_and_pair = parameter_or(0, index.per_inner.parameter ? 60 : 100);
     }
     return index;
   }
@@ -110,22 +112,22 @@ class KernelGenerator : Random {
             .body = std::move(body)};
   }
 
-  Statement sometimes_optional(Statement statement) {
-    if (chance(50)) return statement;
-    return {.kind = optional, .number = parameter(), .body = {std::move(statement)}};
+  Statement in_option(const Statement& statement) {
+    return {.kind = optional, .number = parameter(), .body = {statement}};
   }
+  Statement sometimes_optional(const Statement& statement) { return chance(50) ? statement : in_option(statement); }
 
   void add_tag(Statements& statements) {
     if (kernel_.flavour == Kernel::Flavour::thrust)
       statements.push_back({.kind = tag, .number = parameter(), .index = index()});
   }
 
-  Statement counted_loop() {
+  Statement empty_inner_loop() {
     using enum Comparison;
     Statement loop{.kind = inner_loop, .counter = any_integer()};
     loop.comparison = one_of({less, less, less, less, less_equal, less_equal, greater, greater_equal, not_equal});
     const int step = loop.comparison == not_equal ? 1 : one_of({1, 1, 1, 2, 3});
-    const Affine high{.base = parameter_or(12, 15), .per_thread = parameter_or(0, 60)};
+    const Affine high{.base = parameter_or(12, 15), .per_pair = parameter_or(0, 60)};
     if (loop.comparison == greater || loop.comparison == greater_equal) {
       // An unsigned counter must not step below zero.
       const Affine low{.base = {loop.counter == Integer::unsigned_32 ? step : 0}};
@@ -134,7 +136,11 @@ class KernelGenerator : Random {
       loop.last = high;
       loop.step = parameter_or(step, loop.comparison == not_equal ? 100 : 90);
     }
+    return loop;
+  }
 
+  Statement counted_loop() {
+    Statement loop = empty_inner_loop();
     in_inner_loop_ = true;
     if (chance(25)) add_tag(loop.body);
     for (unsigned count = 1 + below(2); count > 0; --count) {
@@ -206,6 +212,31 @@ class KernelGenerator : Random {
     in_outer_loop_ = false;
     // Otherwise a warp that only arrives could arrive twice before the others have once.
     if (counted_barriers_ != barriers_before) loop.body.push_back({.kind = plain_op, .op = Op::sync_block});
+    return loop;
+  }
+
+  // As in a tiled kernel, all threads read a table and then one updates it, and either barrier may be left out. So the
+  // same strided range is read again after a barrier, when what was known about it no longer holds.
+  Statement table_update_loop() {
+    in_outer_loop_ = true;
+    Statement read{.op = Op::read, .shared = chance(shared_percent_), .size = std::max(usual_size_, 4U)};
+    read.aims_at_table = true;
+    kernel_.widest_access = std::max(kernel_.widest_access, read.size);
+    Statement write = read;
+    write.op = Op::write;
+    write.index = index();
+
+    Statement reads = empty_inner_loop();
+    in_inner_loop_ = true;
+    read.index = index();
+    in_inner_loop_ = false;
+    reads.body = {read};
+
+    Statement loop{.kind = outer_loop, .number = parameter()};
+    add_tag(loop.body);
+    in_outer_loop_ = false;
+    const Statement barrier{.kind = plain_op, .op = Op::sync_block};
+    loop.body.insert(loop.body.end(), {reads, in_option(barrier), in_branch({write}), in_option(barrier)});
     return loop;
   }
 

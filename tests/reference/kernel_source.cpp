@@ -52,7 +52,8 @@ class Printer {
                                            {sum.per_block, "b"},
                                            {sum.per_outer, "j"},
                                            {sum.per_inner, "k"},
-                                           {sum.per_inner_and_thread, "t * k"}}) {
+                                           {sum.per_pair, "(t / 2)"},
+                                           {sum.per_inner_and_pair, "(t / 2) * k"}}) {
       const std::string value = of(factor);
       if (value != "0") text += " + " + (value != "1" ? value + " * " : "") + variable;
     }

@@ -46,8 +46,8 @@ class Tracer {
 
   [[nodiscard]] long value(const Affine& sum, const Lane& lane) const {
     return value(sum.base) + value(sum.per_thread) * lane.thread + value(sum.per_block) * lane.block +
-           value(sum.per_outer) * lane.outer +
-           (value(sum.per_inner) + value(sum.per_inner_and_thread) * lane.thread) * lane.inner;
+           value(sum.per_outer) * lane.outer + value(sum.per_pair) * (lane.thread / 2) +
+           (value(sum.per_inner) + value(sum.per_inner_and_pair) * (lane.thread / 2)) * lane.inner;
   }
 
   // The result is of no use unless `fits` stays true.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 
 namespace reference {
@@ -340,9 +341,9 @@ class Detector {
 
     // A relaxed write also happens before the plain accesses that come after a relaxed read of it, or of a later value.
     bool observed = false;
-    for (auto previous = byte.others.rbegin(); previous != byte.others.rend(); ++previous) {
-      if (!(trace_has_run_order && observed && may_be_observed(*previous, current))) compare(*previous);
-      observed |= is_observer(*previous);
+    for (const Access& previous : std::views::reverse(byte.others)) {
+      if (!(trace_has_run_order && observed && may_be_observed(previous, current))) compare(previous);
+      observed |= is_observer(previous);
     }
     if (current.writes) std::ranges::for_each(byte.plain_reads, compare);
     (current.writes || current.relaxed ? byte.others : byte.plain_reads).push_back(current);
