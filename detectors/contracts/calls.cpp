@@ -38,9 +38,9 @@ bool __warpsan_call_begin(const Contract* contract, unsigned long long positions
   thread.call->site = emu::current_call_site();
   thread.call->positions = positions;
   thread.call->internal = thread.container_depth != 0;
+  for (detect::Observer* observer : detect::observers) observer->on_call_begin(*thread.call);
   if (!thread.call->internal && detect::check_options.selects_kernel(contract->algorithm))
     ++detect::counters().thrust_calls;
-  for (detect::Observer* observer : detect::observers) observer->on_call_begin(*thread.call);
   return true;
 }
 

@@ -7,6 +7,7 @@ namespace warpsan::detect {
 
 struct CheckOptions {
   bool same_value_warnings = false;  // two unordered writes of one value are only a warning
+  bool whole_warp_warnings = false;  // so is a barrier divergence in which no warp is split
   // Whether findings are wanted in the kernel or Thrust algorithm of this name.
   bool (*selects_kernel)(std::string_view name) = nullptr;
 };

@@ -17,7 +17,7 @@ namespace {
 
 // In the order of Process::End.
 constexpr auto kEndNames = std::to_array<std::string_view>(
-    {"exit", "signal", "finding", "unsupported", "internal", "unfinished", "unstarted"});
+    {"exit", "signal", "finding", "unsupported", "internal", "unfinished", "unstarted", "stopped"});
 
 struct Writer {
   std::string directory;

@@ -29,8 +29,9 @@ class Suite {
 
   void add(const Process& process) {
     const std::string text = to_text(process, style_);
+    const char* element = process.end == Process::End::stopped ? "skipped" : "error";
     add_case("run", process.program,
-             text.empty() ? "" : verdict("error", "incomplete", text.substr(0, text.find('\n')), text));
+             text.empty() ? "" : verdict(element, "incomplete", text.substr(0, text.find('\n')), text));
   }
 
   void add_unchecked() {

@@ -21,6 +21,7 @@ struct Process {
     internal,     // a fault in warpsan
     unfinished,   // it left no final report: it was killed, or still runs
     unstarted,    // it could not be built or started; `status` says how that fails
+    stopped,      // early, as --stop-after or --halt-on-error asked
   };
 
   std::string program;

@@ -129,7 +129,8 @@ struct Writer {
     Json notices = Json::array();
     for (const Process& process : outcome.processes) {
       if (process.end == Process::End::exit) continue;
-      notices.push_back({{"level", "error"}, {"message", message(to_text(process, {.directory = root}))}});
+      const char* level = process.end == Process::End::stopped ? "note" : "error";
+      notices.push_back({{"level", level}, {"message", message(to_text(process, {.directory = root}))}});
     }
     if (outcome.fails_as_unchecked()) {
       notices.push_back({{"level", "error"}, {"message", message("No launch and no Thrust call was checked.")}});

@@ -49,6 +49,10 @@ class TextReport {
       case Process::End::finding:
         note(fmt::format("{} could not go on{}{}", who, process.reason.empty() ? "" : ": ", process.reason));
         return;
+      case Process::End::stopped:
+        note(fmt::format("{} was stopped {}, so this report is partial: the rest of the run went unchecked", who,
+                         process.reason));
+        return;
       case Process::End::unsupported:
         stop(process, "unsupported");
         out_.paragraph("why:", "this is a gap in warpsan, not a fault in the program. The run stopped here.");

@@ -65,10 +65,10 @@ struct ThreadExitHandler {
 };
 
 void* run_thread(void* argument) {
-  const std::unique_ptr<ThreadStart> start_up(static_cast<ThreadStart*>(argument));
-  HostThread::current().acquire(start_up->parent);
+  const std::unique_ptr<ThreadStart> request(static_cast<ThreadStart*>(argument));
+  HostThread::current().acquire(request->parent);
   static thread_local const ThreadExitHandler exit_handler;
-  return start_up->start(start_up->argument);
+  return request->start(request->argument);
 }
 
 }  // namespace
@@ -146,13 +146,13 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
   const void* caller = __builtin_return_address(0);
   if (is_runtime(caller) || is_worker_pool(caller)) return real(thread, attributes, start, argument);
   note_second_thread();
-  auto* start_up = new (std::nothrow) ThreadStart{start, argument, HostThread::current().release()};
-  if (start_up == nullptr) return EAGAIN;
+  auto* request = new (std::nothrow) ThreadStart{start, argument, HostThread::current().release()};
+  if (request == nullptr) return EAGAIN;
   warpsan::emu::count_runnable_host_threads(1);
-  const int result = real(thread, attributes, run_thread, start_up);
+  const int result = real(thread, attributes, run_thread, request);
   if (result != 0) {
     warpsan::emu::count_runnable_host_threads(-1);
-    delete start_up;
+    delete request;
   }
   return result;
 }

@@ -5,6 +5,7 @@
 #include <warpsan/watch.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -95,6 +96,8 @@ class Run {
     }
   }
 
+  std::atomic<unsigned> open_watches = 0;  // see <warpsan/watch.h>
+
  private:
   [[nodiscard]] report::Process identified(report::Process process) const {
     process.program = expand_placeholders("%e");
@@ -178,6 +181,7 @@ void end_run(ExitReason exit, std::string_view reason, const report::Location& w
       process.end = report::Process::End::unstarted;
       process.status = exit_status::kDoesNotCompile;
       break;
+    case ExitReason::stopped: process.end = report::Process::End::stopped; break;
     case ExitReason::unsupported:
       process.end = report::Process::End::unsupported;
       process.status = exit_status::kUnsupported;
@@ -194,6 +198,12 @@ void end_run(ExitReason exit, std::string_view reason, const report::Location& w
 
 bool kernel_is_selected(std::string_view name) { return run()->publisher().policy().selects_kernel(name); }
 
+bool fails_the_run(report::Finding finding) {
+  if (run()->open_watches != 0) return false;
+  const std::optional<report::Finding> shown = run()->judge(std::move(finding));
+  return shown && shown->severity == report::Severity::error;
+}
+
 std::string preview(report::Finding finding) {
   const std::optional<report::Finding> shown = run()->judge(std::move(finding));
   return shown ? to_text(*shown, report::style_for(STDOUT_FILENO, run()->options().output)) : "";
@@ -207,11 +217,15 @@ struct WarpsanWatch {
   warpsan::report::Ledger mark;
 };
 
-WarpsanWatch* warpsan_watch_begin() { return new WarpsanWatch{warpsan::session::run()->mark()}; }
+WarpsanWatch* warpsan_watch_begin() {
+  ++warpsan::session::run()->open_watches;
+  return new WarpsanWatch{warpsan::session::run()->mark()};
+}
 
 void warpsan_watch_end(WarpsanWatch* watch, WarpsanFindingVisitor visit, void* context) {
   namespace report = warpsan::report;
   const std::unique_ptr<WarpsanWatch> owned(watch);
+  --warpsan::session::run()->open_watches;
   const report::TextStyle style{.directory = warpsan::session::run()->publisher().directory()};
   warpsan::session::run()->review(watch->mark, [&](const report::Finding& finding) {
     const std::string kind(name_of(finding.kind));

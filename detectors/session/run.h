@@ -23,6 +23,7 @@ const Options& begin_run(std::function<report::Report()> collect);
 enum class ExitReason : std::uint8_t {
   findings,     // the program cannot go on, and a finding says why: status 66
   stale_code,   // another version of warpsan compiled part of the program: status 65
+  stopped,      // as the options ask: status 0, unless there is an error
   unsupported,  // status 69
   internal,     // status 70
 };
@@ -32,6 +33,9 @@ enum class ExitReason : std::uint8_t {
 
 // Whether the kernel filter wants this kernel or algorithm checked.
 bool kernel_is_selected(std::string_view name);
+
+// Whether the finding will fail the run: it is an error, the options do not hide it, and no test may be expecting it.
+bool fails_the_run(report::Finding finding);
 
 // The finding as the text report will show it; empty if the options hide it.
 std::string preview(report::Finding finding);

@@ -32,14 +32,17 @@ void add_observers() {
 #define WARPSAN_OPTIONAL_CHECK(enumerator, name, summary, option, help) \
   if (options().optional_checks.contains(report::Kind::enumerator)) detect::add_observer(enumerator::make_observer());
 #include "detectors/report/kinds.def"
+#include "detectors/session/early_stops.h"
 
   if (!options().trace.file.empty()) detect::add_observer(trace::make_recorder(options().trace, options().seed));
   if (options().debugger) detect::add_observer(debug::make_debugger(preview));
+  add_early_stops(options());
 }
 
 // Runs after the program's own exit handlers and destructors, and before the report is written.
 void finish() {
   emu::drain();
+  cancel_early_stops();
   emu::report_unread_errors();
   for (detect::Observer* observer : detect::observers) observer->on_exit();
   if (options().stats) print_statistics();
@@ -48,7 +51,9 @@ void finish() {
 [[gnu::constructor]] void start() {
   current_options = &begin_run(detect::collect_report);
   reject_unstamped_code();
-  detect::check_options = {.same_value_warnings = options().same_value_warnings, .selects_kernel = kernel_is_selected};
+  detect::check_options = {.same_value_warnings = options().same_value_warnings,
+                           .whole_warp_warnings = options().whole_warp_warnings,
+                           .selects_kernel = kernel_is_selected};
   emu::start({options().seed, options().jobs, options().timeout_seconds});
   detect::HostThread::current();  // so that the main thread is number 0
   start_clock();

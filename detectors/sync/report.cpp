@@ -1,8 +1,10 @@
 #include "detectors/sync/report.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
+#include "detectors/findings/check_options.h"
 #include "detectors/findings/words.h"
 #include "emu/core/events/hooks.h"
 #include "emu/support/assertion.h"
@@ -47,6 +49,15 @@ void add_groups(std::vector<Group>& groups, const Block& block, std::uint32_t la
     ++group->threads;
     if (std::exchange(group->last_block, &block) != &block) ++group->blocks;
   }
+}
+
+// Whether the live lanes of each warp all wait at one place.
+bool no_warp_is_split(const Block& block) {
+  return std::ranges::all_of(block.lanes(), [&](const Lane& lane) {
+    const std::uint32_t live = block.warp(lane.warp()).live;
+    return !has_bit(live, lane.lane_id()) ||
+           lane.site == block.lanes()[lane.warp() * emu::kWarpSize + std::countr_zero(live)].site;
+  });
 }
 
 Place where(const Lane& lane) { return place_of(lane, *lane.site); }
@@ -107,8 +118,13 @@ void on_barrier_divergence(const Block& block) {
   if (is_muted(block.lanes().front())) return;
   std::vector<Group> groups;
   add_groups(groups, block);
+  const bool whole_warps = no_warp_is_split(block);
+  const bool tolerated = whole_warps && check_options.whole_warp_warnings;
   count_finding(
-      {.kind = Kind::barrier_divergence, .first = where(*groups.front().first), .second = where(*groups.back().first)},
+      {.kind = Kind::barrier_divergence,
+       .severity = tolerated ? report::Severity::warning : report::Severity::error,
+       .first = where(*groups.front().first),
+       .second = where(*groups.back().first)},
       [&](Finding& finding) {
         const Activity& activity = *state_of(block).activity;
         finding.message = fmt::format("threads of one block wait at different barriers in {}", name_of(activity));
@@ -120,6 +136,11 @@ void on_barrier_divergence(const Block& block) {
         finding.hint =
             "move the barrier out of the condition, or make the condition and the loop's trip count the same for the "
             "whole block.";
+        if (!whole_warps) return;
+        finding.details["whole_warps"] = "true";
+        finding.why +=
+            "\nEach warp stays together here. GPUs have so far let such warps meet, and some programs rely on that.";
+        if (!tolerated) finding.hint += "\nIf it is meant, --whole-warp-warnings makes this a warning.";
       });
 }
 

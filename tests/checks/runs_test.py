@@ -75,6 +75,53 @@ class Endings(Cases):
                 self.assertEqual(self.finding(process, kind, kind, 0)["severity"], "warning")
 
 
+class EarlyStops(Cases):
+    source = HERE / "early_stops.cu"
+
+    def run_case(self, case, options, status):
+        """What the program printed, what warpsan printed, and the JSON report."""
+        process = self.start(case, options=options)
+        output, errors = process.communicate()
+        self.assertEqual(process.returncode, status, errors)
+        return output, errors, json.loads((self.folder / "report.json").read_text())
+
+    def test_a_run_halts_at_the_first_error_that_counts(self):
+        for options, kinds, printed in [("", ["race", "out-of-bounds"], "finished\n"),
+                                        ("--halt-on-error", ["race"], ""),
+                                        ("--halt-on-error --checks=all,-race", ["out-of-bounds"], "")]:
+            with self.subTest(options):
+                output, _, report = self.run_case("two-errors", options, 66)
+                self.assertEqual(([each["kind"] for each in report["findings"]], output), (kinds, printed))
+
+    def test_a_run_that_is_stopped_says_that_its_report_is_partial(self):
+        output, errors, report = self.run_case("six-launches", "--stop-after=4", 0)
+        self.assertEqual((output, report["processes"][0]["end"]), ("", "stopped"))
+        self.assertIn("stopped after 4 launches", errors)
+        self.assertIn("incomplete run; checked 2 launches (2 threads), 2 Thrust calls", errors)
+
+    def test_a_run_within_the_limit_is_complete(self):
+        for limit in ["6", "1000s"]:
+            output, errors, _ = self.run_case("six-launches", f"--stop-after={limit} --halt-on-error", 0)
+            self.assertEqual(output, "finished\n")
+            self.assertIn("no errors", errors)
+
+    def test_seconds_stop_host_code_too(self):
+        self.assertIn("stopped after 0.2 s", self.run_case("endless", "--stop-after=0.2s", 0)[1])
+
+    def test_a_bad_limit_is_refused(self):
+        process = self.start("endless", options="--stop-after=2m")
+        self.assertIn("seconds such as 30s", process.communicate()[1])
+        self.assertEqual(process.returncode, 64)
+
+    def test_only_a_divergence_between_whole_warps_can_be_made_a_warning(self):
+        for case, options, status, whole in [("whole-warps", "", 66, "true"), ("split-warp", "", 66, None),
+                                             ("whole-warps", "--whole-warp-warnings", 0, "true"),
+                                             ("split-warp", "--whole-warp-warnings", 66, None)]:
+            with self.subTest(case=case, options=options):
+                finding = self.finding(self.start(case, options=options), "divergence", "barrier-divergence", status)
+                self.assertEqual(finding["details"].get("whole_warps"), whole)
+
+
 class Hints(Cases):
     source = HERE / "hints.cu"
 

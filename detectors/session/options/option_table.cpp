@@ -37,6 +37,15 @@ double seconds(std::string_view text) {
   return number;
 }
 
+StopAfter stop_after(std::string_view text) {
+  StopAfter limit;
+  const bool valid = text.ends_with('s') ? read_number(text.substr(0, text.size() - 1), limit.seconds)
+                                         : read_number(text, limit.launches);
+  if (!valid || !std::isfinite(limit.seconds) || limit.seconds < 0)
+    refuse("seconds such as 30s, or a number of launches such as 100", text);
+  return limit;
+}
+
 std::uint64_t byte_count(std::string_view text) {
   std::string_view digits = text;
   const std::size_t unit = text.empty() ? std::string_view::npos : std::string_view("KMGkmg").find(text.back());
@@ -120,6 +129,11 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
      [](Options& o, Value v) { o.jobs = static_cast<unsigned>(parse_number(v, kMostJobs)); }},
     {"timeout", "SECONDS", "Schedule", "End a launch that runs longer, and show where its threads are",
      [](Options& o, Value v) { o.timeout_seconds = seconds(v); }},
+    {"stop-after", "LIMIT", "Schedule",
+     "End the run early with a partial report: after seconds (30s) or launches (100)",
+     [](Options& o, Value v) { o.stop_after = stop_after(v); }},
+    {"halt-on-error", "", "Schedule", "End the run at its first error",
+     [](Options& o, Value v) { o.halt_on_error = flag(v); }},
 
     {"checks", "LIST", "Checks", "Kinds of finding to report, such as race,out-of-bounds or all,-api-error",
      choose_checks},
@@ -130,6 +144,8 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
 #include "detectors/report/kinds.def"
     {"same-value-warnings", "", "Checks", "Make a race between two writes of the same value a warning",
      [](Options& o, Value v) { o.same_value_warnings = flag(v); }},
+    {"whole-warp-warnings", "", "Checks", "Make a barrier divergence between whole warps a warning",
+     [](Options& o, Value v) { o.whole_warp_warnings = flag(v); }},
     {"warnings-as-errors", "", "Checks", "Make every warning an error",
      [](Options& o, Value v) { o.policy.warnings_as_errors = flag(v); }},
     {"fail-if-unchecked", "", "Checks", "Fail if no launch and no Thrust call was checked",

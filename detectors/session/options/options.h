@@ -10,12 +10,21 @@
 
 namespace warpsan::session {
 
+// When to end a run that would go on. 0 sets no limit.
+struct StopAfter {
+  double seconds = 0;
+  std::uint64_t launches = 0;  // and Thrust calls
+};
+
 struct Options {
   std::uint64_t seed = 0;
   unsigned jobs = 0;                       // 0: one worker per core
   double timeout_seconds = 0;              // for one launch; 0: none
   std::set<report::Kind> optional_checks;  // those that are on
   bool same_value_warnings = false;        // two unordered writes of one value are only a warning
+  bool whole_warp_warnings = false;        // a barrier divergence between whole warps is only a warning
+  bool halt_on_error = false;
+  StopAfter stop_after;
   bool stats = false;
   bool progress = true;  // on a terminal
   bool debugger = false;

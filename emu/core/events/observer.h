@@ -37,6 +37,8 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
+  // On the host thread that queues the operation, before it can begin.
+  virtual void on_submit(const Operation& /*operation*/) {}
   // `execution` is null unless the operation is a launch that will run.
   virtual void on_begin(const Operation& /*operation*/, const Execution* /*execution*/) {}
   virtual void on_end(const Operation& /*operation*/) {}

@@ -263,6 +263,7 @@ OperationRef submit(Stream& stream, Work work, const char* api, std::vector<Oper
   operation->site = site;
   operation->after = std::move(after);
   hooks::on_submit(*operation);
+  for (Observer* observer : observers) observer->on_submit(*operation);
   {
     const std::scoped_lock guard(queue().lock);
     operation->after.push_back(std::exchange(stream.newest, operation));
