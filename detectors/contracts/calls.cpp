@@ -14,6 +14,10 @@
 // WHAT IT MISSES
 //   - An overlap that this call's data does not produce, such as through indices that happen to be distinct.
 //   - A broken ordering or algebra that the probes do not hit: they sample ranges of over 16 elements.
+//   - Two accesses that must not overlap, if writes came between them of which each may overlap the next. A cell keeps
+//     only the last write, and an allowed overlap, unlike happens-before, is not transitive.
+//   - Rarely, a race between two accesses of a role that has no positions, such as a comparator. Their tags are counted
+//     out of a fixed range, and can coincide in different blocks or launches.
 //   - Calls that run on the host, or in one thread with thrust::seq.
 #include <warpsan/contract.h>
 

@@ -1,4 +1,5 @@
-// The symbols that compiled code of version 0.1.0 may need. The list is closed: later versions refer to theirs weakly.
+// The symbols that compiled code of the first release may need. The list is closed: later versions refer to theirs
+// weakly.
 //
 // That code refers to them strongly, so without them a linker would stop at undefined symbols before anything could say
 // "rebuild". Each is a weak alias of a function that says so. Where the runtime still has the name, its own definition

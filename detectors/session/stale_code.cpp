@@ -84,7 +84,7 @@ void reject_code_at(const void* address, const char* source) {
 }  // namespace warpsan::session
 
 void __warpsan_register_module(const warpsan::abi::Stamp* stamp) {
-  // Version 0.1.0 passes another record, which has no source. It opens with a small number where a hash has digits.
+  // The first release passes another record, which has no source. It opens with a small number where a hash has digits.
   const bool is_stamp = stamp->hash.front() >= '0';
   if (stamp->hash != warpsan::abi::kHash) warpsan::session::reject_code_at(stamp, is_stamp ? stamp->source : nullptr);
 }

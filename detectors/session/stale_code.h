@@ -3,7 +3,7 @@
 
 namespace warpsan::session {
 
-// Ends the run if a loaded file has host code of version 0.1.0, which would not announce itself.
+// Ends the run if a loaded file has host code of the first release, which would not announce itself.
 void reject_unstamped_code();
 
 // Ends the run, and blames the executable or shared library that holds `address`. `source` may be null.

@@ -31,8 +31,8 @@ inline constexpr std::string_view kStampFunction = "__warpsan_register_module";
 // This and the hash name the marker, a weak symbol that nothing defines. A linker can list the files that refer to it.
 inline constexpr std::string_view kMarkerPrefix = "__warpsan_abi_";
 
-// Version 0.1.0 had no stamps. Its CUDA objects pass kStampFunction a record that opens with the 32-bit number 1 or 2.
-// Its host-only objects register nothing, and are known by these symbols, which later versions do not use.
+// The first release had no stamps. Its CUDA objects pass kStampFunction a record that opens with the 32-bit number 1
+// or 2. Its host-only objects register nothing, and are known by these symbols, which later versions do not use.
 inline constexpr std::array kUnstampedSymbols = std::to_array<std::string_view>({
     "__warpsan_call_site",
     "__warpsan_host_access",

@@ -32,7 +32,7 @@ LOADER = """#include <dlfcn.h>
 int main(void) { int word = 0; ((void (*)(int*))dlsym(dlopen("./libwork.so", RTLD_NOW), "work"))(&word); }
 """
 
-# What the objects of version 0.1.0 do, with some of the symbols that they need.
+# What the objects of the first release do, with some of the symbols that they need.
 FIRST_CUDA_OBJECT = """
 struct Module { unsigned version, counts[3]; void* tables[3]; };
 void __warpsan_register_module(const struct Module*), __warpsan_read_steps(void), jump_fcontext(void);

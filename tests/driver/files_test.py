@@ -28,7 +28,7 @@ int main() {
   cudaDeviceSynchronize();
 }
 """
-# The fingerprints, lines and columns (in characters) that version 0.1.0 gives. Users' baselines hold such fingerprints,
+# The fingerprints, lines and columns (in characters) of the first release. Users' baselines hold such fingerprints,
 # so these stay even where a better column could be found.
 RELEASED = {"72dd1199d9e5d8b2": (3, 20), "a126f351d7a114f3": (6, 6), "a8e1e5a0ff5f9800": (9, 0),
             "1825f8f2945b5bb9": (12, 36)}
