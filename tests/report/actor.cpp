@@ -16,7 +16,6 @@
 
 #include "detectors/session/run.h"
 #include "tests/report/fake_runtime.h"
-#include "emu/support/assertion.h"
 
 namespace {
 
@@ -90,7 +89,7 @@ void act(const std::string& step) {
          race(1);
          warpsan_watch_end(watch, [](const WarpsanFinding*, void*) { return true; }, nullptr);
        }},
-      {"broken-invariant", [] { WARPSAN_CHECK(getpid() == 0); }},
+      {"broken-invariant", [] { fake_runtime::check_positive(0); }},
       {"stop", [] { session::end_run(session::ExitReason::findings); }},
       {"fork-exit", [] { in_child([] { std::exit(0); }); }},
       {"fork-abort", [] { in_child([] { std::abort(); }); }},

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "detectors/session/run.h"
+#include "emu/support/assertion.h"
 
 namespace fake_runtime {
 namespace {
@@ -53,6 +54,8 @@ void find(report::Kind kind, report::Severity severity, unsigned line) {
                       .locations = {{.role = report::Role::write, .file = "kernel.cu", .line = line, .column = 3}},
                       .kernel = "fill"});
 }
+
+void check_positive(int number) { WARPSAN_CHECK(number > 0); }
 
 void store(volatile int* target) { *target = 1; }
 

@@ -92,7 +92,7 @@ class ProcessTest(unittest.TestCase):
     def test_a_broken_invariant_is_a_fault_in_warpsan(self) -> None:
         status, _, text = self.act("broken-invariant")
         self.assertEqual(status, 70)
-        self.assertRegex(text, r"actor.cpp:\d+: the assertion `getpid\(\) == 0` failed")
+        self.assertRegex(text, r"fake_runtime.cpp:\d+: the assertion `number > 0` failed")
 
     def test_a_child_reports_only_its_own_findings(self) -> None:
         status, out, text = self.act("race fork-exit fork-abort fork-race")
