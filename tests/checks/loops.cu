@@ -1,4 +1,4 @@
-// Faults in loops whose reads are checked a run at a time, and in grids whose idle blocks are skipped.
+// Faults in loops whose reads are checked a strided range at a time, and in grids whose idle blocks are skipped.
 #include "support.cuh"
 
 constexpr int kTile = 16;
@@ -15,7 +15,7 @@ __global__ void tiles(float* out, int rounds, bool fixed) {
   out[threadIdx.y * kTile + threadIdx.x] = sum;
 }
 
-// What the block knew of the run before the barrier says nothing about the write after it.
+// What the block knew of the range before the barrier says nothing about the write after it.
 __global__ void known_before_a_barrier(int* data, int* out, bool fixed) {
   int sum = 0;
   for (int round = 0; round < 2; ++round) {

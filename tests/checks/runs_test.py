@@ -97,7 +97,7 @@ class EarlyStops(Cases):
         output, errors, report = self.run_case("six-launches", "--stop-after=4", 0)
         self.assertEqual((output, report["processes"][0]["end"]), ("", "stopped"))
         self.assertIn("stopped after 4 launches", errors)
-        self.assertIn("incomplete run; checked 2 launches (2 threads), 2 Thrust calls", errors)
+        self.assertIn("incomplete run; checked 2 launches (2 threads) and 2 Thrust calls", errors)
 
     def test_a_run_within_the_limit_is_complete(self):
         for limit in ["6", "1000s"]:
