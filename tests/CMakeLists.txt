@@ -13,5 +13,4 @@ foreach(suite IN LISTS suites)
   add_subdirectory(${folder})
 endforeach()
 
-set_property(DIRECTORY api PROPERTY LABELS engine)
 set_property(DIRECTORY checks PROPERTY LABELS engine)

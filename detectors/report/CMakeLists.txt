@@ -3,6 +3,6 @@ add_library(warpsan_report STATIC
   expression.cpp json.cpp junit.cpp ledger.cpp names.cpp outcome.cpp painter.cpp policy.cpp publisher.cpp sarif.cpp
   sources.cpp suppression.cpp text.cpp)
 target_link_libraries(warpsan_report PUBLIC warpsan_support PRIVATE warpsan_lexer nlohmann_json::nlohmann_json Boost::headers)
-set_source_files_properties(sarif.cpp PROPERTIES COMPILE_DEFINITIONS WARPSAN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(warpsan_report PRIVATE WARPSAN_VERSION="${PROJECT_VERSION}")
 # A checked program may use another version of nlohmann/json or fmt, and must not find ours.
 set_target_properties(warpsan_report PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

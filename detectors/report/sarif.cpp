@@ -66,7 +66,7 @@ std::string joined(const std::string& first, std::string_view separator, const s
   return first.empty() || second.empty() ? first + second : first + std::string(separator) + second;
 }
 
-struct Writer {
+struct SarifWriter {
   std::string root;
 
   [[nodiscard]] Json location(const Location& at, const std::string& text) const {
@@ -147,7 +147,7 @@ struct Writer {
 
 std::string to_sarif(const Outcome& outcome, const std::string& directory, const std::string& source_root) {
   const fs::path root = (fs::path(source_root.empty() ? guess_root(outcome, directory) : source_root) / "");
-  const Writer writer{root.lexically_normal().parent_path()};
+  const SarifWriter writer{root.lexically_normal().parent_path()};
   Json rules = Json::array();
   for (const KindInfo& info : kKinds) rules.push_back({{"id", info.name}, {"shortDescription", message(info.summary)}});
   Json results = Json::array();

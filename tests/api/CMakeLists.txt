@@ -3,6 +3,7 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 function(add_api_test name)
   add_test(NAME api.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_program.py
                                     $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu ${ARGN})
+  set_tests_properties(api.${name} PROPERTIES LABELS engine)
 endfunction()
 
 add_api_test(runtime)
