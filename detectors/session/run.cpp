@@ -15,6 +15,7 @@
 #include "detectors/report/sources.h"
 #include "detectors/session/exit_handlers.h"
 #include "detectors/session/options/option_table.h"
+#include "emu/abi/exit_status.h"
 #include "emu/support/assertion.h"
 #include "emu/support/files.h"
 #include "emu/support/log.h"

@@ -8,6 +8,7 @@
 #include "detectors/findings/collector.h"
 #include "detectors/findings/observer.h"
 #include "detectors/happens_before/host_thread.h"
+#include "detectors/session/early_stops.h"
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
 #include "detectors/session/stale_code.h"
@@ -32,7 +33,6 @@ void add_observers() {
 #define WARPSAN_OPTIONAL_CHECK(enumerator, name, summary, option, help) \
   if (options().optional_checks.contains(report::Kind::enumerator)) detect::add_observer(enumerator::make_observer());
 #include "detectors/report/kinds.def"
-#include "detectors/session/early_stops.h"
 
   if (!options().trace.file.empty()) detect::add_observer(trace::make_recorder(options().trace, options().seed));
   if (options().debugger) detect::add_observer(debug::make_debugger(preview));
