@@ -47,6 +47,9 @@ template <class Try>
 WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Object* object, void* address,
                                                std::size_t size, const FastState* state, Cell* cells, bool exist,
                                                bool shared) {
+  if (exist && state->left_out) [[unlikely]] {
+    return {address, 0};
+  }
   const Epoch self = epoch_of(*state, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
   if (exist && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
@@ -61,6 +64,9 @@ WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Obj
 WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Object* object, void* address,
                                               std::size_t size, std::uint64_t value, Origin origin,
                                               const FastState* state, Cell* cells, bool exist, bool shared) {
+  if (exist && shared && state->left_out) [[unlikely]] {
+    return address;
+  }
   const Epoch self = epoch_of(*state, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
   if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {

@@ -43,7 +43,7 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
   } else {
     record(current, reinterpret_cast<std::uintptr_t>(address), size);
   }
-  return {source, current.met_unwritten ? note_undefined(lane, site, object, current.address) : 0};
+  return {source, current.met_unwritten && !state.left_out ? note_undefined(lane, site, object, current.address) : 0};
 }
 
 [[gnu::noinline]] void* write_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
@@ -88,6 +88,12 @@ template <class Try>
   return true;
 }
 
+// See FastState::left_out.
+bool goes_unrecorded(const FastState& state, const Object& object, const void* address, std::size_t size) {
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(address) - object.begin;
+  return state.left_out && offset < object.fast_size && size <= object.fast_size - offset;
+}
+
 bool is_simply_volatile(const Site& site, const Object& object) {
   return AccessClass{site.kind}.is_volatile() && object.space == Space::shared && (site.flags & Site::kPolls) == 0;
 }
@@ -100,6 +106,7 @@ extern "C" [[gnu::noinline]] Checked __warpsan_read(Lane* lane, const Site* site
   const Epoch self = epoch_of(state, *lane, *site);
   const bool shared = object->space == Space::shared;
   const bool plain = site->kind == emu::SiteKind::read;
+  if (plain && goes_unrecorded(state, *object, address, size)) return {address, 0};
   const bool settled =
       (plain || is_simply_volatile(*site, *object)) &&
       try_cells(*site, *object, address, size, [&](Cell& cell, Epoch& second) __attribute__((always_inline)) {
@@ -112,6 +119,7 @@ extern "C" Checked __warpsan_read_part(Lane* lane, const Site* site, Object* obj
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (value - object->begin < object->fast_size && (value & (size - 1)) == 0) {
     const FastState& state = state_of(*lane);
+    if (state.left_out) return {address, 0};
     Cell* cell = shadow_of(*object)->part_at(value, size).first;
     if (cell != nullptr && try_read(*cell, state, epoch_of(state, *lane, *site), object->space == Space::shared))
       return {address, 0};
@@ -134,6 +142,7 @@ extern "C" void* __warpsan_write(Lane* lane, const Site* site, Object* object, v
   const Epoch self = epoch_of(state, *lane, *site);
   const bool shared = object->space == Space::shared;
   const bool plain = site->kind == emu::SiteKind::write;
+  if (plain && shared && goes_unrecorded(state, *object, address, size)) return address;
   const bool settled =
       origin == 0 && object->space != Space::constant && (plain || is_simply_volatile(*site, *object)) &&
       try_cells(*site, *object, address, size, [&](Cell& cell, Epoch& second) __attribute__((always_inline)) {

@@ -46,6 +46,10 @@ extern "C" unsigned __warpsan_read_strided(emu::Lane* lane, const emu::Site* sit
   BlockState& state = state_of(*lane);
   const StridedRead read = strided_read_of(state, *site, *object, first, step, count);
   if (!lies_in_words(read, *site)) return 0;
+  if (state.left_out) {
+    if (state.now != 0) state.strided_reads.add(read);
+    return count;
+  }
   const Epoch self = epoch_of(state, *lane, *site);
   const Joined joined = object->space == Space::shared ? join_cells<true>(read, site->size / 4, state, self)
                                                        : join_cells<false>(read, site->size / 4, state, self);

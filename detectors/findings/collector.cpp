@@ -21,6 +21,7 @@ struct Collection {
   std::deque<Tally> tallies;
   std::map<std::string, Tally*> by_text;
   std::set<std::uint64_t> flags;
+  std::size_t offered = 0;  // how many of `tallies` offer_new_findings() has looked at
 };
 
 Collection& collection() { return immortal<Collection>(); }
@@ -68,6 +69,19 @@ bool is_part_of_a_race(const report::Finding& unwritten, const std::deque<Tally>
   });
 }
 
+// The caller holds the lock.
+bool is_withdrawn(const Tally& tally, const Collection& all) {
+  const auto is_flag = [&](std::uint64_t location) { return all.flags.contains(location); };
+  if (!tally.unless_flags.empty() && std::ranges::all_of(tally.unless_flags, is_flag)) return true;
+  return tally.finding.kind == report::Kind::uninitialized_read && is_part_of_a_race(tally.finding, all.tallies);
+}
+
+report::Finding with_count(const Tally& tally) {
+  report::Finding finding = tally.finding;
+  finding.count = std::max<std::uint64_t>(1, tally.count);
+  return finding;
+}
+
 }  // namespace
 
 Tally* find_recent(const FindingKey& key) {
@@ -111,6 +125,20 @@ void note_flag_location(std::uint64_t location) {
 
 Counters& counters() { return immortal<Counters>(); }
 
+void offer_new_findings(const std::function<bool(const report::Finding&)>& show) {
+  Collection& all = collection();
+  std::unique_lock guard(all.lock);
+  while (all.offered < all.tallies.size()) {
+    Tally& tally = all.tallies[all.offered++];
+    if (is_withdrawn(tally, all)) continue;
+    const report::Finding finding = with_count(tally);
+    guard.unlock();
+    const bool shown = show(finding);
+    guard.lock();
+    if (shown) tally.finding.count_when_shown = finding.count;
+  }
+}
+
 report::Report collect_report() {
   report::Report report;
   const Counters& counts = counters();
@@ -120,12 +148,11 @@ report::Report collect_report() {
   Collection& all = collection();
   const std::scoped_lock guard(all.lock);
   for (const Tally& tally : all.tallies) {
-    const auto is_flag = [&](std::uint64_t location) { return all.flags.contains(location); };
-    if (!tally.unless_flags.empty() && std::ranges::all_of(tally.unless_flags, is_flag)) continue;
-    if (tally.finding.kind == report::Kind::uninitialized_read && is_part_of_a_race(tally.finding, all.tallies))
-      continue;
-    report.findings.push_back(tally.finding);
-    report.findings.back().count = std::max<std::uint64_t>(1, tally.count);
+    if (!is_withdrawn(tally, all)) {
+      report.findings.push_back(with_count(tally));
+    } else if (tally.finding.count_when_shown != 0) {
+      ++report.shown_and_withdrawn;
+    }
   }
   return report;
 }

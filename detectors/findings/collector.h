@@ -55,6 +55,9 @@ struct Counters {
 };
 Counters& counters();
 
+// Calls `show` with each finding that has not been offered before. It returns whether it has shown it.
+void offer_new_findings(const std::function<bool(const report::Finding&)>& show);
+
 // Everything so far. Changes nothing.
 report::Report collect_report();
 

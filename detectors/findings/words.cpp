@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "detectors/findings/host_callers.h"
 #include "emu/support/bits.h"
 #include "emu/support/strings.h"
 
@@ -55,6 +56,28 @@ std::string name_of_variable(const emu::Object& object, const std::string& suffi
 
 std::string coordinates(std::uint64_t number, emu::Dim3 size) {
   return fmt::format("({},{},{})", number % size.x, number / size.x % size.y, number / size.x / size.y);
+}
+
+// A launch or an allocation, with the host's calls that led to it.
+report::Location locate_with_callers(const emu::Site& site, Role role, std::string note) {
+  report::Location location = locate({&site}, role, std::move(note));
+  std::ranges::move(host_callers_of(site), std::back_inserter(location.stack));
+  return location;
+}
+
+void add_functor(report::Finding& finding, const emu::Kernel& kernel) {
+  const emu::Frame* functor = kernel.functor;
+  if (functor == nullptr || functor->library) return;
+  const bool is_lambda = *functor->function == '\0';
+  finding.details.emplace("functor", is_lambda ? "lambda" : functor->function);
+  const std::string note = is_lambda ? fmt::format("'{}' runs this lambda", kernel.name)
+                                     : fmt::format("'{}' runs the functor '{}'", kernel.name, functor->function);
+  const emu::Site declaration{.frame = functor};
+  report::Location location = locate({&declaration}, Role::declaration, note);
+  const auto is_there = [&](const report::Location& each) {
+    return each.note == location.note && each.file == location.file && each.line == location.line;
+  };
+  if (std::ranges::none_of(finding.locations, is_there)) finding.locations.push_back(std::move(location));
 }
 
 }  // namespace
@@ -168,7 +191,7 @@ void add_object(report::Finding& finding, const emu::Object& object) {
   }
   if (object.allocated_at != nullptr) {
     const std::string note = fmt::format("the memory, {}, was allocated here", counted(object.size, "byte"));
-    finding.locations.push_back(locate({object.allocated_at}, Role::allocation, note));
+    finding.locations.push_back(locate_with_callers(*object.allocated_at, Role::allocation, note));
   }
   if (object.freed && object.freed_at != nullptr)
     finding.locations.push_back(locate({object.freed_at}, Role::free, "it was freed here"));
@@ -178,6 +201,7 @@ void add_activity(report::Finding& finding, const Activity& activity) {
   const bool launch = activity.kind == Activity::Kind::launch;
   if (!launch && activity.kind != Activity::Kind::call) return;
   if (finding.kernel.empty()) finding.kernel = launch ? activity.kernel->name : activity.contract->algorithm;
+  if (launch) add_functor(finding, *activity.kernel);
   if (activity.site == nullptr) return;
 
   const auto [grid, block] = std::tie(activity.grid, activity.block);
@@ -185,7 +209,8 @@ void add_activity(report::Finding& finding, const Activity& activity) {
                                ? fmt::format("'{}' was launched here with grid ({},{},{}) and block ({},{},{})",
                                              activity.kernel->name, grid.x, grid.y, grid.z, block.x, block.y, block.z)
                                : fmt::format("in this call of {}", activity.contract->algorithm);
-  report::Location location = locate({activity.site}, launch ? Role::launch : Role::call, note);
+  report::Location location =
+      launch ? locate_with_callers(*activity.site, Role::launch, note) : locate({activity.site}, Role::call, note);
   location.excerpt = !launch;
   const auto is_there = [&](const report::Location& each) {
     return each.file == location.file && each.line == location.line && each.column == location.column;

@@ -23,7 +23,8 @@ void BlockState::prepare(emu::Block& watched) {
   block = &watched;
   operation = &state_of(watched.execution->operation);
   activity = operation->activity;
-  const bool warp_barriers = (watched.execution->launch.kernel->traits & emu::Kernel::kWarpBarriers) != 0;
+  left_out = activity->muted && !emu::Stream::several_were_created();
+  const bool warp_barriers = (watched.execution->launch.kernel->code.traits & emu::KernelCode::kWarpBarriers) != 0;
   independent_bits = warp_barriers ? kWarpBits : kThreadBits;
   if (activity->releases || activity->kind == Activity::Kind::call) independent_bits = 0;
   first_tag = activity->contract != nullptr ? epoch_at(operation->segment->first) : 0;
@@ -271,6 +272,11 @@ void on_grid_barrier_passed(Block& block) { state_of(block).pass_grid_barrier();
 
 void on_fence(Lane& lane, Order order, Scope scope) {
   if (may_have_effects(lane)) state_of(lane).fence(lane, order, scope);
+}
+
+void on_grid_dependency_wait(Lane& lane) {
+  detect::BlockState& state = state_of(lane);
+  if (state.operation->dependency) state.sync_of(lane).acquired.join(state.operation->dependency->clock);
 }
 
 bool may_have_effects(const Lane& lane) { return !state_of(lane).operation->probing; }

@@ -18,6 +18,10 @@ struct FastState {
   // Two threads of the block whose epochs differ in these bits are *independent*: only a block barrier can order them.
   // They are the thread bits, or only the warp bits if the kernel has warp barriers, or none if it can release.
   Epoch independent_bits = 0;
+  // --kernel leaves the launch out, and no checked kernel is likely to run beside it. Its plain reads are then only
+  // held to their bounds, and so are its writes to shared memory. Its other writes are recorded as ever, because
+  // checked kernels go on to read them.
+  bool left_out = false;
 
   // For turning a Thrust call's tags into epochs.
   Epoch first_tag = 0;     // 0 outside a call

@@ -15,7 +15,7 @@ namespace {
 // The ticks that each block starts with, as a power of two, if its kernel can synchronise at all.
 constexpr unsigned kBlockTicksShift = 4;
 
-unsigned ticks_shift(const emu::Kernel& kernel) { return kernel.traits != 0 ? kBlockTicksShift : 0; }
+unsigned ticks_shift(const emu::Kernel& kernel) { return kernel.code.traits != 0 ? kBlockTicksShift : 0; }
 
 Activity& begin_activity(const emu::Operation& operation, Activity::Kind kind) {
   Activity& activity = new_activity();
@@ -42,7 +42,7 @@ void begin_ordinary_launch(const emu::Operation& operation, const emu::Launch& l
   activity.kernel = launch.kernel;
   activity.grid = launch.grid;
   activity.block = launch.block;
-  activity.releases = (launch.kernel->traits & emu::Kernel::kReleases) != 0;
+  activity.releases = (launch.kernel->code.traits & emu::KernelCode::kReleases) != 0;
   state.activity = &activity;
   reserve_ticks_for_grid(state, launch);
   activity.first_tick = state.segment->first;
@@ -74,7 +74,13 @@ void begin_launch_in_call(const emu::Operation& operation, const emu::Launch& la
     call.ticks_first = state.segment->first;
   if (!state.probing) state.call_tags = CallTags(activity, call.ticks_first, call.ticks_end);
   activity.sequence = state.sequence;
-  activity.releases |= (launch.kernel->traits & emu::Kernel::kReleases) != 0;
+  activity.releases |= (launch.kernel->code.traits & emu::KernelCode::kReleases) != 0;
+}
+
+// Null unless the operation before this one in its stream is a launch. submit() lists that one last.
+const emu::Operation* kernel_before(const emu::Operation& operation) {
+  const emu::Operation* last = operation.after.empty() ? nullptr : operation.after.back().get();
+  return last != nullptr && last->stream == operation.stream && last->launch_number != 0 ? last : nullptr;
 }
 
 }  // namespace
@@ -96,11 +102,23 @@ void submit_operation(emu::Operation& operation) {
 
 void join_predecessors(const emu::Operation& operation) {
   OperationState& state = state_of(operation);
+  const auto* launch = std::get_if<emu::Launch>(&operation.work);
+  const emu::Operation* primary = launch != nullptr && launch->programmatic ? kernel_before(operation) : nullptr;
   for (const emu::OperationRef& earlier : operation.after) {
     WARPSAN_CHECK(earlier->ended);
-    state.happened_before.join(state_of(*earlier).happened_before);
+    const OperationState& other = state_of(*earlier);
+    state.happened_before.join(earlier.get() == primary ? other.at_start : other.happened_before);
   }
+  if (launch != nullptr) state.at_start = state.happened_before;
   state.sequence = state.happened_before.clock.at(clock_key::stream(operation.stream->id)) + 1;
+  if (primary == nullptr) return;
+
+  state.sequence = state_of(*primary).sequence + 1;
+  if (launch->kernel->code.waits_first) {
+    state.happened_before.join(state_of(*primary).happened_before);
+  } else {
+    state.dependency = state_of(*primary).happened_before;
+  }
 }
 
 Activity& begin_transfer(const emu::Operation& operation) {
@@ -123,6 +141,7 @@ Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launc
 void end_operation(const emu::Operation& operation) {
   OperationState& state = state_of(operation);
   if (state.activity != nullptr) state.activity->finished = true;
+  if (state.dependency) state.happened_before.join(*state.dependency);
   state.happened_before.clock.join(std::exchange(state.acquired_from_others, {}));
   state.happened_before.clock.raise(clock_key::stream(operation.stream->id), state.sequence);
   state.at_grid_barrier = state.past_grid_barrier = {};

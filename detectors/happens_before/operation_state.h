@@ -2,11 +2,15 @@
 //
 // Each operation has a vector clock. It starts as the clock of the host thread that queues it, joins those of the
 // operations that it follows, and gains the operation itself at its end. A host thread that waits for it acquires that.
+//
+// A programmatic dependent launch starts with less: not the kernel before it, but what that kernel started with. Each
+// of its threads acquires the rest in cudaGridDependencySynchronize(), and the launch does at its end.
 #pragma once
 
 #include <atomic>
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "detectors/happens_before/call_tags.h"
@@ -41,7 +45,9 @@ struct OperationState {
   std::chrono::steady_clock::time_point began;
 
   // The rest is for launches.
-  const Segment* segment = nullptr;  // the blocks' first ticks since the last grid barrier
+  WatermarkedClock at_start;                   // what happens before any of its threads begins
+  std::optional<WatermarkedClock> dependency;  // what a thread of a dependent launch has yet to wait for
+  const Segment* segment = nullptr;            // the blocks' first ticks since the last grid barrier
   Epoch watermark = 0;
   Epoch exclusive_since = 0;  // every access from this epoch on is the launch's own
   CallTags call_tags;

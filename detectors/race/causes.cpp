@@ -207,6 +207,21 @@ Explanation explain_between_activities(const Activity& current, const Activity& 
   return result;
 }
 
+Explanation explain_dependent_launch(const Activity& current, const Activity& previous) {
+  return {fmt::format("{} is a programmatic dependent launch, so it may start while {} is still running, and this "
+                      "thread has not yet called cudaGridDependencySynchronize(). A trigger orders nothing.",
+                      name_of(current), name_of(previous)),
+          "call cudaGridDependencySynchronize() before this access, in every thread that makes it, or launch without "
+          "cudaLaunchAttributeProgrammaticStreamSerialization."};
+}
+
+// Whether waiting for the kernel before would have ordered the two.
+bool precedes_dependency_wait(const CurrentAccess& access, const RaceSide& previous) {
+  if (access.lane == nullptr) return false;
+  const std::optional<WatermarkedClock>& dependency = state_of(*access.lane).operation->dependency;
+  return dependency && happens_before(previous.owner, dependency->clock);
+}
+
 bool is_library_call_in_default_stream(const RaceSide& side) {
   const emu::Stream* stream = side.owner.activity->stream;
   return stream != nullptr && stream->kind == emu::Stream::Kind::legacy && !through_operand(*side.place.site).empty();
@@ -232,6 +247,8 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
       std::min(current.type.scope, previous.type.scope) != Scope::system) {
     return explain_scopes(access, current, previous);
   }
+  if (precedes_dependency_wait(access, previous))
+    return explain_dependent_launch(*current.owner.activity, *previous.owner.activity);
   if (const auto flag = explain_flag(access, previous)) return *flag;
   if (current.owner.activity != previous.owner.activity) {
     Explanation result = explain_between_activities(*current.owner.activity, *previous.owner.activity);

@@ -77,7 +77,8 @@ struct Finding {
   std::vector<std::vector<std::string>> table;  // the first row is the heading
   std::map<std::string, std::string> details;   // for scripts: "variable", "space", "block"...
   std::uint64_t seed = 0;
-  std::string fingerprint;  // filled in when a report is made
+  std::string fingerprint;             // filled in when a report is made
+  std::uint64_t count_when_shown = 0;  // 0 unless it was shown as it was found. Reports do not save this
 };
 
 struct Coverage {
@@ -92,6 +93,7 @@ struct Coverage {
 struct Report {
   std::vector<Finding> findings;
   Coverage coverage;
+  std::uint64_t shown_and_withdrawn = 0;  // reads of unwritten memory that later proved to be part of a race
 };
 
 }  // namespace warpsan::report

@@ -58,7 +58,8 @@ struct Outcome {
   std::set<Kind> omitted_checks;
   Coverage coverage;
   std::vector<Process> processes;
-  std::uint64_t expected = 0;  // findings that tests asked for
+  std::uint64_t expected = 0;             // findings that tests asked for
+  std::uint64_t shown_and_withdrawn = 0;  // as in Report; it is not saved
   bool must_check_something = false;
 
   [[nodiscard]] std::uint64_t count(Severity severity) const;

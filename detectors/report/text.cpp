@@ -13,7 +13,7 @@
 namespace warpsan::report {
 namespace {
 
-constexpr std::size_t kMostCallers = 8;
+constexpr std::size_t kMostCallers = 12;
 
 class TextReport {
  public:
@@ -74,13 +74,7 @@ class TextReport {
   }
 
   void add(const Outcome& outcome) {
-    const std::size_t all = outcome.findings.size();
-    const std::size_t shown = style_.max_findings == 0 ? all : std::min<std::size_t>(all, style_.max_findings);
-    for (std::size_t index = 0; index < shown; ++index) {
-      add(outcome.findings[index]);
-      out_.put("\n");
-    }
-    if (shown < all) note(counted(all - shown, "more finding") + " not shown; --max-findings 0 shows all");
+    add_findings(outcome);
     for (const Process& process : outcome.processes) add(process);
     notes_on_what_was_hidden(outcome);
     if (outcome.fails_as_unchecked()) {
@@ -91,6 +85,36 @@ class TextReport {
   }
 
  private:
+  // Those that were shown as they were found get only a line, and only if there is more to say.
+  void add_findings(const Outcome& outcome) {
+    const auto was_shown = [](const Finding& finding) { return finding.count_when_shown != 0; };
+    std::size_t shown = std::ranges::count_if(outcome.findings, was_shown), left_out = 0;
+    std::size_t errors_shown = std::ranges::count_if(
+        outcome.findings, [&](const Finding& each) { return was_shown(each) && each.severity == Severity::error; });
+    for (const Finding& finding : outcome.findings) {
+      if (was_shown(finding)) continue;
+      const bool is_error = finding.severity == Severity::error;
+      if (style_.max_findings != 0 && (is_error ? errors_shown : shown) >= style_.max_findings) {
+        ++left_out;
+        continue;
+      }
+      ++shown;
+      errors_shown += is_error ? 1 : 0;
+      add(finding);
+      out_.put("\n");
+    }
+    for (const Finding& finding : outcome.findings) {
+      if (!was_shown(finding) || finding.count <= finding.count_when_shown) continue;
+      heading(finding.locations.empty() ? Location{} : finding.locations.front(), "note", Ink::cyan);
+      out_.put(fmt::format("this {}, shown above, was seen {} times in all\n", name_of(finding.kind),
+                           grouped(finding.count)));
+    }
+    if (outcome.shown_and_withdrawn != 0)
+      note(counted(outcome.shown_and_withdrawn, "read") +
+           " of unwritten memory, shown above, proved to be part of a race");
+    if (left_out != 0) note(counted(left_out, "more finding") + " not shown; --max-findings 0 shows all");
+  }
+
   [[nodiscard]] std::string place(const std::string& file, unsigned line, unsigned column) const {
     std::string text = display_path(file, style_.directory);
     if (line != 0) text += fmt::format(":{}", line);

@@ -1,19 +1,17 @@
 #include "detectors/session/early_stops.h"
 
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <memory>
-#include <thread>
 
 #include "detectors/findings/observer.h"
 #include "detectors/happens_before/operation_state.h"
+#include "detectors/session/live_findings.h"
+#include "detectors/session/own_thread.h"
 #include "detectors/session/run.h"
-#include "emu/core/events/hooks.h"
 #include "emu/core/scheduler/execution.h"
 #include "emu/support/strings.h"
 
@@ -31,11 +29,8 @@ void stop(const std::string& when) {
 
 class HaltOnError final : public detect::Observer {
   void on_finding(const report::Finding& finding) override {
-    // These two end the run themselves. And whether a conflict of volatile accesses is a fault is known only at the
-    // end.
-    const bool ends_the_run = finding.kind == report::Kind::deadlock || finding.kind == report::Kind::timeout;
-    const bool may_be_excused = finding.kind == report::Kind::race && finding.severity == report::Severity::warning;
-    if (!ends_the_run && !may_be_excused && fails_the_run(finding)) stop("at its first error (--halt-on-error)");
+    const std::optional<report::Finding> reported = is_settled(finding) ? as_reported(finding) : std::nullopt;
+    if (reported && reported->severity == report::Severity::error) stop("at its first error (--halt-on-error)");
   }
 };
 
@@ -64,22 +59,9 @@ class StopAfterLaunches final : public detect::Observer {
 
 // A thread of its own can also stop a long kernel or a long stretch of host code.
 void stop_after_seconds(double seconds) {
-  static double limit = 0;
-  limit = seconds;
-  const auto wait_and_stop = [](void* /*unused*/) -> void* {
-    // Signals are for the program's own threads.
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, nullptr);
-    constexpr double kLongestWait = 1e9;  // more would overflow a count of nanoseconds
-    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(limit, kLongestWait)));
-    stop(fmt::format("after {} s (--stop-after)", limit));
-    return nullptr;
-  };
-  // Not std::thread, which the interceptors would take for one of the program's threads.
-  pthread_t thread{};
-  if (pthread_create(&thread, nullptr, wait_and_stop, nullptr) != 0)
-    emu::hooks::on_limit("the system refuses to start another thread");
+  constexpr double kLongestWait = 1e9;  // more would overflow a count of nanoseconds
+  call_later(std::chrono::duration<double>(std::min(seconds, kLongestWait)),
+             [seconds] { stop(fmt::format("after {} s (--stop-after)", seconds)); });
 }
 
 }  // namespace

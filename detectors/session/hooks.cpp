@@ -29,7 +29,7 @@ void begin_checked_launch(const Operation& operation, const Launch& launch) {
   }
   activity.muted = !session::kernel_is_selected(launch.kernel->name);
   log::debug("kernel '{}' begins with {} blocks of {} threads, {}", launch.kernel->name, launch.grid.count(),
-             launch.block.count(), launch.kernel->frame_bytes != 0 ? "in a work-item loop" : "on a fiber each");
+             launch.block.count(), launch.kernel->code.frame_bytes != 0 ? "in a work-item loop" : "on a fiber each");
   ++(activity.muted ? counters().skipped_launches : counters().launches);
   if (!activity.muted) counters().threads += launch.grid.count() * launch.block.count();
 }
@@ -101,6 +101,11 @@ void on_unsupported(std::string_view feature, const Site* site) { end_as_unsuppo
 
 void on_unsupported_in_kernel(const Lane& lane, const Site& site, std::string_view feature) {
   end_as_unsupported(feature, place_of(lane, site));
+}
+
+void on_compile_failure(std::string_view what, bool is_own_fault) {
+  session::end_run(is_own_fault ? session::ExitReason::internal : session::ExitReason::unsupported, what,
+                   locate({current_call_site()}, Role::call));
 }
 
 void on_limit(std::string_view what) { end_as_unsupported(what, {current_call_site()}); }

@@ -9,6 +9,7 @@
 #include "detectors/findings/words.h"
 #include "detectors/session/session.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/memory/batches.h"
 #include "emu/support/log.h"
 #include "emu/support/strings.h"
 
@@ -73,6 +74,11 @@ void print_statistics() {
     if (i < kStatisticsRows)
       fmt::print(stderr, "{:>10.3f} {:>10} {:>14}  {}\n", total.seconds, grouped(total.operations),
                  grouped(total.threads), name);
+  }
+  if (const emu::CompileTime compiling = emu::time_spent_compiling(); compiling.batches != 0) {
+    host -= compiling.seconds;
+    fmt::print(stderr, "{:>10.3f} {:>10} {:>16}compiling kernels, or finding them in the cache\n", compiling.seconds,
+               grouped(compiling.batches), "");
   }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

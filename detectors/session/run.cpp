@@ -119,6 +119,7 @@ class Run {
     outcome.findings = excused_.surplus(std::move(report.findings));
     for (report::Finding& finding : outcome.findings) finding.seed = options_.seed;
     outcome.expected = expected_;
+    outcome.shown_and_withdrawn = report.shown_and_withdrawn;
     for (const auto& [name, field] : report::kCoverageFields)
       outcome.coverage.*field = report.coverage.*field - inherited_.*field;
     return outcome;
@@ -199,10 +200,9 @@ void end_run(ExitReason exit, std::string_view reason, const report::Location& w
 
 bool kernel_is_selected(std::string_view name) { return run()->publisher().policy().selects_kernel(name); }
 
-bool fails_the_run(report::Finding finding) {
-  if (run()->open_watches != 0) return false;
-  const std::optional<report::Finding> shown = run()->judge(std::move(finding));
-  return shown && shown->severity == report::Severity::error;
+std::optional<report::Finding> as_reported(report::Finding finding) {
+  if (run()->open_watches != 0) return std::nullopt;
+  return run()->judge(std::move(finding));
 }
 
 std::string preview(report::Finding finding) {

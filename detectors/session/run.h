@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -34,8 +35,8 @@ enum class ExitReason : std::uint8_t {
 // Whether the kernel filter wants this kernel or algorithm checked.
 bool kernel_is_selected(std::string_view name);
 
-// Whether the finding will fail the run: it is an error, the options do not hide it, and no test may be expecting it.
-bool fails_the_run(report::Finding finding);
+// The finding as the report will have it. Empty if the options hide it, or a test may be expecting it.
+std::optional<report::Finding> as_reported(report::Finding finding);
 
 // The finding as the text report will show it; empty if the options hide it.
 std::string preview(report::Finding finding);

@@ -9,6 +9,7 @@
 #include "detectors/findings/observer.h"
 #include "detectors/happens_before/host_thread.h"
 #include "detectors/session/early_stops.h"
+#include "detectors/session/live_findings.h"
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
 #include "detectors/session/stale_code.h"
@@ -36,6 +37,7 @@ void add_observers() {
 
   if (!options().trace.file.empty()) detect::add_observer(trace::make_recorder(options().trace, options().seed));
   if (options().debugger) detect::add_observer(debug::make_debugger(preview));
+  show_findings_as_found(options());
   add_early_stops(options());
 }
 
@@ -43,6 +45,7 @@ void add_observers() {
 void finish() {
   emu::drain();
   cancel_early_stops();
+  stop_showing_findings();
   emu::report_unread_errors();
   for (detect::Observer* observer : detect::observers) observer->on_exit();
   if (options().stats) print_statistics();

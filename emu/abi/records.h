@@ -37,6 +37,7 @@ struct Site {
     kPolls = 2,          // the value read decides whether a loop repeats
     kReadsToo = 4,       // an atomic update whose outcome depends on the old value
     kResultDropped = 8,  // a call or atomic whose result the program ignores
+    kHasHostStack = 16,  // it is part of a SiteWithStack (emu/core/memory/host_stacks.h)
   };
   // A kernel numbers its own sites from 1. All other sites are numbered at run time, from kFirstSharedId.
   static constexpr std::uint32_t kFirstSharedId = 1U << 16;
@@ -57,6 +58,7 @@ struct Variable {
   const char* name;
   const Frame* declared;
   void* address;            // null for shared and local variables
+  const char* symbol;       // set for a variable that deferred kernels use, in their module and in the one that has it
   const void* host_symbol;  // what host code passes to name the variable; null if it cannot
   Object* object;           // set at registration
   std::uint64_t size;       // 0 for `extern __shared__`
@@ -70,7 +72,8 @@ struct Variable {
   bool literal;          // made by the compiler: a string, a table of constants or a vtable
 };
 
-struct Kernel {
+// What the compiler makes of a kernel's body.
+struct KernelCode {
   enum Trait : std::uint32_t {
     kBlockBarriers = 1,
     kWarpBarriers = 2,
@@ -78,36 +81,56 @@ struct Kernel {
     kUnknownCalls = 8,  // calls into another translation unit, or through a pointer
   };
 
-  const char* name;  // demangled, without parameters
-  const char* symbol;
-  const Frame* declared;
-  const void* host_stub;
-  void (*entry)(const void* parameters);   // null if the device side lacks this kernel
-  const std::uint32_t* parameter_offsets;  // into the parameter buffer
-  const std::uint32_t* parameter_sizes;
+  void (*entry)(const void* parameters);  // null if the kernel is deferred, or the device side lacks it
+  // True only if no thread of the block would do anything. May be null. `geometry` is as in Block.
+  bool (*is_idle)(const void* parameters, const std::uint32_t* geometry);
   Variable* const* shared_variables;
   Site* const* sites;  // by id, less one
   std::uint64_t static_shared_bytes;
   std::uint64_t local_bytes;
   std::uint64_t frame_bytes;  // of each lane, locals first, if `entry` loops over the lanes; 0 if it runs one
-  std::uint32_t parameter_count;
-  std::uint32_t parameter_bytes;
   std::uint32_t shared_variable_count;
   std::uint32_t site_count;
-  std::uint32_t max_threads;  // from __launch_bounds__; 0 if there is none
   std::uint32_t traits;
+  bool waits_first;  // no thread touches global memory before it has called cudaGridDependencySynchronize()
+};
+
+struct Module;
+
+struct Kernel {
+  const char* name;  // demangled, without parameters
+  const char* symbol;
+  const Frame* declared;
+  const Frame* functor;  // the user's functor or lambda that a library's kernel runs, or null. A lambda has no name
+  const void* host_stub;
+  const std::uint32_t* parameter_offsets;  // into the parameter buffer
+  const std::uint32_t* parameter_sizes;
+  std::uint32_t parameter_count;
+  std::uint32_t parameter_bytes;
+  std::uint32_t max_threads;   // from __launch_bounds__; 0 if there is none
   std::uint32_t architecture;  // 90 for sm_90
-  // True only if no thread of the block would do anything. May be null. `geometry` is as in Block.
-  bool (*is_idle)(const void* parameters, const std::uint32_t* geometry);
+  // A *deferred* kernel is compiled when it is first needed, together with the others of its batch. Until then its
+  // `code` is empty. Batches are numbered from 1 within a module, and 0 means that the kernel is not deferred.
+  std::uint32_t batch;
+  const Module* module;  // set at registration
+  KernelCode code;
 };
 
 struct Module {
   std::uint32_t kernel_count;
   std::uint32_t variable_count;
   std::uint32_t site_count;
-  const Kernel* const* kernels;
+  bool needs_avx2;  // and the rest of x86-64-v3
+  Kernel* const* kernels;
   Variable* const* variables;
   Site* const* sites;  // of the device functions that were not inlined into a kernel
+  // The source of the deferred kernels, if there are any: LLVM's bitcode, and a digest of it in hexadecimal.
+  const char* bitcode;
+  std::uint64_t bitcode_bytes;
+  const char* bitcode_digest;
 };
+
+// The shared library that a batch is compiled into has one symbol, its Module.
+inline constexpr const char* kBatchSymbol = "__warpsan_batch";
 
 }  // namespace warpsan::emu

@@ -23,6 +23,8 @@ void describe_work(Action& action) {
   if (const auto* launch = std::get_if<emu::Launch>(&action.work)) {
     node.type = cudaGraphNodeTypeKernel;
     if (launch->cooperative) action.attributes[cudaLaunchAttributeCooperative].cooperative = 1;
+    if (launch->programmatic)
+      action.attributes[cudaLaunchAttributeProgrammaticStreamSerialization].programmaticStreamSerializationAllowed = 1;
   } else if (std::holds_alternative<emu::LibraryCall>(action.work)) {
     node.type = cudaGraphNodeTypeKernel;
   } else if (const auto* copy = std::get_if<emu::Copy>(&action.work)) {

@@ -10,6 +10,7 @@
 #include "emu/api/devices.h"
 #include "emu/api/mappings.h"
 #include "emu/api/ordering.h"
+#include "emu/core/memory/host_stacks.h"
 
 namespace warpsan::api {
 namespace {
@@ -59,7 +60,8 @@ cudaPointerAttributes attributes_of(const void* pointer) {
 }  // namespace
 
 emu::Object& allocate(std::size_t bytes, Space space, emu::Family family, int device) {
-  emu::Object* object = emu::allocate(bytes, space, family, host_thread().api, device, host_thread().site);
+  emu::Object* object =
+      emu::allocate(bytes, space, family, host_thread().api, device, emu::with_host_stack(host_thread().site));
   if (object == nullptr) fail(cudaErrorMemoryAllocation, fmt::format("there is no room for {} bytes", bytes));
   return *object;
 }

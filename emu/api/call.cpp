@@ -135,10 +135,12 @@ cudaError_t run_call(const char* api, AfterDeviceFailure after_failure, void (*i
   }
 }
 
+WithoutApiLock::WithoutApiLock() { global<ApiLock>().unlock(); }
+WithoutApiLock::~WithoutApiLock() { global<ApiLock>().lock(); }
+
 void wait_ignoring_failure(const emu::OperationRef& operation) {
-  global<ApiLock>().unlock();
+  const WithoutApiLock unlocked;
   emu::wait(operation);
-  global<ApiLock>().lock();
 }
 
 void wait_for(const emu::OperationRef& operation) {

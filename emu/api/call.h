@@ -89,6 +89,15 @@ cudaError_t call(const char* api, Body body, AfterDeviceFailure after_failure = 
   return run_call(api, after_failure, [](void* erased) { (*static_cast<Body*>(erased))(); }, &body);
 }
 
+// Lets other threads make calls for a scope, after which any state may have changed.
+class WithoutApiLock {
+ public:
+  WithoutApiLock();
+  ~WithoutApiLock();
+  WithoutApiLock(const WithoutApiLock&) = delete;
+  WithoutApiLock& operator=(const WithoutApiLock&) = delete;
+};
+
 // Blocks, without the lock, until the operation has ended. Any state may have changed by then.
 void wait_ignoring_failure(const emu::OperationRef& operation);
 // The same, and then fails if a kernel has.

@@ -7,8 +7,11 @@
 #include <cstring>
 #include <span>
 
+#include "emu/abi/processor.h"
 #include "emu/api/devices.h"
 #include "emu/api/ordering.h"
+#include "emu/core/memory/batches.h"
+#include "emu/core/memory/host_stacks.h"
 
 namespace warpsan::api {
 namespace {
@@ -35,13 +38,38 @@ KernelSettings& settings_of(const emu::Kernel& kernel) {
   return global<std::unordered_map<const emu::Kernel*, KernelSettings>>()[&kernel];
 }
 
-const emu::Kernel& kernel_of(const void* stub) {
+void compile_if_deferred(const emu::Kernel& kernel) {
+  if (kernel.code.entry != nullptr) return;
+  const emu::Module* batch = nullptr;
+  {
+    // dlopen() waits for other threads' constructors, and those may call the API.
+    const WithoutApiLock unlocked;
+    const emu::DevicePause pause;
+    batch = &emu::load_batch_of(kernel);
+  }
+  // Another thread may have got there first.
+  if (kernel.code.entry == nullptr) emu::register_batch(*batch, *kernel.module);
+}
+
+// Its code may not have been compiled yet.
+const emu::Kernel& declared_kernel(const void* stub) {
   const emu::Kernel* kernel = emu::find_kernel(stub);
   require(kernel != nullptr, "the function is not a __global__ function", cudaErrorInvalidDeviceFunction);
-  if (kernel->entry == nullptr) {
+  if (!emu::has_device_side(*kernel)) {
     fail(cudaErrorInvalidDeviceFunction, fmt::format("'{}' was not compiled for the device", kernel->name));
   }
   return *kernel;
+}
+
+const emu::Kernel& kernel_of(const void* stub) {
+  const emu::Kernel& kernel = declared_kernel(stub);
+  if (kernel.module->needs_avx2 && !abi::has_modern_processor()) {
+    unsupported(fmt::format(
+        "'{}' was built on a machine with AVX2, which this one lacks; build it here, or with WARPSAN_PROCESSOR={}",
+        kernel.name, abi::kOldestProcessor));
+  }
+  compile_if_deferred(kernel);
+  return kernel;
 }
 
 std::size_t max_threads(const emu::Kernel& kernel) {
@@ -50,7 +78,7 @@ std::size_t max_threads(const emu::Kernel& kernel) {
 }
 
 std::size_t room_beside_static(const emu::Kernel& kernel, std::size_t total) {
-  return total - std::min<std::size_t>(total, kernel.static_shared_bytes);
+  return total - std::min<std::size_t>(total, kernel.code.static_shared_bytes);
 }
 
 std::size_t max_dynamic_shared_bytes(const emu::Kernel& kernel) {
@@ -62,7 +90,7 @@ constexpr std::size_t kSharedGranularity = 128;
 int resident_blocks(const emu::Kernel& kernel, std::size_t threads, std::size_t shared_bytes) {
   if (threads > max_threads(kernel) || shared_bytes > max_dynamic_shared_bytes(kernel)) return 0;
   const std::size_t shared =
-      round_up(kernel.static_shared_bytes + shared_bytes + kReservedSharedBytesPerBlock, kSharedGranularity);
+      round_up(kernel.code.static_shared_bytes + shared_bytes + kReservedSharedBytesPerBlock, kSharedGranularity);
   return static_cast<int>(std::min<std::size_t>({emu::kBlocksPerMultiprocessor,
                                                  emu::kThreadsPerMultiprocessor / round_up(threads, kWarpSize),
                                                  kSharedBytesPerMultiprocessor / shared}));
@@ -110,6 +138,7 @@ void enqueue_launch(emu::Launch launch, cudaStream_t handle) {
   Stream& stream = stream_of(handle);
   require(stream.queue->device == host_thread().device, "the stream belongs to a device that is not the current one",
           cudaErrorInvalidResourceHandle);
+  host_thread().site = emu::with_host_stack(host_thread().site);
   enqueue(stream, std::move(launch));
 }
 
@@ -127,14 +156,9 @@ void apply_attribute(const cudaLaunchAttribute& attribute, emu::Launch& launch) 
       if (value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1) unsupported("thread block clusters");
       break;
     case cudaLaunchAttributeProgrammaticStreamSerialization:
-      // Running the kernel in plain stream order would hide its accesses from before cudaGridDependencySynchronize().
-      // That is safe only for CUB's kernels, which are known to make none.
-      if (value.programmaticStreamSerializationAllowed != 0 &&
-          !std::string_view(launch.kernel->symbol).starts_with("_ZN3cub")) {
-        unsupported("programmatic dependent launch");
-      }
+      launch.programmatic = value.programmaticStreamSerializationAllowed != 0;
       break;
-    case cudaLaunchAttributeProgrammaticEvent: unsupported("programmatic dependent launch");
+    case cudaLaunchAttributeProgrammaticEvent: unsupported("programmatic events");
     case cudaLaunchAttributeLaunchCompletionEvent: unsupported("launch completion events");
     case cudaLaunchAttributeDeviceUpdatableKernelNode:
       if (value.deviceUpdatableKernelNode.deviceUpdatable != 0) unsupported("updating a graph from device code");
@@ -218,8 +242,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
   return call(__func__, [&] {
     const emu::Kernel& found = kernel_of(kernel);
     required(attributes) = {};
-    attributes->sharedSizeBytes = found.static_shared_bytes;
-    attributes->localSizeBytes = found.local_bytes;
+    attributes->sharedSizeBytes = found.code.static_shared_bytes;
+    attributes->localSizeBytes = found.code.local_bytes;
     attributes->maxThreadsPerBlock = static_cast<int>(max_threads(found));
     attributes->numRegs = 32;  // the most that never limits occupancy
     attributes->ptxVersion = static_cast<int>(found.architecture);
@@ -248,20 +272,20 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
 
 // These two are performance hints.
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache /*config*/) {
-  return call(__func__, [&] { kernel_of(kernel); });
+  return call(__func__, [&] { declared_kernel(kernel); });
 }
 
 cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /*config*/) {
-  return call(__func__, [&] { kernel_of(kernel); });
+  return call(__func__, [&] { declared_kernel(kernel); });
 }
 
 cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
-  return call(__func__, [&] { required(name) = kernel_of(kernel).symbol; });
+  return call(__func__, [&] { required(name) = declared_kernel(kernel).symbol; });
 }
 
 cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes) {
   return call(__func__, [&] {
-    const emu::Kernel& found = kernel_of(kernel);
+    const emu::Kernel& found = declared_kernel(kernel);
     require(index < found.parameter_count, "the kernel has no such parameter");
     required(offset) = found.parameter_offsets[index];
     set_if_wanted(bytes, found.parameter_sizes[index]);
@@ -271,14 +295,14 @@ cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offse
 // Both kinds of handle are the address of the kernel's host stub, so every call that takes a kernel takes them too.
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {
   return call(__func__, [&] {
-    kernel_of(kernel);
+    declared_kernel(kernel);
     required(function) = static_cast<cudaFunction_t>(const_cast<void*>(kernel));
   });
 }
 
 cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
   return call(__func__, [&] {
-    kernel_of(kernel);
+    declared_kernel(kernel);
     required(handle) = static_cast<cudaKernel_t>(const_cast<void*>(kernel));
   });
 }

@@ -6,6 +6,7 @@
 #   records     the records of emu/abi/records.h, and the symbols that tie the two sides together
 #   ptx         inline PTX to plain IR
 #   retarget    a GPU's module to one that means the same on the CPU
+#   defer       leaving kernels for their first launch, and taking them up again
 #   instrument  marking accesses, inlining, and turning the marks into checks
 #   elide       removing checks, or making them cheaper
 #   schedule    where a lane yields, and how control passes between lanes
@@ -28,8 +29,9 @@ target_compile_options(warpsan_llvm INTERFACE -O1)
 
 add_library(warpsan_compiler_base STATIC
   ir/callees.cpp ir/device_code.cpp ir/failure.cpp ir/llvm_passes.cpp ir/marks.cpp ir/names.cpp
-  analysis/affine_recurrences.cpp analysis/long_strides.cpp
-  records/binding.cpp records/record_builder.cpp records/stamp.cpp records/tables.cpp records/variables.cpp)
+  analysis/affine_recurrences.cpp analysis/long_strides.cpp analysis/reach.cpp
+  records/binding.cpp records/functors.cpp records/record_builder.cpp records/stamp.cpp records/tables.cpp
+  records/variables.cpp)
 target_link_libraries(warpsan_compiler_base PRIVATE warpsan_abi_hash warpsan_llvm warpsan_support)
 
 add_library(warpsan_ptx STATIC
@@ -38,14 +40,15 @@ add_library(warpsan_ptx STATIC
 target_link_libraries(warpsan_ptx PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_library(warpsan_compiler_passes STATIC
-  retarget/gpu_semantics.cpp retarget/retarget.cpp
+  retarget/gpu_semantics.cpp retarget/retarget.cpp retarget/shared_constants.cpp
+  defer/deferral.cpp defer/lean_debug_info.cpp
   instrument/accesses.cpp instrument/builtins.cpp instrument/inliner.cpp instrument/instrumenter.cpp
   instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp instrument/runtime_calls.cpp
   instrument/summaries.cpp
-  elide/idle_blocks.cpp elide/origin_merges.cpp elide/strided_reads.cpp
-  schedule/fibers.cpp schedule/work_item_loop.cpp schedule/yields.cpp
+  elide/early_waits.cpp elide/idle_blocks.cpp elide/origin_merges.cpp elide/strided_reads.cpp
+  schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
   debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
-  host/host_accesses.cpp host/library_folding.cpp)
+  host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp)
 target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_executable(warpsan-lower pipeline/main.cpp pipeline/passes.cpp)

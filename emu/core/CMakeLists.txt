@@ -1,10 +1,10 @@
 # One target, so that the compiler sees the scheduler and its callers together.
 warpsan_runtime_part(warpsan_core
-  SOURCES memory/modules.cpp memory/objects.cpp memory/pages.cpp
+  SOURCES memory/batches.cpp memory/host_stacks.cpp memory/modules.cpp memory/objects.cpp memory/pages.cpp
           device/device.cpp
           scheduler/barriers.cpp scheduler/block.cpp scheduler/execution.cpp scheduler/stacks.cpp scheduler/warps.cpp
           scheduler/work_item_loop.cpp
           instructions/async_copies.cpp instructions/atomics.cpp instructions/debug_calls.cpp
           instructions/device_calls.cpp instructions/printf.cpp
           streams/queue.cpp
-  USES warpsan_support Boost::context TBB::tbb Threads::Threads)
+  USES warpsan_support Boost::context TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})

@@ -22,7 +22,7 @@ WARPSAN_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle, unsigned
   __warpsan_unsupported("conditional graph nodes");
 }
 
-// The runtime never overlaps dependent launches, so a grid starts after those that it depends on have ended.
-WARPSAN_DEVICE void cudaGridDependencySynchronize() {}
+WARPSAN_DEVICE void cudaGridDependencySynchronize() { __warpsan_grid_dependency_wait(); }
+// This only lets the next kernel start sooner. It orders nothing.
 WARPSAN_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
 #endif

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cctype>
 #include <clocale>
 
 #include "emu/support/usage_error.h"
@@ -155,6 +156,29 @@ bool matches_kernel(std::string_view pattern, std::string_view name) {
 
 bool matches_path(std::string_view pattern, std::string_view path) {
   return matches_pattern(pattern, path) || matches_pattern("*/" + std::string(pattern), path);
+}
+
+std::string unqualified_function_name(std::string_view signature) {
+  // Brackets of every kind go, with all that is in them. What is left is like "void ns::Grid::launch const".
+  std::string outline;
+  int depth = 0;
+  for (std::size_t i = 0; i < signature.size(); ++i) {
+    const char next = signature[i];
+    if (depth == 0 && (outline == "operator" || outline.ends_with(":operator") || outline.ends_with(" operator")) &&
+        std::isalnum(static_cast<unsigned char>(next)) == 0 && next != '_') {
+      return "operator" + std::string(signature.substr(i, next == '(' ? 2 : signature.find('(', i) - i));
+    }
+    if (next == '<' || next == '(' || next == '{' || next == '[') {
+      ++depth;
+    } else if (next == '>' || next == ')' || next == '}' || next == ']') {
+      --depth;
+    } else if (depth == 0) {
+      outline += next;
+    }
+  }
+  while (outline.ends_with(" const") || outline.ends_with(" &") || outline.ends_with(" &&") || outline.ends_with(' '))
+    outline.erase(outline.rfind(' '));
+  return outline.substr(outline.find_last_of(": ") + 1);
 }
 
 std::string without_numbers(std::string text) {

@@ -43,6 +43,9 @@ bool matches_kernel(std::string_view pattern, std::string_view name);
 // A path matches as a whole, or from just after any of its slashes.
 bool matches_path(std::string_view pattern, std::string_view path);
 
+// "launch" for "void ns::Grid<float>::launch<2>(int) const". An operator keeps its symbol.
+std::string unqualified_function_name(std::string_view signature);
+
 // The wording of a message, without the indices and counts that vary from run to run.
 std::string without_numbers(std::string text);
 

@@ -101,11 +101,10 @@ int main(int argc, char** argv) {
   if (mode == "thread block clusters") {
     cudaFuncSetAttribute(nothing, cudaFuncAttributeRequiredClusterWidth, 2);  // lacks: thread block clusters
   }
-  if (mode == "programmatic dependent launch") {
-    cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {1, 1, 0, nullptr, &overlap, 1};
-    cudaLaunchKernelEx(&config, nothing);  // lacks: programmatic dependent launch
+  if (mode == "programmatic events") {
+    cudaLaunchAttribute event = {cudaLaunchAttributeProgrammaticEvent};
+    const cudaLaunchConfig_t config = {1, 1, 0, nullptr, &event, 1};
+    cudaLaunchKernelEx(&config, nothing);  // lacks: programmatic events
   }
   for (void (*scene)(bool) : {unread_errors, copies, images, graph_memory, freed_by_another_graph})
     scene(mode == "fixed");

@@ -13,5 +13,12 @@ add_marked_program(loop_values loop_values)
 add_marked_program(dead_library_read dead_library_read)
 add_marked_program(host_order host_order)
 add_marked_program(host_order_optimised host_order -O3)
+add_marked_program(dependent_launch dependent_launch -std=c++20)
+add_marked_program(dependent_launch_on_fibers dependent_launch -std=c++20 -G --seed 1)
+add_marked_program(nvtx_pool nvtx_pool)
+
+foreach(program bounds lanes undefined)
+  add_marked_program(${program}_compiled_at_launch ${program} --compile-kernels=launch)
+endforeach()
 
 add_test(NAME checks.runs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/runs_test.py $<TARGET_FILE:warpsan>)

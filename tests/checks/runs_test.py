@@ -122,6 +122,53 @@ class EarlyStops(Cases):
                 self.assertEqual(finding["details"].get("whole_warps"), whole)
 
 
+class LongRuns(Cases):
+    source = HERE / "long_runs.cu"
+
+    def frames(self, finding, role):
+        """The comments that end this file's lines, on the stack of the location with that role."""
+        lines = self.source.read_text().splitlines()
+        (location,) = [each for each in finding["locations"] if each["role"] == role]
+        return [lines[frame["line"] - 1].partition("// ")[2] for frame in [location, *location["stack"]]
+                if Path(frame["file"]).name == self.source.name]
+
+    def test_a_fault_in_a_framework_names_the_functor_and_the_callers(self):
+        process = self.start("functor")
+        errors = process.communicate()[1]
+        (finding,) = json.loads((self.folder / "report.json").read_text())["findings"]
+        self.assertEqual(finding["details"]["functor"], "Fill")
+        self.assertIn("launches", self.frames(finding, "launch"))
+        self.assertIn("allocates", self.frames(finding, "allocation"))
+        self.assertIn("through_a_framework", errors)
+
+    def test_a_lambda_is_named_by_its_line(self):
+        process = self.start("lambda")
+        process.communicate()
+        (finding,) = json.loads((self.folder / "report.json").read_text())["findings"]
+        self.assertEqual(finding["details"]["functor"], "lambda")
+        self.assertIn("lambda", self.frames(finding, "declaration"))
+
+    def test_a_finding_is_shown_while_the_program_runs(self):
+        process = self.start("goes-on")
+        self.assertIn("error: data race", process.stderr.readline())
+        process.send_signal(signal.SIGINT)
+        self.finding(process, "race", "race")
+
+    def test_a_finding_is_shown_once_and_counted_to_the_end(self):
+        errors = self.start("repeats").communicate()[1]
+        self.assertEqual(errors.count("error: data race"), 1)
+        self.assertLess(errors.index("error: data race"), errors.index("a turn has ended"))
+        self.assertIn("was seen 3 times in all", errors)
+
+    def test_a_kernel_that_is_left_out_still_computes(self):
+        process = self.start("one-stream", options="--kernel=chosen*")
+        output, errors = process.communicate()
+        self.assertEqual((process.returncode, output), (0, "2 2\n"), errors)
+
+    def test_a_checked_kernel_races_with_the_reads_of_one_that_is_left_out(self):
+        self.finding(self.start("two-streams", options="--kernel=chosen*"), "chosen", "race")
+
+
 class Hints(Cases):
     source = HERE / "hints.cu"
 

@@ -11,7 +11,7 @@
 
 ; The others are padded, so that a pointer just past one is not a pointer to the next.
 ; CHECK: @total.device = internal global { i32, [16 x i8] } { i32 5,
-; CHECK: ptr @total.device, ptr null, ptr null, i64 4, i64 4, [4 x i32] zeroinitializer, i32 4, i32 0, i8 1, i8 0, i8 0, i8 0 }
+; CHECK: ptr @total.device, ptr null, ptr null, ptr null, i64 4, i64 4, [4 x i32] zeroinitializer, i32 4, i32 0, i8 1, i8 0, i8 0, i8 0 }
 ; CHECK: ptr @weights.device, {{.*}}, i8 4, i8 1, i8 0, i8 0 }
 ; CHECK: ptr @text.device, {{.*}}, i8 4, i8 1, i8 0, i8 1 }
 

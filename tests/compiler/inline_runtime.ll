@@ -17,13 +17,20 @@ define void @few(ptr %p, i64 %i) {
   ret void
 }
 
-; More than a thousand stores to locals keep their calls, or compiling would take minutes.
+; A function with thousands of checks keeps some as calls, or compiling would take minutes. Those in loops go first.
 ; CHECK-LABEL: define void @many.device(
-; CHECK-COUNT-1001: call void @__warpsan_set_local_origin(
-define void @many(i64 %i) {
+; CHECK: call void @__warpsan_set_local_origin(
+; CHECK: {{^}}loop:
+; CHECK-NOT: call void @__warpsan_set_local_origin(
+; CHECK: {{^}}done:
+define void @many(i64 %i, i1 %again) {
   %array = alloca [4 x i32]
   %element = getelementptr i32, ptr %array, i64 %i
-  store i32 0, ptr %element
-  store i32 1, ptr %array ; times 1000
+  store i32 1, ptr %array ; times 1600
+  br label %loop
+loop:
+  store i32 2, ptr %element
+  br i1 %again, label %loop, label %done
+done:
   ret void
 }

@@ -4,7 +4,7 @@
 ; RUN:   | FileCheck %s --implicit-check-not=warpsan.import --implicit-check-not=warpsan.export --implicit-check-not=__cuda
 
 ; The kernel's record names its stub, and host code writes the device's copy of the managed variable.
-; CHECK: ptr @stub, ptr @k.device,
+; CHECK: ptr @stub, {{.*}} { ptr @k.device,
 ; CHECK-LABEL: define void @set(
 ; CHECK: store i32 1, ptr @managed.device
 

@@ -2,19 +2,19 @@
 ; RUN: %lower --device %s --kernel=absent,calls_out,plain,synchronises \
 ; RUN:   --passes=%checks,inline-runtime,summarise-kernels,switch-fibers,register-module | FileCheck %s
 
-; The numbers are the bytes of shared memory, of locals and of a frame; the count and the bytes of parameters; the count
-; of shared variables and of sites; the launch bound; the traits; and the architecture.
+; A record has the count and the bytes of parameters, the launch bound, the architecture and the batch. Its code has the
+; bytes of shared memory, of locals and of a frame; the count of shared variables and of sites; and the traits.
 
 ; A kernel that only the host side has gets a record with no entry.
-; CHECK: ptr @warpsan.import.host.absent, ptr null,
+; CHECK: ptr @warpsan.import.host.absent, {{.*}} { ptr null,
 
 ; Another file's code may do anything.
-; CHECK: ptr @calls_out.device, {{.*}}, i32 0, i32 -1, i32 90, ptr null }
+; CHECK: ptr @calls_out.device, {{.*}}, i32 -1, i8 0 }
 
-; CHECK: ptr @plain.device, {{.*}}, i64 0, i64 0, i64 0, i32 2, i32 12, i32 0, i32 1, i32 256, i32 0, i32 90, ptr null }
+; CHECK: i32 2, i32 12, i32 256, i32 90, i32 0, {{.*}} { ptr @plain.device, {{.*}}, i64 0, i64 0, i64 0, i32 0, i32 1, i32 0, i8 0 }
 
 ; It has a barrier (1), and reaches a fence (4) and a shared variable through a call.
-; CHECK: ptr @synchronises.device, {{.*}}, i64 128, i64 0, i64 0, i32 0, i32 0, i32 1, i32 {{[0-9]+}}, i32 0, i32 5, i32 90, ptr null }
+; CHECK: ptr @synchronises.device, {{.*}}, i64 128, i64 0, i64 0, i32 1, i32 {{[0-9]+}}, i32 5, i8 0 }
 
 ; CHECK: @llvm.global_ctors = {{.*}} { i32 101, ptr @warpsan.register,
 ; CHECK: define internal void @warpsan.register()

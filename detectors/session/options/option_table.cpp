@@ -148,7 +148,7 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
      [](Options& o, Value v) { o.whole_warp_warnings = flag(v); }},
     {"warnings-as-errors", "", "Checks", "Make every warning an error",
      [](Options& o, Value v) { o.policy.warnings_as_errors = flag(v); }},
-    {"fail-if-unchecked", "", "Checks", "Fail if no launch and no Thrust call was checked",
+    {"fail-if-unchecked", "", "Checks", "Fail if no launch, Thrust call or library call was checked",
      [](Options& o, Value v) { o.policy.fail_if_unchecked = flag(v); }},
     {"suppressions", "FILE", "Checks", "Hide the findings that this file's rules match",
      [](Options& o, Value v) { o.policy.suppressions.push_back(v); }, kRepeatable},

@@ -1,5 +1,6 @@
 #include "emu/compiler/elide/origin_merges.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -10,6 +11,9 @@ namespace {
 
 using llvm::Instruction;
 using llvm::Value;
+
+// As many origins as fit in registers.
+constexpr std::size_t kFewLeaves = 8;
 
 bool is_merge(const Value* value) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(value);
@@ -38,6 +42,27 @@ Value* merge_early(Value* earlier, Value* later, Instruction& at, const llvm::Do
   return merged;
 }
 
+// Merging at the root would keep all of a long sum's origins alive until then. So where consecutive leaves are results
+// of calls in one block, each is merged as soon as it is known, and the last merge stands for them all.
+void merge_within_blocks(llvm::SmallVector<Value*>& leaves) {
+  llvm::MapVector<llvm::BasicBlock*, llvm::SmallVector<Instruction*>> results;
+  llvm::erase_if(leaves, [&](Value* leaf) {
+    auto* result = llvm::dyn_cast<llvm::ExtractValueInst>(leaf);
+    if (result != nullptr) results[result->getParent()].push_back(result);
+    return result != nullptr;
+  });
+  for (auto& [block, in_block] : results) {
+    llvm::sort(in_block, [](const Instruction* one, const Instruction* other) { return one->comesBefore(other); });
+    in_block.erase(llvm::unique(in_block), in_block.end());
+    Value* merged = in_block.front();
+    for (Instruction* result : llvm::drop_begin(in_block)) {
+      Builder builder(result->getNextNode());
+      merged = merge_origins(builder, merged, result);
+    }
+    leaves.push_back(merged);
+  }
+}
+
 }  // namespace
 
 void sink_origin_merges(llvm::Function& function) {
@@ -62,6 +87,7 @@ void sink_origin_merges(llvm::Function& function) {
         leaves.push_back(value);
       }
     }
+    if (leaves.size() > kFewLeaves) merge_within_blocks(leaves);
     llvm::sort(leaves, [&](const Value* one, const Value* other) { return depth(one) < depth(other); });
     Value* result = leaves.front();
     for (Value* leaf : llvm::drop_begin(leaves)) result = merge_early(result, leaf, *root, dominators);

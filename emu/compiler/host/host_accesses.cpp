@@ -257,7 +257,8 @@ class HostInstrumenter {
       return name.starts_with("cu") || name.starts_with("nv") || name.starts_with("__cuda") || name.contains("warpsan");
     if (is_users(*callee)) return false;
     // When the standard library is inlined, its accesses carry the user's line themselves.
-    return options_.host_optimisation == 0 || name.contains("thrust") || name.contains("cub") || name.contains("cuda");
+    return options_.host_optimisation == 0 || call.getFunction()->hasOptNone() || name.contains("thrust") ||
+           name.contains("cub") || name.contains("cuda");
   }
 
   // Sets __warpsan_current_call_site for the length of the call, and then puts back what the function found there.

@@ -6,7 +6,7 @@
 
 namespace warpsan::compiler {
 
-using emu::Kernel;
+using emu::KernelCode;
 using llvm::Value;
 
 namespace {
@@ -25,12 +25,12 @@ bool may_release(const llvm::CallInst& call, unsigned order_index) {
 std::uint32_t traits_of(const llvm::CallInst& call, Builtin builtin) {
   switch (builtin) {
     case Builtin::barrier:
-      return Kernel::kBlockBarriers | (constant_argument<unsigned>(call, 3) == 0U ? 0 : Kernel::kReleases);
-    case Builtin::grid_sync: return Kernel::kBlockBarriers;
+      return KernelCode::kBlockBarriers | (constant_argument<unsigned>(call, 3) == 0U ? 0 : KernelCode::kReleases);
+    case Builtin::grid_sync: return KernelCode::kBlockBarriers;
     case Builtin::warp:
-      return constant_argument<WarpOp>(call, 0).value_or(WarpOp::sync) == WarpOp::sync ? Kernel::kWarpBarriers : 0;
-    case Builtin::fence: return may_release(call, 0) ? Kernel::kReleases : 0;
-    case Builtin::atomic: return may_release(call, 5) ? Kernel::kReleases : 0;
+      return constant_argument<WarpOp>(call, 0).value_or(WarpOp::sync) == WarpOp::sync ? KernelCode::kWarpBarriers : 0;
+    case Builtin::fence: return may_release(call, 0) ? KernelCode::kReleases : 0;
+    case Builtin::atomic: return may_release(call, 5) ? KernelCode::kReleases : 0;
     default: return 0;
   }
 }

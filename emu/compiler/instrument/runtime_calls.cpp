@@ -1,9 +1,14 @@
 #include "emu/compiler/instrument/runtime_calls.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+
+#include <array>
+#include <map>
 
 #include "emu/compiler/ir/failure.h"
 #include "emu/support/assertion.h"
@@ -36,6 +41,32 @@ void mark_invariant_loads(llvm::Module& runtime) {
   }
 }
 
+// Each check adds branches, and several of LLVM's code generation passes take time that grows with the square of those.
+// Code that is long enough to pass this limit also overflows the instruction cache, so calls cost it little.
+constexpr std::size_t kMostInlinedChecks = 1500;
+
+// Those of locals and of undefined values. The checks of other accesses have a limit of their own, in accesses.cpp.
+bool is_check(llvm::CallInst* call) {
+  using enum Entry;
+  constexpr std::array kChecks = {check_bounds,     use,         local_origin, set_local_origin, piece_origin,
+                                  set_piece_origin, copy_origins};
+  return llvm::any_of(kChecks, [&](Entry entry) { return is_call_to(call, entry); });
+}
+
+// The checks that must stay calls. Those in the deepest loops are the last to.
+llvm::DenseSet<llvm::CallInst*> checks_past_the_limit(llvm::ArrayRef<llvm::CallInst*> calls) {
+  const auto checks = llvm::to_vector(llvm::make_filter_range(calls, is_check));
+  if (checks.size() <= kMostInlinedChecks) return {};
+  const llvm::DominatorTree dominators(*checks.front()->getFunction());
+  const llvm::LoopInfo loops(dominators);
+  std::multimap<unsigned, llvm::CallInst*, std::greater<>> by_depth;
+  for (llvm::CallInst* check : checks) by_depth.emplace(loops.getLoopDepth(check->getParent()), check);
+  llvm::DenseSet<llvm::CallInst*> kept;
+  for (llvm::CallInst* check : llvm::drop_begin(llvm::make_second_range(by_depth), kMostInlinedChecks))
+    kept.insert(check);
+  return kept;
+}
+
 }  // namespace
 
 void link_runtime(llvm::Module& module, const Options& options) {
@@ -60,12 +91,8 @@ void link_runtime(llvm::Module& module, const Options& options) {
 }
 
 void inline_runtime_calls(std::vector<llvm::CallInst*> calls) {
-  // A function that copies structs of many fields may have thousands of these. Inlined, each adds a branch, and
-  // allocating registers then takes minutes.
-  constexpr std::ptrdiff_t kMostLocalStores = 1000;
-  const auto is_local_store = [](llvm::CallInst* call) { return is_call_to(call, Entry::set_local_origin); };
-  if (llvm::count_if(calls, is_local_store) > kMostLocalStores) llvm::erase_if(calls, is_local_store);
-
+  const llvm::DenseSet<llvm::CallInst*> kept = checks_past_the_limit(calls);
+  llvm::erase_if(calls, [&](llvm::CallInst* call) { return kept.contains(call); });
   // From the last, so that each split of a block moves few instructions.
   for (llvm::CallInst* call : llvm::reverse(calls)) inline_call(*call);
 }

@@ -10,6 +10,7 @@
 namespace warpsan::compiler {
 
 // NVPTX's numbers, which pointers keep.
+constexpr unsigned kGlobalAddressSpace = 1;
 constexpr unsigned kSharedAddressSpace = 3;
 constexpr unsigned kConstantAddressSpace = 4;
 

@@ -3,9 +3,9 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -22,19 +22,14 @@ constexpr llvm::StringLiteral kDevicePipeline =
     "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,"
     "loop-mssa(loop-rotate,licm),early-cse<memssa>,adce,simplifycfg";
 
-// x86-64-v3 if this machine has it, because a GPU's results depend on fused multiply-add.
-std::string device_processor() {
-  const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-  const auto needed = {"avx2", "bmi2", "f16c", "fma", "lzcnt", "movbe"};
-  return llvm::all_of(needed, [&](const char* name) { return features.lookup(name); }) ? "x86-64-v3" : "x86-64";
-}
-
 std::unique_ptr<llvm::TargetMachine> make_target() {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
   LLVMInitializeX86AsmParser();
+  // In all but "huge" functions, CodeGenPrepare starts again from the top after most changes, which is quadratic.
+  llvm::cl::getRegisteredOptions().at("cgpp-huge-func")->addOccurrence(0, "", "100");
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(kTriple, error);
   if (target == nullptr) fail(exit_status::kInternal, error);
@@ -74,7 +69,6 @@ struct LlvmPasses::State {
   }
 
   std::unique_ptr<llvm::TargetMachine> target = make_target();
-  std::string processor = device_processor();
   llvm::PassBuilder builder{target.get(), tuning()};
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
@@ -83,7 +77,7 @@ struct LlvmPasses::State {
   llvm::FunctionPassManager simplify, optimise;
 };
 
-LlvmPasses::LlvmPasses() : state_(std::make_unique<State>()) {}
+LlvmPasses::LlvmPasses(std::string processor) : processor_(std::move(processor)), state_(std::make_unique<State>()) {}
 LlvmPasses::~LlvmPasses() = default;
 
 void LlvmPasses::retarget(llvm::Module& module) const {
@@ -94,7 +88,7 @@ void LlvmPasses::retarget(llvm::Module& module) const {
 void LlvmPasses::retarget(llvm::Function& function) const {
   function.removeFnAttr("target-features");
   function.removeFnAttr("tune-cpu");
-  function.addFnAttr("target-cpu", state_->processor);
+  function.addFnAttr("target-cpu", processor_);
 }
 
 void LlvmPasses::simplify(llvm::Function& function) {

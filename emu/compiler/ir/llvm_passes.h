@@ -5,17 +5,18 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <memory>
+#include <string>
 
 namespace warpsan::compiler {
 
 class LlvmPasses {
  public:
-  LlvmPasses();
+  explicit LlvmPasses(std::string processor);
   ~LlvmPasses();
   LlvmPasses(const LlvmPasses&) = delete;
   LlvmPasses& operator=(const LlvmPasses&) = delete;
 
-  // Makes the module, or a device function, one for this machine's processor.
+  // Makes the module, or a device function, one for the processor.
   void retarget(llvm::Module& module) const;
   void retarget(llvm::Function& function) const;
 
@@ -28,6 +29,7 @@ class LlvmPasses {
 
  private:
   struct State;
+  std::string processor_;
   std::unique_ptr<State> state_;
 };
 

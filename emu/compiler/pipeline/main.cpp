@@ -1,6 +1,7 @@
 // warpsan-lower: clang's bitcode for the two sides of a file in, one checked object file out.
 //
 //   warpsan-lower --host host.bc --device device.bc -o file.o
+//   warpsan-lower --device deferred.bc --batch 3 -o kernels.o      see defer/deferral.h
 //
 // Like LLVM's `opt`, it can also run chosen passes and print the IR, which is how tests/compiler tests each pass:
 //
@@ -11,9 +12,12 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/Timer.h>
 
 #include <cstdlib>
 
+#include "emu/abi/processor.h"
+#include "emu/compiler/defer/deferral.h"
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/pipeline/passes.h"
 #include "emu/support/assertion.h"
@@ -28,6 +32,7 @@ struct Request {
   std::vector<std::string> kernels;
   bool emit_ir = false;
   bool list_passes = false;
+  bool time_passes = false;
 };
 
 std::string beside_executable(const char* argv0, llvm::StringRef name) {
@@ -48,6 +53,14 @@ Request parse_request(int argc, char** argv) {
   const cl::opt<unsigned> optimisation("host-opt", cl::desc("the host side's optimisation level"), ours);
   const cl::opt<unsigned> architecture("arch", cl::desc("90 for sm_90"), cl::init(90), ours);
   const cl::opt<bool> relocatable("rdc", cl::desc("let other files use this one's device symbols"), ours);
+  const cl::opt<std::string> processor("processor", cl::desc("the processor that device code is for"),
+                                       cl::init(std::string(abi::kOldestProcessor)), ours);
+  const cl::opt<KernelTiming> timing(
+      "compile-kernels", cl::desc("when kernels are compiled"), cl::init(KernelTiming::build), ours,
+      cl::values(clEnumValN(KernelTiming::build, "build", "now"), clEnumValN(KernelTiming::launch, "launch", "later"),
+                 clEnumValN(KernelTiming::automatic, "auto", "later, unless there is little to compile")));
+  const cl::opt<unsigned> batch("batch", cl::desc("compile this batch of the deferred bitcode in --device"), ours);
+  const cl::opt<bool> time_passes("time", cl::desc("print how long each pass takes"), ours);
   const cl::opt<bool> emit_ir("emit-ir", cl::desc("write the final IR instead of an object file"), ours);
   cl::getRegisteredOptions().erase("debug");  // LLVM's own, where it was built with assertions
   const cl::opt<bool> debug("debug", cl::desc("keep device code unoptimised, for a debugger"), ours);
@@ -61,7 +74,7 @@ Request parse_request(int argc, char** argv) {
   cl::HideUnrelatedOptions(category);
   if (!cl::ParseCommandLineOptions(argc, argv, "", &llvm::errs()))
     fail(exit_status::kUsage, "bad arguments to warpsan-lower");
-  if (!list_passes && passes.empty() && (host.empty() || output.empty()))
+  if (!list_passes && passes.empty() && ((batch == 0 ? host : device).empty() || output.empty()))
     fail(exit_status::kUsage, "warpsan-lower needs --host and -o, or --passes");
   if (!kernels.empty() && !host.empty()) fail(exit_status::kUsage, "--kernel takes the place of --host; give only one");
 
@@ -71,14 +84,18 @@ Request parse_request(int argc, char** argv) {
                       .host_optimisation = optimisation,
                       .architecture = architecture,
                       .relocatable = relocatable,
-                      .debug = debug},
+                      .debug = debug,
+                      .processor = processor,
+                      .kernel_timing = timing,
+                      .batch = batch},
           .host_input = host,
           .device_input = device,
           .output = output.empty() ? "-" : output.getValue(),
           .passes = {passes.begin(), passes.end()},
           .kernels = {kernels.begin(), kernels.end()},
           .emit_ir = emit_ir || !passes.empty(),
-          .list_passes = list_passes};
+          .list_passes = list_passes,
+          .time_passes = time_passes};
 }
 
 void print_passes() {
@@ -103,11 +120,23 @@ std::unique_ptr<llvm::Module> load(const std::string& path, llvm::LLVMContext& c
   return module;
 }
 
+void read_input(Compilation& unit, const Request& request, llvm::LLVMContext& context) {
+  if (request.options.batch != 0) {
+    Batch batch = load_batch(request.device_input, context, unit.options, unit.llvm_passes);
+    unit.device = std::move(batch.module);
+    unit.kernels = std::move(batch.kernels);
+    return;
+  }
+  unit.host = load(request.host_input, context);
+  unit.device = load(request.device_input, context);
+  unit.host_view.kernels.insert(request.kernels.begin(), request.kernels.end());
+}
+
 void write_output(Compilation& unit, const Request& request) {
   std::error_code error;
   llvm::raw_fd_ostream output(request.output, error);
   if (error) fail(exit_status::kUsage, "cannot write '" + request.output + "': " + error.message());
-  if (!request.emit_ir) return unit.llvm_passes.write_object(*unit.host, output);
+  if (!request.emit_ir) return unit.llvm_passes.write_object(unit.host != nullptr ? *unit.host : *unit.device, output);
   for (const llvm::Module* module : {unit.host.get(), unit.device.get()}) {
     if (module == nullptr) continue;
     module->print(output, nullptr);
@@ -120,12 +149,15 @@ void write_output(Compilation& unit, const Request& request) {
 [[noreturn]] void compile(const Request& request) {
   llvm::LLVMContext context;
   Compilation unit{.options = request.options};
-  unit.host = load(request.host_input, context);
-  unit.device = load(request.device_input, context);
-  unit.host_view.kernels.insert(request.kernels.begin(), request.kernels.end());
+  const auto timed = [&](llvm::StringRef name, llvm::function_ref<void()> step) {
+    const llvm::NamedRegionTimer timer(name, name, "passes", "warpsan-lower", request.time_passes);
+    step();
+  };
+  timed("read", [&] { read_input(unit, request, context); });
   for (const Pass* pass : request.passes.empty() ? default_pipeline(unit) : named_pipeline(unit, request.passes))
-    pass->run(unit);
-  write_output(unit, request);
+    timed(pass->name, [&] { pass->run(unit); });
+  timed("write", [&] { write_output(unit, request); });
+  if (request.time_passes) llvm::TimerGroup::printAll(llvm::errs());
   std::_Exit(0);  // freeing the modules would only take time
 }
 

@@ -4,20 +4,26 @@
 #include <llvm/IR/Verifier.h>
 
 #include "emu/compiler/debug/debug.h"
+#include "emu/compiler/defer/deferral.h"
+#include "emu/compiler/elide/early_waits.h"
 #include "emu/compiler/elide/idle_blocks.h"
 #include "emu/compiler/elide/origin_merges.h"
 #include "emu/compiler/elide/strided_reads.h"
 #include "emu/compiler/host/host_accesses.h"
+#include "emu/compiler/host/launchers.h"
 #include "emu/compiler/instrument/inliner.h"
 #include "emu/compiler/instrument/instrumenter.h"
 #include "emu/compiler/instrument/mark_accesses.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/ptx/translate.h"
+#include "emu/compiler/records/functors.h"
 #include "emu/compiler/records/stamp.h"
 #include "emu/compiler/retarget/gpu_semantics.h"
 #include "emu/compiler/retarget/retarget.h"
+#include "emu/compiler/retarget/shared_constants.h"
 #include "emu/compiler/schedule/fibers.h"
+#include "emu/compiler/schedule/long_blocks.h"
 #include "emu/compiler/schedule/work_item_loop.h"
 #include "emu/compiler/schedule/yields.h"
 
@@ -55,7 +61,13 @@ namespace run {
 
 void take_registrations(Compilation& unit) {
   unit.host_view = compiler::take_registrations(*unit.host);
+  if (unit.device != nullptr && !unit.options.relocatable)
+    define_extern_variables(*unit.device, *unit.host, unit.host_view);
   unit.llvm_passes.remove_unused(*unit.host);
+}
+
+void keep_launchers_plain(Compilation& unit) {
+  if (unit.options.host_optimisation != 0) compiler::keep_launchers_plain(*unit.host);
 }
 
 void instrument_host_user(Compilation& unit) { instrument_host_user_code(*unit.host, unit.options); }
@@ -74,6 +86,19 @@ void retarget(Compilation& unit) {
   unit.kernels = retarget_device_module(*unit.device, unit.host_view, unit.options, unit.llvm_passes);
 }
 
+void expand_shared_constants(Compilation& unit) { compiler::expand_shared_constants(*unit.device); }
+
+void find_functors(Compilation& unit) {
+  for (KernelRecord& kernel : unit.kernels) {
+    if (kernel.entry != nullptr) kernel.functor = find_functor(*kernel.entry, unit.reach);
+  }
+}
+
+void defer_kernels(Compilation& unit) {
+  unit.llvm_passes.remove_unused(*unit.device);
+  unit.deferred = compiler::defer_kernels(*unit.device, unit.kernels, unit.reach, unit.options);
+}
+
 void pin_variables(Compilation& unit) { prepare_for_debugging(*unit.device, unit.options); }
 
 void gpu_semantics(Compilation& unit) {
@@ -90,7 +115,12 @@ void unpin_variables(Compilation& unit) { remove_pins(*unit.device); }
 
 void describe_variables(Compilation& unit) {
   unit.tables.emplace(*unit.device, unit.options);
-  unit.variables.emplace(*unit.device, *unit.tables, unit.host_view, kernel_entries(unit));
+  unit.variables.emplace(*unit.device, *unit.tables, unit.host_view, kernel_entries(unit), unit.options);
+}
+
+void find_early_waits(Compilation& unit) {
+  for (KernelRecord& kernel : unit.kernels)
+    kernel.waits_first = kernel.entry != nullptr && waits_before_global_accesses(*kernel.entry);
 }
 
 void find_idle_blocks(Compilation& unit) {
@@ -127,15 +157,15 @@ void inline_runtime(Compilation& unit) {
     inline_runtime_calls(std::move(calls));
 }
 
+void import_variables(Compilation& unit) { unit.variables->import_variables(); }
+
 void summarise_kernels(Compilation& unit) {
   for (KernelRecord& kernel : unit.kernels) {
-    kernel.host_stub = import_symbol(*unit.device, Side::host, kernel.symbol);
+    if (unit.options.batch == 0) kernel.host_stub = import_symbol(*unit.device, Side::host, kernel.symbol);
     if (kernel.entry == nullptr) continue;
     summarise_kernel(kernel, unit.summaries, unit.address_taken, unit.options);
     // From here on, only the kernel's record refers to it.
     kernel.entry->setLinkage(llvm::GlobalValue::InternalLinkage);
-    if (const llvm::DISubprogram* source = kernel.entry->getSubprogram())
-      kernel.declared = unit.tables->frame(source->getName(), source->getFile(), source->getLine());
   }
 }
 
@@ -159,7 +189,7 @@ void register_module(Compilation& unit) {
   std::vector<llvm::Constant*> records;
   records.reserve(unit.kernels.size());
   for (const KernelRecord& kernel : unit.kernels) records.push_back(unit.tables->kernel(kernel));
-  unit.tables->register_module(records, unit.variables->records());
+  unit.tables->register_module(records, unit.variables->records(), unit.deferred);
   unit.llvm_passes.remove_unused(*unit.device);
 }
 
@@ -177,6 +207,8 @@ using enum Pass::When;
 constexpr Pass kPasses[] = {
     {"take-registrations", Side::host, always, "", "Find the kernels and variables that the host side names",
      run::take_registrations},
+    {"keep-launchers-plain", Side::host, always, "", "Spend no optimisation on functions that only launch",
+     run::keep_launchers_plain},
     {"instrument-host-user", Side::host, always, "", "Announce the user's accesses, and record their call sites",
      run::instrument_host_user},
     {"optimise-host", Side::host, always, "", "Run LLVM's pipeline for --host-opt", run::optimise_host},
@@ -188,6 +220,14 @@ constexpr Pass kPasses[] = {
     {"translate-ptx", Side::device, always, "", "Turn inline PTX into IR and builtins", run::translate_ptx},
     {"retarget", Side::device, always, "", "Make the module one for the CPU, and drop promises to the optimiser",
      run::retarget},
+    {"expand-shared-constants", Side::device, always, "retarget", "Build constants that hold shared addresses in place",
+     run::expand_shared_constants},
+    {"find-functors", Side::device, always, "retarget", "Find the user's functor that a library's kernel runs",
+     run::find_functors},
+    {"defer-kernels", Side::device, without_debug, "retarget", "Leave large files' kernels for their first launch",
+     run::defer_kernels},
+
+    // A batch of deferred kernels starts here.
     {"pin-variables", Side::device, with_debug, "retarget", "Label source lines, and keep variables' values alive",
      run::pin_variables},
     {"gpu-semantics", Side::device, always, "retarget", "Give undefined arithmetic a GPU's result; atomics to builtins",
@@ -199,6 +239,8 @@ constexpr Pass kPasses[] = {
     {"unpin-variables", Side::device, with_debug, "pin-variables", "Remove the pins", run::unpin_variables},
     {"describe-variables", Side::device, always, "retarget", "Emit a record for each variable",
      run::describe_variables},
+    {"find-early-waits", Side::device, always, "mark-accesses", "Find kernels that wait for their predecessor at once",
+     run::find_early_waits},
     {"find-idle-blocks", Side::device, without_debug, "mark-accesses", "Make a test for blocks that would do nothing",
      run::find_idle_blocks},
     {"batch-strided-reads", Side::device, without_debug, "mark-accesses", "Check a loop's reads a range at a time",
@@ -210,6 +252,8 @@ constexpr Pass kPasses[] = {
     {"insert-checks", Side::device, always, "link-runtime", "Turn marks and builtins into runtime calls; -G's hooks",
      run::insert_checks},
     {"inline-runtime", Side::device, always, "insert-checks", "Inline the fast paths", run::inline_runtime},
+    {"import-variables", Side::device, without_debug, "inline-runtime", "In a batch, look up the file's variables",
+     run::import_variables},
     {"summarise-kernels", Side::device, always, "insert-checks", "Work out what each kernel needs from a launch",
      run::summarise_kernels},
     {"locate-variables", Side::device, with_debug, "insert-checks", "Tell a debugger where device variables are",
@@ -221,6 +265,8 @@ constexpr Pass kPasses[] = {
      run::work_item_loop},
     {"switch-fibers", Side::device, always, "inline-runtime", "Elsewhere, switch fibers where a lane stops",
      each_function<switch_fibers>},
+    {"outline-long-blocks", Side::device, without_debug, "retarget", "Keep code generation linear in a kernel's length",
+     each_function<outline_long_blocks>},
     {"register-module", Side::device, always, "summarise-kernels", "Emit the kernels' records, and their registration",
      run::register_module},
     {"link-sides", Side::device, always, "take-registrations", "Move the device side into the host's module",
@@ -240,7 +286,13 @@ llvm::ArrayRef<Pass> all_passes() { return kPasses; }
 std::vector<const Pass*> default_pipeline(const Compilation& compilation) {
   const Pass::When mode = compilation.options.debug ? with_debug : without_debug;
   std::vector<const Pass*> pipeline;
-  for (const Pass& pass : kPasses) {
+  llvm::ArrayRef<Pass> passes = kPasses;
+  // A batch has been through the first passes, and has no host side to link. Its file's stamp vouches for it.
+  if (compilation.options.batch != 0) {
+    passes = passes.drop_until([](const Pass& pass) { return pass.run == run::pin_variables; })
+                 .take_until([](const Pass& pass) { return pass.run == run::link_sides; });
+  }
+  for (const Pass& pass : passes) {
     if (has_module(compilation, pass.side) && (pass.when == always || pass.when == mode)) pipeline.push_back(&pass);
   }
   return pipeline;

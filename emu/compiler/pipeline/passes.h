@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "emu/compiler/analysis/reach.h"
 #include "emu/compiler/instrument/summaries.h"
 #include "emu/compiler/ir/llvm_passes.h"
 #include "emu/compiler/ir/options.h"
@@ -18,12 +19,14 @@ namespace warpsan::compiler {
 // One file on its way through the passes.
 struct Compilation {
   Options options;
-  LlvmPasses llvm_passes;
+  LlvmPasses llvm_passes{options.processor};
   std::unique_ptr<llvm::Module> host;
   std::unique_ptr<llvm::Module> device;  // null if the file has no device side, and after link-sides
 
   HostView host_view;                  // from take-registrations
   std::vector<KernelRecord> kernels;   // from retarget; later passes fill them in
+  Reach reach;                         // valid from find-functors to defer-kernels
+  DeferredCode deferred;               // from defer-kernels
   std::optional<Tables> tables;        // from describe-variables
   std::optional<Variables> variables;  // likewise
   // These three are from insert-checks.

@@ -223,8 +223,10 @@ void sleep(Emitter& e) { e.call(Builtin::sleep, e.field(e.read(0, e.take_type())
 
 void stop(Emitter& e) { e.call(e.opcode() == "exit" ? Builtin::exit : Builtin::trap); }
 
-// The runtime never overlaps dependent launches, so a grid starts after those that it depends on have ended.
-void grid_dependency(Emitter& e) { e.take_one({"wait", "launch_dependents"}); }
+// Letting the next kernel start orders nothing.
+void grid_dependency(Emitter& e) {
+  if (e.take_one({"wait", "launch_dependents"}) == 0) e.call(Builtin::grid_dependency_wait);
+}
 
 }  // namespace
 

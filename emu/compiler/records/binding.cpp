@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Linker/Linker.h>
 
+#include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/ir/helpers.h"
 
@@ -96,6 +97,26 @@ HostView take_registrations(llvm::Module& host) {
     if (alias.getName().starts_with("__fatbinwrap")) alias.eraseFromParent();
   }
   return view;
+}
+
+void define_extern_variables(llvm::Module& device, llvm::Module& host, HostView& view) {
+  const auto define = [](llvm::GlobalVariable& variable) {
+    variable.setInitializer(llvm::Constant::getNullValue(variable.getValueType()));
+    variable.setLinkage(llvm::GlobalValue::InternalLinkage);
+    variable.setConstant(false);
+  };
+  for (llvm::GlobalVariable& variable : device.globals()) {
+    llvm::Type* type = variable.getValueType();
+    const bool has_memory_space =
+        llvm::is_contained({kGlobalAddressSpace, kConstantAddressSpace}, variable.getAddressSpace());
+    if (!variable.isDeclaration() || !has_memory_space || !type->isSized() || type->isEmptyTy()) continue;
+    define(variable);
+    llvm::GlobalVariable* shadow = host.getNamedGlobal(variable.getName());
+    if (shadow == nullptr || !shadow->isDeclaration()) continue;
+    define(*shadow);
+    view.variables.insert(variable.getName().str());
+    export_symbol(host, Side::host, variable.getName(), shadow);
+  }
 }
 
 void link_sides(llvm::Module& host, std::unique_ptr<llvm::Module> device) {

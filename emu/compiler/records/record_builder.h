@@ -48,6 +48,13 @@ class RecordBuilder {
     return place(field, llvm::ConstantDataArray::get(module_.getContext(), values));
   }
 
+  // `value` is what a RecordBuilder<Part> built.
+  template <class Part>
+  RecordBuilder& nest(Part Record::* field, llvm::Constant* value) {
+    WARPSAN_CHECK(module_.getDataLayout().getTypeAllocSize(value->getType()) == sizeof(Part));
+    return place(field, value);
+  }
+
   [[nodiscard]] llvm::Constant* build() const { return lay_out(module_, fields_, sizeof(Record)); }
 
  private:

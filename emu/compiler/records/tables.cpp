@@ -4,7 +4,9 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "emu/abi/processor.h"
 #include "emu/compiler/ir/callees.h"
+#include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/ir/names.h"
 #include "emu/compiler/records/record_builder.h"
@@ -133,6 +135,7 @@ llvm::GlobalVariable* Tables::variable(const VariableRecord& variable) {
                     .set(&Variable::name, string(variable.name))
                     .set(&Variable::declared, variable.declared)
                     .set(&Variable::address, variable.address)
+                    .set(&Variable::symbol, variable.symbol.empty() ? nullptr : string(variable.symbol))
                     .set(&Variable::host_symbol, variable.host_symbol)
                     .set(&Variable::object, nullptr)
                     .set(&Variable::size, layout.getTypeAllocSize(variable.type))
@@ -148,6 +151,27 @@ llvm::GlobalVariable* Tables::variable(const VariableRecord& variable) {
                 false);
 }
 
+Constant* Tables::declared_at(const Declaration& declaration) {
+  return declaration.file != nullptr ? frame(declaration.name, declaration.file, declaration.line) : nullptr;
+}
+
+Constant* Tables::code_of(const KernelRecord& kernel) {
+  using emu::KernelCode;
+  return RecordBuilder<KernelCode>(module_)
+      .set(&KernelCode::entry, kernel.entry)
+      .set(&KernelCode::is_idle, kernel.is_idle)
+      .set(&KernelCode::shared_variables, pointers(kernel.shared_variables))
+      .set(&KernelCode::sites, pointers(kernel.sites))
+      .set(&KernelCode::static_shared_bytes, kernel.static_shared_bytes)
+      .set(&KernelCode::local_bytes, kernel.local_bytes)
+      .set(&KernelCode::frame_bytes, kernel.frame_bytes)
+      .set(&KernelCode::shared_variable_count, kernel.shared_variables.size())
+      .set(&KernelCode::site_count, kernel.sites.size())
+      .set(&KernelCode::traits, kernel.traits)
+      .set(&KernelCode::waits_first, kernel.waits_first)
+      .build();
+}
+
 Constant* Tables::kernel(const KernelRecord& kernel) {
   const auto numbers = [&](const std::vector<std::uint32_t>& values) {
     return global(llvm::ConstantDataArray::get(module_.getContext(), values), true);
@@ -157,39 +181,44 @@ Constant* Tables::kernel(const KernelRecord& kernel) {
   return record(RecordBuilder<Kernel>(module_)
                     .set(&Kernel::name, string(plain_name(kernel.symbol)))
                     .set(&Kernel::symbol, string(kernel.symbol))
-                    .set(&Kernel::declared, kernel.declared)
+                    .set(&Kernel::declared, declared_at(kernel.declared))
+                    .set(&Kernel::functor, declared_at(kernel.functor))
                     .set(&Kernel::host_stub, kernel.host_stub)
-                    .set(&Kernel::entry, kernel.entry)
                     .set(&Kernel::parameter_offsets, numbers(kernel.parameter_offsets))
                     .set(&Kernel::parameter_sizes, numbers(kernel.parameter_sizes))
-                    .set(&Kernel::shared_variables, pointers(kernel.shared_variables))
-                    .set(&Kernel::sites, pointers(kernel.sites))
-                    .set(&Kernel::static_shared_bytes, kernel.static_shared_bytes)
-                    .set(&Kernel::local_bytes, kernel.local_bytes)
-                    .set(&Kernel::frame_bytes, kernel.frame_bytes)
                     .set(&Kernel::parameter_count, kernel.parameter_sizes.size())
                     .set(&Kernel::parameter_bytes, kernel.parameter_bytes)
-                    .set(&Kernel::shared_variable_count, kernel.shared_variables.size())
-                    .set(&Kernel::site_count, kernel.sites.size())
                     .set(&Kernel::max_threads, kernel.max_threads)
-                    .set(&Kernel::traits, kernel.traits)
                     .set(&Kernel::architecture, options_.architecture)
-                    .set(&Kernel::is_idle, kernel.is_idle)
+                    .set(&Kernel::batch, kernel.batch)
+                    .nest(&Kernel::code, code_of(kernel))
                     .build(),
-                true);
+                false);
 }
 
-void Tables::register_module(llvm::ArrayRef<Constant*> kernels, llvm::ArrayRef<Constant*> variables) {
+void Tables::register_module(llvm::ArrayRef<Constant*> kernels, llvm::ArrayRef<Constant*> variables,
+                             const DeferredCode& deferred) {
+  const llvm::StringRef bitcode(deferred.bitcode.data(), deferred.bitcode.size());
   using emu::Module;
-  Constant* table = record(RecordBuilder<Module>(module_)
-                               .set(&Module::kernel_count, kernels.size())
-                               .set(&Module::variable_count, variables.size())
-                               .set(&Module::site_count, unnumbered_sites_.size())
-                               .set(&Module::kernels, pointers(kernels))
-                               .set(&Module::variables, pointers(variables))
-                               .set(&Module::sites, pointers(unnumbered_sites_))
-                               .build(),
-                           true);
+  llvm::GlobalVariable* table = record(
+      RecordBuilder<Module>(module_)
+          .set(&Module::kernel_count, kernels.size())
+          .set(&Module::variable_count, variables.size())
+          .set(&Module::site_count, unnumbered_sites_.size())
+          .set(&Module::needs_avx2, options_.processor == abi::kModernProcessor && !device_functions(module_).empty())
+          .set(&Module::kernels, pointers(kernels))
+          .set(&Module::variables, pointers(variables))
+          .set(&Module::sites, pointers(unnumbered_sites_))
+          .set(&Module::bitcode, global(llvm::ConstantDataArray::getString(module_.getContext(), bitcode, false), true))
+          .set(&Module::bitcode_bytes, bitcode.size())
+          .set(&Module::bitcode_digest, string(deferred.digest))
+          .build(),
+      true);
+  if (options_.batch != 0) {
+    table->setName(emu::kBatchSymbol);
+    table->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    return;
+  }
   llvm::IRBuilder<> builder(module_.getContext());
   auto* constructor = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
                                              llvm::GlobalValue::InternalLinkage, "warpsan.register", module_);

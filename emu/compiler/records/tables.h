@@ -28,7 +28,7 @@ struct SiteTraits {
 
 // What an emu::Variable is made from.
 struct VariableRecord {
-  std::string name;
+  std::string name, symbol;
   llvm::Constant* declared = nullptr;
   llvm::Constant* address = nullptr;
   llvm::Constant* host_symbol = nullptr;
@@ -39,17 +39,31 @@ struct VariableRecord {
   bool literal = false;
 };
 
+// A name in the source, and where it is declared.
+struct Declaration {
+  std::string name;
+  const llvm::DIFile* file = nullptr;  // null if there is no such declaration
+  unsigned line = 0;
+};
+
+// The bitcode from which a module's deferred kernels will be compiled.
+struct DeferredCode {
+  llvm::SmallVector<char, 0> bitcode;  // empty if no kernel is deferred
+  std::string digest;
+};
+
 // What an emu::Kernel is made from. Several passes each fill in a part.
 struct KernelRecord {
   std::string symbol;
-  llvm::Constant* declared = nullptr;
+  Declaration declared, functor;
   llvm::Constant* host_stub = nullptr;
   llvm::Function* entry = nullptr;
   llvm::Function* is_idle = nullptr;
   std::vector<std::uint32_t> parameter_offsets, parameter_sizes;
   std::vector<llvm::Constant*> shared_variables, sites;
   std::uint64_t static_shared_bytes = 0, local_bytes = 0, frame_bytes = 0;
-  std::uint32_t parameter_bytes = 0, max_threads = 0, traits = 0;
+  std::uint32_t parameter_bytes = 0, max_threads = 0, traits = 0, batch = 0;
+  bool waits_first = false;
 };
 
 class Tables {
@@ -70,10 +84,13 @@ class Tables {
 
   llvm::GlobalVariable* variable(const VariableRecord& record);
   llvm::Constant* kernel(const KernelRecord& record);
-  // Adds the constructor that registers these with the runtime.
-  void register_module(llvm::ArrayRef<llvm::Constant*> kernels, llvm::ArrayRef<llvm::Constant*> variables);
+  // Adds the Module. A constructor registers it with the runtime, unless it is a batch, which the runtime looks up.
+  void register_module(llvm::ArrayRef<llvm::Constant*> kernels, llvm::ArrayRef<llvm::Constant*> variables,
+                       const DeferredCode& deferred);
 
  private:
+  llvm::Constant* declared_at(const Declaration& declaration);
+  llvm::Constant* code_of(const KernelRecord& kernel);
   llvm::Constant* pointers(llvm::ArrayRef<llvm::Constant*> elements);
   llvm::GlobalVariable* global(llvm::Constant* value, bool constant);
   llvm::GlobalVariable* record(llvm::Constant* value, bool constant);

@@ -62,7 +62,7 @@ GlobalVariable* move_to_ordinary_memory(GlobalVariable& variable, bool literal) 
 }  // namespace
 
 Variables::Variables(llvm::Module& module, Tables& tables, const HostView& host,
-                     llvm::ArrayRef<llvm::Function*> kernels) {
+                     llvm::ArrayRef<llvm::Function*> kernels, const Options& options) {
   if (GlobalVariable* used = module.getNamedGlobal("llvm.compiler.used")) used->eraseFromParent();
   std::vector<GlobalVariable*> variables;
   for (GlobalVariable& variable : module.globals()) {
@@ -86,21 +86,45 @@ Variables::Variables(llvm::Module& module, Tables& tables, const HostView& host,
     } else {
       const bool constant = record.literal || variable->getAddressSpace() == kConstantAddressSpace;
       record.space = constant ? Space::constant : Space::global;
+      if (variable->hasAttribute(kUsedByDeferredKernels)) record.symbol = variable->getName();
       variable = move_to_ordinary_memory(*variable, record.literal);
       if (host.managed.contains(symbol)) {
         record.space = Space::managed;
         export_symbol(module, Side::device, symbol, variable);
       }
       if (variable->isDeclaration()) continue;
-      record.address = variable;
+      if (options.batch == 0 || record.literal) record.address = variable;
       if (host.variables.contains(symbol)) {
         record.host_symbol = host.managed.contains(symbol) ? variable : import_symbol(module, Side::host, symbol);
       }
     }
     GlobalVariable* table = tables.variable(record);
     records_.push_back(table);
+    if (record.space != Space::shared && record.address == nullptr) imports_.push_back({variable, table});
     known_[variable] = {table, module.getDataLayout().getTypeAllocSize(record.type), record.space == Space::shared,
                         record.literal};
+  }
+}
+
+void Variables::import_variables() {
+  for (const auto& [placeholder, record] : std::exchange(imports_, {})) {
+    placeholder->removeDeadConstantUsers();
+    llvm::convertUsersOfConstantsToInstructions({placeholder});
+    llvm::DenseMap<llvm::Function*, llvm::LoadInst*> addresses;
+    for (llvm::Use& use : llvm::make_early_inc_range(placeholder->uses())) {
+      llvm::Function* function = llvm::cast<llvm::Instruction>(use.getUser())->getFunction();
+      llvm::LoadInst*& address = addresses[function];
+      if (address == nullptr) {
+        Builder builder(function->getContext());
+        builder.SetInsertPointPastAllocas(function);
+        address = builder.CreateLoad(builder.getPtrTy(), builder.CreateConstGEP1_64(builder.getInt8Ty(), record,
+                                                                                    offsetof(emu::Variable, address)));
+        address->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(function->getContext(), {}));
+      }
+      use.set(address);
+    }
+    known_.erase(placeholder);
+    placeholder->eraseFromParent();
   }
 }
 

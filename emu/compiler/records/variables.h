@@ -11,6 +11,9 @@
 
 namespace warpsan::compiler {
 
+// An attribute of a variable that a module keeps for its deferred kernels. Each batch finds it by its symbol.
+constexpr llvm::StringLiteral kUsedByDeferredKernels = "warpsan-used-by-deferred-kernels";
+
 class Variables {
  public:
   struct Info {
@@ -22,13 +25,23 @@ class Variables {
 
   // Describes each variable to the runtime, and moves all but the shared ones to ordinary, padded globals. Shared
   // variables stay as placeholders, for each function to replace with addresses in its block.
-  Variables(llvm::Module& module, Tables& tables, const HostView& host, llvm::ArrayRef<llvm::Function*> kernels);
+  Variables(llvm::Module& module, Tables& tables, const HostView& host, llvm::ArrayRef<llvm::Function*> kernels,
+            const Options& options);
+
+  // The pass import-variables. A batch has no storage of its own but for literals. It gets the address of each other
+  // variable from that variable's record, where the runtime puts it.
+  void import_variables();
 
   // Null for anything else, and for a variable that another translation unit defines.
   [[nodiscard]] const Info* find(const llvm::Value* value) const;
   [[nodiscard]] llvm::ArrayRef<llvm::Constant*> records() const { return records_; }
 
  private:
+  struct Import {
+    llvm::GlobalVariable *placeholder, *record;
+  };
+
+  std::vector<Import> imports_;
   llvm::DenseMap<const llvm::Value*, Info> known_;
   std::vector<llvm::Constant*> records_;
 };

@@ -181,6 +181,8 @@ std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const Hos
     if (kernel != nullptr && !kernel->isDeclaration()) {
       if (const auto bound = launch_bounds.find(kernel); bound != launch_bounds.end())
         record.max_threads = bound->second;
+      if (const llvm::DISubprogram* source = kernel->getSubprogram())
+        record.declared = {source->getName().str(), source->getFile(), source->getLine()};
       make_entry(*kernel, record);
     } else if (llvm::StringRef(symbol).contains("Ul")) {
       // Lambdas are numbered in order, so the launches around this one may be bound to the wrong kernels.

@@ -28,6 +28,7 @@ struct Launch {
   std::size_t dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;  // laid out as Kernel::parameter_offsets says
   bool cooperative = false;
+  bool programmatic = false;  // it may start before the kernel that precedes it in its stream has ended
 };
 
 // Rows of `width` bytes. The pitches of a one-row region are not read.
@@ -76,6 +77,9 @@ struct Stream {
 
   // Streams are never destroyed, because reports name them.
   static Stream& create(Kind kind, int device, const Site* site = current_call_site());
+
+  // Whether the program has made two streams of its own, or a graph with two branches.
+  static bool several_were_created();
 
   // The newest operation; null if there has been none.
   [[nodiscard]] OperationRef last() const;

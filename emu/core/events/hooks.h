@@ -89,6 +89,8 @@ void on_grid_barrier_passed(Block& block);
 // memory. `object` is what the address was derived from.
 std::uint64_t on_atomic(Lane& lane, const Site& site, Object& object, const Atomic& atomic);
 void on_fence(Lane& lane, Order order, Scope scope);
+// cudaGridDependencySynchronize(). The kernel that it waits for has always ended by now.
+void on_grid_dependency_wait(Lane& lane);
 
 struct AsyncCopyValidity {
   bool source, destination;
@@ -129,6 +131,8 @@ void on_progress(const Execution& execution, double seconds);
 // The program needs a feature that warpsan lacks.
 [[noreturn]] void on_unsupported(std::string_view feature, const Site* site);
 [[noreturn]] void on_unsupported_in_kernel(const Lane& lane, const Site& site, std::string_view feature);
+// A deferred kernel cannot be compiled, through a fault in warpsan or for want of something.
+[[noreturn]] void on_compile_failure(std::string_view what, bool is_own_fault);
 // The program has outgrown the emulator or the machine.
 [[noreturn]] void on_limit(std::string_view what);
 

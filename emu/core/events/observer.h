@@ -42,6 +42,8 @@ class Observer {
   // `execution` is null unless the operation is a launch that will run.
   virtual void on_begin(const Operation& /*operation*/, const Execution* /*execution*/) {}
   virtual void on_end(const Operation& /*operation*/) {}
+  // The calling host thread has waited for the operation.
+  virtual void on_wait(const Operation& /*operation*/) {}
   // From any host thread or lane.
   virtual void on_release(const Object& /*object*/) {}
 

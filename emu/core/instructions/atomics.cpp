@@ -116,4 +116,6 @@ void __warpsan_rt_fence(Lane* lane, const Site* /*site*/, Order order, Scope sco
   hooks::on_fence(*lane, order, scope);
 }
 
+void __warpsan_rt_grid_dependency_wait(Lane* lane, const Site* /*site*/) { hooks::on_grid_dependency_wait(*lane); }
+
 }  // namespace warpsan::emu

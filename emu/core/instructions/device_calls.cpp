@@ -86,7 +86,7 @@ std::uint64_t __warpsan_rt_register(Lane* lane, const Site* /*site*/, Register w
     case Register::multiprocessor_count: return kMultiprocessors;
     case Register::grid_id: return block.execution->serial;
     case Register::dynamic_shared_bytes: return launch.dynamic_shared_bytes;
-    case Register::total_shared_bytes: return launch.dynamic_shared_bytes + launch.kernel->static_shared_bytes;
+    case Register::total_shared_bytes: return launch.dynamic_shared_bytes + launch.kernel->code.static_shared_bytes;
     case Register::cooperative: return launch.cooperative ? 1 : 0;
     case Register::device: return block.execution->operation.stream->device;
     case Register::clock:

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <mutex>
+#include <span>
 #include <unordered_map>
 
 #include "emu/abi/entry_points.h"
@@ -54,7 +56,32 @@ void register_variable(Variable& variable) {
   }
 }
 
+void register_variables_and_sites(const Module& module) {
+  for (Variable* variable : std::span(module.variables, module.variable_count)) register_variable(*variable);
+  for (const Site* site : std::span(module.sites, module.site_count)) shared_site_id(*site);
+}
+
+// The kernel or variable that has the same symbol as `wanted`.
+template <class Record>
+Record& counterpart(const Record& wanted, std::span<Record* const> records) {
+  const auto found = std::ranges::find_if(records, [&](const Record* each) {
+    return each->symbol != nullptr && std::strcmp(each->symbol, wanted.symbol) == 0;
+  });
+  WARPSAN_CHECK(found != records.end());
+  return **found;
+}
+
 }  // namespace
+
+void register_batch(const Module& batch, const Module& home) {
+  for (Variable* variable : std::span(batch.variables, batch.variable_count)) {
+    if (variable->symbol != nullptr)
+      variable->address = counterpart(*variable, {home.variables, home.variable_count}).address;
+  }
+  register_variables_and_sites(batch);
+  for (const Kernel* kernel : std::span(batch.kernels, batch.kernel_count))
+    counterpart(*kernel, {home.kernels, home.kernel_count}).code = kernel->code;
+}
 
 const Kernel* find_kernel(const void* host_stub) { return look_up(registry().kernels, host_stub); }
 
@@ -83,13 +110,15 @@ std::uint32_t shared_site_id(const Site& site) {
 }
 
 const Site& site_by_id(const Kernel* kernel, std::uint32_t id) {
-  WARPSAN_CHECK(id >= Site::kFirstSharedId ? id < Site::kIdLimit : kernel != nullptr && id - 1 < kernel->site_count);
-  return id >= Site::kFirstSharedId ? *shared_sites[id - Site::kFirstSharedId] : *kernel->sites[id - 1];
+  WARPSAN_CHECK(id >= Site::kFirstSharedId ? id < Site::kIdLimit
+                                           : kernel != nullptr && id - 1 < kernel->code.site_count);
+  return id >= Site::kFirstSharedId ? *shared_sites[id - Site::kFirstSharedId] : *kernel->code.sites[id - 1];
 }
 
 std::vector<const Variable*> shared_variables_of(const Kernel& kernel) {
-  std::vector<const Variable*> result(kernel.shared_variables, kernel.shared_variables + kernel.shared_variable_count);
-  if ((kernel.traits & Kernel::kUnknownCalls) != 0) {
+  std::vector<const Variable*> result(kernel.code.shared_variables,
+                                      kernel.code.shared_variables + kernel.code.shared_variable_count);
+  if ((kernel.code.traits & KernelCode::kUnknownCalls) != 0) {
     const std::scoped_lock guard(registry().lock);
     for (const Variable* variable : registry().shared_outside_kernels) {
       if (std::ranges::find(result, variable) == result.end()) result.push_back(variable);
@@ -106,13 +135,12 @@ std::uint32_t shared_index_limit() {
 }  // namespace warpsan::emu
 
 void warpsan::emu::__warpsan_register_records(const Module* module) {
-  for (std::uint32_t i = 0; i < module->variable_count; ++i) register_variable(*module->variables[i]);
-  for (std::uint32_t i = 0; i < module->site_count; ++i) shared_site_id(*module->sites[i]);
-
+  register_variables_and_sites(*module);
   const std::scoped_lock guard(registry().lock);
   for (std::uint32_t i = 0; i < module->kernel_count; ++i) {
-    const Kernel* kernel = module->kernels[i];
+    Kernel* kernel = module->kernels[i];
+    kernel->module = module;
     const Kernel*& known = registry().kernels[kernel->host_stub];
-    if (known == nullptr || known->entry == nullptr) known = kernel;
+    if (known == nullptr || !has_device_side(*known)) known = kernel;
   }
 }

@@ -25,7 +25,7 @@ void Block::prepare(Execution& owner) {
   execution = &owner;
   const Dim3 size = owner.launch.block;
   WARPSAN_CHECK(size.count() != 0 && size.count() <= kMaxThreadsPerBlock);
-  const std::size_t frame_bytes = owner.launch.kernel->frame_bytes;
+  const std::size_t frame_bytes = owner.launch.kernel->code.frame_bytes;
   uses_work_item_loop_ = frame_bytes != 0;
   may_run_regions_ = uses_work_item_loop_ && settings().seed == 0 && lane_observers.empty();
   frames_.reserve(frame_bytes * size.count());
@@ -183,7 +183,7 @@ void Block::fiber_main(boost::context::detail::transfer_t from) {
   Lane* lane = __warpsan_current_lane;
   Block& block = *lane->block;
   std::byte* const stack = lane->stack;
-  const auto entry = block.execution->launch.kernel->entry;
+  const auto entry = block.execution->launch.kernel->code.entry;
   const void* const parameters = block.execution->launch.parameters.data();
   while (true) {
     entry(parameters);

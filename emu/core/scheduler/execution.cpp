@@ -67,7 +67,7 @@ struct PendingOutput {
 
 std::size_t stack_bytes_for(const Kernel& kernel) {
   // Frames here are several times the size of a GPU's.
-  const std::size_t needed = 2 * kernel.local_bytes + 16 * device_limits().stack_bytes + (std::size_t{256} << 10);
+  const std::size_t needed = 2 * kernel.code.local_bytes + 16 * device_limits().stack_bytes + (std::size_t{256} << 10);
   return std::bit_ceil(kStackReserveBytes + needed);
 }
 
@@ -194,11 +194,11 @@ class Execution::WorkerLoop {
   // by the check for a timeout.
   void skip_idle_blocks() {
     const Launch& launch = execution_.launch;
-    if (launch.kernel->is_idle == nullptr || launch.cooperative || !lane_observers.empty()) return;
+    if (launch.kernel->code.is_idle == nullptr || launch.cooperative || !lane_observers.empty()) return;
     for (; next_position_ + 1 < end_position_; ++next_position_) {
       const Geometry geometry =
           geometry_of(launch, block_index_at(next_position_, execution_.block_count_, execution_.serial));
-      if (!launch.kernel->is_idle(launch.parameters.data(), geometry.data())) return;
+      if (!launch.kernel->code.is_idle(launch.parameters.data(), geometry.data())) return;
     }
   }
 
@@ -238,7 +238,7 @@ Execution::Execution(Operation& operation)
       launch(std::get<Launch>(operation.work)),
       serial(operation.launch_number),
       fiber_bytes(stack_bytes_for(*launch.kernel)),
-      stack_bytes(launch.kernel->frame_bytes != 0 ? launch.kernel->local_bytes + 1 : fiber_bytes),
+      stack_bytes(launch.kernel->code.frame_bytes != 0 ? launch.kernel->code.local_bytes + 1 : fiber_bytes),
       block_count_(launch.grid.count()),
       resident_limit_(std::min(kResidentBlocks, kResidentThreads / round_up(launch.block.count(), kWarpSize))) {
   lay_out_shared_memory();

@@ -20,7 +20,7 @@ void Block::run_work_item_loop() {
 void Block::work_item_loop_main(boost::context::detail::transfer_t from) {
   *static_cast<Context*>(from.data) = from.fctx;
   Block& block = *__warpsan_current_lane->block;
-  block.execution->launch.kernel->entry(block.execution->launch.parameters.data());
+  block.execution->launch.kernel->code.entry(block.execution->launch.parameters.data());
   block.leave_for(nullptr);
 }
 

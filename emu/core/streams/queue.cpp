@@ -37,6 +37,8 @@ struct Queue {
   SpinLock lock;  // guards `submitted`, `streams` and each stream's `newest`
   std::deque<Stream> streams;
   std::vector<OperationRef> submitted;
+  std::atomic<unsigned> pauses = 0;           // see DevicePause
+  std::atomic<unsigned> created_streams = 0;  // all but the default streams
 
   std::mutex device;                                      // held while work runs; guards the rest
   std::map<std::uint32_t, std::deque<Entry>> unfinished;  // by stream
@@ -181,8 +183,16 @@ Progress advance_streams() {
 
 void keep_device_busy();
 
+// What a paused device does instead of resuming its suspended launches.
+Progress stand_by() {
+  std::this_thread::sleep_for(1ms);
+  queue().last_progress = std::chrono::steady_clock::now();
+  return Progress::polling;
+}
+
 // Runs all that can run, and says how the rest stands. The caller holds the device.
 Progress run_device() {
+  if (queue().pauses != 0 && !queue().unfinished.empty()) return stand_by();
   Progress progress = advance_streams();
   while (progress >= Progress::moved && !queue().unfinished.empty()) {
     queue().last_progress = std::chrono::steady_clock::now();
@@ -240,6 +250,9 @@ void run_until_ended(const Operation& operation) {
 
 void count_runnable_host_threads(int change) { runnable_host_threads += change; }
 
+DevicePause::DevicePause() { ++queue().pauses; }
+DevicePause::~DevicePause() { --queue().pauses; }
+
 Stream& Stream::create(Kind kind, int device, const Site* site) {
   const std::scoped_lock guard(queue().lock);
   Stream& stream = queue().streams.emplace_back();
@@ -247,8 +260,11 @@ Stream& Stream::create(Kind kind, int device, const Site* site) {
   stream.kind = kind;
   stream.device = device;
   stream.created_at = site;
+  if (kind != Kind::legacy && kind != Kind::per_thread) ++queue().created_streams;
   return stream;
 }
+
+bool Stream::several_were_created() { return queue().created_streams > 1; }
 
 OperationRef Stream::last() const {
   const std::scoped_lock guard(queue().lock);
@@ -279,6 +295,7 @@ void wait(const OperationRef& operation) {
   if (operation != nullptr) {
     if (!operation->ended) run_until_ended(*operation);
     hooks::on_wait(*operation);
+    for (Observer* observer : observers) observer->on_wait(*operation);
   }
   flush_device_output();
 }

@@ -30,6 +30,16 @@ void drain();
 // As wait() if the operation has ended. Otherwise returns false, and orders nothing.
 bool query(const OperationRef& operation);
 
+// While one exists, suspended launches stay so, and the time counts toward no timeout or deadlock. They may be waiting
+// for a kernel that is still being compiled.
+class DevicePause {
+ public:
+  DevicePause();
+  ~DevicePause();
+  DevicePause(const DevicePause&) = delete;
+  DevicePause& operator=(const DevicePause&) = delete;
+};
+
 // Tells the engine how many host threads could still act. A wait is a deadlock only when none can.
 void count_runnable_host_threads(int change);
 

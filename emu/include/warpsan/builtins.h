@@ -21,6 +21,8 @@ WARPSAN_BUILTIN void __warpsan_fence(warpsan::Order order, warpsan::Scope scope)
 // A `threads` of 0 means the whole block. Barriers with a count meet by `id` (0 to 47), from any source location.
 WARPSAN_BUILTIN int __warpsan_barrier(warpsan::BarrierOp op, int predicate, unsigned id, unsigned threads);
 WARPSAN_BUILTIN void __warpsan_grid_sync();
+// In a programmatic dependent launch, orders the calling thread after the kernel before.
+WARPSAN_BUILTIN void __warpsan_grid_dependency_wait();
 
 // `op` must be a constant after inlining. `selector` (source lane, delta or xor mask) and `width` are for shuffles.
 WARPSAN_BUILTIN unsigned long long __warpsan_warp(warpsan::WarpOp op, unsigned mask, unsigned long long value,

@@ -5,6 +5,7 @@
 #include <warpsan/device/common.h>
 
 #include <initializer_list>
+#include <type_traits>
 
 namespace warpsan {
 namespace fix_its {
@@ -55,6 +56,25 @@ template <class Void>
 WARPSAN_HOST_DEVICE Void*& operator-=(Void*& address, Bytes bytes) {
   return address = address + Bytes() - bytes.count;
 }
+
+// `p++` becomes `stepping(p)++`.
+template <class Void>
+struct Stepping {
+  Void*& address;
+  WARPSAN_HOST_DEVICE Void*& operator++() const { return address += Bytes() = 1; }
+  WARPSAN_HOST_DEVICE Void*& operator--() const { return address -= Bytes() = 1; }
+  WARPSAN_HOST_DEVICE Void* operator++(int) const { return ++*this + Bytes() - 1; }
+  WARPSAN_HOST_DEVICE Void* operator--(int) const { return --*this + Bytes() + 1; }
+};
+template <class Void>
+WARPSAN_HOST_DEVICE Stepping<Void> stepping(Void*& address) {
+  return {address};
+}
+
+// The class that a reference or a pointer refers to.
+template <class Handle>
+using ClassOf =
+    typename std::remove_cv<typename std::remove_pointer<typename std::remove_reference<Handle>::type>::type>::type;
 
 }  // namespace fix_its
 }  // namespace warpsan

@@ -50,6 +50,7 @@
 #include <warpsan/device/warp.h>
 #include <warpsan/driver/basics.h>  // libcu++ reads CUDA_VERSION under clang
 #include <warpsan/fix_its.h>
+#include <warpsan/lambda_traits.h>
 
 // What the compiler calls to multiply and divide complex numbers. It needs the mathematics above.
 #include <__clang_cuda_complex_builtins.h>

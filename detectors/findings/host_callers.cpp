@@ -1,0 +1,87 @@
+#include "detectors/findings/host_callers.h"
+
+#include <backtrace.h>
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+
+#include "emu/core/memory/host_stacks.h"
+#include "emu/support/strings.h"
+
+namespace warpsan::detect {
+namespace {
+
+using HostFrames = std::vector<report::StackFrame>;
+
+// A line table has plain names, and full debug information has mangled ones.
+std::string short_name(const char* function) {
+  if (function == nullptr) return {};
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      std::string_view(function).starts_with("_Z") ? __cxxabiv1::__cxa_demangle(function, nullptr, nullptr, nullptr)
+                                                   : nullptr,
+      std::free);
+  return unqualified_function_name(demangled != nullptr ? demangled.get() : function);
+}
+
+bool is_system_header(std::string_view file) {
+  return file.starts_with("/usr/include/") || file.starts_with("/usr/lib/") ||
+         file.find("/lib/warpsan/") != std::string_view::npos;
+}
+
+// The frames so far, and the symbol that holds the address being looked up.
+struct Lookup {
+  HostFrames frames;
+  const char* symbol = nullptr;
+};
+
+void note_symbol(void* lookup, std::uintptr_t /*address*/, const char* name, std::uintptr_t /*start*/,
+                 std::uintptr_t /*size*/) {
+  static_cast<Lookup*>(lookup)->symbol = name;
+}
+
+// A line table names only the functions that were inlined, and those that they were inlined into.
+int add_source_frame(void* data, std::uintptr_t /*address*/, const char* file, int line, const char* function) {
+  if (file == nullptr || line <= 0) return 0;
+  Lookup& lookup = *static_cast<Lookup*>(data);
+  std::string path = std::filesystem::path(file).lexically_normal();
+  const bool library = is_system_header(path);
+  lookup.frames.push_back({short_name(function != nullptr ? function : lookup.symbol), std::move(path),
+                           static_cast<unsigned>(line), 0, library});
+  return 0;
+}
+
+void ignore_error(void* /*lookup*/, const char* /*message*/, int /*error*/) {}
+
+// Reading the line tables takes a while, so it happens at the first finding.
+HostFrames symbolise(std::span<const std::uintptr_t> return_addresses) {
+  static std::mutex mutex;
+  const std::scoped_lock guard(mutex);
+  static backtrace_state* const state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+  Lookup lookup;
+  for (const std::uintptr_t address : return_addresses) {
+    backtrace_syminfo(state, address - 1, note_symbol, ignore_error, &lookup);
+    backtrace_pcinfo(state, address - 1, add_source_frame, ignore_error, &lookup);
+  }
+  return std::move(lookup.frames);
+}
+
+}  // namespace
+
+HostFrames host_callers_of(const emu::Site& site) {
+  // Nothing of interest calls main(), and most small programs launch from there.
+  if (emu::host_stack_of(site).empty() || site.frame == nullptr || std::string_view(site.frame->function) == "main")
+    return {};
+  HostFrames frames = symbolise(emu::host_stack_of(site));
+  const std::filesystem::path name = std::filesystem::path(site.frame->file).filename();
+  const auto own = std::ranges::find_if(frames, [&](const report::StackFrame& frame) {
+    return frame.line == site.frame->line && std::filesystem::path(frame.file).filename() == name;
+  });
+  if (own == frames.end()) return {};
+  const auto main = std::ranges::find(own, frames.end(), "main", &report::StackFrame::function);
+  return {own + 1, main == frames.end() ? main : main + 1};
+}
+
+}  // namespace warpsan::detect
