@@ -131,7 +131,8 @@ TEST_F(Flags, NamesWhatIsWrong) {
   EXPECT_EQ(refusal("-frobnicate"), "64 unknown option '-frobnicate'; see 'warpsan --help'");
   EXPECT_EQ(refusal("-forward-unknown-to-host-compiler -frobnicate"), "accepted");
   EXPECT_EQ(refusal("-ptx"), "69 -ptx asks for GPU code, and warpsan compiles for the CPU only");
-  EXPECT_EQ(refusal("--cccl ."), "64 --cccl needs a folder that holds thrust/, cub/ and cuda/, and '.' does not");
+  EXPECT_EQ(refusal("--cccl ."),
+            "64 --cccl needs 1, 2, 3 or a folder that holds thrust/, cub/ and cuda/, and '.' does not");
 }
 
 TEST_F(Flags, PrecompilesThrustOnlyWhenNothingCouldConfigureIt) {

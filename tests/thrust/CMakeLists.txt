@@ -1,5 +1,5 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-set(WARPSAN_TEST_CCCL "" CACHE PATH "Run the Thrust tests on this CCCL instead of the default Thrust")
+set(WARPSAN_TEST_CCCL "" CACHE STRING "Run the Thrust tests on this CCCL instead of the default Thrust")
 
 add_executable(thrust_contracts_test contracts_test.cpp ${PROJECT_SOURCE_DIR}/thrust_shim/contracts.cpp)
 target_include_directories(thrust_contracts_test PRIVATE ${PROJECT_SOURCE_DIR}/thrust_shim/include)
@@ -25,6 +25,14 @@ add_test(NAME thrust.implied_headers
          COMMAND warpsan run $<$<BOOL:${WARPSAN_TEST_CCCL}>:--cccl=${WARPSAN_TEST_CCCL}>
                  ${CMAKE_CURRENT_SOURCE_DIR}/implied_headers.cu
          COMMAND_EXPAND_LISTS)
+
+if(EXISTS ${WARPSAN_PARTS_DIR}/cccl/3)
+  add_test(NAME thrust.current_cccl
+           COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/api/check_program.py $<TARGET_FILE:warpsan>
+                   ${CMAKE_CURRENT_SOURCE_DIR}/current_cccl.cu --cccl 3)
+else()
+  message(WARNING "The test thrust.current_cccl is left out. It needs CCCL 3, which tools/install-cccl gets with a conda client.")
+endif()
 
 # A few of the examples that Debian installs. Where they are missing the test fails, and 'tools/install-packages develop'
 # brings them.

@@ -74,7 +74,10 @@ std::vector<OptionGroup> run_option_groups() {
 OptionGroup compiler_option_group() {
   return {"Compiler (nvcc's other flags are accepted too)",
           {
-              {"--cccl", "DIR", "Use the Thrust, CUB and libcu++ in this folder instead of the system's"},
+              {"--cccl", "VERSION|DIR",
+               "Use this major version (1, 2 or 3) of Thrust, CUB and libcu++, or those in this folder"},
+              {"--compile-kernels", "WHEN",
+               "build, launch, or auto (default): at its first launch if the file has much device code"},
               {"-I", "DIR", "Search this folder for headers"},
               {"-D", "NAME[=VALUE]", "Define a macro"},
               {"-O", "LEVEL", "Optimise host code (default 0); device code is checked alike at every level"},

@@ -45,4 +45,7 @@ Command nvcc_command();
 Command cxx_command();
 Command completion_command();
 
+// Not for people, and so not in the table.
+int compile_batch(const Words& words);
+
 }  // namespace warpsan::cli

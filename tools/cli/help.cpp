@@ -74,6 +74,8 @@ OptionGroup environment_variables() {
               {"WARPSAN_OPTIONS", "", "Options of 'warpsan run', read by every checked program"},
               {"WARPSAN_DEVICES", "", "The default for --devices"},
               {"WARPSAN_CCCL", "", "The default for --cccl"},
+              {"WARPSAN_COMPILE_KERNELS", "", "The default for --compile-kernels"},
+              {"WARPSAN_PROCESSOR", "", "x86-64 builds device code for processors without AVX2"},
               {"WARPSAN_CACHE_DIR", "", "The compile cache (default ~/.cache/warpsan)"},
               {"WARPSAN_CACHE_SIZE", "", "Its limit, such as 500M (default 2G); 0 turns the cache off"},
               {"WARPSAN_CLANG", "", "The compiler (default clang++-19 on PATH)"},

@@ -1,6 +1,7 @@
 // Picks the subcommand, and turns a failure into a message and an exit status.
 #include <fmt/core.h>
 
+#include "emu/abi/batch_protocol.h"
 #include "emu/support/usage_error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
@@ -38,6 +39,7 @@ int dispatch(const Words& words) {
     fmt::print("{}", words.size() > 1 ? command_help(command_named(words[1])) : general_help());
     return 0;
   }
+  if (words.front() == abi::kBatchCommand) return compile_batch({words.begin() + 1, words.end()});
   const Command& command = command_named(words.front());
   if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
     fmt::print("{}", command_help(command));

@@ -8,9 +8,9 @@
 #include "tools/common/process.h"
 #include "tools/common/terminal.h"
 #include "tools/driver/outputs.h"
+#include "tools/nvcc/cccl.h"
 #include "tools/nvcc/clang_command.h"
 #include "tools/nvcc/flags.h"
-#include "tools/nvcc/inputs.h"
 
 namespace warpsan::cli {
 namespace {
@@ -97,7 +97,15 @@ int run_env(const Words& arguments) {
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) set(name, root);
   set("warpsan_DIR", installation::libraries() / "cmake" / "warpsan");
   if (instrument_host) set("CXX", "warpsan-c++");
-  if (cccl) set("WARPSAN_CCCL", nvcc::cccl_folder(*cccl));
+  if (cccl) {
+    const fs::path folder = nvcc::cccl_folder(*cccl);
+    set("WARPSAN_CCCL", folder.empty() ? *cccl : folder.string());
+    // The files that g++ compiles must see the same version, and so must find_package(CCCL).
+    if (!folder.empty()) put_first("CPLUS_INCLUDE_PATH", folder);
+    for (const fs::path& prefix : {folder.parent_path(), folder.parent_path().parent_path()}) {
+      if (!folder.empty() && is_present(prefix / "lib" / "cmake" / "cccl")) set("CCCL_ROOT", prefix);
+    }
+  }
   fmt::print("{}", script);
   return 0;
 }
@@ -106,14 +114,15 @@ int run_env(const Words& arguments) {
 
 Command env_command() {
   return {.name = "env",
-          .usage = "[--host] [--cccl DIR]",
+          .usage = "[--host] [--cccl VERSION|DIR]",
           .summary = "Print the shell commands that make CMake and Make build with warpsan",
           .description =
               "After eval \"$(warpsan env)\", an unchanged project finds warpsan's stand-in for nvcc and its toolkit "
               "folder, and every program that it builds checks itself. Use a new build folder.",
           .options = {{"Options",
                        {{"--host", "", "Also set CXX, so that the accesses of .cpp files are checked too"},
-                        {"--cccl", "DIR", "Use the Thrust, CUB and libcu++ in this folder instead of the system's"}}}},
+                        {"--cccl", "VERSION|DIR",
+                         "Use this major version (1, 2 or 3) of Thrust, CUB and libcu++, or those in this folder"}}}},
           .run = run_env};
 }
 

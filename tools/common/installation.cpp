@@ -37,6 +37,13 @@ std::vector<fs::path> header_folders() {
   return {parts() / "thrust_shim", parts() / "include", parts() / "detectors_include"};
 }
 
+fs::path cache_folder() {
+  if (const fs::path chosen = variable("WARPSAN_CACHE_DIR"); !chosen.empty()) return fs::absolute(chosen);
+  if (const fs::path caches = variable("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "warpsan";
+  const fs::path home = variable("HOME");
+  return home.is_absolute() ? home / ".cache" / "warpsan" : fs::path();
+}
+
 fs::path runtime() { return required_part(libraries() / "libwarpsan.so"); }
 fs::path lowering_tool() { return required_part(parts() / "warpsan-lower"); }
 fs::path abi_hash_file() { return required_part(parts() / "abi_hash"); }

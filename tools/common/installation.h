@@ -16,6 +16,9 @@ fs::path precompiled_headers();
 // In search order.
 std::vector<fs::path> header_folders();
 
+// WARPSAN_CACHE_DIR, or a folder under the user's cache; empty if there is no home.
+fs::path cache_folder();
+
 // Each of these fails with a line that says what to install.
 fs::path runtime();
 fs::path lowering_tool();

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <future>
-#include <semaphore>
-#include <thread>
 
 #include "emu/support/files.h"
 #include "tools/common/failure.h"
@@ -13,24 +10,18 @@
 #include "tools/common/process.h"
 #include "tools/common/terminal.h"
 #include "tools/driver/dependencies.h"
-#include "tools/driver/precompiled.h"
+#include "tools/driver/processor.h"
 #include "tools/driver/stale_inputs.h"
+#include "tools/nvcc/cccl.h"
 #include "tools/nvcc/explanation.h"
-#include "tools/nvcc/fix_its.h"
 
 namespace warpsan::driver {
 namespace {
 
-// A tool ran and refused its input. The message is what it printed.
-class Refusal : public Failure {
- public:
-  using Failure::Failure;
-};
-
-// Clang refused a source file.
-struct CompileFailure : Failure {
-  explicit CompileFailure(nvcc::ClangOutput said) : Failure(exit_status::kDoesNotCompile), output(std::move(said)) {}
-  nvcc::ClangOutput output;
+// A source file does not compile, and nothing has been printed about that yet.
+struct SourceRefused : Failure {
+  explicit SourceRefused(nvcc::Explanation why) : Failure(why.status), explanation(std::move(why)) {}
+  nvcc::Explanation explanation;
 };
 
 [[noreturn]] void give_up(const nvcc::Explanation& explanation) {
@@ -38,24 +29,18 @@ struct CompileFailure : Failure {
   throw Failure(explanation.status);
 }
 
-// Limits how many tools run at once. There are at least two slots, so that a file's two sides compile together.
-std::counting_semaphore<>& tool_slots() {
-  static std::counting_semaphore<> slots(std::max(2U, std::thread::hardware_concurrency()));
-  return slots;
-}
-
 std::vector<nvcc::Side> sides_of(const nvcc::Input& source) {
   return source.language == nvcc::Language::cuda ? std::vector{nvcc::Side::device, nvcc::Side::host}
                                                  : std::vector{nvcc::Side::host};
 }
 
-// With C++20's modules on, clang takes a precompiled header's host and device overloads for one function.
-Words precompiled_header_flags() { return {"-Xclang", "-fno-cxx-modules"}; }
-
-// A cache key: the command, and what it depends on without naming it.
-Words key_of(const Words& command) {
-  Words key = {version_of("/proc/self/exe"), version_of(command.front())};
-  append(key, command);
+// The key of a step that runs the lowering tool, which links the detectors' fast path, beside it, into all code.
+Words lowering_key(const Words& command) {
+  Words key = key_of(command);
+  key.push_back(abi_hash());
+  for (const fs::directory_entry& part : fs::directory_iterator(installation::parts())) {
+    if (part.is_regular_file()) key.push_back(version_of(part));
+  }
   return key;
 }
 
@@ -67,137 +52,10 @@ std::vector<nvcc::Input> Builder::sources() const {
   return sources;
 }
 
-std::string Builder::run_tool(const Words& command) {
-  if (request_.verbose) show(fmt::format("warpsan: {}\n", join_for_shell(command)));
-  const fs::path log = cache_.scratch("log");
-  const auto release = [](std::counting_semaphore<>* slots) { slots->release(); };
-  tool_slots().acquire();
-  const std::unique_ptr<std::counting_semaphore<>, decltype(release)> slot(&tool_slots(), release);
-  // These variables are removed because the request already lists their folders, except those of a real toolkit.
-  const Exit exit = execute({.command = command,
-                             .environment = {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"},
-                             .input = "/dev/null",
-                             .output = log,
-                             .errors = log});
-  stop_if_interrupted();
-  std::string messages = try_read_file(log).value_or("");
-  if (exit.status == 0) return messages;
-  if (exit.signal == 0 && !contains(messages, "PLEASE submit a bug report")) throw Refusal(exit.status, messages);
-  show(messages);
-  throw Failure(exit_status::kInternal,
-                fmt::format("{} crashed{}", fs::path(command.front()).filename().string(),
-                            exit.signal == 0 ? "" : std::string(": ") + strsignal(exit.signal)));
-}
-
-std::string Builder::run_front_end(Words command) {
-  const fs::path log = cache_.scratch("diagnostics.xml");
-  append(command, nvcc::diagnostic_log_flags(log));
-  try {
-    return run_tool(command);
-  } catch (const Refusal& refusal) {
-    throw CompileFailure({.text = refusal.what(), .log = try_read_file(log).value_or("")});
-  }
-}
-
-Words Builder::front_end_command(const nvcc::Input& source, nvcc::Side side, const fs::path& precompiled) const {
-  Words command = nvcc::base_command(request_, source.language, side);
-  append(command, request_.warning_flags);
-  append(command, request_.macros);
-  append(command, nvcc::search_flags(request_));
-  if (source.language == nvcc::Language::cuda) {
-    append(command, precompiled.empty() ? Words{"-include", nvcc::kPrelude} : Words{"-include-pch", precompiled});
-    if (!precompiled.empty()) append(command, precompiled_header_flags());
-    // Both sides must agree on the suffix that makes a file's static variables and kernels unique.
-    if (request_.relocatable) command.push_back("-cuid=" + fs::absolute(source.word).string());
-  }
-  for (const std::string& header : request_.forced_includes) append(command, {"-include", header});
-  command.push_back(source.word);
-  return command;
-}
-
-// The flags that make clang read a fixed copy of each of the user's files to which a fix-it applies.
-// `texts` holds, from one attempt to the next, the text that clang reads for each file.
-Words Builder::remap_to_fixed_copies(const Words& files, const std::vector<nvcc::Diagnostic>& errors,
-                                     std::map<std::string, std::string>& texts) {
-  const Words libraries = nvcc::library_folders(request_);
-  Words flags;
-  for (const std::string& file : files) {
-    if (lies_under_any(file, libraries) || file.ends_with(".pch")) continue;
-    if (!texts.contains(file)) texts[file] = try_read_file(file).value_or("");
-    std::string fixed = nvcc::apply_fix_its(texts[file], file, errors);
-    if (fixed == texts[file]) continue;
-    const fs::path copy = cache_.scratch("fixed");
-    write_file(copy, fixed);
-    texts[file] = std::move(fixed);
-    append(flags, {"-Xclang", "-remap-file", "-Xclang", file + ";" + copy.string()});
-  }
-  return flags;
-}
-
-// Writes the artifact's file and fills in the rest of it.
-void Builder::run_clang(Words command, const nvcc::Request& request, Artifact& artifact) {
-  const fs::path rule = cache_.scratch("rule");
-  append(command, {"-c", "-emit-llvm", "-o", artifact.path, "-MD", "-MT", "output", "-MF", rule});
-  for (std::map<std::string, std::string> texts;;) {
-    try {
-      artifact.messages = run_front_end(command);
-      break;
-    } catch (const CompileFailure& failure) {
-      const Words copies = remap_to_fixed_copies(parse_rule(try_read_file(rule).value_or("")),
-                                                 nvcc::compile_errors(failure.output), texts);
-      if (copies.empty()) throw;
-      append(command, copies);
-    }
-  }
-  add_new(artifact.files_read, parse_rule(read_file(rule)));
-  std::erase_if(artifact.files_read, [](const std::string& file) { return file.ends_with(".pch"); });
-  watch_search_path(artifact, nvcc::search_path(request), nvcc::library_folders(request));
-}
-
-std::optional<Artifact> Builder::precompile_for(const nvcc::Input& source, nvcc::Side side) {
-  if (source.language != nvcc::Language::cuda || !cache_.is_enabled()) return std::nullopt;
-  // With nothing of the user's in it, one header serves every project.
-  nvcc::Request neutral = request_;
-  neutral.include_folders.clear();
-  neutral.system_folders.clear();
-  Words command = nvcc::base_command(neutral, source.language, side);
-  append(command, macros_for_headers(request_));
-  append(command, nvcc::search_flags(neutral));
-  append(command, precompiled_header_flags());
-  append(command, {"-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-Xclang", "-fpch-instantiate-templates",
-                   precompiled_header_for(source, request_)});
-  try {
-    Artifact header =
-        cache_.find_or_make(key_of(command), "start.pch", [&](Artifact& made) { run_clang(command, neutral, made); });
-    if (is_shadowed(header.files_read, request_)) return std::nullopt;
-    return header;
-  } catch (const CompileFailure&) {
-    return std::nullopt;  // compiling the source itself will show the error, from the user's line
-  }
-}
-
-Artifact Builder::compile_side(const nvcc::Input& source, nvcc::Side side) {
-  Words key = key_of(front_end_command(source, side));
-  key.push_back(fs::current_path());
-  return cache_.find_or_make(key, side == nvcc::Side::device ? "device.bc" : "host.bc", [&](Artifact& bitcode) {
-    if (const std::optional<Artifact> header = precompile_for(source, side)) {
-      try {
-        bitcode.files_read = header->files_read;
-        run_clang(front_end_command(source, side, header->path), request_, bitcode);
-        return;
-      } catch (const CompileFailure&) {
-        // Try again without the precompiled header, which must neither cause an error nor appear in one.
-        bitcode.files_read.clear();
-      }
-    }
-    run_clang(front_end_command(source, side), request_, bitcode);
-  });
-}
-
 Artifact Builder::compile_source(const nvcc::Input& source) {
   std::vector<std::future<Artifact>> running;
   for (const nvcc::Side side : sides_of(source)) {
-    running.push_back(std::async(std::launch::async, &Builder::compile_side, this, source, side));
+    running.push_back(std::async(std::launch::async, &FrontEnd::compile, &front_end_, source, side));
   }
   std::vector<Artifact> sides;
   nvcc::ClangOutput output;
@@ -209,7 +67,7 @@ Artifact Builder::compile_source(const nvcc::Input& source) {
       output.log += failure.output.log;
     }
   }
-  if (sides.size() < running.size()) give_up(nvcc::explain_compile_errors(output, request_));
+  if (sides.size() < running.size()) throw SourceRefused(nvcc::explain_compile_errors(output, request_));
   show(nvcc::merge_diagnostics(output.text));
 
   Artifact object = lower(source, sides);
@@ -219,27 +77,33 @@ Artifact Builder::compile_source(const nvcc::Input& source) {
 }
 
 Artifact Builder::lower(const nvcc::Input& source, const std::vector<Artifact>& sides) {
-  Words command = {installation::lowering_tool(), "--host-opt", std::to_string(request_.host_optimization), "--arch",
-                   std::to_string(request_.architecture)};
+  Words command = {installation::lowering_tool(),
+                   "--host-opt",
+                   std::to_string(request_.host_optimization),
+                   "--arch",
+                   std::to_string(request_.architecture),
+                   "--processor",
+                   device_processor(),
+                   "--compile-kernels",
+                   request_.kernel_timing};
   if (request_.relocatable) command.emplace_back("--rdc");
   if (request_.device_debug) command.emplace_back("--debug");
   for (const std::string& folder : nvcc::library_folders(request_)) append(command, {"--library-dir", folder});
 
-  Words key = key_of(command);
-  key.push_back(abi_hash());
+  Words key = lowering_key(command);
   for (const Artifact& side : sides) key.push_back(side.digest);
-  // The tool links the detectors' fast path, which lies beside it, into every object.
-  for (const fs::directory_entry& part : fs::directory_iterator(installation::parts())) {
-    if (part.is_regular_file()) key.push_back(version_of(part));
-  }
+  Artifact object = cache_.find_or_make(key, fs::path(source.word).stem().string() + ".o", [&](Artifact& made) {
+    if (sides.size() > 1) append(command, {"--device", sides.front().path});
+    append(command, {"--host", sides.back().path, "-o", made.path});
+    made.messages = run_lowering(command);
+  });
+  show(object.messages);
+  return object;
+}
+
+std::string Builder::run_lowering(const Words& command) {
   try {
-    Artifact object = cache_.find_or_make(key, fs::path(source.word).stem().string() + ".o", [&](Artifact& made) {
-      if (sides.size() > 1) append(command, {"--device", sides.front().path});
-      append(command, {"--host", sides.back().path, "-o", made.path});
-      made.messages = run_tool(command);
-    });
-    show(object.messages);
-    return object;
+    return tools_.run(command);
   } catch (const Refusal& refusal) {
     const bool blames_program =
         refusal.status() == exit_status::kDoesNotCompile || refusal.status() == exit_status::kUnsupported;
@@ -247,7 +111,59 @@ Artifact Builder::lower(const nvcc::Input& source, const std::vector<Artifact>& 
   }
 }
 
+fs::path Builder::compile_batch(const fs::path& bitcode, const std::string& digest, const std::string& batch) {
+  Words command = {installation::lowering_tool(), "--processor", device_processor(), "--batch", batch};
+  Words key = lowering_key(command);
+  append(key, {digest, installation::runtime()});
+  const Artifact library = cache_.find_or_make(key, "batch.so", [&](Artifact& made) {
+    const Artifact object{.path = cache_.scratch("batch.o")};
+    append(command, {"--device", bitcode, "-o", object.path});
+    run_lowering(command);
+    // Neither the C++ library nor start-up code, so that the linker has little to read.
+    run_linker({installation::clang(), "--ld-path=" + installation::linker().string(), "-shared", "-nostdlib++",
+                "-nostartfiles", "-Wl,-z,defs", object.path, installation::runtime()},
+               made.path);
+  });
+  // The loader takes two names of one file for one library, and two modules may have the same batch.
+  fs::path copy = cache_.scratch("kernels.so");
+  fs::copy_file(library.path, copy);
+  return copy;
+}
+
 std::vector<Artifact> Builder::compile() {
+  try {
+    return compile_sources();
+  } catch (const SourceRefused& refused) {
+    give_up(refused.explanation);
+  }
+}
+
+// What builds with the system's Thrust keeps it. Anything else that a newer one may help gets the newest.
+std::vector<Artifact> Builder::compile_with_suitable_cccl() {
+  try {
+    return compile_sources();
+  } catch (const SourceRefused& refused) {
+    const bool may_change = refused.explanation.may_need_newer_cccl && !request_.chooses_cccl;
+    const std::optional<nvcc::Cccl> newest = may_change ? nvcc::find_cccl() : std::nullopt;
+    if (!newest || newest->major() == 1) give_up(refused.explanation);
+    request_.cccl_folders = {newest->folder};
+    const std::string notice = note_line(
+        "warpsan", fmt::format("the program does not build with the system's Thrust and CUB, so this build uses "
+                               "CCCL {}; --cccl {} says so at once",
+                               newest->name(), newest->major()));
+    try {
+      std::vector<Artifact> objects = compile_sources();
+      show(notice);
+      return objects;
+    } catch (const SourceRefused& again) {
+      if (!refused.explanation.surely_needs_newer_cccl) give_up(refused.explanation);
+      show(notice);
+      give_up(again.explanation);
+    }
+  }
+}
+
+std::vector<Artifact> Builder::compile_sources() {
   std::vector<std::future<Artifact>> running;
   for (const nvcc::Input& source : sources()) {
     running.push_back(std::async(std::launch::async, &Builder::compile_source, this, source));
@@ -283,7 +199,7 @@ Words Builder::link_command(const std::vector<Artifact>& objects,
 std::string Builder::run_linker(Words command, const fs::path& output) {
   append(command, {"-o", output});
   try {
-    return accept_linked(output, run_tool(command));
+    return accept_linked(output, tools_.run(command));
   } catch (const Refusal& refusal) {
     give_up(nvcc::explain_link_errors(reject_stale_inputs(refusal.what())));
   }
@@ -294,7 +210,7 @@ void Builder::link(const std::vector<Artifact>& objects, const fs::path& output)
 }
 
 fs::path Builder::cached_program() {
-  const std::vector<Artifact> objects = compile();
+  const std::vector<Artifact> objects = compile_with_suitable_cccl();
   Words key = key_of(link_command(objects, &Artifact::digest));
   append(key, {fs::current_path(), variable("LIBRARY_PATH")});
   const Artifact program = cache_.find_or_make(key, nvcc::program_name(request_), [&](Artifact& made) {
@@ -310,10 +226,8 @@ fs::path Builder::cached_program() {
 
 std::string Builder::preprocess(const nvcc::Input& source) {
   const fs::path output = cache_.scratch("preprocessed");
-  Words command = front_end_command(source, sides_of(source).front());
-  append(command, {"-E", "-o", output});
   try {
-    show(run_front_end(command));
+    show(front_end_.run_with(source, sides_of(source).front(), {"-E", "-o", output}));
   } catch (const CompileFailure& failure) {
     give_up(nvcc::explain_compile_errors(failure.output, request_));
   }
@@ -324,10 +238,8 @@ Words Builder::headers_of(const nvcc::Input& source) {
   Words files = {source.word};
   for (const nvcc::Side side : sides_of(source)) {
     const fs::path rule = cache_.scratch("rule");
-    Words command = front_end_command(source, side);
-    append(command, {"-M", "-MT", "object", "-MF", rule});
     try {
-      run_front_end(command);
+      front_end_.run_with(source, side, {"-M", "-MT", "object", "-MF", rule});
     } catch (const CompileFailure& failure) {
       give_up(nvcc::explain_compile_errors(failure.output, request_));
     }
@@ -345,12 +257,12 @@ void Builder::archive(const std::vector<Artifact>& objects, const fs::path& outp
   for (const nvcc::Input& input : request_.inputs) {
     if (input.word.ends_with(".o") && !input.word.starts_with('-')) command.push_back(input.word);
   }
-  show(run_tool(command));
+  show(tools_.run(command));
   write_file(output, read_file(draft));
 }
 
 void Builder::write_empty_object(const fs::path& output) {
-  show(run_tool({installation::clang(), "-x", "c", "-c", "/dev/null", "-o", output}));
+  show(tools_.run({installation::clang(), "-x", "c", "-c", "/dev/null", "-o", output}));
 }
 
 }  // namespace warpsan::driver

@@ -2,13 +2,11 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "tools/driver/cache.h"
-#include "tools/nvcc/clang_command.h"
-#include "tools/nvcc/diagnostics.h"
+#include "tools/driver/front_end.h"
 #include "tools/nvcc/request.h"
 
 namespace warpsan::driver {
@@ -30,30 +28,28 @@ class Builder {
   // Compiles and links into the cache. The program is there for as long as this object.
   fs::path cached_program();
 
+  // Makes a shared library of one batch of a module's deferred kernels. It too is there for as long as this object.
+  fs::path compile_batch(const fs::path& bitcode, const std::string& digest, const std::string& batch);
+
   std::string preprocess(const nvcc::Input& source);
   Words headers_of(const nvcc::Input& source);
   void archive(const std::vector<Artifact>& objects, const fs::path& output);
   void write_empty_object(const fs::path& output);
 
  private:
-  Words front_end_command(const nvcc::Input& source, nvcc::Side side, const fs::path& precompiled = {}) const;
-  std::optional<Artifact> precompile_for(const nvcc::Input& source, nvcc::Side side);
-  Words remap_to_fixed_copies(const Words& files, const std::vector<nvcc::Diagnostic>& errors,
-                              std::map<std::string, std::string>& texts);
-  void run_clang(Words command, const nvcc::Request& request, Artifact& artifact);
-  Artifact compile_side(const nvcc::Input& source, nvcc::Side side);
+  std::vector<Artifact> compile_sources();
+  std::vector<Artifact> compile_with_suitable_cccl();
   Artifact compile_source(const nvcc::Input& source);
   Artifact lower(const nvcc::Input& source, const std::vector<Artifact>& sides);
   Words link_command(const std::vector<Artifact>& objects,
                      const std::function<std::string(const Artifact&)>& name) const;
   std::string run_linker(Words command, const fs::path& output);
-
-  // Each returns what the tool printed.
-  std::string run_tool(const Words& command);
-  std::string run_front_end(Words command);
+  std::string run_lowering(const Words& command);
 
   nvcc::Request request_;
   Cache cache_;
+  ToolRunner tools_{cache_, request_.verbose};
+  FrontEnd front_end_{request_, cache_, tools_};
 };
 
 }  // namespace warpsan::driver

@@ -12,6 +12,7 @@
 
 #include "emu/support/files.h"
 #include "tools/common/failure.h"
+#include "tools/common/installation.h"
 #include "tools/common/process.h"
 #include "tools/common/terminal.h"
 
@@ -113,14 +114,7 @@ std::string version_of(const fs::path& tool) {
   return stat(tool.c_str(), &file) == 0 ? fmt::format("{} {}", file.st_size, nanoseconds(file.st_mtim)) : "";
 }
 
-fs::path Cache::location() {
-  if (const fs::path chosen = variable("WARPSAN_CACHE_DIR"); !chosen.empty()) return fs::absolute(chosen);
-  if (const fs::path caches = variable("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "warpsan";
-  const fs::path home = variable("HOME");
-  return home.is_absolute() ? home / ".cache" / "warpsan" : fs::path();
-}
-
-Cache::Cache() : size_limit_(read_size_limit()), folder_(location()) {
+Cache::Cache() : size_limit_(read_size_limit()), folder_(installation::cache_folder()) {
   if (size_limit_ == 0 || folder_.empty() || !can_hold_programs(folder_ / "work")) folder_.clear();
   work_.emplace(is_enabled() ? folder_ / "work" : fs::temp_directory_path());
 }

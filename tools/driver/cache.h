@@ -36,9 +36,6 @@ class Cache {
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
 
-  // WARPSAN_CACHE_DIR, or a folder under the user's cache; empty if there is no home.
-  static fs::path location();
-
   [[nodiscard]] bool is_enabled() const { return !folder_.empty(); }
 
   // An unused path that ends in `name`. It is removed with this object.

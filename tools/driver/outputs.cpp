@@ -4,6 +4,7 @@
 
 #include "emu/support/files.h"
 #include "tools/common/failure.h"
+#include "tools/common/installation.h"
 #include "tools/common/process.h"
 #include "tools/driver/builder.h"
 #include "tools/driver/dependencies.h"
@@ -90,9 +91,17 @@ int write_linked(Builder& builder) {
   return execute({.command = command}).status;
 }
 
+// Projects ask in order to choose warning flags and the like, which are then for the compiler that they take it to be.
+int ask_host_compiler(const Words& queries) {
+  Words command = {find_program("g++").value_or(installation::clang())};
+  append(command, queries);
+  return execute({.command = command}).status;
+}
+
 }  // namespace
 
 int build_outputs(nvcc::Request request) {
+  if (!request.host_queries.empty()) return ask_host_compiler(request.host_queries);
   Builder builder(std::move(request));
   switch (builder.request().goal) {
     case nvcc::Goal::objects: write_objects(builder); return 0;

@@ -54,6 +54,12 @@ fs::path precompiled_header_for(const nvcc::Input& source, const nvcc::Request& 
   return installation::precompiled_headers() / (uses_vectors ? "vectors.h" : "prelude.h");
 }
 
+bool may_come_from_precompiling(std::string_view errors, const nvcc::Input& source, const nvcc::Request& request) {
+  // The prelude comes first in any case. Thrust's header has moved ahead of the file's other includes.
+  return precompiled_header_for(source, request).filename() != "prelude.h" ||
+         contains(errors, installation::precompiled_headers().string());
+}
+
 Words macros_for_headers(const nvcc::Request& request) {
   Words macros = request.macros;
   std::erase_if(macros, std::not_fn(headers_may_read));

@@ -22,4 +22,7 @@ Words macros_for_headers(const nvcc::Request& request);
 // Whether one of the user's folders holds a header that would be found in place of one of `files`.
 bool is_shadowed(const Words& files, const nvcc::Request& request);
 
+// Whether clang's errors about unknown names may differ without the precompiled header.
+bool may_come_from_precompiling(std::string_view errors, const nvcc::Input& source, const nvcc::Request& request);
+
 }  // namespace warpsan::driver

@@ -24,32 +24,11 @@ std::string standard_of(const Request& request, Language language) {
   return language == Language::cuda && is_old ? "c++17" : asked;
 }
 
-// What nvcc and g++ let pass, and clang would refuse or remark on.
+// What nvcc and g++ let pass, and clang would refuse. Warnings are the real build's concern, and most of clang's are
+// unknown to nvcc, so only a few that it gives too are on.
 const Words& leniency_flags() {
-  static const Words flags = {"-Wno-c++11-narrowing",
-                              "-Wno-register",
-                              "-Wno-dynamic-exception-spec",
-                              "-Wno-reserved-user-defined-literal",
-                              "-Wno-enum-constexpr-conversion",
-                              "-Wno-missing-template-arg-list-after-template-kw",
-                              "-Wno-vla-cxx-extension",
-                              "-Wno-unknown-warning-option",
-                              "-Wno-unknown-cuda-version",
-                              "-Wno-unused-command-line-argument",
-                              "-Wno-invalid-source-encoding",
-                              "-Wno-nonportable-include-path",
-                              "-Wno-pass-failed",
-                              "-Wno-cuda-compat",
-                              "-Wno-non-pod-varargs",
-                              "-Wno-invalid-constexpr",
-                              "-Wno-error=return-mismatch",
-                              "-Wno-error=address-of-temporary",
-                              "-fno-strict-return",
-                              "-Wno-error=implicit-function-declaration",
-                              "-Wno-error=implicit-int",
-                              "-Wno-error=int-conversion",
-                              "-Wno-error=incompatible-function-pointer-types",
-                              "-fbracket-depth=1024"};
+  static const Words flags = {"-Wno-everything",        "-W#warnings",        "-Wdivision-by-zero",
+                              "-Wreturn-stack-address", "-fno-strict-return", "-fbracket-depth=1024"};
   return flags;
 }
 
@@ -79,6 +58,7 @@ Words cuda_flags(const Request& request, Side side) {
                  "-Xclang",
                  "-fcuda-allow-variadic-functions",
                  "-D__CUDACC__=1",
+                 "-Wnvcc-compat",
                  fmt::format("-D__CUDA_ARCH_LIST__={}0", request.architecture)};
   if (request.relocatable) append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__=1"});
   if (request.device_debug) flags.emplace_back("-D__CUDACC_DEBUG__=1");

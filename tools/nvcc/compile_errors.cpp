@@ -5,6 +5,7 @@
 
 #include "tools/common/failure.h"
 #include "tools/common/terminal.h"
+#include "tools/nvcc/cccl.h"
 #include "tools/nvcc/explanation.h"
 #include "tools/nvcc/toolkit.h"
 
@@ -120,11 +121,35 @@ bool needs_older_thrust(const Diagnostic& error) {
                      "async", "optional", "nullopt", "null_type", "numeric_limits", "device_future", "device_event"}));
 }
 
+bool involves_cccl(const Diagnostic& error) {
+  return mentions_any(without_colour(error.text), {"thrust::", "cub::", "cuda::", "/thrust/", "/cub/", "/cuda/std/"}) ||
+         starts_with_any(error.subject(), {"THRUST_", "CUB_", "CCCL_", "_CCCL_"});
+}
+
+constexpr const char* kAskForOlder =
+    "this version of Thrust has dropped what the program uses; leave --cccl out to build with the system's older "
+    "version";
+
+std::string ask_for_newer() {
+  const std::optional<Cccl> newest = find_cccl();
+  const bool is_at_hand = newest && newest->major() > 1;
+  return fmt::format(
+      "this build used the system's version of Thrust and CUB. If the program was written for a newer version, pass "
+      "--cccl {} here or to 'warpsan env'{}",
+      is_at_hand ? newest->major() : 3, is_at_hand ? "" : ", once you have run: " + how_to_install_cccl(3));
+}
+
 }  // namespace
+
+bool is_beyond_fix_its(const Diagnostic& error) {
+  return is_missing_header(error) ||
+         error.is({diag::err_undeclared_var_use, diag::err_undeclared_var_use_suggest, diag::err_unknown_typename,
+                   diag::err_unknown_typename_suggest, diag::err_pp_hash_error});
+}
 
 Explanation explain_compile_errors(const ClangOutput& output, const Request& request) {
   const std::vector<Diagnostic> errors = compile_errors(output);
-  Explanation explanation{exit_status::kDoesNotCompile, merge_diagnostics(output.text)};
+  Explanation explanation{exit_status::kDoesNotCompile, merge_diagnostics(text_to_show(output))};
   if (errors.empty()) return explanation;
 
   // Only the first error is sure to be a cause rather than a consequence.
@@ -137,13 +162,9 @@ Explanation explain_compile_errors(const ClangOutput& output, const Request& req
     explanation.text += error_line(first.place, "warpsan does not support " + feature);
     if (!wrong_version) explanation.text += note_line("warpsan", kSupportNote);
   }
-  if (wrong_version) {
-    explanation.text += note_line(
-        "warpsan", uses_cccl ? "this version of Thrust has dropped what the program uses; leave --cccl out to build "
-                               "with the system's older version"
-                             : "this build used the system's version of Thrust and CUB. If the program was written for "
-                               "a newer version, pass --cccl DIR, a folder that holds CCCL's thrust/, cub/ and cuda/");
-  }
+  if (wrong_version) explanation.text += note_line("warpsan", uses_cccl ? kAskForOlder : ask_for_newer());
+  explanation.surely_needs_newer_cccl = !uses_cccl && wrong_version;
+  explanation.may_need_newer_cccl = !uses_cccl && (wrong_version || involves_cccl(first));
   return explanation;
 }
 

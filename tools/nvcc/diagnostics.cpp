@@ -1,5 +1,6 @@
 #include "tools/nvcc/diagnostics.h"
 
+#include <clang/Basic/DiagnosticSema.h>
 #include <boost/property_tree/xml_parser.hpp>
 #include <charconv>
 #include <set>
@@ -101,6 +102,10 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view text, DiagnosticLog l
   return diagnostics;
 }
 
+bool is_for_fix_its(const Diagnostic& diagnostic) {
+  return diagnostic.is({clang::diag::warn_offload_incompatible_redeclare});
+}
+
 }  // namespace
 
 Words diagnostic_log_flags(const fs::path& file) { return {"-Xclang", "-diagnostic-log-file", "-Xclang", file}; }
@@ -118,6 +123,29 @@ std::vector<Diagnostic> compile_errors(const ClangOutput& output) {
   std::vector<Diagnostic> errors = parse_diagnostics(output.text, DiagnosticLog(output.log));
   std::erase_if(errors, [](const Diagnostic& each) { return !each.is_error; });
   return errors;
+}
+
+std::vector<Diagnostic> warnings_with_fix_its(const ClangOutput& output) {
+  std::vector<Diagnostic> warnings = parse_diagnostics(output.text, DiagnosticLog(output.log));
+  std::erase_if(warnings, [](const Diagnostic& each) { return !is_for_fix_its(each); });
+  return warnings;
+}
+
+std::string text_to_show(const ClangOutput& output) {
+  std::string text;
+  for (const Diagnostic& diagnostic : parse_diagnostics(output.text, DiagnosticLog(output.log))) {
+    if (!is_for_fix_its(diagnostic)) text += diagnostic.text;
+  }
+  return text;
+}
+
+bool any_points_into(const std::vector<Diagnostic>& diagnostics, const std::string& file) {
+  const auto is_in_file = [normal = fs::path(file).lexically_normal()](const Remark& remark) {
+    return fs::path(remark.file).lexically_normal() == normal;
+  };
+  return std::ranges::any_of(diagnostics, [&](const Diagnostic& each) {
+    return is_in_file(each) || std::ranges::any_of(each.notes, is_in_file);
+  });
 }
 
 std::string merge_diagnostics(std::string_view text) {

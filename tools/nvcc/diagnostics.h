@@ -50,6 +50,13 @@ struct Diagnostic : Remark {
 };
 
 std::vector<Diagnostic> compile_errors(const ClangOutput& output);
+// Warnings that say that clang gives the code another meaning than nvcc does. They are turned on only for the fix-its.
+std::vector<Diagnostic> warnings_with_fix_its(const ClangOutput& output);
+// The text of all other diagnostics.
+std::string text_to_show(const ClangOutput& output);
+
+// Whether any of them, or of their notes, is in the file.
+bool any_points_into(const std::vector<Diagnostic>& diagnostics, const std::string& file);
 
 // Both sides compile the whole file, so most diagnostics come twice. Keeps the first of each, with its notes.
 std::string merge_diagnostics(std::string_view text);

@@ -5,6 +5,7 @@
 //   kernel << <grid, block >> > (...)           a launch's brackets with spaces in them, as some formatters leave them
 //   kernel<<<{x, y}, {32, 8}>>>(...)            its dimensions in braces
 //   asm("mov.u32 %0, %laneid;" : "=r"(lane))    a register with one percent sign where there are operands
+//   #define UNROLL #pragma unroll               a pragma as the body of a macro
 //   __shared__ Point tile[32];                  a shared variable with a constructor, which nvcc never runs
 //   __shared__ alignas(16) char bytes[64];      alignas among the specifiers
 //   __device__ __shared__ int n;                __device__ on a local shared variable
@@ -15,9 +16,12 @@
 //   virtual ~Shape() {}                         an unmarked destructor in a class that device code constructs
 //   (unsigned)pointer % 16                      a cast of a pointer to a narrower integer
 //   int counts[n] = {0};                        an initialiser for an array whose length is not a constant
-//   untyped + 4, end - untyped                  arithmetic on void*
+//   untyped + 4, end - untyped, ++untyped       arithmetic on void*
 //   pointer > 0, pointer == '\0'                a pointer compared with a zero that is no pointer
 //   Cast<T>::apply<4>(to, from)                 a member template of a dependent type, without the word `template`
+//   if constexpr (this->is_wide)                a static member, named through an object in a constant expression
+//   decltype(device_function())                 in a host function
+//   case 1: int n = 0; break; case 2:           a jump past an initialised variable
 //   main() { ... }                              no return type
 //   #pragma unroll                              where no loop follows, or twice
 #pragma once
@@ -30,7 +34,7 @@
 
 namespace warpsan::nvcc {
 
-// `source` is the text that clang last read as `file`, and `errors` are those that it then reported. The first three
+// `source` is the text that clang last read as `file`, and `errors` are those that it then reported. The first four
 // fix-its above need no error: they are found from the tokens alone.
 std::string apply_fix_its(std::string_view source, const std::string& file = {},
                           const std::vector<Diagnostic>& errors = {});

@@ -148,6 +148,7 @@ std::vector<Flag> make_flags() {
       paths("system-include", "isystem", &Request::system_folders),
       paths("pre-include", "include", &Request::forced_includes),
       paths("cccl", "", &Request::cccl_folders),
+      with_value("compile-kernels", "", [](Parser& p, Value v) { p.request.kernel_timing = v; }),
       with_value("define-macro", "D", define_macros),
       with_value("undefine-macro", "U",
                  [](Parser& p, Value v) {

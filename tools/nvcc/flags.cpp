@@ -9,6 +9,7 @@
 
 #include "emu/support/files.h"
 #include "emu/support/strings.h"
+#include "tools/common/process.h"
 #include "tools/nvcc/flag_parser.h"
 #include "tools/nvcc/inputs.h"
 #include "tools/nvcc/toolkit.h"
@@ -23,6 +24,16 @@ unsigned choose_architecture(const std::set<unsigned>& asked) {
   if (asked.empty()) return kModelledArchitecture;
   const auto newer = asked.upper_bound(kModelledArchitecture);
   return newer == asked.begin() ? *newer : *std::prev(newer);
+}
+
+void choose_kernel_timing(Request& request) {
+  const bool is_flag = !request.kernel_timing.empty();
+  if (!is_flag) request.kernel_timing = variable("WARPSAN_COMPILE_KERNELS");
+  if (request.kernel_timing.empty()) request.kernel_timing = "auto";
+  if (!is_one_of(request.kernel_timing, {"auto", "build", "launch"})) {
+    refuse(fmt::format("{} takes auto, build or launch, not '{}'",
+                       is_flag ? "--compile-kernels" : "WARPSAN_COMPILE_KERNELS", request.kernel_timing));
+  }
 }
 
 // A bare -Werror or -O is g++'s, and what follows it is not its value.
@@ -129,6 +140,8 @@ void add_host_flag(Parser& parser, Value flag) {
     request.openmp = true;
   } else if (flag.starts_with("-Wno-")) {
     request.warning_flags.push_back(flag);
+  } else if (starts_with_any(flag, {"-dumpversion", "-dumpfullversion", "-dumpmachine", "--version", "-print-"})) {
+    request.host_queries.push_back(flag);
   } else if (flag.starts_with("-g")) {
     request.host_debug = flag != "-g0";
   } else if (starts_with_any(flag,
@@ -176,6 +189,9 @@ Request parse_request(const Words& arguments, Dialect dialect) {
     take(parser, std::move(word));
   }
   parser.request.architecture = choose_architecture(parser.architectures);
+  // The host compiler answers a query without opening its input, so probes name one that does not exist.
+  if (!parser.request.host_queries.empty()) return std::move(parser.request);
+  choose_kernel_timing(parser.request);
   classify_inputs(parser.request, parser.language);
   arrange_header_folders(parser.request);
   return std::move(parser.request);

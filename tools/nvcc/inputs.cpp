@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "tools/common/process.h"
+#include "tools/nvcc/cccl.h"
 #include "tools/nvcc/toolkit.h"
 
 namespace warpsan::nvcc {
@@ -51,6 +52,8 @@ void classify_inputs(Request& request, std::optional<Language> forced) {
 void arrange_header_folders(Request& request) {
   if (request.cccl_folders.empty()) request.cccl_folders = split_at_any(variable("WARPSAN_CCCL"), ":");
   for (std::string& folder : request.cccl_folders) folder = cccl_folder(folder);
+  request.chooses_cccl = !request.cccl_folders.empty();
+  std::erase(request.cccl_folders, "");
   append(request.include_folders, split_at_any(variable("CPATH"), ":"));
   append(request.system_folders, split_at_any(variable("CPLUS_INCLUDE_PATH"), ":"));
   append(request.system_folders, split_at_any(variable("C_INCLUDE_PATH"), ":"));
@@ -63,18 +66,6 @@ void arrange_header_folders(Request& request) {
   };
   std::erase_if(request.include_folders, leaves_list);
   std::erase_if(request.system_folders, leaves_list);
-}
-
-std::string cccl_folder(const std::string& given) {
-  // CCCL's packages have moved their headers one folder down, so either level is taken.
-  for (const fs::path& folder : {fs::path(given), fs::path(given) / "cccl"}) {
-    if (!is_present(folder / "thrust" / "version.h")) continue;
-    if (is_toolkit_header_folder(folder)) {
-      refuse(fmt::format("'{}' holds a CUDA toolkit's own headers too; give --cccl a folder with only CCCL's", given));
-    }
-    return fs::canonical(folder);
-  }
-  refuse(fmt::format("--cccl needs a folder that holds thrust/, cub/ and cuda/, and '{}' does not", given));
 }
 
 }  // namespace warpsan::nvcc

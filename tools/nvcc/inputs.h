@@ -22,7 +22,4 @@ void classify_inputs(Request& request, std::optional<Language> forced);
 // of Thrust behind warpsan's back end.
 void arrange_header_folders(Request& request);
 
-// Checks the value of --cccl, and makes it absolute.
-std::string cccl_folder(const std::string& given);
-
 }  // namespace warpsan::nvcc

@@ -52,13 +52,16 @@ struct Request {
 
   Words include_folders;
   Words system_folders;
-  Words cccl_folders;  // searched after warpsan's own, which replace Thrust's back end
+  Words cccl_folders;         // searched after warpsan's own, which replace Thrust's back end
+  bool chooses_cccl = false;  // with --cccl or WARPSAN_CCCL
   Words forced_includes;
   Words macros;          // -D and -U flags, in order
   Words language_flags;  // for both sides
   Words host_flags;
   Words warning_flags;
-  std::string standard;  // empty: the default
+  std::string standard;       // empty: the default
+  std::string kernel_timing;  // build, launch or auto; empty: as the environment says
+  Words host_queries;         // what the host compiler is asked about itself, such as -dumpversion
 
   unsigned architecture = kModelledArchitecture;
   unsigned host_optimization = 0;

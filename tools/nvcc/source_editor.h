@@ -19,7 +19,7 @@ class SourceEditor {
     bool in_directive = false;
     for (const SourceToken& token : lex_cxx(source)) {
       if (token.starts_line) in_directive = token.text == "#";
-      tokens_.push_back({token.text, token.is_word, in_directive});
+      tokens_.push_back({token.text, token.is_word, in_directive, token.starts_line});
     }
   }
 
@@ -28,6 +28,15 @@ class SourceEditor {
   [[nodiscard]] std::string_view operator[](std::size_t i) const { return i < size() ? tokens_[i].text : ""; }
   [[nodiscard]] bool is_word(std::size_t i) const { return i < size() && tokens_[i].is_word; }
   [[nodiscard]] bool is_in_directive(std::size_t i) const { return i < size() && tokens_[i].in_directive; }
+  [[nodiscard]] bool starts_line(std::size_t i) const { return i < size() && tokens_[i].starts_line; }
+
+  // The tokens from `first` to `last`, with a space wherever the source has anything between two.
+  [[nodiscard]] std::string on_one_line(std::size_t first, std::size_t last) const {
+    std::string text(tokens_[first].text);
+    for (std::size_t i = first + 1; i <= last; ++i)
+      text.append(offset(i) == offset(i - 1) + tokens_[i - 1].text.size() ? "" : " ").append(tokens_[i].text);
+    return text;
+  }
 
   // The token that starts where a compiler's line and column say.
   [[nodiscard]] std::optional<std::size_t> find(unsigned line, unsigned column) const {
@@ -54,12 +63,18 @@ class SourceEditor {
     return size();
   }
 
-  // A token keeps the first change made to it. Positions and texts go on describing the original.
-  void replace(std::size_t i, std::string text) {
-    if (i < size()) changes_.emplace(i, std::move(text));
+  // A token keeps the first change made to it, and these return whether this was that. Positions and texts go on
+  // describing the original.
+  bool replace(std::size_t i, std::string text) { return i < size() && changes_.emplace(i, std::move(text)).second; }
+  bool insert_before(std::size_t i, const std::string& text) { return replace(i, text + std::string((*this)[i])); }
+  bool insert_after(std::size_t i, const std::string& text) { return replace(i, std::string((*this)[i]) + text); }
+  void surround(std::size_t first, std::size_t last, const std::string& open, const std::string& close) {
+    if (first == last) {
+      replace(first, open + std::string((*this)[first]) + close);
+    } else if (!changes_.contains(last) && insert_before(first, open)) {
+      insert_after(last, close);
+    }
   }
-  void insert_before(std::size_t i, const std::string& text) { replace(i, text + std::string((*this)[i])); }
-  void insert_after(std::size_t i, const std::string& text) { replace(i, std::string((*this)[i]) + text); }
 
   [[nodiscard]] std::string result() const {
     std::string text;
@@ -76,6 +91,7 @@ class SourceEditor {
     std::string_view text;
     bool is_word;
     bool in_directive;
+    bool starts_line;
   };
 
   [[nodiscard]] std::size_t offset(std::size_t i) const { return tokens_[i].text.data() - source_.data(); }

@@ -9,6 +9,7 @@ set(command nvcc)
 configure_file(stand-in.in ${toolkit}/bin/nvcc @ONLY)
 set(command c++)
 configure_file(stand-in.in ${toolkit}/bin/warpsan-c++ @ONLY)
+configure_file(device_query ${toolkit}/bin/__nvcc_device_query COPYONLY)
 
 # Each library is a linker script for the one runtime, so that a program which names several still has one device.
 # The runtime has no soname: a program then records its full path, and needs neither an rpath nor LD_LIBRARY_PATH.

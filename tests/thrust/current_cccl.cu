@@ -1,0 +1,35 @@
+// A program in the style of CCCL 3, which the system's Thrust and CUB cannot build. It has no fault.
+#include <thrust/device_vector.h>
+#include <thrust/sequence.h>
+#include <thrust/transform_reduce.h>
+
+#include <cstdio>
+#include <cub/cub.cuh>
+#include <cuda/functional>
+#include <cuda/iterator>
+#include <cuda/std/mdspan>
+
+template <class Algorithm>
+void with_storage(Algorithm algorithm) {
+  size_t bytes = 0;
+  algorithm(nullptr, bytes);
+  thrust::device_vector<char> storage(bytes, thrust::no_init);
+  algorithm(storage.data().get(), bytes);
+}
+
+int main() {
+  constexpr int kCount = 20000;
+  thrust::device_vector<int> falling(kCount), sorted(kCount), sums(kCount), total(1);
+  thrust::sequence(falling.begin(), falling.end(), kCount - 1, -1);
+  int *in = falling.data().get(), *out = sorted.data().get();
+  with_storage([&](void* storage, size_t& bytes) { cub::DeviceRadixSort::SortKeys(storage, bytes, in, out, kCount); });
+  with_storage([&](void* storage, size_t& bytes) { cub::DeviceScan::InclusiveSum(storage, bytes, out, sums.begin(), kCount); });
+  with_storage([&](void* storage, size_t& bytes) {
+    cub::DeviceReduce::Reduce(storage, bytes, cuda::counting_iterator(0), total.begin(), kCount, cuda::maximum<>(), 0);
+  });
+  const cuda::std::mdspan matrix(out, 100, 200);
+  const auto diagonal = cuda::proclaim_return_type<int>([=] __device__(int i) { return matrix(i, i); });
+  const int trace = thrust::transform_reduce(thrust::device, cuda::counting_iterator(0), cuda::counting_iterator(100),
+                                             diagonal, 0, cuda::std::plus<>());
+  printf("%d %d %d %d\n", int(sorted[5]), int(sums.back()), int(total[0]), trace);
+}

@@ -1,0 +1,29 @@
+// Finds Thrust, CUB and libcu++, which NVIDIA publishes together as CCCL.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tools/common/files.h"
+
+namespace warpsan::nvcc {
+
+struct Cccl {
+  fs::path folder;     // holds thrust/ and cub/
+  unsigned version{};  // as THRUST_VERSION has it: 300200 is 3.2.0
+
+  [[nodiscard]] unsigned major() const { return version / 100000; }
+  [[nodiscard]] std::string name() const;
+};
+
+// The newest that has this major version, or with 0 the newest of all, in the first kind of place that has one:
+// warpsan's own installation, a conda environment, a Python environment, a toolkit, the system.
+std::optional<Cccl> find_cccl(unsigned major = 0);
+
+// The folder that a value of --cccl stands for: a major version, or a folder. Empty for the system's own.
+std::string cccl_folder(const std::string& given);
+
+// What to run in order to get that major version.
+std::string how_to_install_cccl(unsigned major);
+
+}  // namespace warpsan::nvcc
