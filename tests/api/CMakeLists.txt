@@ -40,3 +40,5 @@ set(c_headers cudaTypedefs.h cuda_profiler_api.h nvToolsExt.h cufftXt.h nvml.h n
 add_header_test(c c99 ${c_headers} cusolverDn.h cusolverSp.h)
 add_header_test(c++ c++11 ${c_headers})
 add_header_test(c++ c++17 cuComplex.h cuda_fp4.h cusparse.h curand_kernel.h cuda/atomic cuda/std/array cuda/std/tuple)
+add_test(NAME api.thrust_in_c++14
+         COMMAND g++ -x c++ -std=c++14 -fsyntax-only -I${WARPSAN_PARTS_DIR}/cuda/include -include thrust/device_vector.h /dev/null)

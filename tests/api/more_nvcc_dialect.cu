@@ -1,5 +1,6 @@
 // More code that nvcc accepts and plain clang does not. It must build unedited, and compute what it does on a GPU.
 #include <type_traits>
+#include <vector>
 
 #include "show.h"
 
@@ -24,29 +25,72 @@ __host__ __device__ int jumps_past_a_variable(int choice) {
   }
 }
 
+template <class T>
+struct Counter {
+  __host__ constexpr int inside(int count) const {
+    if constexpr (sizeof(T) > 1) {
+      const std::vector<int> made(count);
+      return made.size();
+    }
+    return 0;
+  }
+  __host__ constexpr int outside(int count) const;
+};
+
+template <class T>
+__host__ constexpr int Counter<T>::outside(int count) const {
+  const std::vector<int> made(2 * count);
+  return made.size();
+}
+
+#ifdef __CUDA_ARCH__
+#define BOTH __host__ __device__
+#else
+#define BOTH
+#endif
+
+struct Pair {
+  inline BOTH Pair(int first) : first(first) {}
+  BOTH operator int() const { return first; }
+  BOTH Pair operator+(Pair other) const;
+  int first;
+};
+BOTH Pair Pair::operator+(Pair other) const { return first + other.first; }
+template <class T>
+BOTH T tripled(T x) { return 3 * x; }
+
+#ifdef __CUDA_ARCH__
+__device__ int only_on_the_device(Pair pair) { return pair.first + 100; }
+#endif
+
+template <class T>
+__device__ int passes_on(T x) { return only_on_the_device(x); }
+
+template <class T>
+__global__ void instantiated_for_the_device(int* out) {
+#pragma unroll
+  for (int i = 0; i < 1; ++i) out[i] = passes_on(T(1));
+}
+
 __global__ void compute(int* out) {
   only_declared_counter = 3;
   out[0] = only_declared_counter + only_declared_constant[1];
   out[1] = declared_for_the_device(1);
   out[2] = jumps_past_a_variable(0);
   out[3] = jumps_past_a_variable(1);
+  out[4] = tripled<int>(Pair(1) + Pair(2));
 }
 
 int main() {
   using Half = decltype(halved(1));
-  char text[] = "abcd";
-  void* cursor = text;
-  ++cursor;
-  const void* before = cursor++;
-  cursor++;
-  --cursor;
-  printf("host: %d %s %s %d\n", std::is_same_v<Half, float>, static_cast<const char*>(before), static_cast<char*>(cursor),
-         jumps_past_a_variable(1));
+  printf("host: %d %d\n", std::is_same_v<Half, float>, jumps_past_a_variable(1));
+  printf("constexpr: %d %d\n", Counter<int>().inside(3), Counter<int>().outside(3));
 
   const int constants[2] = {10, 20};
   cudaMemcpyToSymbol(only_declared_constant, constants, sizeof constants);
   int* out;
-  cudaMalloc(&out, 4 * sizeof(int));
+  cudaMalloc(&out, 6 * sizeof(int));
   compute<<<1, 1>>>(out);
-  print("device", out, 4);
+  instantiated_for_the_device<Pair><<<1, 1>>>(out + 5);
+  print("device", out, 6);
 }

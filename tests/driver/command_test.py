@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import unittest
+from pathlib import Path
 
 from harness import RACY, WARPSAN, CommandTest
 
@@ -102,6 +103,20 @@ class Running(CommandTest):
         self.write("a.cu", '#include "lane.h"\n__global__ void k(int* word) { *word = lane(); }\n'
                            "int main() { int* word; cudaMalloc(&word, 4); k << <1, 2 >> > (word); }")
         self.assertRegex(self.warpsan("run", "a.cu", status=66).stderr, r"(?m)^a\.cu:2:32: error")
+
+    def test_a_void_pointer_steps_by_bytes(self) -> None:
+        self.write("a.cu", '#include <cstdio>\nint main() { char text[] = "abcd"; void* at = text; ++at;\n'
+                           'void* before = at++; at++; --at; printf("%s %s", (char*)before, (char*)at); }')
+        self.assertEqual(self.warpsan("run", "a.cu").stdout, "bcd cd")
+
+    def test_nvcc_answers_probes_and_is_otherwise_silent(self) -> None:
+        self.write("a.cu", "int main() { int unused; if (unused = 1) {} char* text = \"a\"; return 1.5 > 2; }")
+        tools = Path(WARPSAN).parent.parent / "lib/warpsan/cuda/bin"
+        done = self.execute(tools / "nvcc", "a.cu", "--ptxas-options", "-v", "-Xptxas", "-v", "-Xptxas=-v")
+        self.assertEqual(done.stdout + done.stderr, "")
+        self.assertEqual(self.execute(tools / "nvcc", ".c", "-Xcompiler", "-dumpfullversion -dumpversion").stdout,
+                         self.execute("g++", "-dumpfullversion", "-dumpversion").stdout)
+        self.assertEqual(self.execute(tools / "__nvcc_device_query").stdout.strip(), "90")
 
     def test_termination_reaches_the_program(self) -> None:
         self.write("a.cu", "#include <unistd.h>\n" + RACY.replace("(); }", '(); puts(""); fflush(stdout); pause(); }'))

@@ -126,6 +126,7 @@ TEST_F(Flags, DropsARealToolkitAndPutsAProjectsThrustBehindTheBackEnd) {
 
 TEST_F(Flags, NamesWhatIsWrong) {
   EXPECT_EQ(refusal("-arch=gfx90a"), "64 unsupported GPU architecture 'gfx90a'; try -arch=sm_90");
+  EXPECT_NO_THROW(parse("-gencode arch=compute_30,code=sm_30"));
   EXPECT_EQ(refusal("-rdc=maybe"), "64 expected true or false, not 'maybe'");
   EXPECT_EQ(refusal("-D ''"), "64 '-D' needs a macro's name");
   EXPECT_EQ(refusal("-frobnicate"), "64 unknown option '-frobnicate'; see 'warpsan --help'");

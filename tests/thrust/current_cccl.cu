@@ -1,5 +1,6 @@
 // A program in the style of CCCL 3, which the system's Thrust and CUB cannot build. It has no fault.
 #include <thrust/device_vector.h>
+#include <thrust/execution_policy.h>
 #include <thrust/sequence.h>
 #include <thrust/transform_reduce.h>
 
@@ -8,6 +9,10 @@
 #include <cuda/functional>
 #include <cuda/iterator>
 #include <cuda/std/mdspan>
+
+#if !defined(__NVCC__) || !defined(__CUDACC_EXTENDED_LAMBDA__)
+#error Projects test for these.
+#endif
 
 template <class Algorithm>
 void with_storage(Algorithm algorithm) {

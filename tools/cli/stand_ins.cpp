@@ -41,7 +41,19 @@ void describe_toolkit() {
                   root, libraries, nvcc::Request{}.architecture, linker));
 }
 
-int run_nvcc(const Words& words) {
+// Leaves out what is meant for another tool, such as the -v of `--ptxas-options -v`.
+Words words_for_nvcc_itself(const Words& words) {
+  Words own;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    own.push_back(words[i]);
+    const bool forwards = words[i].starts_with("-X") || (words[i].starts_with("--") && words[i].ends_with("-options"));
+    if (forwards && !contains(words[i], "=")) ++i;
+  }
+  return own;
+}
+
+int run_nvcc(const Words& arguments) {
+  const Words words = words_for_nvcc_itself(arguments);
   if (has_any(words, {"--version", "-V"})) {
     print_version();
     return 0;
@@ -54,7 +66,7 @@ int run_nvcc(const Words& words) {
   const bool is_dry_run = has_any(words, {"--dryrun", "-dryrun"});
   if (is_dry_run || has_any(words, {"--verbose", "-v"})) describe_toolkit();
   if (is_dry_run) return 0;
-  nvcc::Request request = nvcc::parse_request(words);
+  nvcc::Request request = nvcc::parse_request(arguments);
   request.verbose = false;  // or CMake would parse the real link line, and copy its flags into the project
   return driver::build_outputs(std::move(request));
 }
@@ -93,6 +105,8 @@ int run_env(const Words& arguments) {
   put_first("LIBRARY_PATH", root / "lib");
   // OpenMP in a .cu file needs LLVM's runtime. It serves g++'s code too, and a process must have only one.
   if (installation::has_openmp()) put_first("LIBRARY_PATH", root / "openmp" / "lib");
+  // For Makefiles that spell out /usr/local/cuda/include. CMake knows this variable, and keeps its own flags.
+  put_first("CPATH", root / "include");
   set("CUDACXX", root / "bin" / "nvcc");
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) set(name, root);
   set("warpsan_DIR", installation::libraries() / "cmake" / "warpsan");

@@ -17,9 +17,11 @@ Words precompiled_header_flags() { return {"-Xclang", "-fno-cxx-modules"}; }
 constexpr const char* kFewErrors = "-ferror-limit=4";
 constexpr const char* kManyErrors = "-ferror-limit=100";
 
-bool is_hopeless(const nvcc::ClangOutput& output) {
+bool is_hopeless(const nvcc::ClangOutput& output, nvcc::Side side) {
   const std::vector<nvcc::Diagnostic> errors = nvcc::compile_errors(output);
-  return !errors.empty() && nvcc::is_beyond_fix_its(errors.front());
+  // On the host side, a kernel's template may name what only the device side declares.
+  if (errors.empty() || (side == nvcc::Side::host && errors.front().is_in_instantiation())) return false;
+  return nvcc::is_beyond_fix_its(errors.front());
 }
 
 }  // namespace
@@ -68,7 +70,7 @@ bool FrontEnd::add_fixed_copies(const Words& files, const std::vector<nvcc::Diag
     if (is_new) text->second = try_read_file(file).value_or("");
     // The fix-its that need no diagnostic have all been applied to a file that was seen before.
     if (!is_new && !nvcc::any_points_into(diagnostics, file)) continue;
-    std::string fixed = nvcc::apply_fix_its(text->second, file, diagnostics);
+    std::string fixed = nvcc::apply_fix_its(text->second, file, diagnostics, copies.side);
     if (fixed == text->second) continue;
     const fs::path copy = cache_.scratch("fixed");
     write_file(copy, fixed);
@@ -97,7 +99,7 @@ void FrontEnd::compile_until_fixed(const Words& command, const nvcc::Request& re
     } catch (const CompileFailure& failure) {
       std::vector<nvcc::Diagnostic> diagnostics = nvcc::warnings_with_fix_its(failure.output);
       std::ranges::move(nvcc::compile_errors(failure.output), std::back_inserter(diagnostics));
-      if (is_hopeless(failure.output) || !add_fixed_copies(files_read(), diagnostics, copies)) throw;
+      if (is_hopeless(failure.output, copies.side) || !add_fixed_copies(files_read(), diagnostics, copies)) throw;
     }
   }
   add_new(artifact.files_read, files_read());
@@ -118,7 +120,7 @@ std::optional<Artifact> FrontEnd::precompile_for(const nvcc::Input& source, nvcc
   append(command, {"-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-Xclang", "-fpch-instantiate-templates",
                    precompiled_header_for(source, request_)});
   try {
-    FixedCopies none;
+    FixedCopies none{side};
     Artifact header = cache_.find_or_make(key_of(command), "start.pch",
                                           [&](Artifact& made) { compile_until_fixed(command, neutral, none, made); });
     if (is_shadowed(header.files_read, request_)) return std::nullopt;
@@ -132,7 +134,7 @@ Artifact FrontEnd::compile(const nvcc::Input& source, nvcc::Side side) {
   Words key = key_of(command_for(source, side));
   key.push_back(fs::current_path());
   return cache_.find_or_make(key, side == nvcc::Side::device ? "device.bc" : "host.bc", [&](Artifact& bitcode) {
-    FixedCopies copies;
+    FixedCopies copies{side};
     if (const std::optional<Artifact> header = precompile_for(source, side)) {
       try {
         bitcode.files_read = header->files_read;
@@ -140,7 +142,9 @@ Artifact FrontEnd::compile(const nvcc::Input& source, nvcc::Side side) {
         return;
       } catch (const CompileFailure& failure) {
         // Try again without the precompiled header, which must neither cause an error nor appear in one.
-        if (is_hopeless(failure.output) && !may_come_from_precompiling(failure.output.text, source, request_)) throw;
+        if (is_hopeless(failure.output, copies.side) &&
+            !may_come_from_precompiling(failure.output.text, source, request_))
+          throw;
         bitcode.files_read.clear();
       }
     }

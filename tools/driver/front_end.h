@@ -33,6 +33,7 @@ class FrontEnd {
  private:
   // The text that clang reads in place of each file, and the flags that make it do so.
   struct FixedCopies {
+    nvcc::Side side;
     std::map<std::string, std::string> texts;
     Words flags;
   };

@@ -108,6 +108,12 @@ std::optional<Cccl> find_cccl(unsigned major) {
   return std::nullopt;
 }
 
+bool tolerates_nvcc_macro(const std::string& folder) {
+  constexpr unsigned kFirstVersion = 200800;
+  const std::optional<Cccl> found = cccl_in(folder);
+  return found && found->version >= kFirstVersion;
+}
+
 std::string how_to_install_cccl(unsigned major) {
   if (major == 1) return "apt-get install libthrust-dev libcub-dev";
   return fmt::format("conda install -c conda-forge 'cccl={}'", major);

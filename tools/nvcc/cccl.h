@@ -26,4 +26,8 @@ std::string cccl_folder(const std::string& given);
 // What to run in order to get that major version.
 std::string how_to_install_cccl(unsigned major);
 
+// CCCL takes __NVCC__ as a promise of nvcc's own built-in functions and pragmas. From version 2.8 it reads that macro
+// in few places, from which warpsan's headers hide it. With an older copy the macro must stay undefined.
+bool tolerates_nvcc_macro(const std::string& folder);
+
 }  // namespace warpsan::nvcc

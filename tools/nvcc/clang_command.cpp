@@ -5,6 +5,7 @@
 #include <array>
 
 #include "tools/common/installation.h"
+#include "tools/nvcc/cccl.h"
 
 namespace warpsan::nvcc {
 namespace {
@@ -36,8 +37,7 @@ Words version_macros(const Request& request) {
   if (request.dialect == Dialect::gcc) return {"-D__WARPSAN__=1"};
   Words macros = {"-D__WARPSAN__=1", fmt::format("-D__CUDACC_VER_MAJOR__={}", kCudaMajor),
                   fmt::format("-D__CUDACC_VER_MINOR__={}", kCudaMinor), "-D__CUDACC_VER_BUILD__=0"};
-  // CCCL 2 and 3 take __NVCC__ as a promise of nvcc's own built-in functions and pragmas.
-  if (request.cccl_folders.empty()) {
+  if (request.cccl_folders.empty() || std::ranges::any_of(request.cccl_folders, tolerates_nvcc_macro)) {
     append(macros, {"-D__NVCC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1", "-D__CUDACC_RELAXED_CONSTEXPR__=1"});
   }
   return macros;

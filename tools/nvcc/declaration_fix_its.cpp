@@ -89,6 +89,34 @@ void Fixer::inherit_execution_spaces(const Diagnostic& warning) {
   if (is_programs_own) add_execution_spaces(warning, {"__device__"});
 }
 
+// On the host side nvcc does not check what device code calls. So many projects mark a function for the device only
+// where
+// __CUDA_ARCH__ is defined. If it is a host function on the device side too, that side refuses the call.
+void Fixer::let_device_code_call(const Diagnostic& error) {
+  for (const Remark& note : error.notes) {
+    if (note.is({diag::note_ovl_candidate_bad_target, diag::note_previous_decl}))
+      add_execution_spaces(note, {"__host__", "__device__"});
+  }
+}
+
+// On the host side nvcc does not instantiate a kernel's body, which may therefore use what is declared only where
+// __CUDA_ARCH__ is defined. That side needs nothing from the body. Returns whether the error arose in a kernel.
+bool Fixer::empty_kernel_around(const Diagnostic& error) {
+  const auto empty_around = [&](const Remark& remark) {
+    const std::optional<std::size_t> at = locate(remark);
+    const std::optional<std::size_t> body = at ? enclosing_body_of(*at, "__global__") : std::nullopt;
+    const std::size_t end = body ? code_.partner(*body) : code_.size();
+    if (!body || end == code_.size() || code_.is_in_directive(*body)) return false;
+    for (std::size_t i = *body + 1; i < end; ++i) {
+      if (code_[i] == "#" && code_[i + 1] == "pragma" && code_[i + 2] == "unroll") code_.replace(i, "//");
+      // A token may span lines, and those must stay.
+      if (!code_.is_in_directive(i)) code_.replace(i, std::string(std::ranges::count(code_[i], '\n'), '\n'));
+    }
+    return true;
+  };
+  return empty_around(error) || std::ranges::any_of(error.notes, empty_around);
+}
+
 // Inserts each of `spaces` that the declaration lacks, before the function's qualified name. Returns whether it did.
 bool Fixer::add_execution_spaces(const Remark& declaration, std::initializer_list<std::string_view> spaces) {
   const std::optional<std::size_t> name = locate(declaration);
@@ -134,6 +162,15 @@ void Fixer::initialise_by_call(std::size_t at) {
                                        code_[name], kHelpers, first);
   code_.replace(sign, sign == open ? call + "{" : call);
   code_.insert_after(code_.partner(open), ")");
+}
+
+// nvcc lets a member of a template be constexpr though it has a variable that no constant expression could make. Such a
+// function is only ever called at run time.
+void Fixer::drop_constexpr_around(std::size_t inside) {
+  const std::optional<std::size_t> body = enclosing_body_of(inside, "constexpr");
+  if (!body) return;
+  code_.replace(find_in_statement(*body - 1, "constexpr"),
+                find_in_statement(*body - 1, "inline") < *body ? "" : "inline   ");
 }
 
 // A label lies in the scope of the initialised variable `name`. If the variable is not used from there on, braces end

@@ -119,6 +119,11 @@ Words Remark::execution_spaces() const {
   return words;
 }
 
+bool Diagnostic::is_in_instantiation() const {
+  return std::ranges::any_of(
+      notes, [](const Remark& note) { return note.is({clang::diag::note_function_template_spec_here}); });
+}
+
 std::vector<Diagnostic> compile_errors(const ClangOutput& output) {
   std::vector<Diagnostic> errors = parse_diagnostics(output.text, DiagnosticLog(output.log));
   std::erase_if(errors, [](const Diagnostic& each) { return !each.is_error; });

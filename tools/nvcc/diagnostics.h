@@ -47,6 +47,9 @@ struct Diagnostic : Remark {
   std::string place;  // "file:line:column"
   std::string text;   // as printed: the lines of inclusion, the message, the excerpts and the notes
   std::vector<Remark> notes;
+
+  // Whether it arose while a function template was being instantiated.
+  [[nodiscard]] bool is_in_instantiation() const;
 };
 
 std::vector<Diagnostic> compile_errors(const ClangOutput& output);

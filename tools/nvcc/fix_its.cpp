@@ -11,6 +11,19 @@ namespace warpsan::nvcc {
 
 namespace diag = clang::diag;
 
+namespace {
+
+bool is_about_target(const Remark& remark) {
+  return remark.is({diag::err_ref_bad_target, diag::note_ovl_candidate_bad_target});
+}
+
+bool is_device_use_of_host_code(const Remark& remark) {
+  const Words spaces = remark.execution_spaces();
+  return is_about_target(remark) && spaces.size() == 2 && spaces[0] == "__host__" && spaces[1] != "__host__";
+}
+
+}  // namespace
+
 std::string Fixer::run(const std::vector<Diagnostic>& errors) {
   for (std::size_t i = 0; i < code_.size(); ++i) {
     if (is_triple(i, "<") && code_[i - 1] != "operator") fix_launch(i);
@@ -24,11 +37,9 @@ std::string Fixer::run(const std::vector<Diagnostic>& errors) {
 }
 
 void Fixer::fix(const Diagnostic& error) {
+  if (side_ == Side::host && error.is_in_instantiation() && empty_kernel_around(error)) return;
   const Words spaces = error.execution_spaces();
   const bool uses_host_code = error.is({diag::err_ref_bad_target}) && !spaces.empty() && spaces.front() == "__host__";
-  const auto is_about_target = [](const Remark& remark) {
-    return remark.is({diag::err_ref_bad_target, diag::note_ovl_candidate_bad_target});
-  };
   const std::optional<std::size_t> where = locate(error);
   const std::optional<std::size_t> unevaluated = where ? enclosing_call_of(*where, "decltype") : std::nullopt;
   if (unevaluated && (is_about_target(error) || std::ranges::any_of(error.notes, is_about_target))) {
@@ -38,6 +49,9 @@ void Fixer::fix(const Diagnostic& error) {
   } else if (error.is({diag::err_cuda_ovl_target, diag::err_member_decl_does_not_match,
                        diag::err_member_decl_does_not_match_suggest, diag::err_function_template_spec_no_match})) {
     merge_execution_spaces(error);
+  } else if (side_ == Side::host &&
+             (is_device_use_of_host_code(error) || std::ranges::any_of(error.notes, is_device_use_of_host_code))) {
+    let_device_code_call(error);
   } else if (uses_host_code && error.subject().starts_with('~')) {
     for (const Remark& note : error.notes) {
       if (note.is({diag::note_previous_decl})) add_execution_spaces(note, {"__host__", "__device__"});
@@ -63,6 +77,11 @@ void Fixer::fix_at_note(std::size_t at, const Remark& note, const Diagnostic& er
     case diag::note_constexpr_function_param_value_unknown:
     case diag::note_constexpr_var_init_non_constant:
     case diag::note_constexpr_var_init_unknown: name_member_by_class(at); break;
+    case diag::note_previous_declaration:
+      // The definition has lost its constexpr to an earlier fix-it.
+      if (error.is({diag::err_constexpr_redecl_mismatch}) && code_.is_word(find_in_statement(at, "constexpr")))
+        code_.replace(find_in_statement(at, "constexpr"), "inline   ");
+      break;
     default: break;
   }
 }
@@ -84,6 +103,7 @@ void Fixer::fix_at(std::size_t at, const Remark& error) {
       if (code_[at] == "alignas") code_.replace(at, "_Alignas");  // C's form may stand anywhere among specifiers
       break;
     case diag::err_bad_reinterpret_cast_small_int: widen_cast(at); break;
+    case diag::err_constexpr_local_var_non_literal_type: drop_constexpr_around(at); break;
     case diag::err_variable_object_no_init: initialise_by_call(at); break;
     case diag::err_typecheck_pointer_arith_void_type: count_bytes(at); break;
     case diag::err_missing_type_specifier:
@@ -182,6 +202,20 @@ std::size_t Fixer::end_of_operand(std::size_t first) const {
   }
 }
 
+// The opening brace of the innermost function around `at` whose declaration has `keyword`.
+std::optional<std::size_t> Fixer::enclosing_body_of(std::size_t at, std::string_view keyword) const {
+  for (std::size_t i = at - 1; i < code_.size(); --i) {
+    if (code_[i] == "}") {
+      i = code_.partner(i);
+      if (i == code_.size()) break;
+    } else if (code_[i] == "{") {
+      const std::size_t found = find_in_statement(i - 1, keyword);
+      if (found < i && code_[found - 1] != "if") return i;
+    }
+  }
+  return std::nullopt;
+}
+
 // The outermost `keyword` in the statement whose parentheses hold `at`.
 std::optional<std::size_t> Fixer::enclosing_call_of(std::size_t at, std::string_view keyword) const {
   for (std::size_t i = start_of_statement(at); i < at; ++i) {
@@ -190,11 +224,12 @@ std::optional<std::size_t> Fixer::enclosing_call_of(std::size_t at, std::string_
   return std::nullopt;
 }
 
-std::string apply_fix_its(std::string_view source, const std::string& file, const std::vector<Diagnostic>& errors) {
+std::string apply_fix_its(std::string_view source, const std::string& file, const std::vector<Diagnostic>& errors,
+                          Side side) {
   // Plain C++ has no prelude to bring the helpers.
   constexpr std::string_view kPreamble = "#include <warpsan/fix_its.h>\n#line 1\n";
   if (source.starts_with(kPreamble)) source.remove_prefix(kPreamble.size());
-  std::string fixed = Fixer(source, file).run(errors);
+  std::string fixed = Fixer(source, file, side).run(errors);
   if (!contains(fixed, kHelpers)) return fixed;
   return std::string(kPreamble).append(without_byte_order_mark(fixed));
 }

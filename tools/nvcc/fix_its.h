@@ -13,6 +13,9 @@
 //   extern __shared__ int tile[32];             extern on a shared variable that has a size, which nvcc drops
 //   int Grid::size() { ... }                    a function whose declarations differ in __host__ and __device__
 //   __host__ __device__ void log() { ... }      such a function that calls host code, if no kernel reaches it
+//   BOTH int twice(int x) { ... }               where BOTH is __host__ __device__ only if __CUDA_ARCH__ is defined
+//   template <class T> __global__ void k(...)   whose body compiles only where __CUDA_ARCH__ is defined
+//   constexpr int f() { std::vector<int> v; }   a variable that is not literal, in a member of a template
 //   virtual ~Shape() {}                         an unmarked destructor in a class that device code constructs
 //   (unsigned)pointer % 16                      a cast of a pointer to a narrower integer
 //   int counts[n] = {0};                        an initialiser for an array whose length is not a constant
@@ -30,6 +33,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/nvcc/clang_command.h"
 #include "tools/nvcc/diagnostics.h"
 
 namespace warpsan::nvcc {
@@ -37,6 +41,6 @@ namespace warpsan::nvcc {
 // `source` is the text that clang last read as `file`, and `errors` are those that it then reported. The first four
 // fix-its above need no error: they are found from the tokens alone.
 std::string apply_fix_its(std::string_view source, const std::string& file = {},
-                          const std::vector<Diagnostic>& errors = {});
+                          const std::vector<Diagnostic>& errors = {}, Side side = Side::device);
 
 }  // namespace warpsan::nvcc

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/nvcc/clang_command.h"
 #include "tools/nvcc/diagnostics.h"
 #include "tools/nvcc/source_editor.h"
 
@@ -19,8 +20,8 @@ inline constexpr std::string_view kHelpers = "::warpsan::fix_its::";
 // Positions are indices of the file's tokens.
 class Fixer {
  public:
-  Fixer(std::string_view source, const std::string& file)
-      : code_(source), file_(std::filesystem::path(file).lexically_normal()) {}
+  Fixer(std::string_view source, const std::string& file, Side side)
+      : code_(source), file_(std::filesystem::path(file).lexically_normal()), side_(side) {}
 
   std::string run(const std::vector<Diagnostic>& errors);
 
@@ -37,6 +38,7 @@ class Fixer {
   [[nodiscard]] bool is_in_parentheses(std::size_t at) const;
   [[nodiscard]] std::size_t start_of_outermost(std::size_t at) const;
   [[nodiscard]] std::size_t start_of_operand(std::size_t last) const;
+  [[nodiscard]] std::optional<std::size_t> enclosing_body_of(std::size_t at, std::string_view keyword) const;
   [[nodiscard]] std::size_t end_of_operand(std::size_t first) const;
   [[nodiscard]] std::optional<std::size_t> enclosing_call_of(std::size_t at, std::string_view keyword) const;
   void blank_out(std::size_t at);
@@ -48,10 +50,13 @@ class Fixer {
   void leave_unconstructed(std::size_t name);
   void merge_execution_spaces(const Diagnostic& error);
   void inherit_execution_spaces(const Diagnostic& warning);
+  void let_device_code_call(const Diagnostic& error);
+  bool empty_kernel_around(const Diagnostic& error);
   bool add_execution_spaces(const Remark& declaration, std::initializer_list<std::string_view> spaces);
   void compile_only_if_called(std::size_t inside);
   void initialise_by_call(std::size_t at);
   void let_jump_pass(std::size_t name);
+  void drop_constexpr_around(std::size_t inside);
 
   // Expressions.
   void fix_launch(std::size_t open);
@@ -65,6 +70,7 @@ class Fixer {
 
   SourceEditor code_;
   std::filesystem::path file_;
+  Side side_;
 };
 
 }  // namespace warpsan::nvcc

@@ -49,8 +49,9 @@ void add_architectures(Parser& parser, Value value) {
         if (!is_one_of({suffix, end}, {"", "a", "f"})) number = 0;
       }
     }
-    if (number < kOldestArchitecture) refuse(fmt::format("unsupported GPU architecture '{}'; try -arch=sm_90", name));
-    parser.architectures.insert(number);
+    if (number == 0) refuse(fmt::format("unsupported GPU architecture '{}'; try -arch=sm_90", name));
+    // Old Makefiles list architectures that CUDA has since dropped.
+    parser.architectures.insert(std::max(number, kOldestArchitecture));
     return;  // in "arch=compute_80,code=sm_86" the first one gives __CUDA_ARCH__
   }
   refuse(fmt::format("'{}' names no GPU architecture", value));

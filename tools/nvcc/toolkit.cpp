@@ -24,8 +24,8 @@ bool continues_in_capitals(std::string_view name, std::string_view prefix) {
 
 bool is_toolkit_header_folder(const fs::path& folder) {
   const fs::path header = folder / "cuda_runtime.h";
-  return is_present(header) && (is_present(folder / "crt" / "host_config.h") ||
-                                is_same_file(header, installation::parts() / "include" / "cuda_runtime.h"));
+  return is_present(header) &&
+         (is_present(folder / "crt" / "host_config.h") || is_present(folder / "warpsan" / "prelude.h"));
 }
 
 bool is_toolkit_header(std::string_view name) {

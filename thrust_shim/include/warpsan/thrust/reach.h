@@ -6,6 +6,7 @@
 #include <thrust/tuple.h>
 #include <warpsan/thrust/call.h>
 
+#include <initializer_list>
 #include <vector>
 
 THRUST_NAMESPACE_BEGIN
@@ -30,7 +31,7 @@ struct Reaching<thrust::detail::normal_iterator<Pointer>> {
 
 // A zip_iterator goes as far as all its members do.
 template <class Zip>
-struct Reaching<Zip, std::void_t<decltype(std::declval<Zip&>().get_iterator_tuple())>> {
+struct Reaching<Zip, decltype(void(std::declval<Zip&>().get_iterator_tuple()))> {
   static Reach of(const Zip& zip) {
     using Members = std::decay_t<decltype(zip.get_iterator_tuple())>;
     return shared(zip.get_iterator_tuple(), std::make_index_sequence<thrust::tuple_size<Members>::value>());
@@ -40,7 +41,8 @@ struct Reaching<Zip, std::void_t<decltype(std::declval<Zip&>().get_iterator_tupl
   template <class Members, std::size_t... Indices>
   static Reach shared(const Members& members, std::index_sequence<Indices...>) {
     Reach reach;
-    (narrow(reach, thrust::get<Indices>(members)), ...);
+    // No fold expression, because g++ may be compiling this as C++14.
+    static_cast<void>(std::initializer_list<int>{(narrow(reach, thrust::get<Indices>(members)), 0)...});
     return reach;
   }
   template <class Member>
