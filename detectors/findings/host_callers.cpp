@@ -80,8 +80,11 @@ HostFrames host_callers_of(const emu::Site& site) {
     return frame.line == site.frame->line && std::filesystem::path(frame.file).filename() == name;
   });
   if (own == frames.end()) return {};
-  const auto main = std::ranges::find(own, frames.end(), "main", &report::StackFrame::function);
-  return {own + 1, main == frames.end() ? main : main + 1};
+  // The C library has line tables too, where its debug symbols are installed.
+  const auto start_up = std::find_if(own + 1, frames.end(), [](const report::StackFrame& frame) {
+    return frame.function.starts_with("__libc_start") || frame.function == "start_thread";
+  });
+  return {own + 1, start_up};
 }
 
 }  // namespace warpsan::detect

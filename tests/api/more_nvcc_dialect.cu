@@ -72,10 +72,12 @@ __global__ void instantiated_for_the_device(int* out) {
   for (int i = 0; i < 1; ++i) out[i] = passes_on(T(1));
 }
 
+__device__ constexpr const size_t& smaller(const size_t& a, const size_t& b) { return a < b ? a : b; }
+
 __global__ void compute(int* out) {
   only_declared_counter = 3;
   out[0] = only_declared_counter + only_declared_constant[1];
-  out[1] = declared_for_the_device(1);
+  *static_cast<int*>(__builtin_assume_aligned(out + 1, smaller(sizeof(int), 16))) = declared_for_the_device(1);
   out[2] = jumps_past_a_variable(0);
   out[3] = jumps_past_a_variable(1);
   out[4] = tripled<int>(Pair(1) + Pair(2));

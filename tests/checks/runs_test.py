@@ -140,6 +140,7 @@ class LongRuns(Cases):
         self.assertIn("launches", self.frames(finding, "launch"))
         self.assertIn("allocates", self.frames(finding, "allocation"))
         self.assertIn("through_a_framework", errors)
+        self.assertNotIn("libc", errors)
 
     def test_a_lambda_is_named_by_its_line(self):
         process = self.start("lambda")

@@ -158,14 +158,25 @@ class Refusals(CommandTest):
             ("\n#include <cudnn.h>\nint main() {}", "'cudnn.h'"),
             ("int main() {\ncudnnCreate(0); }", "'cudnnCreate'"),
             ('extern "C" int ncclGetVersion();\nint main() { ncclGetVersion(); }', "'ncclGetVersion'"),
-            ("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }", "launching a kernel from device code"),
-            ("__global__ void k(void** p) {\ncudaMalloc(p, 4); }", "'cudaMalloc' in device code"),
         ]:
             with self.subTest(feature):
                 self.write("a.cu", source)
                 errors = self.warpsan("run", "-Itoolkit", "a.cu", status=69, CPATH="toolkit").stderr
                 self.assertRegex(errors, rf"a\.cu:2:(\d+:)? error: warpsan does not support {feature}")
                 self.assertNotIn("ld.lld", errors)
+
+    def test_the_device_runtime_stops_a_run_only_when_it_is_reached(self) -> None:
+        self.write("a.cu", """#define CHECK(call) if ((call) != cudaSuccess) printf("%s", cudaGetErrorString(cudaGetLastError()))
+            namespace n { template <int N> __global__ void child(int) {} }
+            __global__ void parent(int choice, void** p) {
+              if (choice == 2) n::child<1><<<1, dim3(1, 1)>>>(choice);
+              if (choice == 3) CHECK(cudaMalloc(p, 4));
+            }
+            int main(int count, char**) { parent<<<1, 1>>>(count, nullptr); cudaDeviceSynchronize(); }""")
+        self.warpsan("cc", "-rdc=true", "a.cu")
+        self.assertIn("no errors", self.execute("./a.out", WARPSAN_OPTIONS="always-summary").stderr)
+        self.assertRegex(self.execute("./a.out", "x", status=69).stderr, r"a\.cu:4:.*launching a kernel from device code")
+        self.assertRegex(self.execute("./a.out", "x", "x", status=69).stderr, r"a\.cu:5:.*'cudaMalloc' in device code")
 
     def test_device_code_across_files_needs_rdc(self) -> None:
         self.write("a.cu", '__device__ int answer();\n__global__ void k() { printf("%d", answer()); }\n'

@@ -25,6 +25,7 @@ bool is_device_use_of_host_code(const Remark& remark) {
 }  // namespace
 
 std::string Fixer::run(const std::vector<Diagnostic>& errors) {
+  for (const Diagnostic& error : errors) fix(error);
   for (std::size_t i = 0; i < code_.size(); ++i) {
     if (is_triple(i, "<") && code_[i - 1] != "operator") fix_launch(i);
     if (is_one_of(code_[i], {"asm", "__asm", "__asm__"})) fix_assembly(i);
@@ -32,7 +33,6 @@ std::string Fixer::run(const std::vector<Diagnostic>& errors) {
         code_[i - 1] != "#")
       quote_pragma_in_macro(i);
   }
-  for (const Diagnostic& error : errors) fix(error);
   return code_.result();
 }
 
@@ -42,7 +42,14 @@ void Fixer::fix(const Diagnostic& error) {
   const bool uses_host_code = error.is({diag::err_ref_bad_target}) && !spaces.empty() && spaces.front() == "__host__";
   const std::optional<std::size_t> where = locate(error);
   const std::optional<std::size_t> unevaluated = where ? enclosing_call_of(*where, "decltype") : std::nullopt;
-  if (unevaluated && (is_about_target(error) || std::ranges::any_of(error.notes, is_about_target))) {
+  const bool has_wrong_target = is_about_target(error) || std::ranges::any_of(error.notes, is_about_target);
+  // A note with no id shows the definition of a macro that was expanded.
+  const auto stops = [&](const Remark& remark) {
+    const std::optional<std::size_t> at = locate(remark);
+    return at && (&remark == &error || !remark.id) && stop_when_reached(*at);
+  };
+  if (has_wrong_target && !unevaluated && (stops(error) || std::ranges::any_of(error.notes, stops))) return;
+  if (unevaluated && has_wrong_target) {
     move_out_of_function(*unevaluated);
   } else if (error.is({diag::warn_offload_incompatible_redeclare})) {
     inherit_execution_spaces(error);

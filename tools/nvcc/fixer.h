@@ -67,6 +67,7 @@ class Fixer {
   void widen_cast(std::size_t cast);
   void name_member_by_class(std::size_t object);
   void move_out_of_function(std::size_t keyword);
+  bool stop_when_reached(std::size_t name);
 
   SourceEditor code_;
   std::filesystem::path file_;

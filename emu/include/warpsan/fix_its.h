@@ -71,6 +71,18 @@ WARPSAN_HOST_DEVICE Stepping<Void> stepping(Void*& address) {
   return {address};
 }
 
+#ifdef __CUDA__
+// Takes the place of a launch or a runtime function in device code, so that the run stops only if it gets there.
+template <class Result>
+struct Absent {
+  const char* feature;
+  template <class... Arguments>
+  WARPSAN_DEVICE Result operator()(const Arguments&...) const {
+    __warpsan_unsupported(feature);
+  }
+};
+#endif
+
 // The class that a reference or a pointer refers to.
 template <class Handle>
 using ClassOf =

@@ -8,6 +8,10 @@
 
 #include <host_defines.h>
 
+// A promise that a checker must not believe. Clang also crashes where the alignment is not a plain constant, as nvcc
+// allows.
+#define __builtin_assume_aligned(pointer, ...) (const_cast<void*>(static_cast<const volatile void*>(pointer)))
+
 // These two come first: the C++ library copies into `std` only the overloads that it has already seen.
 #include <warpsan/device/c_library.h>
 #include <warpsan/device/c_math.h>
