@@ -1,5 +1,6 @@
 #include "emu/compiler/schedule/long_blocks.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
@@ -11,6 +12,8 @@ namespace {
 // In instructions.
 constexpr std::size_t kLongRun = 2000;
 constexpr std::size_t kPiece = 500;
+// A piece that shares more values than this with the rest would cost more to call than it saves.
+constexpr std::size_t kMostSharedValues = 64;
 
 // The others belong to the function's own frame or control flow.
 bool can_move(const llvm::Instruction& instruction) {
@@ -56,9 +59,12 @@ void outline_long_blocks(llvm::Function& function) {
   if (blocks.empty()) return;
   const llvm::CodeExtractorAnalysisCache analyses(function);
   for (llvm::BasicBlock* block : blocks) {
+    llvm::CodeExtractor extractor{llvm::ArrayRef(block)};
+    llvm::SetVector<llvm::Value*> inputs, outputs;
+    extractor.findInputsOutputs(inputs, outputs, {});
+    if (inputs.size() + outputs.size() > kMostSharedValues) continue;
     // Later passes know device code by its section.
-    if (llvm::Function* piece = llvm::CodeExtractor(llvm::ArrayRef(block)).extractCodeRegion(analyses))
-      piece->setSection(function.getSection());
+    if (llvm::Function* piece = extractor.extractCodeRegion(analyses)) piece->setSection(function.getSection());
   }
 }
 
