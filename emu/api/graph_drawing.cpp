@@ -21,8 +21,10 @@ std::string dot_string(std::string_view text) {
 
 std::string caption_of(const Action& action) {
   if (const auto* launch = std::get_if<emu::Launch>(&action.work)) {
-    return fmt::format("{}\ngrid ({},{},{}), block ({},{},{})", launch->kernel->name, launch->grid.x, launch->grid.y,
-                       launch->grid.z, launch->block.x, launch->block.y, launch->block.z);
+    // CUDA's own drawings name a kernel by its symbol.
+    return fmt::format("{}\n{}\ngrid ({},{},{}), block ({},{},{})", launch->kernel->name, launch->kernel->symbol,
+                       launch->grid.x, launch->grid.y, launch->grid.z, launch->block.x, launch->block.y,
+                       launch->block.z);
   }
   const auto bytes = [](const emu::Extent& extent) { return extent.width * extent.height * extent.depth; };
   switch (action.type()) {

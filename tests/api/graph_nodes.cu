@@ -256,7 +256,7 @@ void attributes() {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     edges += line.find("->") != std::string::npos;
-    kernels += line.find("add_across_the_grid") != std::string::npos;
+    kernels += line.find("19add_across_the_grid") != std::string::npos;
   }
   std::remove(path.c_str());
   printf("drawn: %d kernels, %d edge\n", kernels, edges);

@@ -1,8 +1,8 @@
-// More code that nvcc accepts and plain clang does not. It must build unedited, and compute what it does on a GPU.
+// More code that nvcc accepts and plain clang does not. It must build unedited, and it checks its own results.
+#include <cassert>
+#include <nvtx3/nvtx3.hpp>
 #include <type_traits>
 #include <vector>
-
-#include "show.h"
 
 extern __constant__ int only_declared_constant[2];
 extern __device__ int only_declared_counter;
@@ -12,7 +12,7 @@ int declared_for_the_device(int x) { return x + 1; }
 
 __device__ float halved(int x) { return x / 2.0f; }
 
-__host__ __device__ int jumps_past_a_variable(int choice) {
+__device__ int jumps_past_a_variable(int choice) {
   switch (choice) {
     case 0:
       int doubled = 2 * choice + 10;
@@ -74,8 +74,20 @@ __global__ void instantiated_for_the_device(int* out) {
 
 __device__ constexpr const size_t& smaller(const size_t& a, const size_t& b) { return a < b ? a : b; }
 
+template <int N>
+struct Base {
+  using Number = int;
+  __device__ int plus(int x) const { return x + N; }
+};
+template <int N>
+struct Derived : Base<N> {
+  int entries[N];
+  template <class T>
+  __device__ int first_plus(T x) const { return plus(x) + Base<N>::Number(0); }
+};
+
 __global__ void compute(int* out) {
-  only_declared_counter = 3;
+  only_declared_counter = Derived<2>().first_plus(1);
   out[0] = only_declared_counter + only_declared_constant[1];
   *static_cast<int*>(__builtin_assume_aligned(out + 1, smaller(sizeof(int), 16))) = declared_for_the_device(1);
   out[2] = jumps_past_a_variable(0);
@@ -84,15 +96,18 @@ __global__ void compute(int* out) {
 }
 
 int main() {
+  const nvtx3::event_attributes attributes{"main"};
+  const nvtx3::v1::scoped_range range{attributes};
   using Half = decltype(halved(1));
-  printf("host: %d %d\n", std::is_same_v<Half, float>, jumps_past_a_variable(1));
-  printf("constexpr: %d %d\n", Counter<int>().inside(3), Counter<int>().outside(3));
+  static_assert(std::is_same_v<Half, float>);
+  assert(Counter<int>().inside(3) == 3 && Counter<int>().outside(3) == 6);
 
   const int constants[2] = {10, 20};
   cudaMemcpyToSymbol(only_declared_constant, constants, sizeof constants);
   int* out;
-  cudaMalloc(&out, 6 * sizeof(int));
+  cudaMallocManaged(&out, 6 * sizeof(int));
   compute<<<1, 1>>>(out);
   instantiated_for_the_device<Pair><<<1, 1>>>(out + 5);
-  print("device", out, 6);
+  cudaDeviceSynchronize();
+  assert(std::vector<int>(out, out + 6) == std::vector<int>({23, 2, 10, 7, 9, 101}));
 }

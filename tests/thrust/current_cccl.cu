@@ -4,7 +4,7 @@
 #include <thrust/sequence.h>
 #include <thrust/transform_reduce.h>
 
-#include <cstdio>
+#include <cassert>
 #include <cub/cub.cuh>
 #include <cuda/functional>
 #include <cuda/iterator>
@@ -36,5 +36,5 @@ int main() {
   const auto diagonal = cuda::proclaim_return_type<int>([=] __device__(int i) { return matrix(i, i); });
   const int trace = thrust::transform_reduce(thrust::device, cuda::counting_iterator(0), cuda::counting_iterator(100),
                                              diagonal, 0, cuda::std::plus<>());
-  printf("%d %d %d %d\n", int(sorted[5]), int(sums.back()), int(total[0]), trace);
+  assert(sorted[5] == 5 && sums.back() == kCount * (kCount - 1) / 2 && total[0] == kCount - 1 && trace == 201 * 4950);
 }

@@ -111,6 +111,8 @@ void Fixer::fix_at(std::size_t at, const Remark& error) {
       break;
     case diag::err_bad_reinterpret_cast_small_int: widen_cast(at); break;
     case diag::err_constexpr_local_var_non_literal_type: drop_constexpr_around(at); break;
+    case diag::err_found_in_dependent_base: code_.insert_before(at, "this->"); break;
+    case diag::err_typename_missing: code_.insert_before(at, "typename "); break;
     case diag::err_variable_object_no_init: initialise_by_call(at); break;
     case diag::err_typecheck_pointer_arith_void_type: count_bytes(at); break;
     case diag::err_missing_type_specifier:

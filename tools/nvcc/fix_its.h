@@ -22,6 +22,8 @@
 //   untyped + 4, end - untyped, ++untyped       arithmetic on void*
 //   pointer > 0, pointer == '\0'                a pointer compared with a zero that is no pointer
 //   Cast<T>::apply<4>(to, from)                 a member template of a dependent type, without the word `template`
+//   return decode(entry);                       a member function of a dependent base, without this->
+//   auto made = T::type(1);                     a dependent type, without the word `typename`
 //   if constexpr (this->is_wide)                a static member, named through an object in a constant expression
 //   decltype(device_function())                 in a host function
 //   case 1: int n = 0; break; case 2:           a jump past an initialised variable

@@ -4,6 +4,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 namespace nvtx3 {
+inline namespace v1 {
 
 // Stands for each of the things that describe a range, whatever it is made from.
 struct event_attributes {
@@ -33,8 +34,9 @@ struct domain {
 };
 
 template <class Domain = domain::global>
-struct __attribute__((unused)) scoped_range_in : event_attributes {
-  using event_attributes::event_attributes;
+struct __attribute__((unused)) scoped_range_in {
+  template <class... Parts>
+  constexpr scoped_range_in(const Parts&...) {}
 };
 template <class Domain = domain::global>
 using unique_range_in = scoped_range_in<Domain>;
@@ -53,6 +55,7 @@ range_handle start_range(const Parts&...) {
 }
 inline void end_range(range_handle) {}
 
+}  // namespace v1
 }  // namespace nvtx3
 
 #define NVTX3_FUNC_RANGE()
