@@ -10,8 +10,8 @@
 #include "detectors/findings/observer.h"
 #include "detectors/happens_before/operation_state.h"
 #include "detectors/session/live_findings.h"
-#include "detectors/session/own_thread.h"
 #include "detectors/session/run.h"
+#include "detectors/session/timer.h"
 #include "emu/core/scheduler/execution.h"
 #include "emu/support/strings.h"
 

@@ -7,8 +7,8 @@
 #include "detectors/findings/collector.h"
 #include "detectors/findings/observer.h"
 #include "detectors/happens_before/host_thread.h"
-#include "detectors/session/own_thread.h"
 #include "detectors/session/run.h"
+#include "detectors/session/timer.h"
 #include "emu/support/files.h"
 
 namespace warpsan::session {

@@ -6,5 +6,5 @@ warpsan_runtime_part(warpsan_core
           scheduler/work_item_loop.cpp
           instructions/async_copies.cpp instructions/atomics.cpp instructions/debug_calls.cpp
           instructions/device_calls.cpp instructions/printf.cpp
-          streams/queue.cpp
+          streams/own_thread.cpp streams/queue.cpp
   USES warpsan_support Boost::context TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,7 +1,5 @@
 #include "emu/core/streams/queue.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -15,6 +13,7 @@
 #include "emu/core/memory/arena.h"
 #include "emu/core/memory/pages.h"
 #include "emu/core/scheduler/execution.h"
+#include "emu/core/streams/own_thread.h"
 #include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
 
@@ -51,28 +50,12 @@ Queue& queue() { return immortal<Queue>(); }
 
 std::atomic<int> runnable_host_threads = 1;
 
-// Called from here and not through std::thread, so that the interceptors can tell it from the program's threads.
-void start_thread(std::function<void()> body) {
-  const auto run = [](void* argument) -> void* {
-    (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(argument)))();
-    return nullptr;
-  };
-  pthread_t thread{};
-  pthread_attr_t detached;
-  pthread_attr_init(&detached);
-  pthread_attr_setdetachstate(&detached, PTHREAD_CREATE_DETACHED);
-  if (pthread_create(&thread, &detached, run, new std::function<void()>(std::move(body))) != 0) {
-    hooks::on_limit("the system refuses to start another thread");
-  }
-  pthread_attr_destroy(&detached);
-}
-
 // A callback has a thread of its own because it may wait for the host.
 std::future<void> start_callback(const OperationRef& operation) {
   const auto done = std::make_shared<std::promise<void>>();
   std::future<void> result = done->get_future();
   count_runnable_host_threads(1);
-  start_thread([operation, done] {
+  start_own_thread([operation, done] {
     hooks::on_callback_begin(*operation);
     std::get<Callback>(operation->work).function();
     hooks::on_callback_end(*operation);
@@ -201,7 +184,7 @@ Progress run_device() {
   if (queue().unfinished.empty()) return Progress::finished;
   if (!std::exchange(queue().has_background_thread, true)) {
     queue().last_progress = std::chrono::steady_clock::now();
-    start_thread(keep_device_busy);
+    start_own_thread(keep_device_busy);
   }
   return progress;
 }
