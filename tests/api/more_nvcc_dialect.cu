@@ -86,6 +86,20 @@ struct Derived : Base<N> {
   __device__ int first_plus(T x) const { return plus(x) + Base<N>::Number(0); }
 };
 
+struct Sketch {
+  template <class Group>
+  __device__ void clear(const Group& group) { value = group.thread_rank(); }
+  __host__ void clear(int start) { value = start; }
+  int value;
+};
+template <class T>
+struct Owner {
+  constexpr void clear(int start);
+  T sketch;
+};
+template <class T>
+constexpr void Owner<T>::clear(int start) { sketch.clear(start); }
+
 __global__ void compute(int* out) {
   only_declared_counter = Derived<2>().first_plus(1);
   out[0] = only_declared_counter + only_declared_constant[1];
@@ -101,6 +115,9 @@ int main() {
   using Half = decltype(halved(1));
   static_assert(std::is_same_v<Half, float>);
   assert(Counter<int>().inside(3) == 3 && Counter<int>().outside(3) == 6);
+  Owner<Sketch> owner{};
+  owner.clear(4);
+  assert(owner.sketch.value == 4);
 
   const int constants[2] = {10, 20};
   cudaMemcpyToSymbol(only_declared_constant, constants, sizeof constants);

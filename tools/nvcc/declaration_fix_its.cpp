@@ -99,22 +99,37 @@ void Fixer::let_device_code_call(const Diagnostic& error) {
   }
 }
 
+// Returns whether there is a whole body, outside a macro, that opens at `body`.
+bool Fixer::empty_body(std::size_t body) {
+  const std::size_t end = code_.partner(body);
+  if (end == code_.size() || code_.is_in_directive(body)) return false;
+  for (std::size_t i = body + 1; i < end; ++i) {
+    if (code_[i] == "#" && code_[i + 1] == "pragma" && code_[i + 2] == "unroll") code_.replace(i, "//");
+    if (!code_.is_in_directive(i)) code_.erase(i);
+  }
+  return true;
+}
+
 // On the host side nvcc does not instantiate a kernel's body, which may therefore use what is declared only where
 // __CUDA_ARCH__ is defined. That side needs nothing from the body. Returns whether the error arose in a kernel.
 bool Fixer::empty_kernel_around(const Diagnostic& error) {
   const auto empty_around = [&](const Remark& remark) {
     const std::optional<std::size_t> at = locate(remark);
     const std::optional<std::size_t> body = at ? enclosing_body_of(*at, "__global__") : std::nullopt;
-    const std::size_t end = body ? code_.partner(*body) : code_.size();
-    if (!body || end == code_.size() || code_.is_in_directive(*body)) return false;
-    for (std::size_t i = *body + 1; i < end; ++i) {
-      if (code_[i] == "#" && code_[i + 1] == "pragma" && code_[i + 2] == "unroll") code_.replace(i, "//");
-      // A token may span lines, and those must stay.
-      if (!code_.is_in_directive(i)) code_.replace(i, std::string(std::ranges::count(code_[i], '\n'), '\n'));
-    }
-    return true;
+    return body && empty_body(*body);
   };
   return empty_around(error) || std::ranges::any_of(error.notes, empty_around);
+}
+
+// Clang takes an unmarked constexpr function for __host__ __device__, and so on the device side it prefers a __device__
+// overload that nvcc would never choose. If the function has no result, no constant needs its body on that side.
+void Fixer::keep_on_host(std::size_t call) {
+  const std::optional<std::size_t> body = enclosing_body_of(call, "constexpr");
+  if (!body) return;
+  const std::size_t keyword = find_in_statement(*body - 1, "constexpr");
+  const bool may_be_marked = code_.is_word(keyword - 1) && !is_one_of(code_[keyword - 1], {"inline", "static"});
+  if (may_be_marked || code_[keyword + 1] != "void" || !empty_body(*body)) return;
+  code_.insert_after(*body, fmt::format("{}Absent<void>{{\"this constexpr function in device code\"}}();", kHelpers));
 }
 
 // Inserts each of `spaces` that the declaration lacks, before the function's qualified name. Returns whether it did.

@@ -84,6 +84,9 @@ void Fixer::fix_at_note(std::size_t at, const Remark& note, const Diagnostic& er
     case diag::note_constexpr_function_param_value_unknown:
     case diag::note_constexpr_var_init_non_constant:
     case diag::note_constexpr_var_init_unknown: name_member_by_class(at); break;
+    case diag::note_function_template_spec_here:
+      if (side_ == Side::device) keep_on_host(at);
+      break;
     case diag::note_previous_declaration:
       // The definition has lost its constexpr to an earlier fix-it.
       if (error.is({diag::err_constexpr_redecl_mismatch}) && code_.is_word(find_in_statement(at, "constexpr")))

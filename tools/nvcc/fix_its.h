@@ -16,6 +16,7 @@
 //   BOTH int twice(int x) { ... }               where BOTH is __host__ __device__ only if __CUDA_ARCH__ is defined
 //   template <class T> __global__ void k(...)   whose body compiles only where __CUDA_ARCH__ is defined
 //   constexpr int f() { std::vector<int> v; }   a variable that is not literal, in a member of a template
+//   constexpr void clear() { impl.clear(s); }   host code, where a __device__ template has the callee's name
 //   virtual ~Shape() {}                         an unmarked destructor in a class that device code constructs
 //   (unsigned)pointer % 16                      a cast of a pointer to a narrower integer
 //   int counts[n] = {0};                        an initialiser for an array whose length is not a constant

@@ -57,6 +57,8 @@ class Fixer {
   void initialise_by_call(std::size_t at);
   void let_jump_pass(std::size_t name);
   void drop_constexpr_around(std::size_t inside);
+  void keep_on_host(std::size_t call);
+  bool empty_body(std::size_t body);
 
   // Expressions.
   void fix_launch(std::size_t open);

@@ -2,6 +2,7 @@
 // and both branches of an #if are there.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -75,6 +76,8 @@ class SourceEditor {
       insert_after(last, close);
     }
   }
+  // Overrides any earlier change. A token may span lines, and those stay.
+  void erase(std::size_t i) { changes_[i] = std::string(std::ranges::count(tokens_[i].text, '\n'), '\n'); }
 
   [[nodiscard]] std::string result() const {
     std::string text;
