@@ -34,7 +34,7 @@ class HaltOnError final : public detect::Observer {
   }
 };
 
-// A Thrust call counts as one launch, however many its back end makes.
+// A library call counts as one launch. So does a Thrust call, however many its back end makes.
 class StopAfterLaunches final : public detect::Observer {
  public:
   explicit StopAfterLaunches(std::uint64_t limit) : limit_(limit) {}
@@ -46,8 +46,9 @@ class StopAfterLaunches final : public detect::Observer {
   }
 
   void on_submit(const emu::Operation& operation) override {
-    if (std::holds_alternative<emu::Launch>(operation.work) && detect::state_of(operation).call == nullptr)
-      count_launch();
+    const bool computes =
+        std::holds_alternative<emu::Launch>(operation.work) || std::holds_alternative<emu::LibraryCall>(operation.work);
+    if (computes && detect::state_of(operation).call == nullptr) count_launch();
   }
   void on_call_begin(const detect::Call& call) override {
     if (!call.internal) count_launch();

@@ -1,4 +1,5 @@
 // The first argument names a case. See EarlyStops in runs_test.py.
+#include <cublas_v2.h>
 #include <thrust/device_vector.h>
 #include <thrust/fill.h>
 #include <unistd.h>
@@ -35,6 +36,12 @@ int main(int, char** argv) {
       adds<<<1, 1>>>(word);
       thrust::fill(numbers.begin(), numbers.end(), i);
     }
+  }
+  if (is("six-library-calls")) {
+    cublasHandle_t handle;
+    cublasCreate(&handle);
+    float factor = 2, *vector = zeros<float>(4);
+    for (int i = 0; i < 6; ++i) cublasSscal(handle, 4, &factor, vector, 1);
   }
   if (is("endless")) {
     adds<<<1, 1>>>(word);

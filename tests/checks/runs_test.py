@@ -99,6 +99,11 @@ class EarlyStops(Cases):
         self.assertIn("stopped after 4 launches", errors)
         self.assertIn("incomplete run; checked 2 launches (2 threads) and 2 Thrust calls", errors)
 
+    def test_a_library_call_counts_as_a_launch(self):
+        output, errors, _ = self.run_case("six-library-calls", "--stop-after=4", 0)
+        self.assertEqual(output, "")
+        self.assertIn("stopped after 4 launches", errors)
+
     def test_a_run_within_the_limit_is_complete(self):
         for limit in ["6", "1000s"]:
             output, errors, _ = self.run_case("six-launches", f"--stop-after={limit} --halt-on-error", 0)
