@@ -120,11 +120,11 @@ int main() {
   assert(owner.sketch.value == 4);
 
   const int constants[2] = {10, 20};
-  cudaMemcpyToSymbol(only_declared_constant, constants, sizeof constants);
+  assert(cudaMemcpyToSymbol(only_declared_constant, constants, sizeof constants) == cudaErrorInvalidSymbol);
   int* out;
   cudaMallocManaged(&out, 6 * sizeof(int));
   compute<<<1, 1>>>(out);
   instantiated_for_the_device<Pair><<<1, 1>>>(out + 5);
   cudaDeviceSynchronize();
-  assert(std::vector<int>(out, out + 6) == std::vector<int>({23, 2, 10, 7, 9, 101}));
+  assert(std::vector<int>(out, out + 6) == std::vector<int>({3, 2, 10, 7, 9, 101}));
 }

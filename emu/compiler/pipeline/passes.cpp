@@ -61,8 +61,7 @@ namespace run {
 
 void take_registrations(Compilation& unit) {
   unit.host_view = compiler::take_registrations(*unit.host);
-  if (unit.device != nullptr && !unit.options.relocatable)
-    define_extern_variables(*unit.device, *unit.host, unit.host_view);
+  if (unit.device != nullptr && !unit.options.relocatable) define_extern_variables(*unit.device, *unit.host);
   unit.llvm_passes.remove_unused(*unit.host);
 }
 

@@ -99,7 +99,7 @@ HostView take_registrations(llvm::Module& host) {
   return view;
 }
 
-void define_extern_variables(llvm::Module& device, llvm::Module& host, HostView& view) {
+void define_extern_variables(llvm::Module& device, llvm::Module& host) {
   const auto define = [](llvm::GlobalVariable& variable) {
     variable.setInitializer(llvm::Constant::getNullValue(variable.getValueType()));
     variable.setLinkage(llvm::GlobalValue::InternalLinkage);
@@ -112,10 +112,7 @@ void define_extern_variables(llvm::Module& device, llvm::Module& host, HostView&
     if (!variable.isDeclaration() || !has_memory_space || !type->isSized() || type->isEmptyTy()) continue;
     define(variable);
     llvm::GlobalVariable* shadow = host.getNamedGlobal(variable.getName());
-    if (shadow == nullptr || !shadow->isDeclaration()) continue;
-    define(*shadow);
-    view.variables.insert(variable.getName().str());
-    export_symbol(host, Side::host, variable.getName(), shadow);
+    if (shadow != nullptr && shadow->isDeclaration()) define(*shadow);
   }
 }
 

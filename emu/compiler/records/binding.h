@@ -25,8 +25,9 @@ struct HostView {
 // name, and host code's uses of a managed variable become uses of the device's.
 HostView take_registrations(llvm::Module& host);
 
-// Without -rdc, nvcc takes `extern __device__ int n;` for a definition that is private to the file. So does this.
-void define_extern_variables(llvm::Module& device, llvm::Module& host, HostView& view);
+// Without -rdc, nvcc takes `extern __device__ int n;` for a definition that is private to the file. So does this. As on
+// a GPU, the host cannot name such a variable: cudaMemcpyToSymbol fails with cudaErrorInvalidSymbol.
+void define_extern_variables(llvm::Module& device, llvm::Module& host);
 
 enum class Side : std::uint8_t { host, device };
 void export_symbol(llvm::Module& module, Side from, llvm::StringRef name, llvm::Constant* value);
