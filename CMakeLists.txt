@@ -39,7 +39,7 @@ file(MAKE_DIRECTORY ${WARPSAN_PARTS_DIR})
 find_package(Threads REQUIRED)
 # Kernels switch fibers themselves, and find the switch in the runtime.
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
