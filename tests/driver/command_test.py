@@ -166,7 +166,8 @@ class Refusals(CommandTest):
                 self.assertNotIn("ld.lld", errors)
 
     def test_the_device_runtime_stops_a_run_only_when_it_is_reached(self) -> None:
-        self.write("a.cu", """#define CHECK(call) if (call) printf("%s", cudaGetErrorString(cudaGetLastError()))
+        check = '#define CHECK(call) if ((call) != cudaSuccess) printf("%s", cudaGetErrorString(cudaGetLastError()))'
+        self.write("a.cu", check + """
             namespace n { template <int N> __global__ void child(int) {} }
             __global__ void parent(int choice, void** p) {
               if (choice == 2) n::child<1><<<1, dim3(1, 1)>>>(choice);
@@ -175,7 +176,8 @@ class Refusals(CommandTest):
             int main(int count, char**) { parent<<<1, 1>>>(count, nullptr); cudaDeviceSynchronize(); }""")
         self.warpsan("cc", "-rdc=true", "a.cu")
         self.assertIn("no errors", self.execute("./a.out", WARPSAN_OPTIONS="always-summary").stderr)
-        self.assertRegex(self.execute("./a.out", "x", status=69).stderr, r"a\.cu:4:.*launching a kernel from device")
+        self.assertRegex(self.execute("./a.out", "x", status=69).stderr,
+                         r"a\.cu:4:.*launching a kernel from device code")
         self.assertRegex(self.execute("./a.out", "x", "x", status=69).stderr, r"a\.cu:5:.*'cudaMalloc' in device code")
 
     def test_device_code_across_files_needs_rdc(self) -> None:
