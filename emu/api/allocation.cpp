@@ -112,7 +112,7 @@ const emu::Variable& variable_of(const void* symbol) {
   const emu::Variable* variable = emu::find_variable(symbol);
   require(variable != nullptr,
           "the symbol is not a __device__, __constant__ or __managed__ variable; pass the variable itself, not its "
-          "address or name",
+          "address or name. A variable that this file only declares extern needs -rdc=true",
           cudaErrorInvalidSymbol);
   return *variable;
 }

@@ -187,6 +187,16 @@ class Refusals(CommandTest):
         self.assertRegex(self.warpsan("run", "a.cu", "b.cu", status=65).stderr, r"(?s)answer.*-rdc")
         self.assertEqual(self.warpsan("run", "-rdc=true", "a.cu", "b.cu").stdout, "42")
 
+    def test_a_copy_to_another_files_variable_needs_rdc(self) -> None:
+        self.write("a.cu", """extern __constant__ int answer;
+            __global__ void k() { printf("%d", answer); }
+            int main() { int n = 42; cudaMemcpyToSymbol(answer, &n, 4); k<<<1, 1>>>(); cudaDeviceSynchronize(); }""")
+        self.write("b.cu", "__constant__ int answer;")
+        separate = self.warpsan("run", "a.cu", "b.cu")
+        self.assertEqual(separate.stdout, "0")
+        self.assertRegex(separate.stderr, r"(?s)cudaErrorInvalidSymbol.*-rdc=true")
+        self.assertEqual(self.warpsan("run", "-rdc=true", "a.cu", "b.cu").stdout, "42")
+
 
 if __name__ == "__main__":
     unittest.main()
