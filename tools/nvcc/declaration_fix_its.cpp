@@ -122,7 +122,9 @@ bool Fixer::empty_kernel_around(const Diagnostic& error) {
 }
 
 // Clang takes an unmarked constexpr function for __host__ __device__, and so on the device side it prefers a __device__
-// overload that nvcc would never choose. If the function has no result, no constant needs its body on that side.
+// overload that nvcc would never choose. If the function has no result, no constant needs its body on that side, which
+// therefore gets a body that stops the run if a kernel reaches it. A word before `constexpr` may be a macro for an
+// execution space, so such a function is left alone.
 void Fixer::keep_on_host(std::size_t call) {
   const std::optional<std::size_t> body = enclosing_body_of(call, "constexpr");
   if (!body) return;
