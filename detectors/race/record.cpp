@@ -4,6 +4,7 @@
 
 #include "detectors/race/rule.h"
 #include "detectors/shadow/definedness.h"
+#include "detectors/shadow/page_sharing.h"
 #include "emu/support/assertion.h"
 
 namespace warpsan::detect {
@@ -109,6 +110,28 @@ std::uintptr_t record_words_below_watermark(const CurrentAccess& current, std::u
   return address;
 }
 
+void record_transfer(CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
+  const auto visit = [&](Slot& slot) { record_slot(current, slot); };
+  while (address < end) {
+    if (address % 4 == 0) address = record_words_below_watermark(current, address, end);
+    const std::uintptr_t next = std::min(end, (address | 3) + 1);
+    if (address < end) shadow_of(*current.object)->for_each_slot(address, next - address, true, visit);
+    address = next;
+  }
+}
+
+// A chunk at a time, so that the cells of the whole range never take up memory at once.
+void record_long_transfer(CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
+  constexpr std::size_t kChunk = PageSharing::kChunkBytes;
+  PageSharing sharing;
+  while (address < end) {
+    const std::uintptr_t next = std::min(end, address + kChunk - (address - current.object->begin) % kChunk);
+    record_transfer(current, address, next);
+    if (next - address == kChunk) sharing.share(&shadow_of(*current.object)->word_at(address));
+    address = next;
+  }
+}
+
 }  // namespace
 
 void record(CurrentAccess& current, std::uintptr_t address, std::size_t bytes) {
@@ -116,17 +139,16 @@ void record(CurrentAccess& current, std::uintptr_t address, std::size_t bytes) {
   current.address = address;
   current.size = bytes;
   Shadow& shadow = *shadow_of(*current.object);
-  const auto visit = [&](Slot& slot) { record_slot(current, slot); };
   if (current.activity->kind != Activity::Kind::transfer) {
-    if (bytes != 0) shadow.for_each_slot(address, bytes, true, visit);
+    if (bytes != 0) shadow.for_each_slot(address, bytes, true, [&](Slot& slot) { record_slot(current, slot); });
     return;
   }
   shadow.expect_dense_use(address, bytes);
-  for (const std::uintptr_t end = address + bytes; address < end;) {
-    if (address % 4 == 0) address = record_words_below_watermark(current, address, end);
-    const std::uintptr_t next = std::min(end, (address | 3) + 1);
-    if (address < end) shadow.for_each_slot(address, next - address, true, visit);
-    address = next;
+  // Host threads may be accessing the cells of managed or pinned memory.
+  if (bytes >= PageSharing::kShortestTransfer && current.object->space == Space::global) {
+    record_long_transfer(current, address, address + bytes);
+  } else {
+    record_transfer(current, address, address + bytes);
   }
 }
 

@@ -1,3 +1,3 @@
 warpsan_runtime_part(warpsan_shadow
-  SOURCES definedness.cpp history.cpp lifetime.cpp shadow.cpp
+  SOURCES definedness.cpp history.cpp lifetime.cpp page_sharing.cpp shadow.cpp
   USES warpsan_happens_before)

@@ -1,4 +1,7 @@
 // Counts that could overflow. Each case ends in one race, which must be found, and has no other fault.
+#include <sys/resource.h>
+
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -43,6 +46,24 @@ __global__ void touch_far_apart(char* data, long step) {
   data[threadIdx.x / 2 * step + (threadIdx.x < 2 ? 0 : threadIdx.x % 2 * 4)] = 1;  // sparse
 }
 
+__global__ void read_filled(const char* data, long offset) {
+  if (data[offset] != 1) __trap();  // filled
+}
+
+// The fill starts and ends inside a chunk of shared shadow pages. Only the last read is unordered.
+void read_after_a_long_fill(long bytes) {
+  char* data = unwritten<char>(bytes);
+  cudaStream_t other = nullptr;
+  cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
+  cudaMemsetAsync(data + 3, 1, bytes - 6);
+  for (const long offset : {3L, bytes / 3, bytes - 4}) read_filled<<<1, 1>>>(data, offset);
+  read_filled<<<1, 1, 0, other>>>(data, bytes / 2);
+  cudaDeviceSynchronize();
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  printf("%ld\n", usage.ru_maxrss * 1024);
+}
+
 int main(int, char** argv) {
   const auto is = [&](const char* name) { return strcmp(argv[1], name) == 0; };
   const long count = atol(argv[2]);
@@ -52,6 +73,7 @@ int main(int, char** argv) {
   if (is("races")) many_races<<<1, 32>>>(words, count / 32);
   if (is("lock")) take_lock<<<count / 100, 100>>>(words, words + 1, words + 2);
   if (is("sparse")) touch_far_apart<<<1, 32>>>(unwritten<char>(count), count / 16);
+  if (is("filled")) read_after_a_long_fill(count);
   if (is("launches")) {
     cudaStream_t other = nullptr;
     cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);

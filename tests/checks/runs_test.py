@@ -200,6 +200,12 @@ class Limits(Cases):
                 self.finding(self.start(case, count), case, "race")
                 self.assertEqual(len(self.findings), 1)
 
+    def test_a_long_fill_is_remembered_in_little_memory(self):
+        size = 1 << 30
+        self.assertEqual(self.finding(self.start("filled", size), "filled", "race")["count"], 1)
+        self.assertEqual(len(self.findings), 1)
+        self.assertLess(int(self.output), 2 * size)  # the data and unshared cells would take five times its size
+
     def test_a_race_that_repeats_is_one_report_with_a_count(self):
         self.assertEqual(self.finding(self.start("races", 3_200_000), "races", "race")["count"], 3_200_000 - 1)
         self.assertEqual(len(self.findings), 1)
