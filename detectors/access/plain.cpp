@@ -28,7 +28,10 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
 [[gnu::noinline]] Checked read_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
                                       std::size_t size) {
   const Object* object = validate(lane, site, derived_from, address, size);
-  if (object == nullptr) return {harmless_address(false), 0};
+  if (object == nullptr) {
+    count_rejected_read(lane);
+    return {harmless_address(false), 0};
+  }
   if (object->space == Space::local)
     return {address, lane.has_undefined_locals != 0 ? emu::__warpsan_load_local_origin(&lane, address, size) : 0};
   BlockState& state = state_of(lane);
@@ -160,7 +163,10 @@ extern "C" void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* add
   object.space = variable->space;
   const UncheckedAccess access{*state_of(*lane).activity, lane, *site, reinterpret_cast<std::uintptr_t>(address), size};
   if (size == 0) return address;
-  if (!validate(access, object)) return harmless_address(AccessClass{site->kind}.writes());
+  if (!validate(access, object)) {
+    if (!AccessClass{site->kind}.writes()) count_rejected_read(*lane);
+    return harmless_address(AccessClass{site->kind}.writes());
+  }
   report_misaligned(access, object);
   return address;
 }

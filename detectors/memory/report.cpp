@@ -1,5 +1,7 @@
 #include "detectors/memory/report.h"
 
+#include <optional>
+
 #include "detectors/findings/operand_sites.h"
 #include "detectors/findings/words.h"
 #include "emu/core/events/hooks.h"
@@ -40,6 +42,60 @@ std::string position_outside(const UncheckedAccess& access, const emu::Object& o
   return fmt::format("runs {} past the end of", counted(access.size - (end - access.address), "byte"));
 }
 
+constexpr std::int64_t kIndexRange = std::int64_t{1} << 32;
+// An index that has not wrapped may still miss its object by a grid's worth of elements.
+constexpr std::int64_t kNearElements = std::int64_t{1} << 22;
+// A step of 256 bytes would be mistaken for the distance between two allocations, a multiple of 2^40.
+constexpr std::int64_t kLargestElementBytes = 128;
+
+// An int has passed INT_MAX, in an object that has about that many elements. The size of an element is not known here,
+// since the access may be to a member of one or to several.
+bool is_signed_overflow(std::int64_t offset, std::int64_t size) {
+  for (std::int64_t element = 1; element <= kLargestElementBytes; ++element) {
+    const std::int64_t index = offset / element;
+    if (-kIndexRange / 2 <= index && index < -kNearElements && index + kIndexRange <= size / element + kNearElements)
+      return true;
+  }
+  return false;
+}
+
+// An unsigned has gone below zero, and so points almost 2^32 elements on.
+bool is_unsigned_wrap(std::int64_t offset, std::int64_t size) {
+  for (std::int64_t element = 1; element <= kLargestElementBytes; ++element) {
+    const std::int64_t meant = offset - element * kIndexRange;
+    if (offset - size > element * kNearElements && -element * kNearElements <= meant && meant < size) return true;
+  }
+  return false;
+}
+
+// Generated code does not test its arithmetic for overflow, which would slow every program. But an index that has
+// wrapped is wrong by exactly 2^32, so undoing that leads back to the object, as it does after no other mistake.
+std::optional<Explanation> explain_wrapped_index(const UncheckedAccess& access, const emu::Object& object) {
+  const auto offset = static_cast<std::int64_t>(access.address - object.begin);
+  const auto size = static_cast<std::int64_t>(object.size);
+  if (is_signed_overflow(offset, size)) {
+    return Explanation{
+        "The index overflowed: it was computed as a 32-bit int, passed 2,147,483,647 and became negative.",
+        "compute the index in 64 bits from its first operation on, as in (size_t)row * width + column."};
+  }
+  if (offset > 0 && (access.site.flags & emu::Site::kUnsignedIndex) != 0 && is_unsigned_wrap(offset, size)) {
+    return Explanation{
+        "The index wrapped: it is a 32-bit unsigned number that went below zero, and pointer arithmetic takes it for "
+        "about 4 billion.",
+        "convert the index to int where a negative one is meant, and otherwise keep it from going below zero."};
+  }
+  return std::nullopt;
+}
+
+// Whether the thread is in the last block, and no further past the end of an allocation than the block is long.
+bool is_spare_thread(const UncheckedAccess& access, const emu::Object& object) {
+  if (access.lane == nullptr || object.variable != nullptr) return false;
+  const emu::Block& block = *access.lane->block;
+  const std::uintptr_t past_the_end = access.address - (object.begin + object.size);
+  return block.number + 1 == access.activity.grid.count() && access.lane->rank != 0 &&
+         past_the_end < access.lane->rank * access.size;
+}
+
 }  // namespace
 
 void report_out_of_bounds(const UncheckedAccess& access, const emu::Object& object) {
@@ -49,10 +105,14 @@ void report_out_of_bounds(const UncheckedAccess& access, const emu::Object& obje
     finding.message = fmt::format("out-of-bounds {} of {}", name_of(type_of(access)), what);
     finding.why = fmt::format("the access {} the {} that its pointer belongs to.", position_outside(access, object),
                               counted(object.size, "byte"));
-    if (object.space == Space::shared && object.variable->size == 0) {
+    if (const std::optional<Explanation> wrap = explain_wrapped_index(access, object)) {
+      finding.why += ' ' + wrap->why;
+      finding.hint = wrap->hint;
+    } else if (object.space == Space::shared && object.variable->size == 0) {
       finding.hint = "dynamic shared memory has the size that the launch's third argument gives it, in bytes.";
     } else if (access.activity.kind == Activity::Kind::launch) {
-      finding.hint = "check the index against the size, also for the spare threads of the last block.";
+      if (is_spare_thread(access, object))
+        finding.hint = "check the index against the size, also for the spare threads of the last block.";
     } else {
       finding.hint = "check the length and the indices against the size that was allocated.";
     }

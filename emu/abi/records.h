@@ -33,11 +33,12 @@ enum class SiteKind : std::uint8_t {
 // One instrumented instruction.
 struct Site {
   enum Flag : std::uint8_t {
-    kCopy = 1,           // moves bytes without looking at them
-    kPolls = 2,          // the value read decides whether a loop repeats
-    kReadsToo = 4,       // an atomic update whose outcome depends on the old value
-    kResultDropped = 8,  // a call or atomic whose result the program ignores
-    kHasHostStack = 16,  // it is part of a SiteWithStack (emu/core/memory/host_stacks.h)
+    kCopy = 1,             // moves bytes without looking at them
+    kPolls = 2,            // the value read decides whether a loop repeats
+    kReadsToo = 4,         // an atomic update whose outcome depends on the old value
+    kResultDropped = 8,    // a call or atomic whose result the program ignores
+    kHasHostStack = 16,    // it is part of a SiteWithStack (emu/core/memory/host_stacks.h)
+    kUnsignedIndex = 128,  // the address adds a 32-bit unsigned number to a pointer
   };
   // A kernel numbers its own sites from 1. All other sites are numbered at run time, from kFirstSharedId.
   static constexpr std::uint32_t kFirstSharedId = 1U << 16;

@@ -29,7 +29,7 @@ target_compile_options(warpsan_llvm INTERFACE -O1)
 
 add_library(warpsan_compiler_base STATIC
   ir/callees.cpp ir/device_code.cpp ir/failure.cpp ir/llvm_passes.cpp ir/marks.cpp ir/names.cpp
-  analysis/affine_recurrences.cpp analysis/long_strides.cpp analysis/reach.cpp
+  analysis/affine_recurrences.cpp analysis/long_strides.cpp analysis/reach.cpp analysis/subscripts.cpp
   records/binding.cpp records/functors.cpp records/record_builder.cpp records/stamp.cpp records/tables.cpp
   records/variables.cpp)
 target_link_libraries(warpsan_compiler_base PRIVATE warpsan_abi_hash warpsan_llvm warpsan_support)
@@ -40,7 +40,7 @@ add_library(warpsan_ptx STATIC
 target_link_libraries(warpsan_ptx PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_library(warpsan_compiler_passes STATIC
-  retarget/gpu_semantics.cpp retarget/retarget.cpp retarget/shared_constants.cpp
+  retarget/floating_point.cpp retarget/gpu_semantics.cpp retarget/retarget.cpp retarget/shared_constants.cpp
   defer/deferral.cpp defer/lean_debug_info.cpp
   instrument/accesses.cpp instrument/builtins.cpp instrument/inliner.cpp instrument/instrumenter.cpp
   instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp instrument/runtime_calls.cpp

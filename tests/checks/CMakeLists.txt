@@ -22,4 +22,16 @@ foreach(program bounds lanes undefined)
   add_marked_program(${program}_compiled_at_launch ${program} --compile-kernels=launch)
 endforeach()
 
+# Programs whose marks also hold a finding to what it says.
+function(add_explained_program name program)
+  add_test(NAME checks.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_explained.py
+                                       $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cu ${ARGN})
+endfunction()
+
+foreach(program overflow)
+  add_explained_program(${program} ${program})
+  add_explained_program(${program}_on_fibers ${program} -G)
+  add_explained_program(${program}_compiled_at_launch ${program} -O3 --compile-kernels=launch)
+endforeach()
+
 add_test(NAME checks.runs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/runs_test.py $<TARGET_FILE:warpsan>)

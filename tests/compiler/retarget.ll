@@ -1,5 +1,5 @@
 ; RUN: %lower --device %s --kernel=k --passes=retarget | FileCheck %s --check-prefixes=CHECK,PRIVATE \
-; RUN:   --implicit-check-not=noalias --implicit-check-not=nonnull --implicit-check-not=inbounds
+; RUN:   --implicit-check-not=noalias --implicit-check-not=nonnull --implicit-check-not=inbounds --implicit-check-not=nsw
 ; RUN: %lower --device %s --kernel=k --passes=retarget --rdc | FileCheck %s --check-prefixes=CHECK,SHARED
 
 ; A launch whose lambda only the host sees could be bound to the wrong kernel.
@@ -18,7 +18,8 @@ target triple = "nvptx64-nvidia-cuda"
 define i32 @helper(ptr noalias nonnull dereferenceable(4) %p) {
   %element = getelementptr inbounds i32, ptr %p, i64 1
   %value = load i32, ptr %element
-  ret i32 %value
+  %next = add nsw i32 %value, 1
+  ret i32 %next
 }
 
 ; The runtime and the C library define these under their own names.

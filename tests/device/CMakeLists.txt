@@ -1,6 +1,6 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
-foreach(name IN ITEMS integers operators floats narrow_floats groups libraries)
+foreach(name IN ITEMS integers operators floats math_flags narrow_floats groups libraries)
   add_test(NAME device.${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/device_test.py AgreesWithGpu.test_${name})
   set_tests_properties(device.${name} PROPERTIES ENVIRONMENT WARPSAN=$<TARGET_FILE:warpsan>)

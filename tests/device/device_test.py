@@ -45,13 +45,13 @@ def parse(output: str) -> Iterator[Row]:
 
 
 class AgreesWithGpu(unittest.TestCase):
-    def check(self, program: str) -> None:
-        command = [os.environ["WARPSAN"], "run", "-w", str(HERE / f"{program}.cu")]
+    def check(self, program: str, *flags: str, recording: str = "") -> None:
+        command = [os.environ["WARPSAN"], "run", "-w", *flags, str(HERE / f"{program}.cu")]
         process = subprocess.run(command, capture_output=True, text=True, check=False)
         self.assertEqual(process.returncode, 0, process.stderr)
         self.assertNotIn("warning", process.stderr)
         ours = list(parse(process.stdout))
-        recorded = list(parse((HERE / "recorded" / f"{program}.txt").read_text()))
+        recorded = list(parse((HERE / "recorded" / f"{recording or program}.txt").read_text()))
         self.assertTrue(recorded)
         self.assertEqual([row.name for row in ours], [row.name for row in recorded])
         differences = []
@@ -71,6 +71,12 @@ class AgreesWithGpu(unittest.TestCase):
 
     def test_floats(self) -> None:
         self.check("floats")
+
+    def test_math_flags(self) -> None:
+        self.check("math_flags", "-use_fast_math", recording="fast_math")
+        self.check("math_flags", "--use_fast_math", "--compile-kernels=launch", recording="fast_math")
+        self.check("math_flags", "-ftz=true", "-G", recording="flush_to_zero")
+        self.check("math_flags", "-ftz=true", "-prec-div=false", recording="flush_to_zero")
 
     def test_narrow_floats(self) -> None:
         self.check("narrow_floats")

@@ -1,9 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that generated kernels compute the same with and without -G, which turns the optimiser off.
-
-The kinds of expression that are known to differ are listed in known_differences.txt. It fails if any other kind
-differs, and also if a listed one no longer does.
-"""
+"""Checks that generated kernels compute the same with and without -G, which turns the optimiser off."""
 import argparse
 import subprocess
 import sys
@@ -80,35 +76,21 @@ def find_differences(warpsan: str, kernels: list[Kernel], inputs: list[Input]) -
     return differences
 
 
-def known_differences() -> set[str]:
-    lines = (HERE / "known_differences.txt").read_text().splitlines()
-    known = {line.split()[0] for line in lines if line.strip() and not line.startswith("#")}
-    if unknown := known - KINDS.keys():
-        sys.exit(f"known_differences.txt names what kinds.py does not have: {', '.join(sorted(unknown))}")
-    return known
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warpsan")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=6, help="kernels of each kind")
-    parser.add_argument("--show-known", action="store_true", help="print an example of each known difference too")
     options = parser.parse_args()
 
-    known = known_differences()
     seeds = range(options.first_seed, options.first_seed + options.count)
     kernels = [Kernel(kind, seed) for kind in KINDS for seed in seeds]
     differences = find_differences(options.warpsan, kernels, make_inputs(options.first_seed))
 
     for kind, examples in differences.items():
-        if kind not in known or options.show_known:
-            label = "known" if kind in known else "NEW"
-            print(f"{label} difference in {kind} ({len(examples)} of {options.count} kernels), {examples[0]}")
-    for kind in sorted(known - differences.keys()):
-        print(f"{kind} no longer differs: remove it from known_differences.txt")
-    print(f"{len(kernels)} kernels of {len(KINDS)} kinds; {len(differences)} kinds differ, and {len(known)} are listed")
-    return 0 if differences.keys() == known else 1
+        print(f"{kind} differs in {len(examples)} of {options.count} kernels, {examples[0]}")
+    print(f"{len(kernels)} kernels of {len(KINDS)} kinds; {len(differences)} kinds differ")
+    return 1 if differences else 0
 
 
 if __name__ == "__main__":

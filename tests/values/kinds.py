@@ -2,7 +2,7 @@
 
 A body computes `long r` from the ints a, b and c, which are often near the limits of their type. It may use the
 thread's rank t, and `table`, which has 1024 ints. Each kind has at most one thing in it that C++ leaves undefined, so
-that a known difference in one kind hides nothing in another.
+that a difference points at its cause.
 """
 from collections.abc import Callable, Sequence
 from random import Random
@@ -135,6 +135,14 @@ def float_product_kept_in_variable(random: Random) -> str:
             f"r = bits(product {random.choice('+-')} ({name})c);")
 
 
+@kind
+def float_product_with_several_uses(random: Random) -> str:
+    return (f"const float x = a / {small(random)}.1f, y = b / 7.f, product = x * y, again = x * y;\n"
+            f"float sum = {random.choice(['product', '-product', 'c'])} - again;\n"
+            f"if (c & 1) sum += product;\nfor (int k = 0; k < (c & 7); ++k) sum += {random.choice(['x * y', 'again'])};\n"
+            f"r = bits(sum) ^ bits(product);")
+
+
 # What C++ leaves undefined and a GPU defines.
 
 @kind
@@ -146,13 +154,30 @@ def shift_by_any_count(random: Random) -> str:
 @kind
 def division_by_any_divisor(random: Random) -> str:
     dividend, divisor, _ = operands_of(random.choice(["int", "unsigned", "long"]))
-    return f"r = {dividend} {random.choice('/%')} {random.choice([divisor, '(b % 2)', '(c & 1)'])};"
+    return f"r = {dividend} {random.choice('/%')} {random.choice([divisor, '(b % 2)', '(c & 1)', '-1'])};"
 
 
 @kind
 def float_to_integer_out_of_range(random: Random) -> str:
     source = random.choice(["__int_as_float(a)", "((float)a * (float)b)", "((double)a / (c & 1))"])
     return f"r = ({random.choice(['int', 'unsigned', 'long', 'short', 'unsigned char'])}){source};"
+
+
+@kind
+def undefined_operation_on_constants(random: Random) -> str:
+    return f"r = a {random.choice('+^|')} {random.choice(['(1 << 40)', '(5 / 0)', '(int)1e20f'])};"
+
+
+@kind
+def bit_count_of_zero(random: Random) -> str:
+    count = random.choice(["__builtin_clz(a & 5)", "__builtin_ctz(a & 6)", "__builtin_abs(a)"])
+    return f"r = {count}{random.choice(['', ' > 31', ' >= 0'])};"
+
+
+@kind
+def broken_assumption(random: Random) -> str:
+    limit = small(random)
+    return f"__builtin_assume(a < {limit});\nr = a < {limit} ? b : c;"
 
 
 # Signed overflow, which wraps on a GPU unless its own compiler assumes otherwise.

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "emu/abi/compile_flags.h"
 #include "tools/common/installation.h"
 #include "tools/nvcc/cccl.h"
 
@@ -43,6 +44,16 @@ Words version_macros(const Request& request) {
   return macros;
 }
 
+std::vector<std::string_view> function_attributes(const Request& request) {
+  std::vector<std::string_view> attributes;
+  if (request.flush_subnormals.value_or(request.fast_math)) attributes.push_back(compile_flag::kFlushSubnormals);
+  if (request.fast_math) attributes.push_back(compile_flag::kFastFunctions);
+  // By itself, -prec-div=false only allows an error in the last places, as -prec-sqrt=false does.
+  if (request.fast_math && !request.precise_division.value_or(false)) attributes.push_back(compile_flag::kFastDivision);
+  if (request.specific_architecture) attributes.push_back(compile_flag::kSpecificArchitecture);
+  return attributes;
+}
+
 Words cuda_flags(const Request& request, Side side) {
   const unsigned target = clang_architecture(request.architecture);
   Words flags = {"-x",
@@ -72,6 +83,8 @@ Words cuda_flags(const Request& request, Side side) {
   // Otherwise a type whose constructor is host code, as a functor's often is, would go undescribed on the device.
   if (request.device_debug) append(flags, {"-Xclang", "-debug-info-kind=standalone"});
   if (!request.fused_multiply_add) flags.emplace_back("-ffp-contract=off");
+  for (const std::string_view attribute : function_attributes(request))
+    append(flags, {"-Xclang", "-default-function-attr", "-Xclang", std::string(attribute)});
   if (target != request.architecture) {
     append(flags, {"-U__CUDA_ARCH__", fmt::format("-D__CUDA_ARCH__={}0", request.architecture)});
   }

@@ -47,6 +47,7 @@ void add_architectures(Parser& parser, Value value) {
       if (starts_with_any(name, {"sm_", "compute_", "lto_"})) {
         const char* suffix = std::from_chars(name.data() + name.find('_') + 1, end, number).ptr;
         if (!is_one_of({suffix, end}, {"", "a", "f"})) number = 0;
+        parser.request.specific_architecture |= suffix != end;
       }
     }
     if (number == 0) refuse(fmt::format("unsupported GPU architecture '{}'; try -arch=sm_90", name));
@@ -119,15 +120,15 @@ constexpr std::string_view kIgnoredWithValue =
     "compiler-bindir/ccbin archiver-binary/arbin ptxas-options/Xptxas nvlink-options/Xnvlink fatbin-options/Xfatbin "
     "cudafe-options/Xcudafe cicc-options/Xcicc archive-options/Xarchive maxrregcount/maxrregcount Werror/Werror "
     "gpu-code/code cudart/cudart cudadevrt/cudadevrt keep-dir/keep-dir threads/t split-compile/split-compile "
-    "split-compile-extended/split-compile-extended ftz/ftz prec-div/prec-div prec-sqrt/prec-sqrt dopt/dopt "
+    "split-compile-extended/split-compile-extended prec-sqrt/prec-sqrt dopt/dopt "
     "diag-suppress/diag-suppress diag-warn/diag-warn diag-error/diag-error target-directory/target-dir time/time "
     "optimization-info/opt-info compress-mode/compress-mode libdevice-directory/ldir entries/e Ofast-compile/Ofc "
     "ftemplate-backtrace-limit/ftemplate-backtrace-limit frandom-seed/frandom-seed brief-diagnostics/brief-diag "
     "param/ /include-pch static-global-template-stub/static-global-template-stub host-linker-script/hls "
     "device-entity-has-hidden-visibility/device-entity-has-hidden-visibility";
 constexpr std::string_view kIgnoredAlone =
-    "generate-line-info/lineinfo keep/keep save-temps/save-temps m64/m64 use_fast_math/use_fast_math profile/pg "
-    "use-fast-math/use-fast-math resource-usage/res-usage source-in-ptx/src-in-ptx restrict/restrict link/link "
+    "generate-line-info/lineinfo keep/keep save-temps/save-temps m64/m64 profile/pg "
+    "resource-usage/res-usage source-in-ptx/src-in-ptx restrict/restrict link/link "
     "dlink-time-opt/dlto lto/lto gen-opt-lto/gen-opt-lto no-compress/no-compress no-device-link/nodlink "
     "extra-device-vectorization/extra-device-vectorization allow-unsupported-compiler/allow-unsupported-compiler "
     "Wno-deprecated-gpu-targets/Wno-deprecated-gpu-targets Wreorder/Wreorder display-error-number/err-no "
@@ -168,6 +169,10 @@ std::vector<Flag> make_flags() {
       with_value("generate-code", "gencode", add_architectures),
       with_value("relocatable-device-code", "rdc", [](Parser& p, Value v) { p.request.relocatable = truth_of(v); }),
       with_value("fmad", "fmad", [](Parser& p, Value v) { p.request.fused_multiply_add = truth_of(v); }),
+      with_value("ftz", "ftz", [](Parser& p, Value v) { p.request.flush_subnormals = truth_of(v); }),
+      with_value("prec-div", "prec-div", [](Parser& p, Value v) { p.request.precise_division = truth_of(v); }),
+      alone("use_fast_math", "use_fast_math", [](Request& r) { r.fast_math = true; }),
+      alone("use-fast-math", "use-fast-math", [](Request& r) { r.fast_math = true; }),
       with_value("default-stream", "default-stream", set_default_stream),
       with_value("compiler-options", "Xcompiler", add_host_flags),
       with_value("linker-options", "Xlinker", add_linker_flags),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -68,7 +69,10 @@ struct Request {
   bool host_debug = false;
   bool device_debug = false;
   bool relocatable = false;
+  bool specific_architecture = false;  // such as sm_90a
   bool fused_multiply_add = true;
+  bool fast_math = false;
+  std::optional<bool> flush_subnormals, precise_division;  // if empty, fast_math decides
   bool openmp = false;
   bool verbose = false;
   bool run_afterwards = false;

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 
+#include "emu/compiler/analysis/subscripts.h"
 #include "emu/compiler/instrument/instrumenter.h"
 
 namespace warpsan::compiler {
@@ -94,7 +95,8 @@ void Instrumenter::check(const Mark& mark) {
     if (Value* value = stored_value(mark)) origins_.use(call, origins_.of(value));
   } else {
     const auto flags =
-        static_cast<std::uint8_t>((mark.has(Mark::kCopy) ? Site::kCopy : 0) | (polls(call) ? Site::kPolls : 0));
+        static_cast<std::uint8_t>((mark.has(Mark::kCopy) ? Site::kCopy : 0) | (polls(call) ? Site::kPolls : 0) |
+                                  (has_unsigned_index(address) ? Site::kUnsignedIndex : 0));
     llvm::Constant* site = runtime_.site(
         call, {kind_of(mark), constant_size(mark), Scope::system, flags, static_cast<std::uint8_t>(mark.alignment())});
     if (check.target.kind == Target::Kind::local || check.target.kind == Target::Kind::literal) {

@@ -1,5 +1,6 @@
 // Replaces each builtin (ir/builtins.def) with a call into the runtime.
 
+#include "emu/compiler/analysis/subscripts.h"
 #include "emu/compiler/instrument/instrumenter.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/support/assertion.h"
@@ -90,7 +91,8 @@ Value* Instrumenter::lower_atomic(Builder& builder, llvm::CallInst& call) {
   }
   const bool reads_too = op > AtomicOp::exchange || (op == AtomicOp::exchange && !call.use_empty());
   const unsigned flags = (polls(call) ? emu::Site::kPolls : 0) | (reads_too ? emu::Site::kReadsToo : 0) |
-                         (call.use_empty() ? emu::Site::kResultDropped : 0);
+                         (call.use_empty() ? emu::Site::kResultDropped : 0) |
+                         (has_unsigned_index(call.getArgOperand(0)) ? emu::Site::kUnsignedIndex : 0);
   const auto kind = op == AtomicOp::load ? emu::SiteKind::atomic_read : emu::SiteKind::atomic_write;
   Value* address = call.getArgOperand(0);
   llvm::SmallVector<Value*> arguments = {

@@ -97,6 +97,7 @@ constexpr std::array kMarkers = {
     callee_with<emu::Lane*(emu::Lane*)>("warpsan.begin_lane"),
     callee_with<void()>("warpsan.line"),
     Callee("warpsan.pin", takes_anything),
+    callee_with<float(float)>("warpsan.flush"),
 };
 
 std::string text_of(const llvm::Type* type) {
@@ -178,6 +179,14 @@ llvm::CallInst* emit_call(llvm::IRBuilderBase& builder, const Callee& callee, ll
   for (const auto& [index, type] : llvm::enumerate(parameters)) {
     if (type->isIntegerTy() && type->getIntegerBitWidth() < 32) call->addParamAttr(index, llvm::Attribute::ZExt);
   }
+  return call;
+}
+
+llvm::CallInst* emit_pure_call(llvm::IRBuilderBase& builder, const Callee& callee,
+                               llvm::ArrayRef<llvm::Value*> arguments) {
+  llvm::CallInst* call = emit_call(builder, callee, arguments);
+  call->setDoesNotAccessMemory();
+  call->addFnAttr(llvm::Attribute::WillReturn);
   return call;
 }
 

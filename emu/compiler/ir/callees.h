@@ -38,6 +38,7 @@ enum class Marker : std::uint8_t {
   begin_lane,  // takes the running lane, and returns the lane that the rest of the function is about
   line,        // with -G, the start of a source line
   pin,         // with -G, uses a variable's value or address so that it is not optimised away
+  flush,       // with -ftz, returns its float, or zero for a subnormal one
 };
 
 // Any of the above.
@@ -77,6 +78,10 @@ llvm::Function& declare(llvm::Module& module, const Callee& callee);
 // difference from the callee's signature is an internal error.
 llvm::CallInst* emit_call(llvm::IRBuilderBase& builder, const Callee& callee,
                           llvm::ArrayRef<llvm::Value*> arguments = {});
+
+// For a callee that touches no memory and always returns, so that the call is dropped if its result is.
+llvm::CallInst* emit_pure_call(llvm::IRBuilderBase& builder, const Callee& callee,
+                               llvm::ArrayRef<llvm::Value*> arguments = {});
 
 // The runtime's variables, which emu/abi/entry_points.h declares.
 llvm::GlobalVariable* call_site_variable(llvm::Module& module);

@@ -19,6 +19,7 @@
 #include "emu/compiler/ptx/translate.h"
 #include "emu/compiler/records/functors.h"
 #include "emu/compiler/records/stamp.h"
+#include "emu/compiler/retarget/floating_point.h"
 #include "emu/compiler/retarget/gpu_semantics.h"
 #include "emu/compiler/retarget/retarget.h"
 #include "emu/compiler/retarget/shared_constants.h"
@@ -77,6 +78,10 @@ void instrument_host_libraries(Compilation& unit) { compiler::instrument_host_li
 
 void fold_host_libraries(Compilation& unit) {
   compiler::fold_host_libraries(*unit.host, unit.options, unit.llvm_passes);
+}
+
+void apply_math_flags(Compilation& unit) {
+  for (llvm::Function* function : definitions_of(*unit.device)) compiler::apply_math_flags(*function);
 }
 
 void translate_ptx(Compilation& unit) { ptx::translate_inline_ptx(*unit.device); }
@@ -216,6 +221,7 @@ constexpr Pass kPasses[] = {
     {"fold-host-libraries", Side::host, always, "", "Inline small library functions into each other at -O0",
      run::fold_host_libraries},
 
+    {"apply-math-flags", Side::device, always, "", "Give effect to -ftz and -use_fast_math", run::apply_math_flags},
     {"translate-ptx", Side::device, always, "", "Turn inline PTX into IR and builtins", run::translate_ptx},
     {"retarget", Side::device, always, "", "Make the module one for the CPU, and drop promises to the optimiser",
      run::retarget},
@@ -236,6 +242,8 @@ constexpr Pass kPasses[] = {
     {"inline", Side::device, always, "mark-accesses", "Inline device functions, and turn locals into values",
      run::inline_functions},
     {"unpin-variables", Side::device, with_debug, "pin-variables", "Remove the pins", run::unpin_variables},
+    {"fuse-products", Side::device, always, "retarget", "Decide which products are fused with a sum",
+     each_function<fuse_products>},
     {"describe-variables", Side::device, always, "retarget", "Emit a record for each variable",
      run::describe_variables},
     {"find-early-waits", Side::device, always, "mark-accesses", "Find kernels that wait for their predecessor at once",

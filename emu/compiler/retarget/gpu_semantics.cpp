@@ -112,6 +112,9 @@ std::optional<Value*> lower_intrinsic(Builder& builder, llvm::IntrinsicInst& cal
   llvm::StringRef name = callee_name(&call);
   if (name == "llvm.trap" || name == "llvm.debugtrap") return emit_call(builder, Builtin::trap);
   if (name == "llvm.assume") return nullptr;
+  // The second argument of these would make the result poison for the least integer, or for zero.
+  if (llvm::is_contained({llvm::Intrinsic::abs, llvm::Intrinsic::ctlz, llvm::Intrinsic::cttz}, call.getIntrinsicID()))
+    call.setArgOperand(1, builder.getFalse());
   if (!name.consume_front("llvm.nvvm.")) return std::nullopt;
   if (name == "barrier0") {
     Value* zero = builder.getInt32(0);
@@ -125,10 +128,17 @@ std::optional<Value*> lower_intrinsic(Builder& builder, llvm::IntrinsicInst& cal
                          .Case("read.ptx.sreg.nctaid.", 3)
                          .Default(-1);
   if (vector < 0 || name.back() == 'w') return unsupported(builder, "the NVVM intrinsic " + name, call.getType());
-  llvm::CallInst* index = emit_call(builder, Builtin::index, builder.getInt32(3 * vector + name.back() - 'x'));
-  index->setDoesNotAccessMemory();
-  index->addFnAttr(llvm::Attribute::WillReturn);
-  return index;
+  return emit_pure_call(builder, Builtin::index, builder.getInt32(3 * vector + name.back() - 'x'));
+}
+
+// Clang folds an undefined operation on constants, such as 1 << 40, to poison, which would spread to all that it meets.
+void replace_poison(Instruction& instruction) {
+  for (llvm::Use& operand : instruction.operands()) {
+    if (llvm::isa<llvm::PoisonValue>(operand) && !operand->getType()->isAggregateType() &&
+        !operand->getType()->isVectorTy()) {
+      operand.set(llvm::Constant::getNullValue(operand->getType()));
+    }
+  }
 }
 
 // Empty if the instruction stays. Otherwise the value that replaces it, which is null if it has none.
@@ -140,7 +150,8 @@ std::optional<Value*> lower(Builder& builder, Instruction& instruction) {
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(binary->getOperand(1));
     if (binary->isShift() && (constant == nullptr || constant->uge(constant->getBitWidth())))
       return clamp_shift(builder, *binary);
-    if (binary->isIntDivRem() && (constant == nullptr || constant->isZero())) return guard_division(builder, *binary);
+    if (binary->isIntDivRem() && (constant == nullptr || constant->isZero() || constant->isMinusOne()))
+      return guard_division(builder, *binary);
   }
   if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) return lower_intrinsic(builder, *call);
   if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) return read_modify_write(builder, *update);
@@ -173,6 +184,7 @@ std::optional<Value*> lower(Builder& builder, Instruction& instruction) {
 
 void adopt_gpu_semantics(llvm::Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
+    replace_poison(*instruction);
     Builder builder(instruction);
     if (const std::optional<Value*> replacement = lower(builder, *instruction)) replace(*instruction, *replacement);
   }

@@ -20,7 +20,8 @@ namespace {
 llvm::AttributeMask promises() {
   llvm::AttributeMask mask;
   for (const auto kind : {Attribute::NoAlias, Attribute::NonNull, Attribute::NoUndef, Attribute::Dereferenceable,
-                          Attribute::DereferenceableOrNull, Attribute::Writable, Attribute::DeadOnUnwind}) {
+                          Attribute::DereferenceableOrNull, Attribute::Writable, Attribute::DeadOnUnwind,
+                          Attribute::Range, Attribute::NoFPClass}) {
     mask.addAttribute(kind);
   }
   return mask;
@@ -52,12 +53,15 @@ void retarget_function(llvm::Function& function, const Options& options, const L
   function.setSection(kDeviceSection);
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     instruction.dropUnknownNonDebugMetadata();
-    // Signed overflow keeps its flag, which lets the optimiser widen indices.
-    if (llvm::isa<llvm::GetElementPtrInst>(instruction)) instruction.dropPoisonGeneratingFlags();
+    // Among these is nsw, with which the optimiser would widen an index that overflows.
+    instruction.dropPoisonGeneratingAnnotations();
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call)) {
       drop_promises(*call);
-      if (!is_pure_library_function(callee_name(call))) call->removeFnAttr(Attribute::Memory);
+      if (!is_pure_library_function(callee_name(call)) && !is_call_to(call, Marker::flush)) {
+        call->removeFnAttr(Attribute::Memory);
+        call->removeFnAttr(Attribute::WillReturn);
+      }
     }
   }
 }
@@ -65,7 +69,7 @@ void retarget_function(llvm::Function& function, const Options& options, const L
 // Gives a symbol of the program the device suffix, and makes it private unless another file may need it.
 void rename_symbol(llvm::GlobalValue& value, bool relocatable) {
   const llvm::StringRef name = value.getName();
-  if (name.starts_with("llvm.")) return;
+  if (name.starts_with("llvm.") || name == Callee(Marker::flush).symbol) return;
   if (value.isDeclaration() &&
       (is_our_symbol(name) || name == Callee(Builtin::print).symbol || is_pure_library_function(name))) {
     return;

@@ -1,8 +1,9 @@
 // The pass retarget: makes clang's module for a GPU into one for this machine's processor.
 //
 // Symbols get a suffix, so that the two sides of a file can share an object. Attributes and flags that promise the
-// optimiser a correct program (noalias, nonnull, inbounds) are dropped, because with them it may delete the very faults
-// that we look for. Each kernel becomes a function of one pointer, to the buffer that holds the launch's parameters.
+// optimiser a correct program (noalias, nonnull, inbounds, nsw) are dropped, because with them it may delete the very
+// faults that we look for. Each kernel becomes a function of one pointer, to the buffer that holds the launch's
+// parameters.
 #pragma once
 
 #include <llvm/IR/Module.h>

@@ -58,13 +58,14 @@ WARPSAN_HOST_DEVICE T select(bool condition, T chosen, NotDeduced<T> other) {
   return device::from_bits<T>((device::to_bits(chosen) & mask) | (device::to_bits(other) & ~mask));
 }
 
-// A GPU puts -0 below +0, where C leaves their order open. Equal operands differ in the sign bit at most.
-#define WARPSAN_FLOAT_EXTREMES(T, f)                                                       \
-  WARPSAN_HOST_DEVICE T float_min(T x, T y) {                                              \
-    return select(x == y, from_bits<T>(to_bits(x) | to_bits(y)), __builtin_fmin##f(x, y)); \
-  }                                                                                        \
-  WARPSAN_HOST_DEVICE T float_max(T x, T y) {                                              \
-    return select(x == y, from_bits<T>(to_bits(x) & to_bits(y)), __builtin_fmax##f(x, y)); \
+// A GPU puts -0 below +0, where C leaves their order open. Equal operands differ in the sign bit at most. With -ftz
+// they may be any subnormal numbers, which the product flushes.
+#define WARPSAN_FLOAT_EXTREMES(T, f)                                                           \
+  WARPSAN_HOST_DEVICE T float_min(T x, T y) {                                                  \
+    return select(x == y, from_bits<T>(to_bits(x) | to_bits(y)) * 1, __builtin_fmin##f(x, y)); \
+  }                                                                                            \
+  WARPSAN_HOST_DEVICE T float_max(T x, T y) {                                                  \
+    return select(x == y, from_bits<T>(to_bits(x) & to_bits(y)) * 1, __builtin_fmax##f(x, y)); \
   }
 WARPSAN_FLOAT_EXTREMES(float, f)
 WARPSAN_FLOAT_EXTREMES(double, )

@@ -28,13 +28,14 @@ WARPSAN_DEVICE float __frsqrt_rn(float x) { return static_cast<float>(1 / sqrt(s
     _Pragma("clang fp contract(off)"); \
     return x op y;                     \
   }
-#define WARPSAN_NEAREST(T, letter, f)                              \
-  WARPSAN_UNFUSED(T, __##letter##add_rn, +)                        \
-  WARPSAN_UNFUSED(T, __##letter##sub_rn, -)                        \
-  WARPSAN_UNFUSED(T, __##letter##mul_rn, *)                        \
-  WARPSAN_UNFUSED(T, __##letter##div_rn, /)                        \
-  WARPSAN_DEVICE T __##letter##rcp_rn(T x) { return 1 / x; }       \
-  WARPSAN_DEVICE T __##letter##sqrt_rn(T x) { return sqrt##f(x); } \
+// A quotient of floats is rounded just as well by way of a double, where -use_fast_math does not reach it.
+#define WARPSAN_NEAREST(T, letter, f)                                                                  \
+  WARPSAN_UNFUSED(T, __##letter##add_rn, +)                                                            \
+  WARPSAN_UNFUSED(T, __##letter##sub_rn, -)                                                            \
+  WARPSAN_UNFUSED(T, __##letter##mul_rn, *)                                                            \
+  WARPSAN_DEVICE T __##letter##div_rn(T x, T y) { return static_cast<T>(static_cast<double>(x) / y); } \
+  WARPSAN_DEVICE T __##letter##rcp_rn(T x) { return __##letter##div_rn(1, x); }                        \
+  WARPSAN_DEVICE T __##letter##sqrt_rn(T x) { return sqrt##f(x); }                                     \
   WARPSAN_DEVICE T __fma##f##_rn(T x, T y, T z) { return fma##f(x, y, z); }
 #define WARPSAN_DIRECTED(T, letter, f, mode)                                                                         \
   WARPSAN_DEVICE T __##letter##add_##mode(T x, T y) { return __warpsan_math_add##f(x, y, warpsan::Rounding::mode); } \
@@ -53,13 +54,16 @@ WARPSAN_DEVICE float __frsqrt_rn(float x) { return static_cast<float>(1 / sqrt(s
 WARPSAN_ARITHMETIC(float, f, f)
 WARPSAN_ARITHMETIC(double, d, )
 
-// These differ from the others only in ignoring -ftz.
-#define WARPSAN_IEEE(mode) \
-  WARPSAN_DEVICE float __fmaf_ieee_##mode(float x, float y, float z) { return __fmaf_##mode(x, y, z); }
-WARPSAN_IEEE(rn)
-WARPSAN_IEEE(rz)
-WARPSAN_IEEE(ru)
-WARPSAN_IEEE(rd)
+// These differ from the others only in ignoring -ftz, as inline PTX does.
+#define WARPSAN_IEEE(mode, modifier)                                        \
+  WARPSAN_DEVICE float __fmaf_ieee_##mode(float x, float y, float z) {      \
+    asm("fma." modifier ".f32 %0, %1, %2, %0;" : "+f"(z) : "f"(x), "f"(y)); \
+    return z;                                                               \
+  }
+WARPSAN_IEEE(rn, "rn")
+WARPSAN_IEEE(rz, "rz")
+WARPSAN_IEEE(ru, "rp")
+WARPSAN_IEEE(rd, "rm")
 
 #undef WARPSAN_IEEE
 #undef WARPSAN_ARITHMETIC
