@@ -2,8 +2,9 @@
 
 '// expect: clean' means no error, and the output in NAME.out, which an NVIDIA H200 printed. Any other expectation is a
 kind of error, which must name every line marked '// <- here'. Any other error fails the case, unless it names a line
-that declares it with '// also: KIND'. '// flags:' adds nvcc flags. The verdicts are model-labelled from the CUDA and
-Thrust documents.
+that declares it with '// also: KIND'. After 'warning', a warning of that kind is enough. '// says:' is a pattern that
+the finding's words must match. '// flags:' adds nvcc flags, and '// options:' warpsan's own, in which {here} is the
+case's folder. The verdicts are model-labelled from the CUDA and Thrust documents.
 """
 import json
 import os
@@ -27,9 +28,14 @@ def marks_in(case):
     marks = set()
     for number, line in enumerate(case.read_text().splitlines(), 1):
         if "// <- here" in line:
-            marks.add((header(case, "expect"), number))
+            marks.add((header(case, "expect").split()[-1], number))
         marks |= {(kind, number) for kind in re.findall(r"// also: ([a-z-]+)", line)}
     return marks
+
+
+def words_of(finding):
+    notes = [at.get(field) or "" for at in finding["locations"] for field in ("note", "label")]
+    return "\n".join([finding["message"], *notes, finding.get("why") or "", f"hint: {finding.get('hint') or ''}"])
 
 
 def check_run(case, done, findings):
@@ -39,7 +45,13 @@ def check_run(case, done, findings):
         assert done.returncode == 0 and not errors, "a false alarm"
         assert done.stdout == case.with_suffix(".out").read_text(), f"the output differs:\n{done.stdout}"
         return
-    assert done.returncode == 66, f"status {done.returncode}"
+    if expected.startswith("warning "):
+        expected = expected.split()[-1]
+        errors += [each for each in findings if each["kind"] == expected]
+    else:
+        assert done.returncode == 66, f"status {done.returncode}"
+    if case.with_suffix(".out").exists():
+        assert done.stdout == case.with_suffix(".out").read_text(), f"the output differs:\n{done.stdout}"
     marks = marks_in(case)
     reported = set()
     for error in errors:
@@ -49,13 +61,16 @@ def check_run(case, done, findings):
         reported |= named
     assert any(kind == expected for kind, _ in reported), f"no {expected}"
     assert marks <= reported, f"no error for {sorted(marks - reported)}"
+    words = "\n".join(words_of(each) for each in errors if each["kind"] == expected)
+    assert re.search(header(case, "says"), words, re.I), f"it does not say '{header(case, 'says')}'"
 
 
 def check(warpsan, case, flags):
     with tempfile.TemporaryDirectory() as folder:
         program, report = Path(folder, "program"), Path(folder, "report.json")
         subprocess.run([warpsan, "cc", *shlex.split(header(case, "flags")), *flags, case, "-o", program], check=True)
-        for options in RUNS:
+        for schedule in RUNS:
+            options = f"{schedule} {header(case, 'options').format(here=case.parent)}"
             done = subprocess.run([program], capture_output=True, text=True, errors="replace",
                                   env=os.environ | {"WARPSAN_OPTIONS": f"{options} --json={report}"})
             print(f"== {options}\n{done.stderr}")

@@ -32,6 +32,10 @@ class Checker(unittest.TestCase):
     def test_a_declared_error_must_come(self):
         self.assertRaisesRegex(AssertionError, "no error for.*out-of-bounds", self.check, "// also: out-of-bounds")
 
+    def test_the_finding_must_say_what_the_case_asks(self):
+        self.check("\n// says: different blocks")
+        self.assertRaisesRegex(AssertionError, "does not say", self.check, "\n// says: overflow")
+
 
 if __name__ == "__main__":
     unittest.main()
