@@ -23,9 +23,10 @@ template <class T, unsigned Size, class Operation>
 __device__ Scanned<T> scan(const WarpTile<Size>&, T value, Operation& operation) {
   const Scanned<T> in_warp = details::scan(this_warp(), value, operation);
   const unsigned warp = rank_in_block() % Size / 32;
-  const T before = details::fold_warps(Size, in_warp.inclusive, 31, 0, warp == 0 ? 0 : warp - 1, operation);
+  const T before = details::fold_warps(Size, in_warp.inclusive, 31, 0, warp == 0 ? 0 : warp - 1,
+                                       [&](const T& earlier, const T& own) { return operation(own, earlier); });
   if (warp == 0) return in_warp;
-  return {operation(before, in_warp.inclusive), lane() == 0 ? before : operation(before, in_warp.exclusive)};
+  return {operation(in_warp.inclusive, before), lane() == 0 ? before : operation(in_warp.exclusive, before)};
 }
 
 // Adds the group's total to `atomic`, and gives every thread what it held before.

@@ -44,13 +44,13 @@ namespace details {
 
 __device__ inline thread_block_tile<32> this_warp() { return Access::make<thread_block_tile<32>>(0, 1); }
 
-// For a group within one warp.
+// For a group within one warp. As on a GPU, the earlier threads' value is the operation's second operand.
 template <class Group, class T, class Operation>
 __device__ T scan_lanes(const Group& group, T value, Operation&& operation) {
   const unsigned lanes = Access::lanes(group);
   for (unsigned distance = 1; distance < static_cast<unsigned>(__popc(lanes)); distance *= 2) {
     const T earlier = group.shfl_up(value, distance);
-    if (rank_among(lanes) >= distance) value = operation(earlier, value);
+    if (rank_among(lanes) >= distance) value = operation(value, earlier);
   }
   return value;
 }
