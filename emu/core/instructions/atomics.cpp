@@ -53,6 +53,8 @@ Bits on_floats(Bits a, Bits b, Operation operation) {
   }
 }
 
+std::uint32_t flushed(std::uint32_t bits) { return (bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits; }
+
 template <class Bits>
 Bits updated(AtomicOp op, Bits old, Bits value, Bits expected) {
   using Signed = std::make_signed_t<Bits>;
@@ -81,13 +83,16 @@ Bits updated(AtomicOp op, Bits old, Bits value, Bits expected) {
 }
 
 template <class Bits>
-Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool one_worker) {
+Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool shared) {
   auto* location = static_cast<Bits*>(address);
-  if (one_worker) return std::exchange(*location, updated(op, *location, value, expected));
+  if (shared) return std::exchange(*location, updated(op, *location, value, expected));
   if (op == AtomicOp::add) return __atomic_fetch_add(location, value, __ATOMIC_SEQ_CST);
   Bits old = __atomic_load_n(location, __ATOMIC_SEQ_CST);
   while (true) {
-    const Bits next = updated(op, old, value, expected);
+    // Outside shared memory, a GPU's addition of floats flushes subnormal operands and results to zero.
+    const Bits next = sizeof(Bits) == 4 && op == AtomicOp::add_float
+                          ? static_cast<Bits>(flushed(add_floats(flushed(old), flushed(value))))
+                          : updated(op, old, value, expected);
     if (next == old || __atomic_compare_exchange_n(location, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
       return old;
   }
@@ -97,12 +102,12 @@ Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool one_wor
 
 std::uint64_t Atomic::execute(Space space) const {
   WARPSAN_DCHECK(is_aligned() && std::has_single_bit(size) && size <= 8);
-  const bool one_worker = space == Space::shared;
+  const bool shared = space == Space::shared;
   switch (size) {
-    case 1: return perform<std::uint8_t>(address, op, value, expected, one_worker);
-    case 2: return perform<std::uint16_t>(address, op, value, expected, one_worker);
-    case 4: return perform<std::uint32_t>(address, op, value, expected, one_worker);
-    default: return perform<std::uint64_t>(address, op, value, expected, one_worker);
+    case 1: return perform<std::uint8_t>(address, op, value, expected, shared);
+    case 2: return perform<std::uint16_t>(address, op, value, expected, shared);
+    case 4: return perform<std::uint32_t>(address, op, value, expected, shared);
+    default: return perform<std::uint64_t>(address, op, value, expected, shared);
   }
 }
 
