@@ -4,6 +4,7 @@
 #include "detectors/happens_before/host_thread.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
+#include "detectors/race/rule.h"
 #include "emu/abi/entry_points.h"
 #include "emu/core/memory/arena.h"
 
@@ -38,6 +39,17 @@ void change_release_sequence(const emu::Object& object, const void* address, con
                  [&](History& history) { change(history, member); });
 }
 
+// The thread's last atomic write to CUDA memory. The call that follows it says whether that is a read-modify-write.
+thread_local const emu::Site* last_atomic_write = nullptr;
+
+void check_update(const emu::Object& pinned, const void* address) {
+  HostThread& thread = HostThread::current();
+  CurrentAccess update(thread.activity(), thread.happened_before(), *last_atomic_write, pinned);
+  update.address = reinterpret_cast<std::uintptr_t>(address);
+  update.size = last_atomic_write->size;
+  change_history(update, update.address, [&](History& history) { check_update_of_pinned_memory(history, update); });
+}
+
 [[gnu::noinline]] void check_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* where,
                                     const void* base) {
   const emu::Object* object =
@@ -47,6 +59,7 @@ void change_release_sequence(const emu::Object& object, const void* address, con
   if (object == nullptr || size == 0 || object->space == Space::scratch || __warpsan_current_lane != nullptr) return;
   HostThread& thread = HostThread::current();
   const emu::Site& site = access_site(where != nullptr ? where : emu::current_call_site(), kind, size);
+  if (kind == emu::SiteKind::atomic_write) last_atomic_write = &site;
   const UncheckedAccess access{thread.activity(), nullptr, site, reinterpret_cast<std::uintptr_t>(address), size};
   if (!host_may_touch(*object)) return report_invalid_pointer(access, object);
   if (object->family == emu::Family::registered) {
@@ -72,6 +85,8 @@ extern "C" void __warpsan_on_host_string(const char* text, const emu::Site* site
 extern "C" void __warpsan_on_host_publish(const void* address, Order order, bool is_store) {
   const emu::Object* object = shared_with_device(address);
   if (object == nullptr && !has_second_thread()) return;
+  if (object != nullptr && object->space == Space::pinned && !is_store && last_atomic_write != nullptr)
+    check_update(*object, address);
   HostThread& thread = HostThread::current();
   VectorClock clock = thread.released;
   if (releases(order)) thread.last_release = {address, thread.happened_before().clock};

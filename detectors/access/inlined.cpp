@@ -1,6 +1,7 @@
 // The fast paths. This file is compiled to bitcode, which the compiler links into each program and inlines. Sizes,
 // alignments and `shared` are constants by then, so only one path of each function is left.
 #include "detectors/access/cells.h"
+#include "detectors/memory/requirements.h"
 #include "detectors/shadow/volatiles.h"
 #include "emu/core/instructions/atomics.h"
 #include "emu/core/instructions/inline_calls.h"
@@ -53,7 +54,7 @@ WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Obj
   const Epoch self = epoch_of(*state, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
   if (exist && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
-        return try_read(cell, *state, self, shared);
+        return !may_be_stale(cell, *state, *site) && try_read(cell, *state, self, shared);
       })) [[likely]] {
     return {address, 0};
   }
@@ -146,6 +147,14 @@ WARPSAN_INLINED void* __warpsan_check_bounds(Lane* lane, const Site* site, char*
     return address;
   }
   return emu::__warpsan_missed_bounds(lane, site, address, size, base, variable);
+}
+
+WARPSAN_INLINED void __warpsan_rt_require(Lane* lane, const Site* site, Object* object, void* address,
+                                          unsigned alignment, Window window) {
+  if ((reinterpret_cast<std::uintptr_t>(address) & (alignment - 1)) != 0 || !is_in_window(object->space, window))
+      [[unlikely]] {
+    emu::__warpsan_missed_requirement(lane, site, object, address, alignment, window);
+  }
 }
 
 WARPSAN_INLINED void __warpsan_use(Lane* lane, const Site* site, Origin origin) {

@@ -113,6 +113,7 @@ extern "C" [[gnu::noinline]] Checked __warpsan_read(Lane* lane, const Site* site
   const bool settled =
       (plain || is_simply_volatile(*site, *object)) &&
       try_cells(*site, *object, address, size, [&](Cell& cell, Epoch& second) __attribute__((always_inline)) {
+        if (may_be_stale(cell, state, *site)) return false;
         return plain ? try_join(cell, second, state, self, 0, shared) : try_volatile_read(cell, second, state, self);
       });
   return settled ? Checked{address, 0} : read_slowly(*lane, *site, *object, address, size);
@@ -124,7 +125,8 @@ extern "C" Checked __warpsan_read_part(Lane* lane, const Site* site, Object* obj
     const FastState& state = state_of(*lane);
     if (state.left_out) return {address, 0};
     Cell* cell = shadow_of(*object)->part_at(value, size).first;
-    if (cell != nullptr && try_read(*cell, state, epoch_of(state, *lane, *site), object->space == Space::shared))
+    if (cell != nullptr && !may_be_stale(*cell, state, *site) &&
+        try_read(*cell, state, epoch_of(state, *lane, *site), object->space == Space::shared))
       return {address, 0};
   }
   return __warpsan_read(lane, site, object, address, size);
@@ -135,7 +137,9 @@ extern "C" Checked __warpsan_read_word(Lane* lane, const Site* site, Object* obj
   Cell& cell = *cells_of(*object, address, 4, 4);
   const BlockState& state = state_of(*lane);
   const Epoch self = epoch_of(state, *lane, *site);
-  if (try_second_read(cell, second_of(*object, cell), state, self, object->space == Space::shared)) return {address, 0};
+  if (!may_be_stale(cell, state, *site) &&
+      try_second_read(cell, second_of(*object, cell), state, self, object->space == Space::shared))
+    return {address, 0};
   return __warpsan_read(lane, site, object, address, 4);
 }
 
@@ -185,13 +189,6 @@ AsyncCopyValidity on_async_copy(Lane& lane, const AsyncCopy& copy) {
   if (valid.destination && from.origin != 0)
     emu::__warpsan_move_origins(&lane, copy.destination, copy.source, copy.bytes, from.origin);
   return valid;
-}
-
-void on_async_copy_complete(Lane& lane, const AsyncCopy& copy) {
-  const Object& object = object_at(lane, copy.destination);
-  if (object.shadow == nullptr || copy.bytes == 0) return;
-  complete_async_write(CurrentAccess(lane, *copy.completed, object), reinterpret_cast<std::uintptr_t>(copy.destination),
-                       copy.bytes);
 }
 
 std::string_view on_string_read(Lane& lane, const Site& site, const char* text) {

@@ -3,9 +3,11 @@
 #include "detectors/access/cells.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
+#include "detectors/race/rule.h"
 #include "detectors/shadow/joining.h"
 #include "detectors/uninitialized/origins.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/instructions/device_calls.h"
 
 namespace warpsan::detect {
 
@@ -14,19 +16,29 @@ using emu::Lane;
 namespace {
 
 // A relaxed or acquiring read picks up what the location's release sequence holds.
-void observe(const CurrentAccess& current, const ReleaseSequence& sequence, Order order) {
+void observe(const CurrentAccess& current, History& history, Order order) {
+  const ReleaseSequence& sequence = *history.release_sequence();
   const Activity* source = sequence.only_source();
   // Releases by an activity that happens before this one as a whole have nothing to add.
   if (source != nullptr && source != current.activity && source->kind != Activity::Kind::host &&
       happens_before(*source, *current.clock))
     return;
   BlockState& state = state_of(*current.lane);
+  if (current.site->form == emu::SiteForm::reduction) {
+    state.last_reduction = current.site;
+    return;
+  }
   const ScopedClocks found = sequence.read(state.membership(), current.site->scope);
   ThreadSync& sync = state.sync_of(*current.lane);
   state.last_release_read = current.site;
   sync.observed.add(sequence.lineage(), found);
   sync.out_of_scope = sequence.everything();
-  if (acquires(order)) found.add_to(sync.acquired, current.site->scope);
+  if (acquires(order)) {
+    found.add_to(sync.acquired, current.site->scope);
+    make_flag(history, current, current.address);
+  } else if (!history.is_flag()) {
+    state.unfenced_flags.insert(current.address);
+  }
   if (source != current.activity) state.operation->met_others = true;
 }
 
@@ -87,6 +99,19 @@ std::uint64_t access_atomic(Lane& lane, const emu::Site& site, const emu::Object
   return access_atomic_slowly(lane, site, object, atomic);
 }
 
+void fence(Lane& lane, Order order, Scope scope) {
+  BlockState& state = state_of(lane);
+  state.fence(lane, order, scope);
+  if (!acquires(order)) return;
+  static constexpr emu::Site kRead{.kind = emu::SiteKind::atomic_read};
+  for (const std::uintptr_t address : std::exchange(state.unfenced_flags, {})) {
+    const emu::Object& object = emu::object_at(lane, reinterpret_cast<const void*>(address));
+    if (object.shadow == nullptr || object.freed) continue;
+    const CurrentAccess read(lane, kRead, object);
+    change_history(read, address, [&](History& history) { make_flag(history, read, address); });
+  }
+}
+
 }  // namespace
 
 std::uint64_t access_relaxed(CurrentAccess& current, const emu::Atomic& atomic) {
@@ -99,16 +124,20 @@ std::uint64_t access_relaxed(CurrentAccess& current, const emu::Atomic& atomic) 
     state.last_flag_read = &site;
   const bool publishes =
       writes && current.activity->releases && (releases(atomic.order) || state.has_released(*current.lane, address));
+  // A narrower scope leaves the host out anyway.
+  const bool updates_pinned_memory =
+      reads && writes && site.scope == Scope::system && current.object->space == Space::pinned;
 
   std::uint64_t old = 0;
   const auto execute = [&](History* history) {
     old = atomic.execute(current.object->space);
     if (history == nullptr) return;
-    if (reads && history->release_sequence() != nullptr) observe(current, *history->release_sequence(), atomic.order);
+    if (updates_pinned_memory) check_update_of_pinned_memory(*history, current);
+    if (reads && history->release_sequence() != nullptr) observe(current, *history, atomic.order);
     if (writes && (atomic.op != AtomicOp::compare_exchange || old == atomic.expected))
       publish(current, *history, atomic.order, /*continues_sequence=*/reads);
   };
-  record_relaxed(current, address, atomic.size, publishes, std::cref(execute));
+  record_relaxed(current, address, atomic.size, publishes || updates_pinned_memory, std::cref(execute));
   return old;
 }
 
@@ -116,4 +145,8 @@ std::uint64_t access_relaxed(CurrentAccess& current, const emu::Atomic& atomic) 
 
 std::uint64_t warpsan::emu::hooks::on_atomic(Lane& lane, const Site& site, Object& object, const Atomic& atomic) {
   return detect::access_atomic(lane, site, object, atomic);
+}
+
+void warpsan::emu::hooks::on_fence(Lane& lane, Order order, Scope scope) {
+  if (may_have_effects(lane)) detect::fence(lane, order, scope);
 }

@@ -16,15 +16,16 @@ bool lies_in_words(const StridedRead& read, const emu::Site& site) {
 
 enum class Joined : std::uint8_t { not_all, all, all_read_shared };
 
-template <bool kShared>
-Joined join_cells(const StridedRead& read, std::size_t words, const BlockState& state, Epoch self) {
+template <bool kShared, bool kNonCoherent = false>
+Joined join_cells(const StridedRead& read, const emu::Site& site, const BlockState& state, Epoch self) {
   const emu::Object& object = *read.object;
   Joined result = Joined::all_read_shared;
   const std::ptrdiff_t cells_per_step = read.step / 4;
-  for (std::size_t word = 0; word < words; ++word) {
+  for (std::size_t word = 0; word < site.size / 4; ++word) {
     Cell* const first = cell_at(object.cells, read.first - object.begin) + word;
     for (std::ptrdiff_t i = 0, end = read.step != 0 ? static_cast<std::ptrdiff_t>(read.count) : 1; i != end; ++i) {
       Cell& cell = first[i * cells_per_step];
+      if (kNonCoherent && may_be_stale(cell, state, site)) return Joined::not_all;
       if (reader_set_includes(peek(cell), state, 0, kShared)) [[likely]] {
         continue;
       }
@@ -51,8 +52,9 @@ extern "C" unsigned __warpsan_read_strided(emu::Lane* lane, const emu::Site* sit
     return count;
   }
   const Epoch self = epoch_of(state, *lane, *site);
-  const Joined joined = object->space == Space::shared ? join_cells<true>(read, site->size / 4, state, self)
-                                                       : join_cells<false>(read, site->size / 4, state, self);
+  const Joined joined = object->space == Space::shared     ? join_cells<true>(read, *site, state, self)
+                        : emu::is_non_coherent(site->form) ? join_cells<false, true>(read, *site, state, self)
+                                                           : join_cells<false>(read, *site, state, self);
   // In a Thrust call a block has no tick, by which to tell when a cached read goes stale.
   if (joined == Joined::all_read_shared && state.now != 0) state.strided_reads.add(read);
   return joined != Joined::not_all ? count : 0;

@@ -27,6 +27,9 @@ void BlockState::prepare(emu::Block& watched) {
   const bool warp_barriers = (watched.execution->launch.kernel->code.traits & emu::KernelCode::kWarpBarriers) != 0;
   independent_bits = warp_barriers ? kWarpBits : kThreadBits;
   if (activity->releases || activity->kind == Activity::Kind::call) independent_bits = 0;
+  launch_epoch = activity->kind == Activity::Kind::launch ? epoch_at(activity->first_tick) : kEndOfTime;
+  split_barriers = {};
+  unfenced_flags.clear();
   first_tag = activity->contract != nullptr ? epoch_at(operation->segment->first) : 0;
   call_tags = operation->call_tags;
   position_bits = activity->position_bits;
@@ -56,9 +59,15 @@ void BlockState::begin() {
   has_lane_sync_ = false;
   sync = {};
   counted_barriers_.clear();
+  if (activity->releases) {
+    split_barriers = {};
+    group_arrivals_ = {};
+    unfenced_flags.clear();
+  }
+  waits_for_arrivals_ = false;
   tags = block->number * 7919;  // any odd step keeps different blocks' tags mostly apart
   barriers_passed = 0;
-  last_barrier = last_flag_read = last_release_read = nullptr;
+  last_barrier = last_split_wait = last_flag_read = last_release_read = last_reduction = nullptr;
 }
 
 void BlockState::resume() {
@@ -111,10 +120,13 @@ ThreadSync& BlockState::sync_of(const Lane& lane) {
 }
 
 void BlockState::pass_block_barrier(const emu::Site& site) {
+  passed_split_barrier_ = std::exchange(waits_for_arrivals_, false);
+  if (passed_split_barrier_) return sync.join(std::exchange(group_arrivals_, {}));
   last_barrier = &site;
   advance();
   barrier_epoch = now;
   ++barriers_passed;
+  split_barriers.pass_block_barrier();
   if (!std::exchange(has_lane_sync_, false)) return;
   for (const auto& lane : lanes_) {
     if (lane != nullptr) sync.join(std::exchange(lane->sync, {}));
@@ -158,11 +170,12 @@ void BlockState::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
   for (const unsigned i : SetBits(any ? live : 0)) sync_of(lanes[i]) = merged;
 }
 
-void BlockState::reach_counted_barrier(const Lane& lane, unsigned id) {
-  ThreadSync& barrier = counted_barriers_[id];
+void BlockState::contribute(const Lane& lane, ThreadSync& barrier) {
   if (const ThreadState* own = find(lane)) barrier.join(own->sync);
   barrier.acquired.join(snapshot(lane));
 }
+
+void BlockState::reach_counted_barrier(const Lane& lane, unsigned id) { contribute(lane, counted_barriers_[id]); }
 
 void BlockState::pass_counted_barrier(unsigned id, std::span<Lane* const> waiting) {
   const ThreadSync barrier = std::exchange(counted_barriers_[id], {});
@@ -172,11 +185,12 @@ void BlockState::pass_counted_barrier(unsigned id, std::span<Lane* const> waitin
 void BlockState::reach_grid_barrier() {
   const std::scoped_lock guard(operation->lock);
   operation->at_grid_barrier.join(sync);
+  operation->grid_barrier_is_split = passed_split_barrier_;
 }
 
 void BlockState::pass_grid_barrier() {
   sync = operation->past_grid_barrier;
-  enter(*operation->segment);
+  if (!passed_split_barrier_) enter(*operation->segment);
 }
 
 VectorClock BlockState::snapshot(const Lane& lane) {
@@ -269,10 +283,6 @@ void on_counted_barrier(Block& block, unsigned id, std::span<Lane* const> waitin
 }
 void on_grid_barrier_reached(Block& block) { state_of(block).reach_grid_barrier(); }
 void on_grid_barrier_passed(Block& block) { state_of(block).pass_grid_barrier(); }
-
-void on_fence(Lane& lane, Order order, Scope scope) {
-  if (may_have_effects(lane)) state_of(lane).fence(lane, order, scope);
-}
 
 void on_grid_dependency_wait(Lane& lane) {
   detect::BlockState& state = state_of(lane);

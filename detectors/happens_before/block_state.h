@@ -6,18 +6,21 @@
 //   - A block barrier: the block remembers its tick. All its earlier accesses happen before all its threads.
 //   - A warp barrier of all lanes: the same, for one warp.
 //   - A warp barrier with a partial mask: the warp gets a 32 by 32 matrix, which is a small vector clock for each lane.
-//   - Fences, releasing and acquiring atomics, counted barriers: only the threads that use them get vector clocks.
+//   - Fences, releasing and acquiring atomics, counted and split barriers: only the threads that use them get vector
+//   clocks.
 #pragma once
 
 #include <array>
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "detectors/happens_before/call_tags.h"
 #include "detectors/happens_before/fast_state.h"
 #include "detectors/happens_before/operation_state.h"
 #include "detectors/happens_before/release_acquire.h"
+#include "detectors/happens_before/split_barriers.h"
 #include "detectors/happens_before/timeline.h"
 #include "emu/core/scheduler/block.h"
 
@@ -44,6 +47,15 @@ class BlockState : public FastState {
   void pass_counted_barrier(unsigned id, std::span<emu::Lane* const> waiting);
   void reach_grid_barrier();
   void pass_grid_barrier();
+
+  // A lane's arrival at the split barrier of its cluster or grid, and the start of its wait.
+  void arrive_at_group_barrier(const emu::Lane& lane) { contribute(lane, group_arrivals_); }
+  void begin_group_wait() { waits_for_arrivals_ = true; }
+
+  // Adds what the lane passes on at a barrier that keeps clocks.
+  void contribute(const emu::Lane& lane, ThreadSync& barrier);
+  // Makes the epochs of the block's next accesses differ from those of all before. It orders nothing.
+  void advance();
 
   void fence(const emu::Lane& lane, Order order, Scope scope);
   // A clock of all that happens before the lane's next access. It advances the tick, so that that access is left out.
@@ -82,11 +94,15 @@ class BlockState : public FastState {
   const Activity* activity = nullptr;
   CallTags call_tags;
   ThreadSync sync;  // common to all lanes since the last barrier
+  SplitBarriers split_barriers;
+  std::set<std::uintptr_t> unfenced_flags;  // where relaxed reads have found releases that no fence has acquired yet
   std::uint64_t barriers_passed = 0;
-  // These three only serve to explain a race.
+  // These only serve to explain a race.
   const emu::Site* last_barrier = nullptr;
+  const emu::Site* last_split_wait = nullptr;
   const emu::Site* last_flag_read = nullptr;     // a relaxed read of global memory whose result was used
   const emu::Site* last_release_read = nullptr;  // the last that found a release there
+  const emu::Site* last_reduction = nullptr;     // the last red that met a release
   std::uint64_t volatile_value = 0;              // what the running lane's volatile load is about to read
 
  private:
@@ -100,7 +116,6 @@ class BlockState : public FastState {
   };
 
   void enter(const Segment& segment);
-  void advance();
 
   Epoch segment_begin_ = 0, segment_end_ = 0;
   Epoch others_begin_ = 0, others_length_ = 0;  // the whole segment, other blocks' ticks included
@@ -108,6 +123,9 @@ class BlockState : public FastState {
   bool has_warp_state_ = false, has_lane_sync_ = false;
   std::vector<std::unique_ptr<ThreadState>> lanes_;
   std::map<unsigned, ThreadSync> counted_barriers_;
+  ThreadSync group_arrivals_;
+  bool waits_for_arrivals_ = false;    // the next block barrier is the wait of a split one
+  bool passed_split_barrier_ = false;  // the last one was
 };
 
 inline BlockState& state_of(const emu::Lane& lane) {

@@ -74,9 +74,10 @@ class CurrentAccess {
 
   std::uintptr_t address = 0;  // of the whole access
   std::size_t size = 0;
-  unsigned cell_size = 0;       // of the location now being checked
-  const void* value = nullptr;  // that a scalar write stores
-  bool met_unwritten = false;   // set when it is recorded, if it reads bytes that nothing wrote
+  unsigned cell_size = 0;        // of the location now being checked
+  const void* value = nullptr;   // that a scalar write stores
+  bool ends_async_read = false;  // it is an asynchronous copy's read as of its wait, and not as of its start
+  bool met_unwritten = false;    // set when it is recorded, if it reads bytes that nothing wrote
 
  private:
   [[nodiscard]] OrderedFor look_up(Epoch previous) const;

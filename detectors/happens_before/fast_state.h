@@ -14,6 +14,7 @@ struct FastState {
   Epoch now = 0;              // the block's current tick; 0 in a Thrust call, where each lane's tag has the tick
   Epoch watermark = 0;        // every lower epoch happens before the launch
   Epoch barrier_epoch = 0;    // the block's own lower epochs happen before its last barrier
+  Epoch launch_epoch = 0;     // no lower epoch is the launch's own. In a Thrust call, kEndOfTime
   Epoch exclusive_since = 0;  // see OperationState
   // Two threads of the block whose epochs differ in these bits are *independent*: only a block barrier can order them.
   // They are the thread bits, or only the warp bits if the kernel has warp barriers, or none if it can release.

@@ -174,8 +174,9 @@ void on_resume(Operation& operation) {
 // Every block moves to new ticks, so that the watermark can pass all the launch's earlier ones.
 void on_grid_barrier(Execution& execution) {
   OperationState& state = state_of(execution.operation);
-  reserve_ticks_for_grid(state, execution.launch);
   state.past_grid_barrier = state.at_grid_barrier;
+  if (state.grid_barrier_is_split) return;
+  reserve_ticks_for_grid(state, execution.launch);
   state.happened_before.raise_watermark(state.activity, state.segment->first);
   state.watermark = state.happened_before.watermark();
   state.exclusive_since = epoch_at(state.segment->first);

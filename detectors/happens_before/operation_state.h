@@ -54,6 +54,7 @@ struct OperationState {
   std::atomic<bool> met_others = false;  // it has read a release sequence of another activity
   SpinLock lock;                         // guards the rest
   ThreadSync at_grid_barrier, past_grid_barrier;
+  bool grid_barrier_is_split = false;  // so only `at_grid_barrier` says what it orders
   VectorClock acquired_from_others;
 };
 

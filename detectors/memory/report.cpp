@@ -218,6 +218,12 @@ void report_invalid_pointer(const UncheckedAccess& access, const emu::Object* ob
       finding.message = fmt::format("{} through a null pointer", what);
       finding.why = fmt::format("the address, {:#x}, is null or an offset from null.", access.address);
       finding.hint = "check that the pointer was set, and that its allocation succeeded.";
+    } else if (access.site.form == emu::SiteForm::captured_this) {
+      finding.message = fmt::format("{} of a member through a captured `this` that points to host memory,", what);
+      finding.why =
+          "a lambda that names a member captures `this`, and not the member, even with [=]. The object is in no CUDA "
+          "allocation.";
+      finding.hint = "capture a copy of the object with [*this], or copy the members to locals and capture those.";
     } else {
       finding.message = fmt::format("{} through a pointer that the device cannot use", what);
       finding.why = fmt::format(

@@ -2,68 +2,24 @@
 
 #include <algorithm>
 #include <optional>
-#include <vector>
 
 #include "detectors/findings/operand_sites.h"
+#include "detectors/race/barrier_hints.h"
 
 namespace warpsan::detect {
 namespace {
-
-// Walks the sites' chains of inlined calls inwards from the kernel, and returns their lines in the first function of
-// the user's where those differ. A barrier has to go into that function. Empty if there is none.
-std::vector<unsigned> parting_lines(std::initializer_list<const emu::Site*> sites) {
-  std::vector<std::vector<const emu::Frame*>> chains;
-  for (const emu::Site* site : sites) {
-    auto& chain = chains.emplace_back();
-    for (const emu::Frame* frame = site->frame; frame != nullptr; frame = frame->caller) {
-      if (!frame->library) chain.push_back(frame);
-    }
-  }
-  while (std::ranges::none_of(chains, [](const auto& chain) { return chain.empty(); })) {
-    const emu::Frame& first = *chains.front().back();
-    std::vector<unsigned> lines;
-    for (auto& chain : chains) {
-      if (std::string_view(chain.back()->function) != first.function) return {};
-      lines.push_back(chain.back()->line);
-      chain.pop_back();
-    }
-    if (std::ranges::min(lines) != std::ranges::max(lines)) return lines;
-  }
-  return {};
-}
-
-std::string between(const RaceSide& current, const RaceSide& previous) {
-  std::vector<unsigned> lines = parting_lines({current.place.site, previous.place.site});
-  if (lines.empty()) lines = {locate(current.place).line, locate(previous.place).line};
-  const auto [first, last] = std::ranges::minmax(lines);
-  if (first == last) return fmt::format("between the read and the write of line {}", first);
-  return fmt::format("between lines {} and {}", first, last);
-}
-
-// Both accesses came after each of the barriers. If one stands between their lines, a loop has come round again.
-std::string place_for_barrier(const RaceSide& current, const RaceSide& previous,
-                              std::initializer_list<const emu::Site*> barriers) {
-  for (const emu::Site* barrier : barriers) {
-    const std::vector<unsigned> lines = barrier != nullptr
-                                            ? parting_lines({current.place.site, previous.place.site, barrier})
-                                            : std::vector<unsigned>();
-    if (lines.empty()) continue;
-    const auto [first, last] = std::minmax(lines[0], lines[1]);
-    if (first < lines[2] && lines[2] < last)
-      return fmt::format("after line {}, before the loop comes back to line {}", last, first);
-  }
-  return between(current, previous);
-}
-
-bool on_one_line(const RaceSide& current, const RaceSide& previous) {
-  return line_of(current.place) == line_of(previous.place);
-}
 
 constexpr const char* kOwnElementHint =
     "give each thread its own element, let only one thread write, or use an atomic such as atomicAdd.";
 
 Explanation explain_scopes(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {
   const Scope narrower = std::min(current.type.scope, previous.type.scope);
+  if (narrower == Scope::system) {
+    return {
+        "both accesses are atomic, but in pinned memory a device's read-modify-write is not atomic against the host's: "
+        "cudaDevAttrHostNativeAtomicSupported is 0.",
+        "allocate it with cudaMallocManaged, or give each side a counter of its own."};
+  }
   if (narrower <= Scope::block && access.lane != nullptr && previous.owner.activity->kind != Activity::Kind::host) {
     return {fmt::format("both accesses are atomic, but one has {} scope, which does not include the other thread.",
                         narrower == Scope::block ? "block" : "thread"),
@@ -99,6 +55,11 @@ std::optional<Explanation> explain_flag(const CurrentAccess& access, const RaceS
                     flag),
         "widen the scope: __threadfence() rather than __threadfence_block(), and device-scope atomics "
         "(system scope if the host or another device takes part)."};
+  }
+  if (state.last_flag_read == nullptr && state.last_reduction != nullptr && previous.owner.activity->releases) {
+    return Explanation{
+        fmt::format("the red at {} is no read, so a fence after it acquires nothing.", line_of({state.last_reduction})),
+        "read the flag with atom or ld, until it has the value that the other thread stores, and then fence."};
   }
   if (state.last_flag_read == nullptr || state.last_flag_read == access.site ||
       access.shares_block_with(previous.owner))
@@ -139,21 +100,7 @@ Explanation explain_within_block(const CurrentAccess& access, const RaceSide& cu
     result.hint = kOwnElementHint;
     return result;
   }
-  const std::string place = place_for_barrier(
-      current, previous, {state.last_barrier, state.last_warp_barrier(*access.lane, previous.owner.thread)});
-  if (!same_warp) {
-    result.hint = fmt::format(
-        "add __syncthreads() {}, where every thread of the block reaches it.\n"
-        "__syncwarp() would not be enough, because these threads are in different warps.",
-        place);
-  } else if (access.activity->block.count() <= emu::kWarpSize) {
-    result.hint = fmt::format("add __syncwarp() {}, with a mask that names both lanes.", place);
-  } else {
-    result.hint = fmt::format(
-        "add __syncthreads() {}, where every thread of the block reaches it. If only lanes of one warp "
-        "share this data, __syncwarp() with a mask that names them is enough.",
-        place);
-  }
+  result.hint = barrier_hint(access, current, previous);
   if (on_one_line(current, previous))
     result.hint += "\nIf the threads mean to update one value together, use an atomic such as atomicAdd.";
   return result;
@@ -215,6 +162,64 @@ Explanation explain_dependent_launch(const Activity& current, const Activity& pr
           "cudaLaunchAttributeProgrammaticStreamSerialization."};
 }
 
+Explanation explain_non_coherent_read(const emu::Site& read) {
+  const std::string why =
+      "is non-coherent: it may come from a cache that no write of the running launch reaches, "
+      "whatever barriers lie between.";
+  if (read.form == emu::SiteForm::restrict_parameter) {
+    return {
+        "the kernel writes this memory through another pointer. A read through a const __restrict__ parameter " + why,
+        "remove __restrict__ from the parameter, or pass buffers that do not overlap."};
+  }
+  return {"a read by __ldg, ld.global.nc or a texture " + why,
+          "read data that the launch writes with a plain load, and order that after the write."};
+}
+
+// The run may have put the access inside the copy's time or after it. That makes no difference to the cause.
+std::optional<Explanation> explain_async_copy(const CurrentAccess& access, const RaceSide& current,
+                                              const RaceSide& previous) {
+  const auto is = [](const RaceSide& side, emu::SiteForm form) { return side.place.site->form == form; };
+  if (previous.type.kind == emu::SiteKind::async_write || is(previous, emu::SiteForm::async_destination) ||
+      is(current, emu::SiteForm::async_destination)) {
+    return Explanation{
+        "an asynchronous copy owns its destination until a wait covers it, and neither a commit nor a barrier is such "
+        "a "
+        "wait. cp.async.wait_group and wait_all cover only the calling thread's copies.",
+        "wait for the copy before this access: with the pipeline's or barrier's wait in each thread that uses the "
+        "data, or "
+        "with the copying thread's own wait and then a barrier."};
+  }
+  if (is(current, emu::SiteForm::async_source) && access.ends_async_read) {
+    return Explanation{
+        "an asynchronous copy may read its source at any time until a wait covers it.",
+        "wait for the copy before its source is written again, and then pass a barrier if another thread writes it."};
+  }
+  return std::nullopt;
+}
+
+// If the threads meant to meet at a split barrier.
+std::optional<Explanation> explain_split_barrier(const CurrentAccess& access, const RaceSide& current,
+                                                 const RaceSide& previous) {
+  if (access.lane == nullptr) return std::nullopt;
+  const BlockState& state = state_of(*access.lane);
+  if (!stands_between(state.last_split_wait, current, previous) &&
+      !state.split_barriers.has_arrival_after(previous.owner))
+    return std::nullopt;
+  return Explanation{
+      "a split barrier puts what a thread did before it arrived ahead of what follows a successful wait for that same "
+      "phase, "
+      "and orders nothing else.",
+      "put the first access before its thread's arrival, and the second after a wait for that phase. A wait with the "
+      "wrong "
+      "parity returns at once, and a buffer that is filled again needs a second barrier for its readers."};
+}
+
+// The start of a compare-and-swap loop, or a test that spares an update: a plain read, and below it an atomic.
+bool is_read_ahead_of_an_atomic(const RaceSide& read, const RaceSide& update) {
+  return read.type.kind == emu::SiteKind::read && update.type.kind == emu::SiteKind::atomic_write &&
+         (stands_above(read, update) || on_one_line(read, update));
+}
+
 // Whether waiting for the kernel before would have ordered the two.
 bool precedes_dependency_wait(const CurrentAccess& access, const RaceSide& previous) {
   if (access.lane == nullptr) return false;
@@ -230,10 +235,15 @@ bool is_library_call_in_default_stream(const RaceSide& side) {
 }  // namespace
 
 Explanation explain_race(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {
-  if (previous.type.kind == emu::SiteKind::async_write) {
-    return {"an asynchronous copy owns its destination until the thread that began it has waited for it.",
-            "wait first (cooperative_groups::wait, or the pipeline's or barrier's wait), then pass a barrier if other "
-            "threads use the data."};
+  if (current.owner.activity == previous.owner.activity && !access.in_call()) {
+    if (const auto copy = explain_async_copy(access, current, previous)) return *copy;
+    // A barrier would help if the read were to come first.
+    if (emu::is_non_coherent(access.site->form) &&
+        (access.happens_after(previous.epoch) || stands_above(previous, current)))
+      return explain_non_coherent_read(*access.site);
+    if (emu::is_non_coherent(previous.place.site->form) && stands_above(current, previous))
+      return explain_non_coherent_read(*previous.place.site);
+    if (const auto split = explain_split_barrier(access, current, previous)) return *split;
   }
   if (current.owner.activity == previous.owner.activity && access.in_call()) {
     const Contract& contract = *access.activity->contract;
@@ -243,12 +253,25 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
                 rule.rule),
             rule.hint};
   }
+  // Two volatile accesses have system scope, and race only by assuming lock step.
   if (current.type.is_relaxed() && previous.type.is_relaxed() &&
-      std::min(current.type.scope, previous.type.scope) != Scope::system) {
+      (std::min(current.type.scope, previous.type.scope) != Scope::system ||
+       (current.type.is_atomic() && previous.type.is_atomic()))) {
     return explain_scopes(access, current, previous);
   }
   if (precedes_dependency_wait(access, previous))
     return explain_dependent_launch(*current.owner.activity, *previous.owner.activity);
+  if (current.owner.activity == previous.owner.activity &&
+      (is_read_ahead_of_an_atomic(current, previous) || is_read_ahead_of_an_atomic(previous, current))) {
+    return {
+        "other threads update this memory atomically while it is read with a plain load. An atomic is safe only "
+        "against "
+        "other atomics.",
+        "if any recent value will do, make the read an atomic load: "
+        "cuda::atomic_ref<T, cuda::thread_scope_device>(x).load(cuda::memory_order_relaxed). If it needs the value "
+        "from "
+        "before or after all the updates, order it against them."};
+  }
   if (const auto flag = explain_flag(access, previous)) return *flag;
   if (current.owner.activity != previous.owner.activity) {
     Explanation result = explain_between_activities(*current.owner.activity, *previous.owner.activity);

@@ -9,6 +9,7 @@ struct RaceSide {
   EpochOwner owner;
   AccessClass type;
   Place place;
+  Epoch epoch;
 };
 
 Explanation explain_race(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous);

@@ -60,6 +60,7 @@ bool try_joining(const CurrentAccess& current, Slot& slot, Epoch kind, OrderedFo
 // Handles the cases that need no History. Returns false, having changed nothing, for the rest.
 bool try_simple(const CurrentAccess& current, Slot& slot) {
   if (slot.read == kSpilled || (slot.read & kVolatileReads) != 0) return false;
+  if (current.lane != nullptr && may_be_stale(slot.cell, state_of(*current.lane), *current.site)) return false;
   const OrderedFor write = current.order_of(slot.cell.write & ~kUnwritten);
   if (write == OrderedFor::nobody) return false;
   if (current.type.kind == SiteKind::write) {

@@ -91,8 +91,8 @@ Tally* count_race(const CurrentAccess& access, Epoch previous_epoch, AccessClass
   const EpochOwner owner(previous_epoch);
   if (access.activity->muted && owner.activity->muted) return nullptr;
   const emu::Site& previous_site = emu::site_by_id(segment_of(owner.tick).kernel, site_id_of(previous_epoch));
-  const RaceSide current{EpochOwner(access.epoch), access.type, place_in(*access.activity, access.site)};
-  const RaceSide previous{owner, previous_type, place_in(*owner.activity, &previous_site)};
+  const RaceSide current{EpochOwner(access.epoch), access.type, place_in(*access.activity, access.site), access.epoch};
+  const RaceSide previous{owner, previous_type, place_in(*owner.activity, &previous_site), previous_epoch};
   return &count_finding({report::Kind::race, severity, current.place, previous.place}, [&](report::Finding& finding) {
     describe(finding, access, current, previous, address);
     amend(finding);

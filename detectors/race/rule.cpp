@@ -18,17 +18,28 @@ bool scopes_cover(const CurrentAccess& current, Scope scope, const EpochOwner& p
   return narrower == Scope::block && current.shares_block_with(previous);
 }
 
-// A volatile write and a volatile read of shared memory, by lanes of one warp.
-bool is_lock_step_race(const CurrentAccess& current, Epoch previous, AccessClass previous_type) {
+// A volatile write and a volatile read of shared memory that nothing polls. By lanes of one warp, they assume lock
+// step.
+bool may_assume_lock_step(const History& history, const CurrentAccess& current, AccessClass previous_type) {
   return current.object->space == Space::shared && current.type.is_volatile() && previous_type.is_volatile() &&
-         current.type.writes() != previous_type.writes() && ((previous ^ current.epoch) & kWarpBits) == 0;
+         current.type.writes() != previous_type.writes() && !history.is_polled();
+}
+
+// A copy's read has the epoch of the thread that started it. That thread need not arrive at the barrier that ends it.
+bool is_read_of_an_ended_copy(const CurrentAccess& current, Epoch previous) {
+  const EpochOwner owner(previous);
+  return current.shares_block_with(owner) &&
+         emu::site_by_id(current.activity->kernel, site_id_of(previous)).form == emu::SiteForm::async_source &&
+         state_of(*current.lane).split_barriers.copy_has_ended(previous, current);
 }
 
 // For a group whose accesses race with the current one unless they happen before it.
 void check_conflicting(const History& history, History::Group& group, const CurrentAccess& current,
                        std::uintptr_t address) {
   if (group.type.kind == SiteKind::async_write) {
-    report_race(current, group.epochs.back(), group.type, address);
+    const bool ended = current.lane != nullptr && current.object->space == Space::shared &&
+                       state_of(*current.lane).split_barriers.copy_has_ended(group.epochs.back(), current);
+    if (!ended) report_race(current, group.epochs.back(), group.type, address);
     return;
   }
   if (group.type.is_relaxed() && group.type.writes() && history.happens_after_an_observer(current)) return;
@@ -42,6 +53,7 @@ void check_conflicting(const History& history, History::Group& group, const Curr
     if (order == OrderedFor::activity && i == group.verified && current.object->space != Space::shared)
       ++group.verified;
     if (order != OrderedFor::nobody || (reported != 0 && site_id_of(previous) == site_id_of(reported))) continue;
+    if (is_read_of_an_ended_copy(current, previous)) continue;
     report_race(current, previous, group.type, address);
     reported = previous;
     // Every later reader would scan a long group again, so one report is enough. A plain write clears the history, and
@@ -50,11 +62,21 @@ void check_conflicting(const History& history, History::Group& group, const Curr
   }
 }
 
+// For a group of writes, when the current access is a non-coherent read. Returns whether its own launch made one.
+bool check_non_coherent(const History::Group& group, const CurrentAccess& current, std::uintptr_t address) {
+  if (current.in_call() || current.object->space == Space::shared) return false;
+  const auto own =
+      std::ranges::find_if(group.epochs, [&](Epoch each) { return EpochOwner(each).activity == current.activity; });
+  if (own != group.epochs.end()) report_race(current, *own, group.type, address);
+  return own != group.epochs.end();
+}
+
 // For a group of relaxed accesses when the current one is relaxed too. They race only if a scope is too narrow, or if
 // they assume lock step.
 void check_relaxed(const History& history, const History::Group& group, const CurrentAccess& current,
                    std::uintptr_t address) {
-  const bool suspicious = (current.type.is_volatile() || group.type.is_volatile()) && !history.is_flag();
+  const bool lock_step = may_assume_lock_step(history, current, group.type);
+  const bool suspicious = lock_step || ((current.type.is_volatile() || group.type.is_volatile()) && !history.is_flag());
   const Scope narrower = std::min(current.type.scope, group.type.scope);
   if (!suspicious && narrower == Scope::system) return;
   // Device-scope atomics race only if they come from different devices. Each was compared with the few before it, so
@@ -68,25 +90,38 @@ void check_relaxed(const History& history, const History::Group& group, const Cu
     if (previous < current.watermark) continue;
     const bool covered = scopes_cover(current, group.type.scope, EpochOwner(previous));
     if ((covered && !suspicious) || current.happens_after(previous)) continue;
-    if (!covered || is_lock_step_race(current, previous, group.type)) {
+    if (!covered || (lock_step && ((previous ^ current.epoch) & kWarpBits) == 0)) {
       report_race(current, previous, group.type, address);
       return;
     }
     doubtful = previous;
     if (current.object->space != Space::shared && narrower >= Scope::device) break;
   }
-  if (doubtful != 0) report_volatile_conflict(current, doubtful, group.type, address);
+  if (doubtful != 0 && !history.is_flag()) report_volatile_conflict(current, doubtful, group.type, address);
 }
 
 }  // namespace
 
+void make_flag(History& history, const CurrentAccess& read, std::uintptr_t address) {
+  if (!std::exchange(history.relaxed().is_flag, true)) note_flag(read, address);
+}
+
+void check_update_of_pinned_memory(History& history, const CurrentAccess& update) {
+  History::Relaxed& relaxed = history.relaxed();
+  const bool by_host = update.lane == nullptr;
+  const Epoch other = by_host ? relaxed.device_update : relaxed.host_update;
+  (by_host ? relaxed.host_update : relaxed.device_update) = update.epoch;
+  if (other != 0 && !update.happens_after(other)) report_race(update, other, {SiteKind::atomic_write}, update.address);
+}
+
 void check_and_remember(History& history, const CurrentAccess& current, std::uintptr_t address) {
-  if (current.type.is_relaxed()) {
-    if (history.becomes_flag(current)) note_flag(current, address);
-    history.note_observer(current);
+  if (current.type.is_relaxed() && (current.site->flags & emu::Site::kPolls) != 0) {
+    history.relaxed().is_polled = true;
+    make_flag(history, current, address);
   }
   for (History::Group& group : history.groups()) {
     if (!current.type.writes() && !group.type.writes()) continue;
+    if (emu::is_non_coherent(current.site->form) && check_non_coherent(group, current, address)) continue;
     if (current.type.is_relaxed() && group.type.is_relaxed()) {
       check_relaxed(history, group, current, address);
     } else {

@@ -5,16 +5,19 @@
 // Consistency Model", in which volatile accesses are relaxed atomics. It does not matter whether the two overlapped in
 // time, or whether the result was wrong.
 //
-// Happens-before is made of program order; block, warp, counted and grid barriers; release and acquire patterns; stream
-// order and events; and synchronisation on the host. detectors/happens_before keeps it. Sharing a warp orders nothing,
-// nor do shuffles and votes. Inside a Thrust call, the algorithm's contract takes its place (contracts/calls.cpp).
+// Happens-before is made of program order; block, warp, counted, split and grid barriers; release and acquire patterns;
+// stream order and events; and synchronisation on the host. detectors/happens_before keeps it. Sharing a warp orders
+// nothing, nor do shuffles and votes. Inside a Thrust call, the algorithm's contract takes its place
+// (contracts/calls.cpp).
 //
-// Three cases go beyond the rule:
-//   - The destination of an asynchronous copy races with every access until the copy has been waited for.
+// These cases go beyond the rule:
+//   - An asynchronous copy owns its destination, and reads its source, until a wait has covered it.
+//   - A non-coherent read races with every earlier write of its own launch, whatever orders the two.
+//   - In pinned memory, a device's read-modify-write is not atomic against the host's.
 //   - A volatile write and read of shared memory by two lanes of one warp, with no polling, are an error. Such code
 //     assumes that a warp runs in lock step, which has not held since Volta.
 //   - Any other unordered conflict between a volatile access and a relaxed one is a warning, unless the location is a
-//     flag: a load polls it, or a release passes through it.
+//     flag: a load polls it, or acquires a release through it.
 //
 // THE METHOD is FastTrack's (Flanagan and Freund, "FastTrack: Efficient and Precise Dynamic Race Detection", PLDI
 // 2009): each location remembers the epochs of its last write and of the reads since, and each access is compared with
@@ -38,5 +41,11 @@ namespace warpsan::detect {
 
 // Reports each previous access that the current one races with, and then remembers it. `address` is the location's.
 void check_and_remember(History& history, const CurrentAccess& current, std::uintptr_t address);
+
+// The read polls the location, or has acquired a release through it.
+void make_flag(History& history, const CurrentAccess& read, std::uintptr_t address);
+
+// For a read-modify-write by either side. It must come before what the update itself acquires.
+void check_update_of_pinned_memory(History& history, const CurrentAccess& update);
 
 }  // namespace warpsan::detect

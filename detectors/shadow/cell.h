@@ -83,6 +83,12 @@ constexpr Epoch kSpilled = kLocked + site_bits(2);
          (read & (kTickBits | kFlagBits)) == (state.now | kReadSharedInBlock | kind);
 }
 
+// Whether the read is non-coherent, and the cell's write may be its own launch's. No fast path then applies. Nor does
+// one to a read of a cell that holds atomic updates.
+[[gnu::always_inline]] inline bool may_be_stale(const Cell& cell, const FastState& state, const emu::Site& read) {
+  return emu::is_non_coherent(read.form) && __atomic_load_n(&cell.write, __ATOMIC_RELAXED) >= state.launch_epoch;
+}
+
 // Prefetches for the lanes to come, which mostly access the next words. A locked update waits for its cache miss with
 // nothing else in flight.
 template <class Word>

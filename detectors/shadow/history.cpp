@@ -171,7 +171,7 @@ bool History::store(const CurrentAccess& current, Epoch& write, Epoch& read, Epo
 
 void History::remember(const CurrentAccess& current) {
   const AccessClass type = current.type;
-  if (type == kWrite) {
+  if (type == kWrite || type.kind == SiteKind::async_write) {
     clear();
   } else if (current.object->space == Space::shared) {
     // What happens before a block's barrier happens before every later access to its shared memory.
@@ -182,17 +182,16 @@ void History::remember(const CurrentAccess& current) {
   if (type.writes()) written = touched = true;
   Group& own = group_of(type);
   if (observes_earlier_updates(current)) own = {.type = type};
+  if (type.is_relaxed()) note_observer(current);
   add(own, current);
-}
-
-bool History::becomes_flag(const CurrentAccess& current) {
-  const bool polls = (current.site->flags & emu::Site::kPolls) != 0;
-  return (polls || release_sequence() != nullptr) && !std::exchange(relaxed().is_flag, true);
 }
 
 void History::note_observer(const CurrentAccess& current) {
   if (current.type.writes()) {
-    if (relaxed_ != nullptr) relaxed_->observers.clear();
+    if (relaxed_ == nullptr) return;
+    // If this write comes after an observer, whatever comes after it comes after all the writes so far.
+    const bool stands_for_them = happens_after_an_observer(current);
+    relaxed_->observers.assign(stands_for_them ? 1 : 0, current.epoch);
   } else if (std::ranges::any_of(groups_,
                                  [](const Group& group) { return group.type.is_relaxed() && group.type.writes(); })) {
     std::vector<Epoch>& observers = relaxed().observers;

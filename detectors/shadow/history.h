@@ -47,7 +47,9 @@ class History {
   struct Relaxed {
     ReleaseSequence release_sequence;
     std::vector<Epoch> observers;  // the reads of the latest relaxed write
-    bool is_flag = false;          // polled, or used to release
+    bool is_polled = false;
+    bool is_flag = false;                      // a load polls it, or has acquired a release through it
+    Epoch host_update = 0, device_update = 0;  // in pinned memory, the last read-modify-write by each
   };
   Relaxed& relaxed();
   [[nodiscard]] const ReleaseSequence* release_sequence() const {
@@ -55,10 +57,7 @@ class History {
   }
 
   [[nodiscard]] bool is_flag() const { return relaxed_ != nullptr && relaxed_->is_flag; }
-  // These two are for a relaxed access. The first returns true once, for the access that shows the location to be a
-  // flag.
-  bool becomes_flag(const CurrentAccess& current);
-  void note_observer(const CurrentAccess& current);
+  [[nodiscard]] bool is_polled() const { return relaxed_ != nullptr && relaxed_->is_polled; }
   // Whether the access happens after some relaxed read of the latest relaxed write. By coherence it then comes after
   // that write too, with no fence, as far as this location goes.
   [[nodiscard]] bool happens_after_an_observer(const CurrentAccess& current) const;
@@ -67,6 +66,7 @@ class History {
   bool touched = false;  // by any write, even of unwritten bytes
 
  private:
+  void note_observer(const CurrentAccess& current);
   Group& group_of(AccessClass type);
   static void add(Group& group, const CurrentAccess& current);
 

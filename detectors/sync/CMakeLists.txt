@@ -1,3 +1,3 @@
 warpsan_runtime_part(warpsan_sync
-  SOURCES report.cpp
+  SOURCES report.cpp waits.cpp
   USES warpsan_findings)

@@ -6,6 +6,7 @@
 
 #include "detectors/findings/check_options.h"
 #include "detectors/findings/words.h"
+#include "detectors/sync/waits.h"
 #include "emu/core/events/hooks.h"
 #include "emu/support/assertion.h"
 #include "emu/support/bits.h"
@@ -102,9 +103,13 @@ void report_standstill(Kind kind, std::span<const emu::Execution* const> launche
     finding.message = fmt::format("deadlock in {}: no thread can proceed", name);
     finding.why = "every thread that is left waits for something that only another waiting thread could do.";
     if (unstarted != 0) finding.why += " The remaining blocks cannot start, because the device is full.";
-    finding.hint =
-        "check that what each loop polls is set on every path, that every lock is released, and that no thread "
-        "waits at a barrier for one that is spinning.";
+    for (const Group& group : groups) {
+      const Explanation cause = explain_wait(*group.first);
+      if (cause.why.empty()) continue;
+      finding.why += fmt::format("\nAt {}, {}", line_of(where(*group.first)), cause.why);
+      finding.hint = cause.hint;
+      break;
+    }
   });
 }
 

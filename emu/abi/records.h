@@ -30,6 +30,21 @@ enum class SiteKind : std::uint8_t {
   async_write,
 };
 
+// What sets an access apart from others of its kind.
+enum class SiteForm : std::uint8_t {
+  ordinary,
+  non_coherent,        // a read by __ldg, ld.global.nc or a texture fetch
+  restrict_parameter,  // a non-coherent read too: through a __restrict__ parameter that the kernel only reads through
+  reduction,           // PTX's red, an atomic update that is no read and so acquires nothing
+  captured_this,       // to a member, through a `this` that a lambda captured
+  async_source,        // the read of an asynchronous copy
+  async_destination,   // the write of an asynchronous copy, as of the wait that covers it
+};
+
+constexpr bool is_non_coherent(SiteForm form) {
+  return form == SiteForm::non_coherent || form == SiteForm::restrict_parameter;
+}
+
 // One instrumented instruction.
 struct Site {
   enum Flag : std::uint8_t {
@@ -51,6 +66,8 @@ struct Site {
   Scope scope;
   std::uint8_t flags;
   std::uint8_t alignment;
+  SiteForm form;
+  const Frame* divergent_branch;  // the outermost one that not all threads of a block take on their way here, or null
 };
 
 struct Variable {

@@ -35,7 +35,7 @@ add_library(warpsan_compiler_base STATIC
 target_link_libraries(warpsan_compiler_base PRIVATE warpsan_abi_hash warpsan_llvm warpsan_support)
 
 add_library(warpsan_ptx STATIC
-  ptx/builtin_variables.cpp ptx/collective.cpp ptx/emitter.cpp ptx/floating.cpp ptx/integer.cpp ptx/memory.cpp
+  ptx/asynchronous.cpp ptx/builtin_variables.cpp ptx/collective.cpp ptx/emitter.cpp ptx/floating.cpp ptx/integer.cpp ptx/memory.cpp
   ptx/parser.cpp ptx/translate.cpp)
 target_link_libraries(warpsan_ptx PRIVATE warpsan_llvm warpsan_compiler_base)
 
@@ -44,8 +44,8 @@ add_library(warpsan_compiler_passes STATIC
   defer/deferral.cpp defer/lean_debug_info.cpp
   instrument/accesses.cpp instrument/builtins.cpp instrument/inliner.cpp instrument/instrumenter.cpp
   instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp instrument/runtime_calls.cpp
-  instrument/summaries.cpp
-  elide/early_waits.cpp elide/idle_blocks.cpp elide/origin_merges.cpp elide/strided_reads.cpp
+  instrument/causes.cpp instrument/non_coherent_reads.cpp instrument/summaries.cpp
+  elide/early_waits.cpp elide/idle_blocks.cpp elide/met_requirements.cpp elide/origin_merges.cpp elide/strided_reads.cpp
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
   debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
   host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp)

@@ -13,10 +13,10 @@ WARPSAN_DEVICE void __mbarrier_inval(__mbarrier_t* barrier) { init(barrier, 0); 
 WARPSAN_DEVICE __mbarrier_token_t __mbarrier_arrive(__mbarrier_t* barrier) { return barrier->arrive(); }
 WARPSAN_DEVICE __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarrier_t* barrier) { return barrier->__leave(); }
 WARPSAN_DEVICE bool __mbarrier_test_wait(__mbarrier_t* barrier, __mbarrier_token_t token) {
-  return barrier->__has_passed(token, ~0U);
+  return barrier->__has_passed(token);
 }
 WARPSAN_DEVICE bool __mbarrier_test_wait_parity(__mbarrier_t* barrier, bool parity) {
-  return barrier->__has_passed(parity, 1);
+  return barrier->__has_passed(parity);
 }
 // These may give up before the time is over.
 WARPSAN_DEVICE bool __mbarrier_try_wait(__mbarrier_t* barrier, __mbarrier_token_t token, unsigned /*nanoseconds*/) {
@@ -26,5 +26,5 @@ WARPSAN_DEVICE bool __mbarrier_try_wait_parity(__mbarrier_t* barrier, bool parit
   return __mbarrier_test_wait_parity(barrier, parity);
 }
 // Makes the barrier's current phase wait for the thread's asynchronous copies.
-WARPSAN_DEVICE void __pipeline_arrive_on(__mbarrier_t* barrier) { barrier->__expect_copies(); }
+WARPSAN_DEVICE void __pipeline_arrive_on(__mbarrier_t* barrier) { barrier->__add_copies(); }
 #endif

@@ -63,6 +63,19 @@ __device__ size_t offset_of(int element, unsigned stride, bool by_rows) {
   return by_rows ? size_t{stride} * at.row + at.column : size_t{stride} * at.column + at.row;
 }
 
+// A matrix in memory starts at a multiple of 32 bytes, and each of its lines (rows or columns) at one of 16. Tiles
+// whose lines have only 16 bytes lie side by side in CUDA's own samples, so those may start at a multiple of 16 too.
+__device__ inline void require_alignment(const void* matrix, size_t stride_bytes, size_t line_bytes) {
+  __warpsan_require(matrix, line_bytes >= 32 ? 32 : 16, warpsan::Window::generic);
+  __warpsan_require(static_cast<const char*>(matrix) + stride_bytes, 16, warpsan::Window::generic);
+}
+
+template <class Use, int m, int n, int k, class T>
+__device__ void require_alignment(const T* matrix, unsigned stride, bool by_rows) {
+  const int rows = std::is_same_v<Use, matrix_b> ? k : m, columns = std::is_same_v<Use, matrix_a> ? k : n;
+  require_alignment(matrix, stride * sizeof(T), (by_rows ? columns : rows) * sizeof(T));
+}
+
 // The whole warp must make each call. A vote checks that, and orders no memory.
 __device__ inline void converge() { __ballot_sync(~0U, 1); }
 
@@ -99,6 +112,7 @@ __device__ void load_matrix_sync(fragment<Use, m, n, k, T, Layout>& part, const 
                                  unsigned stride,
                                  layout_t layout = std::is_same_v<Layout, col_major> ? mem_col_major : mem_row_major) {
   details::converge();
+  details::require_alignment<Use, m, n, k>(matrix, stride, layout == mem_row_major);
   for (int i = 0; i < part.num_elements; ++i)
     part.x[i] = matrix[details::offset_of<Use, m, k>(i, stride, layout == mem_row_major)];
 }
@@ -107,6 +121,7 @@ template <int m, int n, int k, class T>
 __device__ void store_matrix_sync(T* matrix, const fragment<accumulator, m, n, k, T>& part, unsigned stride,
                                   layout_t layout) {
   details::converge();
+  details::require_alignment<accumulator, m, n, k>(matrix, stride, layout == mem_row_major);
   for (int i = 0; i < part.num_elements; ++i)
     matrix[details::offset_of<accumulator, m, k>(i, stride, layout == mem_row_major)] = part.x[i];
 }

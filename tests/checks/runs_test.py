@@ -1,4 +1,4 @@
-"""Runs that end badly, the hints of races, and runs at sizes where a counter could overflow."""
+"""Runs that end badly, and runs at sizes where a counter could overflow."""
 import json
 import os
 import signal
@@ -178,16 +178,61 @@ class LongRuns(Cases):
 class Hints(Cases):
     source = HERE / "hints.cu"
 
-    def hint(self, case):
-        return self.finding(self.start(case), case, "race")["hint"]
+    def hint(self, case, kind="race"):
+        """The case's hint, once the twin that follows it has proved clean."""
+        finding = self.finding(self.start(case, options="--jobs=1"), case, kind)
+        self.why = finding["why"]
+        twin = self.start(case, "fixed")
+        self.assertEqual(twin.communicate()[1].count("warning:") + twin.returncode, 0)
+        return finding.get("hint", "")
 
-    def test_a_barrier_for_the_next_turn_of_a_loop_goes_at_its_end(self):
-        self.assertIn("__syncthreads() after line 11, before the loop comes back to line 9", self.hint("next-turn"))
-        self.assertIn("__syncwarp() after line 20, before the loop comes back to line 18",
-                      self.hint("next-turn-of-a-warp"))
+    def line(self, case):
+        return next(number for number, text in enumerate(self.source.read_text().splitlines(), 1)
+                    if text.endswith(f"// {case}"))
+
+    def test_a_barrier_for_the_next_iteration_goes_at_the_end_of_the_loop(self):
+        for case, barrier in [("next-iteration", "__syncthreads()"), ("next-iteration-of-a-warp", "__syncwarp()")]:
+            write = self.line(case)
+            self.assertIn(f"{barrier} after line {write + 2}, before the loop comes back to line {write}",
+                          self.hint(case))
 
     def test_both_lines_are_in_one_function(self):
-        self.assertIn("__syncthreads() between lines 31 and 32", self.hint("helper"))
+        helper = self.line("helper")
+        self.assertIn(f"__syncthreads() between lines {helper + 6} and {helper + 8}", self.hint("helper"))
+
+    def test_no_barrier_is_put_into_divergent_code(self):
+        for case in ["divergent-branch", "divergent-loop"]:
+            hint = self.hint(case)
+            self.assertIn(f"the condition at line {self.line(case) - 1}, which differs between threads", hint)
+            self.assertNotIn("add __syncthreads()", hint)
+        self.assertIn("add __syncthreads() between", self.hint("uniform-branch"))
+
+    def test_a_plain_read_among_atomics(self):
+        self.assertIn("make the read an atomic load", self.hint("atomic-load"))
+        self.assertIn("add __syncthreads() between", self.hint("barrier-after-atomic"))
+
+    def test_races_that_no_barrier_would_cure(self):
+        for case, cure in [("async-wait", "wait for the copy"), ("async-source", "before its source is written"),
+                           ("non-coherent", "with a plain load"), ("restrict", "remove __restrict__"),
+                           ("red", "read the flag with atom or ld"), ("early-arrival", "before its thread's arrival")]:
+            with self.subTest(case):
+                hint = self.hint(case)
+                self.assertIn(cure, hint)
+                self.assertNotIn("__sync", hint)
+
+    def test_deadlocks(self):
+        for case, why, cure in [("pending-count", "expects 64 arrivals, and 24 are still pending", "count equal to"),
+                                ("parity", "phase of parity 1", "nobody has arrived in this phase"),
+                                ("barrier-count", "expects 96 threads, and 64 have arrived", "32 times"),
+                                ("part-of-a-warp", "lanes 16-31 of warp 0", "every lane"),
+                                ("barrier-numbers", "numbered 1, 2", "use one number")]:
+            with self.subTest(case):
+                self.assertIn(cure, self.hint(case, "deadlock"))
+                self.assertIn(why, self.why)
+        self.assertFalse(self.hint("unknown-cause", "deadlock"))
+
+    def test_a_captured_this(self):
+        self.assertIn("[*this]", self.hint("captured-this", "invalid-pointer"))
 
 
 class Limits(Cases):

@@ -33,7 +33,8 @@ const Family& reference::family() {
       .features = {"ordinary launch", "cooperative launch", "Thrust call", "idle blocks", "two dimensions",
                    "block barrier", "warp barrier", "counted barrier", "fence", "asynchronous copy",
                    "volatile shared memory", "shared atomic", "global atomic", "part of a word", "several words",
-                   "loop of global reads", "loop of shared reads", "loop of reads, in a call",
+                   "loop of global reads", "loop of non-coherent reads",
+                   "loop of shared reads", "loop of reads, in a call",
                    "loop of reads, with fences", "loop of reads, with warp barriers"},
       .generate = generate,
       .launch = launch};

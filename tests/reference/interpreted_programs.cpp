@@ -41,16 +41,21 @@ class Generator : Random {
     // A counted barrier is for whole warps, and would wait for ever for a thread that has exited.
     const bool counted_barriers = chance(20);
     const bool async_copies = chance(20);
-    // A location that passes on a release is a flag, where volatile accesses may meet. The reference knows no flags.
-    volatile_percent_ = releases ? 0 : one_of({0U, 0U, 40U, 90U});
+    const bool split_barriers = chance(25);
+    volatile_percent_ = one_of({0U, 0U, 40U, 90U});
+    non_coherent_percent_ = one_of({0U, 0U, 0U, 50U});
 
     Step step = empty_launch(counted_barriers ? one_of({64U, 96U}) : any_block_size());
     step.cooperative = chance(40);
-    unsigned last_barrier = 0;
+    unsigned last_barrier = 0, splits = 0, grid_phases = 0;
     for (unsigned count = 3 + below(14); count > 0; --count) {
       const unsigned roll = below(100);
       if (counted_barriers && last_barrier < 15 && chance(20)) {
         add_counted_barrier(step.code, ++last_barrier, step.block.count());
+      } else if (split_barriers && splits < kSplitBarriers && chance(25)) {
+        add_split_barrier(step.code, splits++, step.block.count());
+      } else if (split_barriers && step.cooperative && chance(15)) {
+        add_split_grid_barrier(step.code, grid_phases++);
       } else if (async_copies && chance(30)) {
         add_async_step(step.code);
       } else if (roll < 50) {
@@ -63,7 +68,8 @@ class Generator : Random {
         step.code.push_back(warp_barrier());
       } else if (roll < 78) {
         step.code.push_back({.op = Op::converge});
-      } else if (const Actor actor = any_actor(); roll < 81 && actor.thread != 0 && !counted_barriers) {
+      } else if (const Actor actor = any_actor();
+                 roll < 81 && actor.thread != 0 && !counted_barriers && !split_barriers) {
         step.code.push_back(by(actor, Op::exit));
       } else if (roll < 86 && order_matters_) {
         step.code.push_back(counter_access(actor));
@@ -77,6 +83,7 @@ class Generator : Random {
   // A back end tags its accesses to the user's memory, and its barriers must make no difference to the verdict.
   Launches call() {
     const std::shared_ptr<const Call> contract = random_call(*this);
+    non_coherent_percent_ = 0;
     const unsigned positions = one_of({1U, 2U, 3U});
     Launches launches(1 + below(3));
     for (Step& step : launches) {
@@ -129,6 +136,7 @@ class Generator : Random {
     access.shared = chance(shared_percent_) && access.op != Op::volatile_write;
     if (access.shared && access.op != Op::atomic_add && chance(volatile_percent_))
       access.op = access.op == Op::read ? Op::volatile_read : Op::volatile_write;
+    access.non_coherent = access.op == Op::read && !access.shared && chance(non_coherent_percent_);
     const bool plain = access.op == Op::read || access.op == Op::write;
     access.size = plain && mixed_sizes_ ? one_of({1U, 2U, 4U, 4U, 8U}) : 4;
     access.offset = below(hot_bytes_) / access.size * access.size;
@@ -175,16 +183,53 @@ class Generator : Random {
     add(Op::sync_counted, members.first_waiting, members.waiting);
   }
 
+  // One phase or two, with accesses around each step. Every thread that arrives waits for a phase that is not the last.
+  void add_split_barrier(Code& code, unsigned number, unsigned threads) {
+    const unsigned arriving = chance(70) ? threads : 1 + below(threads);
+    const auto add = [&](Instruction step) {
+      step.barrier = number;
+      step.barrier_threads = arriving;
+      code.push_back(step);
+      if (chance(50)) code.push_back(data_access(any_actor()));
+    };
+    const unsigned phases = 1 + below(2);
+    for (unsigned phase = 0; phase < phases; ++phase) {
+      const Actor copier = any_actor();
+      const Instruction copy = any_copy(copier);
+      const bool copies = chance(50);
+      if (copies) code.push_back(copy);
+      if (copies && chance(90)) add(by(copier, Op::split_add_copies));
+      add({.op = Op::split_arrive, .last_thread = arriving - 1});
+      if (chance(15)) code.push_back({.op = Op::sync_block});
+      const bool all_wait = phase + 1 < phases || chance(60);
+      add({.op = Op::split_wait, .last_thread = all_wait ? arriving - 1 : below(arriving), .phase = phase});
+      if (chance(25)) code.push_back({.op = chance(50) ? Op::sync_block : Op::sync_warp, .mask = ~0U});
+      if (!copies) continue;
+      Instruction use = by({copier.block, any_actor().thread}, one_of({Op::read, Op::read, Op::write}));
+      use.shared = true;
+      use.offset = copy.offset;
+      code.push_back(use);
+    }
+  }
+
+  void add_split_grid_barrier(Code& code, unsigned phase) {
+    code.push_back({.op = Op::grid_arrive, .phase = phase});
+    if (chance(60)) code.push_back(data_access(any_actor()));
+    code.push_back({.op = Op::grid_wait, .phase = phase});
+  }
+
+  Instruction any_copy(Actor actor) {
+    Instruction copy = by(actor, Op::async_copy);
+    copy.shared = true;
+    copy.size = one_of({4U, 4U, 8U, 16U});
+    copy.offset = below(hot_bytes_) / copy.size * copy.size;
+    copy.source = below(2 * hot_bytes_) / copy.size * copy.size;
+    return copy;
+  }
+
   // A copy, a commit and a wait, of which any may be missing.
   void add_async_step(Code& code) {
-    if (chance(60)) {
-      Instruction copy = by(any_actor(), Op::async_copy);
-      copy.shared = true;
-      copy.size = one_of({4U, 4U, 8U, 16U});
-      copy.offset = below(hot_bytes_) / copy.size * copy.size;
-      copy.source = below(2 * hot_bytes_) / copy.size * copy.size;
-      code.push_back(copy);
-    }
+    if (chance(60)) code.push_back(any_copy(any_actor()));
     if (chance(75)) code.push_back({.op = Op::async_commit});
     if (chance(60)) code.push_back({.op = Op::async_wait, .pending_groups = one_of({0U, 0U, 1U})});
   }
@@ -208,6 +253,8 @@ class Generator : Random {
       instruction.scope = is_volatile(op) ? Scope::system : any_scope();
       instruction.offset = kFirstFlag + 4 * flag;
       instruction.shared = shared && !is_volatile(op);
+      instruction.is_reduction =
+          op == Op::atomic_add && order == Order::relaxed && instruction.scope == Scope::device && chance(50);
       if (chance(92)) code.push_back(instruction);
     };
     const Instruction payload = data_access(writer);
@@ -237,7 +284,7 @@ class Generator : Random {
   const unsigned shared_percent_ = one_of({0U, 50U, 90U});
   const bool mixed_sizes_ = chance(50);
   const Op counter_extra_ = one_of({Op::atomic_load, Op::atomic_add});
-  unsigned volatile_percent_ = 0;
+  unsigned volatile_percent_ = 0, non_coherent_percent_ = 0;
   std::vector<Actor> actors_;
 };
 

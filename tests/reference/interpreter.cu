@@ -1,8 +1,10 @@
 // A kernel that runs a list of instructions and logs each, so that one compiled file can run any number of programs.
 // The log gives the reference detector the order of the run's atomics, on which release and acquire depend.
+#include <cooperative_groups.h>
 #include <warpsan/builtins.h>
 
 #include <algorithm>
+#include <cuda/barrier>
 
 #include "tests/reference/family.h"
 #include "tests/reference/interpreted_programs.h"
@@ -20,6 +22,7 @@ struct Run {
   unsigned length;
   Event* events;
   unsigned event_count;
+  bool has_split_barriers;
 };
 
 template <class T>
@@ -28,9 +31,11 @@ __device__ T* unchecked(T* pointer) {
 }
 
 template <class T>
-__device__ void plain(char* address, bool writes) {
+__device__ void plain(char* address, bool writes, bool non_coherent = false) {
   if (writes) {
     *reinterpret_cast<T*>(address) = 1;
+  } else if (non_coherent) {
+    __ldg(reinterpret_cast<std::remove_volatile_t<T>*>(address));
   } else {
     [[maybe_unused]] const T value = *reinterpret_cast<T*>(address);
   }
@@ -54,16 +59,38 @@ template <bool kReleases>
 __device__ void access(const Instruction& instruction, char* address, unsigned long long* sink) {
   if (instruction.op == Op::read || instruction.op == Op::write) {
     const bool writes = instruction.op == Op::write;
-    if (instruction.size == 1) plain<char>(address, writes);
-    if (instruction.size == 2) plain<short>(address, writes);
-    if (instruction.size == 4) plain<int>(address, writes);
-    if (instruction.size == 8) plain<long>(address, writes);
+    if (instruction.size == 1) plain<char>(address, writes, instruction.non_coherent);
+    if (instruction.size == 2) plain<short>(address, writes, instruction.non_coherent);
+    if (instruction.size == 4) plain<int>(address, writes, instruction.non_coherent);
+    if (instruction.size == 8) plain<long>(address, writes, instruction.non_coherent);
   } else if (is_volatile(instruction.op)) {
     plain<volatile int>(address, instruction.op == Op::volatile_write);
+  } else if (instruction.is_reduction) {
+    asm volatile("red.relaxed.gpu.add.u32 [%0], 1;" ::"l"(address));
   } else {
     if (instruction.scope == Scope::block) scoped<kReleases, Scope::block>(instruction, address, sink);
     if (instruction.scope == Scope::device) scoped<kReleases, Scope::device>(instruction, address, sink);
     if (instruction.scope == Scope::system) scoped<kReleases, Scope::system>(instruction, address, sink);
+  }
+}
+
+using SplitBarrier = cuda::barrier<cuda::thread_scope_block>;
+
+__device__ void set_up(SplitBarrier* barriers, const Run& run) {
+  for (unsigned at = 0; threadIdx.x == 0 && at < run.length; ++at) {
+    const Instruction instruction = unchecked(run.code)[at];
+    if (instruction.op == Op::split_arrive) init(barriers + instruction.barrier, instruction.barrier_threads);
+  }
+  __syncthreads();
+}
+
+__device__ void take_split_step(const Instruction& instruction, SplitBarrier* barriers) {
+  switch (instruction.op) {
+    case Op::split_arrive: barriers[instruction.barrier].arrive(); break;
+    case Op::split_add_copies: barriers[instruction.barrier].__add_copies(); break;
+    case Op::split_wait: barriers[instruction.barrier].wait_parity(instruction.phase % 2 != 0); break;
+    case Op::grid_arrive: cooperative_groups::this_grid().barrier_arrive(); break;
+    default: cooperative_groups::this_grid().barrier_wait();
   }
 }
 
@@ -80,6 +107,8 @@ __global__ void interpret(Run* host_run, char* global, bool fills_shared) {
     __syncthreads();
   }
   Run* run = unchecked(host_run);
+  __shared__ SplitBarrier barriers[kSplitBarriers];
+  if (kReleases && run->has_split_barriers) set_up(barriers, *run);
   unsigned long long values[2];
   for (unsigned at = 0; at < run->length; ++at) {
     const Instruction instruction = unchecked(run->code)[at];
@@ -101,6 +130,9 @@ __global__ void interpret(Run* host_run, char* global, bool fills_shared) {
         if constexpr (kReleases)
           __warpsan_barrier(BarrierOp::arrive, 0, instruction.barrier, instruction.barrier_threads);
         break;
+      case Op::split_arrive ... Op::grid_wait:
+        if constexpr (kReleases) take_split_step(instruction, barriers);
+        break;
       case Op::async_copy: __warpsan_async_copy(shared + event.offset, global + event.source, instruction.size); break;
       case Op::async_commit: __warpsan_async_commit(); break;
       case Op::async_wait: __warpsan_async_wait(instruction.pending_groups); break;
@@ -121,14 +153,15 @@ __global__ void interpret(Run* host_run, char* global, bool fills_shared) {
 
 void launch(Step& step, char* global, cudaStream_t stream) {
   const auto has = [&](auto test) { return std::any_of(step.code.begin(), step.code.end(), test); };
-  const bool releases = has([](const Instruction& each) {
+  const bool splits = has([](const Instruction& each) { return each.op >= Op::split_arrive && each.op <= Op::grid_wait; });
+  const bool releases = splits || has([](const Instruction& each) {
     return each.op == Op::fence || each.op == Op::sync_counted || each.order != Order::relaxed;
   });
   const bool warps = has([](const Instruction& each) { return each.op == Op::sync_warp; });
   const auto kernel = releases ? (warps ? interpret<true, true> : interpret<true, false>)
                                : (warps ? interpret<false, true> : interpret<false, false>);
   step.events.resize(step.grid.count() * step.block.count() * step.code.size());
-  Run run{step.code.data(), static_cast<unsigned>(step.code.size()), step.events.data(), 0};
+  Run run{step.code.data(), static_cast<unsigned>(step.code.size()), step.events.data(), 0, splits};
   Run* pointer = &run;
   void* arguments[] = {&pointer, &global, &step.fills_shared};
   launch_kernel(reinterpret_cast<void*>(kernel), step, arguments, 0, stream);
@@ -142,8 +175,9 @@ const Family& reference::family() {
       .global_bytes = kMemoryBytes,
       .features = {"ordinary launch", "cooperative launch", "Thrust call", "block barrier", "warp barrier",
                    "grid barrier", "counted barrier", "asynchronous copy", "volatile shared memory", "shared atomic",
-                   "global atomic", "part of a word", "several words"},
-      .features_on_one_worker = {"fence", "ticket"},
+                   "global atomic", "part of a word", "several words", "split barrier", "split grid barrier",
+                   "copy that a barrier ends", "non-coherent read"},
+      .features_on_one_worker = {"fence", "ticket", "red"},
       .generate = interpreted::generate,
       .launch = launch};
   return interpreter;

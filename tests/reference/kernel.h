@@ -60,6 +60,7 @@ struct Statement {
   bool shared = false;
   unsigned size = 4;
   Scope scope = Scope::system;
+  bool non_coherent = false;
   Affine index, source;
   // If set, the element is index.base + (unsigned char)(wrap_start + the other terms).
   std::optional<Number> wrap_start;

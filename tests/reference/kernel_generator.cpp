@@ -100,6 +100,9 @@ class KernelGenerator : Random {
     } else if (!writes && in_inner_loop_ && chance(12)) {
       access.wrap_start = parameter();
     }
+    // In a Thrust call, the contract alone decides.
+    access.non_coherent =
+        access.op == Op::read && !access.shared && kernel_.flavour != Kernel::Flavour::thrust && chance(20);
     kernel_.widest_access = std::max(kernel_.widest_access, access.size);
     return access;
   }

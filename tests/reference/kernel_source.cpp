@@ -104,7 +104,8 @@ class Printer {
     } else if (access.op == Op::atomic_add) {
       line() << "atomicAdd" << kScopeSuffixes.at(static_cast<unsigned>(access.scope)) << "(&" << target << ", 1);\n";
     } else if (access.op == Op::read || access.op == Op::volatile_read) {
-      line() << "sum += " << (vector ? "fold(" + target + ")" : target) << ";\n";
+      const std::string value = access.non_coherent ? "__ldg(&" + target + ")" : target;
+      line() << "sum += " << (vector ? "fold(" + value + ")" : value) << ";\n";
     } else {
       line() << target << " = " << (vector ? "make_uint4(sum, 1, 2, 3)" : "sum") << ";\n";
     }

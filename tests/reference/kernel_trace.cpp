@@ -109,7 +109,7 @@ class Tracer {
   void run(const Statement& statement, const Lanes& lanes) {
     using enum Statement::Kind;
     const auto number = static_cast<unsigned>(value(statement.number));
-    Instruction instruction{.op = statement.op, .scope = statement.scope};
+    Instruction instruction{.op = statement.op, .scope = statement.scope, .non_coherent = statement.non_coherent};
     switch (statement.kind) {
       case inner_loop: return run_inner_loop(statement, lanes);
       case branch: return run_branch(statement, lanes);

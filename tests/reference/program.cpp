@@ -14,10 +14,11 @@ const char* name_in(const std::array<const char*, kCount>& names, Enum value) {
 }
 
 void print_instruction(std::ostream& text, const Instruction& each) {
-  constexpr std::array kOps = {"read",         "write",          "volatile_read", "volatile_write", "atomic_load",
-                               "atomic_store", "atomic_add",     "ticket",        "async_copy",     "async_commit",
-                               "async_wait",   "fence",          "sync_block",    "sync_warp",      "sync_grid",
-                               "sync_counted", "arrive_counted", "tag",           "converge",       "exit"};
+  constexpr std::array kOps = {"read",         "write",          "volatile_read", "volatile_write",   "atomic_load",
+                               "atomic_store", "atomic_add",     "ticket",        "async_copy",       "async_commit",
+                               "async_wait",   "fence",          "sync_block",    "sync_warp",        "sync_grid",
+                               "sync_counted", "arrive_counted", "split_arrive",  "split_add_copies", "split_wait",
+                               "grid_arrive",  "grid_wait",      "tag",           "converge",         "exit"};
   constexpr std::array kScopes = {"thread", "block", "device", "system"};
   constexpr std::array kOrders = {"relaxed", "consume", "acquire", "release", "acq_rel", "seq_cst"};
   text << "  " << name_in(kOps, each.op) << " block " << static_cast<int>(each.block) << " threads "
@@ -27,7 +28,10 @@ void print_instruction(std::ostream& text, const Instruction& each) {
   if (each.op == Op::async_copy) text << " from " << each.source;
   if (each.op == Op::async_wait) text << " leaving " << each.pending_groups;
   if (each.op == Op::sync_warp) text << " mask " << std::hex << each.mask << std::dec;
-  if (each.op == Op::sync_counted || each.op == Op::arrive_counted)
+  if (each.non_coherent) text << " non-coherent";
+  if (each.is_reduction) text << " by red";
+  if (each.op == Op::split_wait) text << " phase " << each.phase;
+  if (each.op >= Op::sync_counted && each.op <= Op::split_wait)
     text << " barrier " << each.barrier << " of " << each.barrier_threads;
   if (each.op == Op::tag) text << " role " << each.role << " position " << each.offset << '+' << each.stride << 't';
   if ((each.op >= Op::atomic_load && each.op <= Op::ticket) || each.op == Op::fence)

@@ -20,6 +20,7 @@ using warpsan::Scope;
 // The default stream, a blocking one, and two that are not.
 constexpr unsigned kStreams = 4;
 constexpr unsigned kEvents = 2;
+constexpr unsigned kSplitBarriers = 3;
 constexpr unsigned kWarpSize = 32;
 constexpr unsigned kEveryone = ~0U;
 
@@ -41,6 +42,11 @@ enum class Op : std::uint8_t {
   sync_grid,
   sync_counted,
   arrive_counted,
+  split_arrive,      // at the block's cuda::barrier number `barrier`, which expects `barrier_threads`
+  split_add_copies,  // hands the thread's copies to its open phase
+  split_wait,        // for phase `phase` of it
+  grid_arrive,
+  grid_wait,
   tag,       // names the role and the position of the thread's next accesses in a Thrust call
   converge,  // changes the schedule, and orders nothing
   exit,
@@ -61,10 +67,13 @@ struct Instruction {
   unsigned size = 4;
   Scope scope = Scope::device;
   Order order = Order::relaxed;
+  bool non_coherent = false;  // a read by __ldg
+  bool is_reduction = false;  // an atomic_add by PTX's red
 
   unsigned barrier = 0, barrier_threads = 0;  // a counted barrier's number, and how many threads arrive at it
-  unsigned pending_groups = 0;                // that an async_wait leaves in flight
-  unsigned role = 0;                          // of a tag
+  unsigned phase = 0;
+  unsigned pending_groups = 0;  // that an async_wait leaves in flight
+  unsigned role = 0;            // of a tag
 
   // From these, the interpreter works out each thread's Event.
   unsigned offset = 0, source = 0, stride = 0;

@@ -49,9 +49,13 @@ struct Tag {
   unsigned serial = 0;  // unique in the program
 };
 
-// An asynchronous copy is a thread of its own, which writes once, and which a wait joins.
+// An asynchronous copy is a thread of its own, which reads once and writes once, and which a wait joins.
 struct CopyInFlight {
   unsigned thread, group;
+
+  void end_before(VectorClock& clock) const {
+    while (!clock.includes({thread, 2})) clock.advance(thread);
+  }
 };
 
 struct Thread {
@@ -63,7 +67,7 @@ struct Thread {
   ScopedClocks fenced;                                            // what a relaxed write now releases
   ScopedClocks observed;                                          // what a fence would now acquire
   std::map<std::pair<bool, unsigned>, ScopedClocks> released_at;  // by this thread's own releasing atomics
-  std::vector<CopyInFlight> copies;
+  std::vector<CopyInFlight> copies, handed_over;                  // the second, to split barriers
   unsigned committed_groups = 0;
   Tag tag;
 };
@@ -72,6 +76,8 @@ struct Access {
   bool writes = false, relaxed = false, is_volatile = false;
   bool observes = false;  // it is a relaxed read whose value is used
   Scope scope = Scope::system;
+  bool non_coherent = false;
+  bool by_async_copy = false;
 
   bool after_observer = false;  // it is plain, and an access that observes the same byte happens before it
   Epoch epoch;
@@ -124,6 +130,11 @@ struct Release {
   unsigned block;
   Scope scope;
   ScopedClocks clocks;
+};
+
+struct SplitBarrier {
+  unsigned arrivals = 0;  // in the open phase
+  Thread open, ended;     // what that phase and those before it have gathered
 };
 
 struct Byte {
@@ -179,6 +190,7 @@ class Detector {
     }
     blocks_ += step.grid.count();
     passed_barriers_.clear();
+    grid_arrivals_.clear();
 
     for (const Event& event : step.events) {
       const Instruction& instruction = step.code[instruction_ = event.instruction];
@@ -189,6 +201,11 @@ class Detector {
         case Op::async_wait: wait_for_copies(thread, instruction.pending_groups); break;
         case Op::fence: fence(thread, instruction.order, instruction.scope); break;
         case Op::arrive_counted: share(arrivals_[{thread.block, instruction.barrier}], thread); break;
+        case Op::split_arrive: arrive_at_split_barrier(thread, instruction); break;
+        case Op::split_add_copies: hand_over_copies(thread, instruction); break;
+        case Op::split_wait: share(thread, split_barriers_[{thread.block, instruction.barrier}].ended); break;
+        case Op::grid_arrive: share(grid_arrivals_[instruction.phase], thread); break;
+        case Op::grid_wait: share(thread, grid_arrivals_[instruction.phase]); break;
         case Op::tag: thread.tag = {step.call.get(), instruction.role, event.offset, ++tags_}; break;
         case Op::exit: thread.exited = true; break;
         default:
@@ -197,6 +214,8 @@ class Detector {
       }
     }
     for (const auto& [place, thread] : grid) stream.join(thread.clock);
+    // A launch ends only when its copies have.
+    for (const CopyInFlight copy : std::exchange(copies_, {})) copy.end_before(stream);
   }
 
   // A fence on one side of a barrier serves the other members' atomics on the far side.
@@ -247,18 +266,33 @@ class Detector {
     release(thread, thread.fenced, order, scope);
   }
 
-  // The source is read at once. Only the destination stays the copy's until the wait.
+  void arrive_at_split_barrier(const Thread& thread, const Instruction& instruction) {
+    SplitBarrier& barrier = split_barriers_[{thread.block, instruction.barrier}];
+    share(barrier.open, thread);
+    if (++barrier.arrivals < instruction.barrier_threads) return;
+    barrier.arrivals = 0;
+    share(barrier.ended, std::exchange(barrier.open, {}));
+  }
+
+  // The phase waits for all of the thread's copies so far, and for nothing else that the thread did.
+  void hand_over_copies(Thread& thread, const Instruction& instruction) {
+    for (const CopyInFlight copy : std::exchange(thread.copies, {})) thread.handed_over.push_back(copy);
+    for (const CopyInFlight copy : thread.handed_over)
+      copy.end_before(split_barriers_[{thread.block, instruction.barrier}].open.clock);
+  }
+
   void start_copy(Thread& thread, const Event& event, unsigned size) {
-    touch(thread, false, event.source, size, {.writes = false});
     Thread copy{.id = ++threads_, .block = thread.block, .clock = thread.clock};
-    touch(copy, true, event.offset, size, {.writes = true});
+    touch(copy, false, event.source, size, {.writes = false, .by_async_copy = true});
+    touch(copy, true, event.offset, size, {.writes = true, .by_async_copy = true});
     thread.copies.push_back({copy.id, thread.committed_groups});
+    copies_.push_back(thread.copies.back());
   }
 
   static void wait_for_copies(Thread& thread, unsigned pending_groups) {
     const auto is_covered = [&](CopyInFlight copy) { return copy.group + pending_groups < thread.committed_groups; };
     for (const CopyInFlight copy : thread.copies) {
-      if (is_covered(copy)) thread.clock.advance(copy.thread);
+      if (is_covered(copy)) copy.end_before(thread.clock);
     }
     std::erase_if(thread.copies, is_covered);
   }
@@ -269,7 +303,7 @@ class Detector {
     const bool reads = op != Op::write && op != Op::volatile_write && op != Op::atomic_store;
     const bool relaxed = op != Op::read && op != Op::write;
     std::vector<Release>& sequence = byte_at(thread, instruction.shared, offset).release_sequence;
-    if (relaxed && reads) {
+    if (relaxed && reads && !instruction.is_reduction) {
       ScopedClocks found;
       for (const Release& each : sequence) {
         for (const auto& [scope, clock] : each.clocks) {
@@ -285,7 +319,8 @@ class Detector {
            .relaxed = relaxed,
            .is_volatile = is_volatile(op),
            .observes = relaxed && reads && op != Op::atomic_add,
-           .scope = instruction.scope});
+           .scope = instruction.scope,
+           .non_coherent = instruction.non_coherent});
     if (relaxed && writes) {
       ScopedClocks& own = thread.released_at[{instruction.shared, offset}];
       release(thread, own, instruction.order, instruction.scope);
@@ -330,9 +365,11 @@ class Detector {
     const bool trace_has_run_order = program_[step_].kernel == nullptr;
 
     const auto compare = [&](const Access& previous) {
+      if (current.non_coherent && previous.writes && previous.step == step_) return add_race(byte, previous, current);
       if (in_one_call(previous, current) || clock.includes(previous.epoch)) return;
       if (!conflict(previous, current, byte.location.first != kGlobal)) return;
-      if (!trace_has_run_order && (may_be_observed(previous, current) || may_be_observed(current, previous))) {
+      if ((!trace_has_run_order && (may_be_observed(previous, current) || may_be_observed(current, previous))) ||
+          may_be_source_for_a_barrier(previous)) {
         verdict.undecided.insert(byte.location);
       } else {
         add_race(byte, previous, current);
@@ -346,12 +383,20 @@ class Detector {
       observed |= is_observer(previous);
     }
     if (current.writes) std::ranges::for_each(byte.plain_reads, compare);
+    // What came before a copy's write is before its end too, as far as this byte goes.
+    if (current.writes && current.by_async_copy) byte.others = byte.plain_reads = {};
     (current.writes || current.relaxed ? byte.others : byte.plain_reads).push_back(current);
   }
 
   // Whether the observer did read the write depends on the schedule, which the trace of a compiled kernel leaves open.
   static bool may_be_observed(const Access& write, const Access& plain) {
     return write.relaxed && write.writes && plain.after_observer;
+  }
+
+  // A known gap in warpsan. It looks at the source of a copy that a barrier ends only up to the first wait.
+  [[nodiscard]] bool may_be_source_for_a_barrier(const Access& read) const {
+    return read.by_async_copy && !read.writes && read.step == step_ &&
+           std::ranges::count(program_[step_].code, Op::split_add_copies, &Instruction::op) != 0;
   }
 
   // Within a Thrust call order plays no part, and the contract alone says which accesses may share a byte.
@@ -386,8 +431,11 @@ class Detector {
   std::array<VectorClock, kStreams> streams_;
   std::array<VectorClock, kEvents> events_;
   std::set<std::array<unsigned, 3>> passed_barriers_;
-  std::map<std::pair<unsigned, unsigned>, Thread> arrivals_;  // at counted barriers, by block and number
-  std::unordered_map<std::uint64_t, Byte> memory_;            // by block, or 0 for global memory, and offset
+  std::map<std::pair<unsigned, unsigned>, Thread> arrivals_;              // at counted barriers, by block and number
+  std::map<std::pair<unsigned, unsigned>, SplitBarrier> split_barriers_;  // likewise
+  std::map<unsigned, Thread> grid_arrivals_;                              // by phase
+  std::vector<CopyInFlight> copies_;                                      // all of this launch
+  std::unordered_map<std::uint64_t, Byte> memory_;  // by block, or 0 for global memory, and offset
 };
 
 // Lists the bytes of `locations` that `is_wrong` picks, as ranges.

@@ -43,7 +43,8 @@ bool lets_reads_move_up(llvm::Instruction& instruction) {
            (!mark->has(Mark::kWrite) || !mark->has(Mark::kCopy) || is_private(mark->address()));
   }
   if (!llvm::isa<llvm::CallBase>(instruction)) return !llvm::isa<llvm::AllocaInst>(instruction);
-  return index_read_by(&instruction) || is_pure_library_function(callee_name(&instruction)) ||
+  return index_read_by(&instruction) || is_call_to(&instruction, Builtin::require) ||
+         is_pure_library_function(callee_name(&instruction)) ||
          (llvm::isa<llvm::IntrinsicInst>(instruction) && instruction.willReturn());
 }
 
@@ -51,6 +52,13 @@ bool reads_words(const Mark& mark) {
   const auto* size = llvm::dyn_cast<llvm::ConstantInt>(mark.size());
   return !mark.has(Mark::kWrite) && mark.alignment() >= 4 && size != nullptr && !size->isZero() &&
          size->getValue().isIntN(32) && size->getZExtValue() % 4 == 0 && !is_private(mark.address());
+}
+
+// A non-coherent read's check may not move up past such a write, which would be a fault only if it came first.
+bool may_write_global_memory(llvm::Instruction& instruction) {
+  const auto mark = Mark::from(&instruction);
+  return mark && mark->has(Mark::kWrite) && !is_private(mark->address()) &&
+         llvm::getUnderlyingObject(mark->address(), 0)->getType()->getPointerAddressSpace() != kSharedAddressSpace;
 }
 
 // The comparison that keeps a loop going, if its header has the only exit and touches no memory.
@@ -121,11 +129,13 @@ class LoopBatcher {
 
   // Only a read that every iteration makes has a range.
   void find_ranges() {
+    const bool writes =
+        llvm::any_of(loop_.blocks(), [](BasicBlock* block) { return llvm::any_of(*block, may_write_global_memory); });
     for (BasicBlock* block : loop_.blocks()) {
       if (!dominators_.dominates(block, loop_.getLoopLatch())) continue;
       for (llvm::Instruction& instruction : *block) {
         const auto mark = Mark::from(&instruction);
-        if (!mark || !reads_words(*mark)) continue;
+        if (!mark || !reads_words(*mark) || (writes && emu::is_non_coherent(form_of(instruction)))) continue;
         if (const std::optional<Recurrence> address = recurrences_.of(mark->address()))
           ranges_.push_back({*mark, address->start, address->step != nullptr ? address->step : builder_.getInt64(0)});
       }
@@ -208,6 +218,7 @@ class LoopBatcher {
       count = emit_call(builder_, Builtin::strided_read,
                         {first, range.step, count, range.mark.size(), builder_.getInt32(range.mark.alignment()),
                          builder_.getInt32(range.mark.has(Mark::kCopy) ? 1 : 0)});
+      llvm::cast<llvm::Instruction>(count)->copyMetadata(*range.mark.call());  // it has the same site
       llvm::PHINode* address = add_phi(copied_header, first, checks);
       address->addIncoming(Builder(copied_latch->getTerminator()).CreatePtrAdd(address, range.step), copied_latch);
       first->addIncoming(address, again);

@@ -28,6 +28,7 @@ std::uint32_t traits_of(const llvm::CallInst& call, Builtin builtin) {
     case Builtin::barrier:
       return KernelCode::kBlockBarriers | (constant_argument<unsigned>(call, 3) == 0U ? 0 : KernelCode::kReleases);
     case Builtin::grid_sync: return KernelCode::kBlockBarriers;
+    case Builtin::split_barrier: return KernelCode::kReleases;
     case Builtin::warp:
       return constant_argument<WarpOp>(call, 0).value_or(WarpOp::sync) == WarpOp::sync ? KernelCode::kWarpBarriers : 0;
     case Builtin::fence: return may_release(call, 0) ? KernelCode::kReleases : 0;
@@ -60,8 +61,9 @@ void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
 
   for (Value* argument : arguments) origins_.use(call, origins_.of(argument));
   // A builtin that accesses memory gets a further site for each kind of access.
-  const auto add_site = [&](emu::SiteKind kind) {
-    arguments.push_back(runtime_.site(call, {kind, 0, Scope::system, emu::Site::kCopy}));
+  const auto add_site = [&](emu::SiteKind kind, emu::SiteForm form = emu::SiteForm::ordinary) {
+    arguments.push_back(
+        runtime_.site(call, {.kind = kind, .scope = Scope::system, .flags = emu::Site::kCopy, .form = form}));
   };
   switch (builtin) {
     case Builtin::atomic: return replace_later(call, lower_atomic(builder, call));
@@ -72,8 +74,11 @@ void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
       add_site(emu::SiteKind::read);
       break;
     case Builtin::async_copy:
-      for (const auto kind : {emu::SiteKind::read, emu::SiteKind::async_write, emu::SiteKind::write}) add_site(kind);
+      add_site(emu::SiteKind::read, emu::SiteForm::async_source);
+      add_site(emu::SiteKind::async_write);
+      add_site(emu::SiteKind::write, emu::SiteForm::async_destination);
       break;
+    case Builtin::require: arguments.insert(arguments.begin(), provenance_.object_of(arguments[0])); break;
     default: break;
   }
   arguments.insert(arguments.begin(), runtime_.site(call));

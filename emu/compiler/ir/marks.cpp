@@ -1,6 +1,7 @@
 #include "emu/compiler/ir/marks.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 
 #include "emu/compiler/ir/callees.h"
 #include "emu/support/assertion.h"
@@ -9,6 +10,8 @@ namespace warpsan::compiler {
 namespace {
 
 constexpr llvm::StringLiteral kPollsMetadata = "warpsan.polls";
+constexpr llvm::StringLiteral kFormMetadata = "warpsan.form";
+constexpr llvm::StringLiteral kBranchMetadata = "warpsan.divergent";
 
 }  // namespace
 
@@ -32,5 +35,30 @@ void set_polls(llvm::CallInst& read) {
 }
 
 bool polls(const llvm::Instruction& read) { return read.hasMetadata(kPollsMetadata); }
+
+void set_form(llvm::Instruction& access, emu::SiteForm form) {
+  llvm::LLVMContext& context = access.getContext();
+  auto* number = llvm::ConstantInt::get(llvm::Type::getInt8Ty(context), static_cast<std::uint8_t>(form));
+  access.setMetadata(kFormMetadata, form != emu::SiteForm::ordinary
+                                        ? llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(number))
+                                        : nullptr);
+}
+
+emu::SiteForm form_of(const llvm::Instruction& access) {
+  const llvm::MDNode* node = access.getMetadata(kFormMetadata);
+  if (node == nullptr) return emu::SiteForm::ordinary;
+  return static_cast<emu::SiteForm>(llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(0))->getZExtValue());
+}
+
+// A branch that the optimiser has made may have no line, where its condition still has.
+void set_divergent_branch(llvm::Instruction& access, const llvm::Instruction& branch) {
+  const auto* condition = llvm::dyn_cast<llvm::Instruction>(branch.getOperand(0));
+  const bool has_line = branch.getDebugLoc() && branch.getDebugLoc().getLine() != 0;
+  access.setMetadata(kBranchMetadata, (has_line || condition == nullptr ? branch : *condition).getDebugLoc().get());
+}
+
+const llvm::DILocation* divergent_branch_of(const llvm::Instruction& access) {
+  return llvm::cast_or_null<llvm::DILocation>(access.getMetadata(kBranchMetadata));
+}
 
 }  // namespace warpsan::compiler

@@ -10,6 +10,8 @@
 
 #include <optional>
 
+#include "emu/abi/records.h"
+
 namespace warpsan::compiler {
 
 class Mark {
@@ -46,5 +48,13 @@ class Mark {
 // Whether a mark or an atomic is a read that decides if its loop repeats. insert-yields says so, for insert-checks.
 void set_polls(llvm::CallInst& read);
 bool polls(const llvm::Instruction& read);
+
+// The form that the site of a mark or an atomic will have. The load of a kernel's __restrict__ parameter has one too.
+void set_form(llvm::Instruction& access, emu::SiteForm form);
+emu::SiteForm form_of(const llvm::Instruction& access);
+
+// For Site::divergent_branch.
+void set_divergent_branch(llvm::Instruction& access, const llvm::Instruction& branch);
+const llvm::DILocation* divergent_branch_of(const llvm::Instruction& access);
 
 }  // namespace warpsan::compiler

@@ -7,13 +7,16 @@
 #include "emu/compiler/defer/deferral.h"
 #include "emu/compiler/elide/early_waits.h"
 #include "emu/compiler/elide/idle_blocks.h"
+#include "emu/compiler/elide/met_requirements.h"
 #include "emu/compiler/elide/origin_merges.h"
 #include "emu/compiler/elide/strided_reads.h"
 #include "emu/compiler/host/host_accesses.h"
 #include "emu/compiler/host/launchers.h"
+#include "emu/compiler/instrument/causes.h"
 #include "emu/compiler/instrument/inliner.h"
 #include "emu/compiler/instrument/instrumenter.h"
 #include "emu/compiler/instrument/mark_accesses.h"
+#include "emu/compiler/instrument/non_coherent_reads.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/ptx/translate.h"
@@ -110,6 +113,8 @@ void gpu_semantics(Compilation& unit) {
   unit.llvm_passes.remove_unused(*unit.device);
   each_function<adopt_gpu_semantics>(unit);
 }
+
+void note_captured_this(Compilation& unit) { compiler::note_captured_this(*unit.device); }
 
 void inline_functions(Compilation& unit) {
   inline_device_functions(*unit.device, kernel_entries(unit), unit.options, unit.llvm_passes);
@@ -239,13 +244,21 @@ constexpr Pass kPasses[] = {
      run::gpu_semantics},
     {"mark-accesses", Side::device, always, "retarget", "Mark each access that may need a check",
      each_function<mark_accesses>},
+    {"note-captured-this", Side::device, always, "mark-accesses", "Find accesses through a lambda's captured this",
+     run::note_captured_this},
     {"inline", Side::device, always, "mark-accesses", "Inline device functions, and turn locals into values",
      run::inline_functions},
     {"unpin-variables", Side::device, with_debug, "pin-variables", "Remove the pins", run::unpin_variables},
     {"fuse-products", Side::device, always, "retarget", "Decide which products are fused with a sum",
      each_function<fuse_products>},
+    {"find-non-coherent-reads", Side::device, always, "mark-accesses", "Find reads that may miss their launch's writes",
+     each_function<find_non_coherent_reads>},
+    {"drop-met-requirements", Side::device, always, "retarget", "Drop checks of state spaces that cannot fail",
+     each_function<drop_met_requirements>},
     {"describe-variables", Side::device, always, "retarget", "Emit a record for each variable",
      run::describe_variables},
+    {"note-divergence", Side::device, always, "mark-accesses", "Find accesses that not all threads reach together",
+     each_function<note_divergence>},
     {"find-early-waits", Side::device, always, "mark-accesses", "Find kernels that wait for their predecessor at once",
      run::find_early_waits},
     {"find-idle-blocks", Side::device, without_debug, "mark-accesses", "Make a test for blocks that would do nothing",

@@ -1,7 +1,7 @@
 // What threads do together (barriers, shuffles, votes and the warp's matrix instructions), and how one pauses or stops.
 #include <array>
 
-#include "emu/compiler/ptx/emitter.h"
+#include "emu/compiler/ptx/memory.h"
 
 namespace warpsan::ptx {
 namespace {
@@ -85,7 +85,7 @@ void barrier(Emitter& e) {
     return;
   }
   e.take("cta");
-  e.take("aligned");
+  const bool aligned = e.take("aligned") || e.opcode() == "bar";
   const std::size_t form = e.take_one({"sync", "arrive", "red"});
   const bool reduces = form == 2;
   BarrierOp op = form == 0 ? BarrierOp::sync : BarrierOp::arrive;
@@ -97,7 +97,8 @@ void barrier(Emitter& e) {
   const std::size_t id = reduces ? 1 : 0;
   Value* threads = e.operand_count() > (reduces ? 3 : 1) ? e.read(id + 1, kU32) : e.b.getInt32(0);
   Value* predicate = reduces ? e.field(e.read(e.operand_count() - 1, kPredicate), 0, 32) : e.b.getInt32(0);
-  Value* result = e.call(Builtin::barrier, {e.code(op), predicate, e.read(id, kU32), threads});
+  Value* number = aligned ? e.read(id, kU32) : e.b.CreateOr(e.read(id, kU32), kUnalignedBarrier);
+  Value* result = e.call(Builtin::barrier, {e.code(op), predicate, number, threads});
   if (reduces) e.write(0, op == BarrierOp::count ? result : e.b.CreateIsNotNull(result));
 }
 
@@ -128,7 +129,9 @@ void move_matrices(Emitter& e) {
   const llvm::ArrayRef<Operand> registers = e.elements(loads ? 0 : 1);
   if (registers.size() != 1U << e.take_one({"x1", "x2", "x4"}))
     throw Unsupported("the vector has the wrong number of registers");
-  Value* own_row = e.as_integer(take_address(e, loads ? 1 : 0));
+  Value* row_address = take_unchecked_address(e, loads ? 1 : 0);
+  require(e, row_address, 16, Window::shared, e.b.CreateICmpULT(e.lane(), e.b.getInt32(8 * registers.size())));
+  Value* own_row = e.as_integer(row_address);
   for (const auto& [matrix, fragment] : llvm::enumerate(registers)) {
     const unsigned parts = transposes ? 2 : 1;
     const unsigned bits = 32 / parts;

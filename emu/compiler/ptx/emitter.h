@@ -138,7 +138,4 @@ Value* from_real(Emitter& e, Value* real, Type type);
 // Takes a comparison such as .lt, and compares the bits `x` and `y` by it.
 Value* compare_floats(Emitter& e, Value* x, Value* y, Type type);
 
-// Takes a state space, if there is one, and computes the address in the operand.
-Value* take_address(Emitter& e, std::size_t index);
-
 }  // namespace warpsan::ptx

@@ -1,24 +1,27 @@
-// Loads, stores, atomics, fences, address conversions, asynchronous copies and mbarriers.
+// Loads, stores, atomics, fences and address conversions.
+#include "emu/compiler/ptx/memory.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 
 #include <array>
 
-#include "emu/compiler/ptx/emitter.h"
+#include "emu/compiler/ir/marks.h"
+#include "emu/compiler/ptx/asynchronous.h"
 
 namespace warpsan::ptx {
 namespace {
 
-enum class Window : std::uint8_t { generic, shared };
-
-// Only shared memory has addresses of its own. The other spaces use generic ones.
 Window take_window(Emitter& e) {
+  static constexpr std::array kWindows = {Window::shared, Window::shared, Window::shared,
+                                          Window::global, Window::local,  Window::constant};
   const auto space = e.take_any({"shared", "shared::cta", "shared::cluster", "global", "local", "const"});
-  return space && *space < 3 ? Window::shared : Window::generic;
+  return space ? kWindows[*space] : Window::generic;
 }
 
 // As an integer: a pointer derived from the window would belong to the variable at its start.
 Value* shared_window(Emitter& e) { return e.as_integer(e.call(Builtin::shared_window)); }
 
+// Only shared memory has addresses of its own. The other spaces use generic ones.
 Value* to_generic(Emitter& e, Value* address, Window window, std::uint64_t offset = 0) {
   if (!address->getType()->isPointerTy()) {
     address = e.as_integer(address);
@@ -33,35 +36,13 @@ Value* to_generic(Emitter& e, Value* address, Window window, std::uint64_t offse
   return offset == 0 ? address : e.b.CreatePtrAdd(address, e.b.getInt64(offset));
 }
 
-Value* read_base(Emitter& e, const Operand& operand) {
-  return operand.name.empty() ? e.b.getInt64(0) : e.read_register(operand);
-}
-
-std::optional<Order> take_order(Emitter& e) {
-  static constexpr std::array kOrders = {Order::relaxed, Order::acquire, Order::release, Order::acq_rel,
-                                         Order::seq_cst};
-  const auto index = e.take_any({"relaxed", "acquire", "release", "acq_rel", "sc"});
-  return index ? std::optional(kOrders[*index]) : std::nullopt;
-}
-
-// Every cluster has one block.
-Scope take_scope(Emitter& e, Scope otherwise = Scope::device) {
-  static constexpr std::array kScopes = {Scope::block, Scope::block, Scope::device, Scope::device, Scope::system};
-  const auto index = e.take_any({"cta", "cluster", "gpu", "gl", "sys"});
-  return index ? kScopes[*index] : otherwise;
+Value* address_in(Emitter& e, std::size_t index, Window window) {
+  const Operand& operand = e.operand(index);
+  if (operand.kind != Operand::Kind::address) throw Unsupported("an operand is not an address");
+  return to_generic(e, operand.name.empty() ? e.b.getInt64(0) : e.read_register(operand), window, operand.value);
 }
 
 void fence(Emitter& e, Order order, Scope scope) { e.call(Builtin::fence, {e.code(order), e.code(scope)}); }
-
-Value* atomic(Emitter& e, Value* address, AtomicOp op, Value* value, Order order, Scope scope,
-              Value* expected = nullptr) {
-  const unsigned bits = value->getType()->getIntegerBitWidth();
-  if (bits < 8 || bits > 64) throw Unsupported("atomics of this size are not known");
-  Value* comparand = expected != nullptr ? e.field(expected, 0, 64) : e.b.getInt64(0);
-  return e.field(e.call(Builtin::atomic, {address, e.field(value, 0, 64), comparand, e.code(op), e.b.getInt32(bits / 8),
-                                          e.code(order), e.code(scope)}),
-                 0, bits);
-}
 
 // CUB's look-back scans poll with ld.cg and st.cg, which were all that PTX offered when they were written.
 bool is_inside_cub(Emitter& e) {
@@ -76,7 +57,8 @@ struct Access {
     if (const auto vector = e.take_any({"v2", "v4", "v8"})) count = 2 << *vector;
     if (element.bits < 8) throw Unsupported("a predicate cannot be in memory");
     is_volatile = e.take("volatile") || (e.take("cg") && is_inside_cub(e));
-    while (e.take_any({"weak", "mmio", "nc", "ca", "cs", "lu", "cv", "wb", "wt"})) {
+    is_non_coherent = e.take("nc");
+    while (e.take_any({"weak", "mmio", "ca", "cs", "lu", "cv", "wb", "wt"})) {
     }
     e.take_prefixed("L1::");
     e.take_prefixed("L2::");
@@ -99,13 +81,14 @@ struct Access {
   std::optional<Order> order;
   Scope scope;
   unsigned count = 1;
-  bool is_volatile = false;
+  bool is_volatile = false, is_non_coherent = false;
   llvm::Type* type = nullptr;
 };
 
 void load(Emitter& e) {
   const Access access(e);
   Value* address = take_address(e, 1);
+  if (access.is_non_coherent) address = e.call(Builtin::non_coherent, address);
   Value* value = nullptr;
   if (access.is_one_atomic()) {
     value = e.b.CreateBitCast(
@@ -164,11 +147,13 @@ void read_modify_write(Emitter& e) {
   const bool compares = op == AtomicOp::compare_exchange;
   Value* expected = compares ? e.read(first + 1, access.element) : nullptr;
   Value* address = take_address(e, first);
+  if (access.count != 1) require(e, address, access.bits() / 8, Window::global);
+  const auto form = first == 0 ? emu::SiteForm::reduction : emu::SiteForm::ordinary;
   llvm::SmallVector<Value*> old;
   for (const auto& [i, source] : llvm::enumerate(access.registers(e, first + (compares ? 2 : 1)))) {
     Value* place = to_generic(e, address, Window::generic, i * access.element.total_bits() / 8);
     old.push_back(atomic(e, place, op, e.read(source, access.element), access.order.value_or(Order::relaxed),
-                         access.scope, expected));
+                         access.scope, expected, form));
   }
   if (first == 1) e.write(0, e.concatenate(old));
 }
@@ -183,7 +168,7 @@ void convert_address(Emitter& e) {
   const bool to_window = e.take("to");
   const Window window = take_window(e);
   Value* address = e.read_register(e.operand(1));
-  if (window == Window::generic) return e.write(0, address);
+  if (window != Window::shared) return e.write(0, address);
   if (!to_window) return e.write(0, to_generic(e, address, window));
   e.write(0, e.b.CreateSub(e.read(1, kU64), shared_window(e)));
 }
@@ -210,74 +195,49 @@ void cache_hint(Emitter& e) {
   e.write(0, e.b.getInt64(0));
 }
 
-// An mbarrier's low half holds what starts a phase: 2^31 less the expected count. Its high half starts there and counts
-// arrivals, so the last arrival carries into the top bit, which is the phase.
-constexpr std::uint64_t kArrivalLimit = 1U << 31;
-
-Value* arrive(Emitter& e, Value* barrier, Value* count, Order order, Scope scope) {
-  Value* step = e.b.CreateShl(e.field(count, 0, 64), 32);
-  Value* old = atomic(e, barrier, AtomicOp::add, step, order, scope);
-  Value* completes = e.b.CreateIsNeg(e.b.CreateXor(old, e.b.CreateAdd(old, step)));
-  atomic(e, barrier, AtomicOp::add, e.b.CreateSelect(completes, e.b.CreateShl(old, 32), e.b.getInt64(0)),
-         Order::relaxed, scope);
-  return old;
-}
-
-void mbarrier(Emitter& e) {
-  enum Op : std::uint8_t { kInit, kInvalidate, kArrive };
-  const std::size_t op = e.take_one({"init", "inval", "arrive", "test_wait", "try_wait"});
-  e.take_one({"b64"});
-  const std::optional<Order> order = take_order(e);
-  const Scope scope = take_scope(e, Scope::block);
-  Value* barrier = take_address(e, op <= kInvalidate ? 0 : 1);
-  if (op <= kInvalidate) {
-    Value* start = op == kInit ? e.b.CreateSub(e.b.getInt32(kArrivalLimit), e.read(1, kU32)) : e.b.getInt32(0);
-    e.b.CreateAlignedStore(e.concatenate({start, start}), barrier, llvm::Align(8));
-  } else if (op == kArrive) {
-    e.take("noComplete");
-    Value* count = e.operand_count() > 2 ? e.read(2, kU32) : e.b.getInt32(1);
-    e.write(0, arrive(e, barrier, count, order.value_or(Order::release), scope));
-  } else {
-    Value* awaited = e.take("parity") ? e.field(e.read(2, kU32), 0, 1) : e.b.CreateIsNeg(e.read(2, kU64));
-    Value* state = atomic(e, barrier, AtomicOp::load, e.b.getInt64(0), order.value_or(Order::acquire), scope);
-    e.write(0, e.b.CreateXor(e.b.CreateIsNeg(state), awaited));
-  }
-}
-
-void wait_for_copies(Emitter& e, std::uint64_t pending) { e.call(Builtin::async_wait, e.b.getInt32(pending)); }
-
-void copy_asynchronously(Emitter& e) {
-  e.take_one({"async"});
-  if (e.take("wait_group")) return wait_for_copies(e, e.immediate(0));
-  if (const auto op = e.take_any({"commit_group", "wait_all"})) {
-    e.call(Builtin::async_commit);
-    if (*op == 1) wait_for_copies(e, 0);
-    return;
-  }
-  e.take_one({"ca", "cg"});
-  const std::size_t plain_operands = e.take("L2::cache_hint") ? 4 : 3;
-  e.take_prefixed("L2::");
-  Value* destination = take_address(e, 0);
-  Value* source = take_address(e, 1);
-  Value* bytes = e.b.getInt64(e.immediate(2));
-  if (e.operand_count() > plain_operands) {
-    // The fourth operand is how much to read, or a predicate that says to read nothing. The rest becomes zero.
-    const bool ignores =
-        e.operand(3).kind == Operand::Kind::name && e.read_register(e.operand(3))->getType()->isIntegerTy(1);
-    Value* read =
-        ignores ? e.b.CreateSelect(e.read(3, kPredicate), e.b.getInt64(0), bytes) : e.field(e.read(3, kU32), 0, 64);
-    e.b.CreateMemSet(e.b.CreatePtrAdd(destination, read), e.b.getInt8(0), e.b.CreateSub(bytes, read), llvm::Align(1));
-    bytes = read;
-  }
-  e.call(Builtin::async_copy, {destination, source, bytes});
-}
-
 }  // namespace
 
+std::optional<Order> take_order(Emitter& e) {
+  static constexpr std::array kOrders = {Order::relaxed, Order::acquire, Order::release, Order::acq_rel,
+                                         Order::seq_cst};
+  const auto index = e.take_any({"relaxed", "acquire", "release", "acq_rel", "sc"});
+  return index ? std::optional(kOrders[*index]) : std::nullopt;
+}
+
+Scope take_scope(Emitter& e, Scope otherwise) {
+  static constexpr std::array kScopes = {Scope::block, Scope::block, Scope::device, Scope::device, Scope::system};
+  const auto index = e.take_any({"cta", "cluster", "gpu", "gl", "sys"});
+  return index ? kScopes[*index] : otherwise;
+}
+
+Value* atomic(Emitter& e, Value* address, AtomicOp op, Value* value, Order order, Scope scope, Value* expected,
+              emu::SiteForm form) {
+  const unsigned bits = value->getType()->getIntegerBitWidth();
+  if (bits < 8 || bits > 64) throw Unsupported("atomics of this size are not known");
+  Value* comparand = expected != nullptr ? e.field(expected, 0, 64) : e.b.getInt64(0);
+  Value* old = e.call(Builtin::atomic, {address, e.field(value, 0, 64), comparand, e.code(op), e.b.getInt32(bits / 8),
+                                        e.code(order), e.code(scope)});
+  compiler::set_form(*llvm::cast<llvm::Instruction>(old), form);
+  return e.field(old, 0, bits);
+}
+
+Value* take_unchecked_address(Emitter& e, std::size_t index) { return address_in(e, index, take_window(e)); }
+
 Value* take_address(Emitter& e, std::size_t index) {
-  const Operand& operand = e.operand(index);
-  if (operand.kind != Operand::Kind::address) throw Unsupported("an operand is not an address");
-  return to_generic(e, read_base(e, operand), take_window(e), operand.value);
+  const Window window = take_window(e);
+  Value* address = address_in(e, index, window);
+  if (window != Window::generic) require(e, address, 1, window);
+  return address;
+}
+
+void require(Emitter& e, Value* address, unsigned alignment, Window window, Value* only_if) {
+  Value* multiple = e.b.getInt32(alignment);
+  Value* space = e.code(window);
+  if (only_if != nullptr) {
+    multiple = e.b.CreateSelect(only_if, multiple, e.b.getInt32(1));
+    space = e.b.CreateSelect(only_if, space, e.code(Window::generic));
+  }
+  e.call(Builtin::require, {address, multiple, space});
 }
 
 const Handlers& memory_handlers() {
@@ -293,7 +253,7 @@ const Handlers& memory_handlers() {
                                      {"prefetch", cache_hint},
                                      {"prefetchu", cache_hint},
                                      {"createpolicy", cache_hint},
-                                     {"mbarrier", mbarrier},
+                                     {"mbarrier", use_mbarrier},
                                      {"cp", copy_asynchronously}};
   return kHandlers;
 }

@@ -8,6 +8,7 @@
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
+#include "emu/compiler/ir/marks.h"
 #include "emu/compiler/ir/names.h"
 #include "emu/compiler/records/record_builder.h"
 #include "emu/support/assertion.h"
@@ -97,6 +98,7 @@ Constant* Tables::site(const llvm::Instruction& at, SiteTraits traits) {
   if (const llvm::DISubprogram* function = at.getFunction()->getSubprogram(); where == nullptr && function != nullptr) {
     where = frame(function->getName(), function->getFile(), function->getLine());
   }
+  if (const emu::SiteForm form = form_of(at); form != emu::SiteForm::ordinary) traits.form = form;
   Constant*& known = sites_[{kernel_, where, traits}];
   if (known != nullptr) return known;
 
@@ -115,6 +117,8 @@ Constant* Tables::site(const llvm::Instruction& at, SiteTraits traits) {
                      .set(&Site::scope, traits.scope)
                      .set(&Site::flags, traits.flags)
                      .set(&Site::alignment, traits.alignment)
+                     .set(&Site::form, traits.form)
+                     .set(&Site::divergent_branch, frame(divergent_branch_of(at)))
                      .build(),
                  kernel_ != nullptr);
   (kernel_ != nullptr ? kernel_->sites : unnumbered_sites_).push_back(known);

@@ -23,6 +23,7 @@ struct SiteTraits {
   Scope scope = Scope::thread;
   std::uint8_t flags = 0;
   std::uint8_t alignment = 1;
+  emu::SiteForm form = emu::SiteForm::ordinary;  // unless the instruction has one; see form_of()
   auto operator<=>(const SiteTraits&) const = default;
 };
 

@@ -8,6 +8,7 @@
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/marks.h"
 #include "emu/compiler/ir/names.h"
 
 namespace warpsan::compiler {
@@ -52,9 +53,11 @@ void retarget_function(llvm::Function& function, const Options& options, const L
   function.setUWTableKind(llvm::UWTableKind::Async);
   function.setSection(kDeviceSection);
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    const emu::SiteForm form = form_of(instruction);
     instruction.dropUnknownNonDebugMetadata();
     // Among these is nsw, with which the optimiser would widen an index that overflows.
     instruction.dropPoisonGeneratingAnnotations();
+    set_form(instruction, form);
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call)) {
       drop_promises(*call);
@@ -125,8 +128,20 @@ void drop_gpu_metadata(llvm::Module& module) {
   }
 }
 
+using Parameters = llvm::SmallPtrSet<const llvm::Argument*, 16>;
+
+Parameters restrict_parameters(const llvm::Module& module) {
+  Parameters found;
+  for (const llvm::Function& function : module) {
+    for (const llvm::Argument& argument : function.args()) {
+      if (argument.hasNoAliasAttr()) found.insert(&argument);
+    }
+  }
+  return found;
+}
+
 // Moves the kernel's body into a function that takes the parameter buffer.
-void make_entry(llvm::Function& kernel, KernelRecord& record) {
+void make_entry(llvm::Function& kernel, KernelRecord& record, const Parameters& restricted) {
   llvm::Module& module = *kernel.getParent();
   const llvm::DataLayout& layout = module.getDataLayout();
   Builder builder(module.getContext());
@@ -156,7 +171,9 @@ void make_entry(llvm::Function& kernel, KernelRecord& record) {
       builder.CreateMemCpy(copy, alignment, source, llvm::Align(1), size);
       argument.replaceAllUsesWith(copy);
     } else {
-      argument.replaceAllUsesWith(builder.CreateAlignedLoad(type, source, llvm::Align(1)));
+      llvm::LoadInst* value = builder.CreateAlignedLoad(type, source, llvm::Align(1));
+      if (restricted.contains(&argument)) set_form(*value, emu::SiteForm::restrict_parameter);
+      argument.replaceAllUsesWith(value);
     }
   }
   kernel.replaceAllUsesWith(entry);
@@ -169,6 +186,7 @@ void make_entry(llvm::Function& kernel, KernelRecord& record) {
 std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const HostView& host, const Options& options,
                                                  const LlvmPasses& passes) {
   const auto launch_bounds = take_launch_bounds(module);
+  const Parameters restricted = restrict_parameters(module);
   refuse_annotated_functions(module);
   drop_gpu_metadata(module);
   passes.retarget(module);
@@ -187,7 +205,7 @@ std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const Hos
         record.max_threads = bound->second;
       if (const llvm::DISubprogram* source = kernel->getSubprogram())
         record.declared = {source->getName().str(), source->getFile(), source->getLine()};
-      make_entry(*kernel, record);
+      make_entry(*kernel, record, restricted);
     } else if (llvm::StringRef(symbol).contains("Ul")) {
       // Lambdas are numbered in order, so the launches around this one may be bound to the wrong kernels.
       fail(exit_status::kDoesNotCompile,

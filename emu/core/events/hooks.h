@@ -12,6 +12,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "emu/abi/lane.h"
 #include "emu/abi/object.h"
@@ -97,8 +98,16 @@ struct AsyncCopyValidity {
 };
 // The copy is about to start. It moves bytes only if both sides are valid.
 AsyncCopyValidity on_async_copy(Lane& lane, const AsyncCopy& copy);
+// Both sides were valid, and the bytes have moved.
+void on_async_copy_in_flight(AsyncCopy& copy);
 // The lane that started the copy has waited for it.
-void on_async_copy_complete(Lane& lane, const AsyncCopy& copy);
+void on_async_copy_complete(const AsyncCopy& copy);
+// The lane has left all its copies to the open phase of a barrier. Whoever waits for that has waited for them.
+void on_async_copies_handed_over(Lane& lane, std::vector<AsyncCopy> copies, const void* barrier, unsigned parity);
+// The block has ended, and nothing has waited for the copy.
+void on_async_copy_abandoned(const AsyncCopy& copy);
+// Any other step of a split barrier; see __warpsan_split_barrier().
+void on_split_barrier(Lane& lane, const Site& site, SplitOp op, const void* barrier, unsigned parity, Order order);
 
 // printf is about to read `text`. Returns as much of it as may be read.
 std::string_view on_string_read(Lane& lane, const Site& site, const char* text);

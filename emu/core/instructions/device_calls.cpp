@@ -51,9 +51,10 @@ Object* __warpsan_resolve_outside_arena(Lane* lane, const void* address) {
 
 Lane* __warpsan_begin_barrier(Lane* lane, const Site* site, BarrierOp op, int predicate, unsigned id,
                               unsigned threads) {
-  if (id >= kCountedBarriers) fail(*lane, *site, DeviceFailure::trap, "the barrier's id is out of range");
-  if (threads == 0) return lane->block->vote_at_barrier(*lane, *site, op, predicate != 0);
-  return lane->block->wait_at_counted_barrier(*lane, *site, op, predicate != 0, id, threads);
+  const unsigned number = id & ~kUnalignedBarrier;
+  if (number >= kCountedBarriers) fail(*lane, *site, DeviceFailure::trap, "the barrier's id is out of range");
+  if (threads == 0) return lane->block->wait_at_block_barrier(*lane, *site, op, predicate != 0, id);
+  return lane->block->wait_at_counted_barrier(*lane, *site, op, predicate != 0, number, threads);
 }
 
 Lane* __warpsan_begin_grid_sync(Lane* lane, const Site* site) {

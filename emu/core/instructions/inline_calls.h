@@ -91,7 +91,7 @@ WARPSAN_INLINED void __warpsan_add_polled(Lane* lane, std::uint64_t value) {
 
 WARPSAN_INLINED int __warpsan_rt_barrier(Lane* lane, const Site* site, BarrierOp op, int predicate, unsigned id,
                                          unsigned threads) {
-  if (op == BarrierOp::sync && threads == 0) {
+  if (op == BarrierOp::sync && id == 0 && threads == 0) {
     __warpsan_pause(lane, site, LaneState::block_barrier);
     return 0;
   }

@@ -5,14 +5,20 @@
 #include "emu/core/events/hooks.h"
 #include "emu/core/events/observer.h"
 #include "emu/core/scheduler/block.h"
+#include "emu/support/bits.h"
 
 namespace warpsan::emu {
+namespace {
 
-std::uint64_t Block::Tally::result(BarrierOp op) const {
-  if (op == BarrierOp::all) return votes == arrived ? 1 : 0;
+// For a lane that waits at a barrier.
+std::uint64_t result_of_vote(const Lane& lane, unsigned voters, unsigned votes) {
+  const auto op = static_cast<BarrierOp>(lane.selector);
+  if (op == BarrierOp::all) return votes == voters ? 1 : 0;
   if (op == BarrierOp::any) return votes != 0 ? 1 : 0;
   return votes;
 }
+
+}  // namespace
 
 void Block::arrive_at_barrier(Lane& lane) {
   if (lane.site != barrier_site_) {
@@ -24,20 +30,29 @@ void Block::arrive_at_barrier(Lane& lane) {
   if (at_barrier_count_ == live_) complete_barrier();
 }
 
-Lane* Block::vote_at_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate) {
+Lane* Block::wait_at_block_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id) {
   lane.selector = static_cast<std::uint32_t>(op);
-  barrier_has_votes_ = true;
-  barrier_votes_ += predicate ? 1 : 0;
+  ++barrier_operands_.lanes;
+  barrier_operands_.unaligned_lanes += (id & kUnalignedBarrier) != 0 ? 1 : 0;
+  barrier_operands_.votes += predicate ? 1 : 0;
+  barrier_operands_.ids |= std::uint64_t{1} << (id & ~kUnalignedBarrier);
   return pause(lane, site, LaneState::block_barrier);
 }
 
-// After a divergence the lanes go on as if they had met, which is what a GPU most often does.
+std::uint64_t Block::barrier_ids() const {
+  return barrier_operands_.ids | (barrier_operands_.lanes < at_barrier_count_ ? 1 : 0);
+}
+
+// After a divergence the lanes go on as if they had met, which is what a GPU most often does. Lanes at barriers with
+// different ids wait for ever.
 void Block::complete_barrier() {
-  if (std::exchange(barrier_diverged_, false)) hooks::on_barrier_divergence(*this);
+  if (!std::has_single_bit(barrier_ids())) return;
+  const BarrierOperands operands = std::exchange(barrier_operands_, {});
+  if (std::exchange(barrier_diverged_, false) && operands.unaligned_lanes != at_barrier_count_)
+    hooks::on_barrier_divergence(*this);
   const std::span waiting(at_barrier_.data(), at_barrier_count_);
-  if (std::exchange(barrier_has_votes_, false)) {
-    const Tally tally{at_barrier_count_, std::exchange(barrier_votes_, 0)};
-    for (Lane* lane : waiting) lane->result = tally.result(static_cast<BarrierOp>(lane->selector));
+  if (operands.lanes != 0) {
+    for (Lane* lane : waiting) lane->result = result_of_vote(*lane, at_barrier_count_, operands.votes);
   }
   hooks::on_block_barrier(*this, *barrier_site_);
   for (Observer* observer : lane_observers) observer->on_barrier(*this, waiting);
@@ -69,17 +84,34 @@ Lane* Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op,
   WARPSAN_CHECK(id < kCountedBarriers);
   if (id >= counted_.size()) counted_.resize(id + 1);
   CountedBarrier& barrier = counted_[id];
-  hooks::on_counted_barrier_reached(lane, id);
-  ++barrier.tally.arrived;
-  barrier.tally.votes += predicate ? 1 : 0;
-  if (op != BarrierOp::arrive) {
-    lane.state = LaneState::counted_barrier;
-    lane.site = &site;
-    lane.selector = static_cast<std::uint32_t>(op);
-    barrier.waiting.push_back(&lane);
+  barrier.expected = std::min<std::size_t>(threads, round_up(lanes_.size(), kWarpSize));
+  barrier.gathering[lane.warp()] |= 1U << lane.lane_id();
+  lane.state = LaneState::counted_barrier;
+  lane.site = &site;
+  lane.selector = static_cast<std::uint32_t>(op);
+  lane.value = predicate ? 1 : 0;
+  lane.width = id;
+  admit_gathered_warp(id, lane.warp());
+  return next_lane();
+}
+
+// If all live lanes of the warp are at the barrier, the warp arrives, and those lanes that only signal it go on.
+void Block::admit_gathered_warp(unsigned id, unsigned warp_index) {
+  CountedBarrier& barrier = counted_[id];
+  if (barrier.gathering[warp_index] == 0 || barrier.gathering[warp_index] != warps_[warp_index].live) return;
+  for (const unsigned lane_id : SetBits(std::exchange(barrier.gathering[warp_index], 0))) {
+    Lane& lane = lanes_[warp_index * kWarpSize + lane_id];
+    hooks::on_counted_barrier_reached(lane, id);
+    ++barrier.voters;
+    barrier.votes += lane.value;
+    if (static_cast<BarrierOp>(lane.selector) == BarrierOp::arrive) {
+      make_ready(lane);
+    } else {
+      barrier.waiting.push_back(&lane);
+    }
   }
-  if (barrier.tally.arrived >= std::min<std::size_t>(threads, lanes_.size())) release_counted_barrier(id);
-  return op == BarrierOp::arrive ? &lane : next_lane();
+  barrier.arrived += kWarpSize;
+  if (barrier.arrived >= barrier.expected) release_counted_barrier(id);
 }
 
 void Block::release_counted_barrier(unsigned id) {
@@ -87,11 +119,11 @@ void Block::release_counted_barrier(unsigned id) {
   hooks::on_counted_barrier(*this, id, barrier.waiting);
   for (Observer* observer : lane_observers) observer->on_barrier(*this, barrier.waiting);
   for (Lane* lane : barrier.waiting) {
-    lane->result = barrier.tally.result(static_cast<BarrierOp>(lane->selector));
+    lane->result = result_of_vote(*lane, barrier.voters, barrier.votes);
     make_ready(*lane);
   }
   barrier.waiting.clear();
-  barrier.tally = {};
+  barrier.arrived = barrier.voters = barrier.votes = 0;
 }
 
 // Called when every live lane is blocked by another lane of this block. Completes a warp primitive without its missing

@@ -92,8 +92,9 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
 
   unstarted_ = order_.begin();
   region = {.last = &lanes_.back()};
-  ready_begin_ = ready_end_ = at_barrier_count_ = barrier_votes_ = converging_warps_ = 0;
-  barrier_diverged_ = barrier_has_votes_ = at_grid_barrier_ = false;
+  ready_begin_ = ready_end_ = at_barrier_count_ = converging_warps_ = 0;
+  barrier_diverged_ = at_grid_barrier_ = false;
+  barrier_operands_ = {};
   yielded_.clear();
   counted_.clear();
   async_copies.clear();
@@ -130,7 +131,10 @@ Progress Block::run_time_slice(StackPool& stacks) {
       switch_context(worker_context_, enter(first));
     }
   } while (observers_want_more() && live_ != 0 && !at_grid_barrier_);
-  return live_ == 0 ? Progress::finished : progress_;
+  if (live_ != 0) return progress_;
+  for (const AsyncCopyQueue& queue : async_copies)
+    std::ranges::for_each(queue.in_flight, hooks::on_async_copy_abandoned);
+  return Progress::finished;
 }
 
 Context Block::make_fiber(std::byte* stack, void (*main)(boost::context::detail::transfer_t)) const {
@@ -202,8 +206,14 @@ void Block::retire(Lane& lane) {
   WARPSAN_DCHECK((warp.live >> lane.lane_id() & 1) != 0);
   warp.live &= ~(1U << lane.lane_id());
   --live_;
-  if (warp.waiting != 0) complete_warp_primitives(lane.warp());
+  if (warp.waiting != 0 || !counted_.empty()) note_exits(lane.warp());
   if (at_barrier_count_ == live_ && live_ != 0) complete_barrier();
+}
+
+// The lanes that are left in the warp may have been waiting only for those that have exited.
+void Block::note_exits(unsigned warp_index) {
+  if (warps_[warp_index].waiting != 0) complete_warp_primitives(warp_index);
+  for (unsigned id = 0; id < counted_.size(); ++id) admit_gathered_warp(id, warp_index);
 }
 
 void Block::leave_for(Lane* next) {

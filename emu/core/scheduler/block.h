@@ -77,11 +77,23 @@ struct AsyncCopy {
   const Site* writing;    // of its write, while it is in flight
   const Site* completed;  // of its write, once it has been waited for
   std::uint64_t group;    // how many groups the lane had committed when it started
+  const Lane* lane;
+  bool has_valid_source = false;
+  std::vector<std::uint64_t> source_writes;  // the race detector's: those that came before the copy
 };
 
 struct AsyncCopyQueue {
   std::vector<AsyncCopy> in_flight;
   std::uint64_t committed_groups = 0;
+};
+
+// A barrier for a given number of threads. It counts whole warps: a warp arrives, as 32, when all its live lanes have.
+struct CountedBarrier {
+  unsigned expected = 0, arrived = 0;
+  std::array<std::uint32_t, kMaxThreadsPerBlock / kWarpSize>
+      gathering{};             // by warp: lanes that wait for the rest of it
+  std::vector<Lane*> waiting;  // for other warps
+  unsigned voters = 0, votes = 0;
 };
 
 class Block : public BlockHeader {
@@ -99,7 +111,7 @@ class Block : public BlockHeader {
   void abandon(StackPool& stacks);
 
   // These are called by the running lane. A result comes back in Lane::result.
-  Lane* vote_at_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate);
+  Lane* wait_at_block_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id);
   Lane* wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op, bool predicate, unsigned id,
                                 unsigned threads);
   Lane* wait_in_warp(Lane& lane, const Site& site);
@@ -123,6 +135,10 @@ class Block : public BlockHeader {
   [[nodiscard]] std::span<const Lane> lanes() const { return {lanes_.data(), lanes_.size()}; }
   [[nodiscard]] const Warp& warp(unsigned index) const { return warps_[index]; }
   [[nodiscard]] std::span<Object> shared() { return {shared_.data(), shared_.size()}; }
+  // For a lane that waits at one.
+  [[nodiscard]] const CountedBarrier& counted_barrier_of(const Lane& lane) const { return counted_[lane.width]; }
+  // A mask of the ids with which lanes wait for the whole block.
+  [[nodiscard]] std::uint64_t barrier_ids() const;
   // The shared variable at or near `address`; null outside the block's shared memory.
   Object* shared_object_at(std::uintptr_t address);
 
@@ -139,13 +155,10 @@ class Block : public BlockHeader {
   Attachments attachments;
 
  private:
-  struct Tally {
-    unsigned arrived = 0, votes = 0;
-    [[nodiscard]] std::uint64_t result(BarrierOp op) const;
-  };
-  struct CountedBarrier {
-    Tally tally;
-    std::vector<Lane*> waiting;
+  // What the lanes at the block barrier have brought with them. Those at a plain __syncthreads() add nothing.
+  struct BarrierOperands {
+    unsigned lanes = 0, unaligned_lanes = 0, votes = 0;
+    std::uint64_t ids = 0;  // a mask
   };
 
   static void fiber_main(boost::context::detail::transfer_t from);
@@ -180,6 +193,8 @@ class Block : public BlockHeader {
   void arrive_at_barrier(Lane& lane);
   void complete_barrier();
   void release_barrier();
+  void admit_gathered_warp(unsigned id, unsigned warp_index);
+  void note_exits(unsigned warp_index);
   void release_counted_barrier(unsigned id);
   bool resolve_stall();
 
@@ -199,9 +214,10 @@ class Block : public BlockHeader {
 
   // In this time slice. When they run out the block yields, so a loop with a barrier needs no yield of its own.
   unsigned barriers_left_ = 0;
-  unsigned at_barrier_count_ = 0, barrier_votes_ = 0;
+  unsigned at_barrier_count_ = 0;
+  BarrierOperands barrier_operands_;
   const Site* barrier_site_ = nullptr;
-  bool barrier_diverged_ = false, barrier_has_votes_ = false, at_grid_barrier_ = false;
+  bool barrier_diverged_ = false, at_grid_barrier_ = false;
   std::uint64_t grid_barriers_passed_ = 0;
 
   StackPool* stacks_ = nullptr;

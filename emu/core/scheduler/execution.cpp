@@ -251,7 +251,7 @@ void Execution::lay_out_shared_memory() {
   const auto dynamic = std::ranges::partition(variables, [](const Variable* each) { return each->size != 0; });
   std::size_t end = 0;
   for (auto each = variables.begin(); each != dynamic.begin(); ++each) {
-    const std::size_t offset = round_up(end + kSharedGapBytes, std::max<std::size_t>((*each)->alignment, 16));
+    const std::size_t offset = round_up(end + kSharedGapBytes, std::max<std::size_t>((*each)->alignment, 32));
     shared_layout.push_back({*each, offset, (*each)->size});
     end = offset + (*each)->size;
   }

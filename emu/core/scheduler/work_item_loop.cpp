@@ -94,7 +94,7 @@ void Block::retire_lanes(unsigned first, unsigned end) {
     const unsigned index = first / kWarpSize;
     const unsigned count = std::min(end, (index + 1) * kWarpSize) - first;
     warps_[index].live &= ~(~0U >> (kWarpSize - count) << first % kWarpSize);
-    if (warps_[index].waiting != 0) complete_warp_primitives(index);
+    note_exits(index);
     first += count;
   }
 }

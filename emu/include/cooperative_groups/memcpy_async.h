@@ -9,6 +9,7 @@ namespace cooperative_groups {
 
 template <class Group, class T, class Bytes>
 __device__ void memcpy_async(const Group& group, T* destination, const T* source, const Bytes& bytes) {
+  warpsan::concurrency::check_promise(destination, source, bytes);
   warpsan::concurrency::start_copy(group, destination, source, bytes);
   __warpsan_async_commit();
 }

@@ -18,9 +18,14 @@ WARPSAN_BUILTIN unsigned long long __warpsan_atomic(const volatile void* address
                                                     warpsan::Order order, warpsan::Scope scope);
 WARPSAN_BUILTIN void __warpsan_fence(warpsan::Order order, warpsan::Scope scope);
 
-// A `threads` of 0 means the whole block. Barriers with a count meet by `id` (0 to 47), from any source location.
+// Threads meet by `id` (0 to 47). A `threads` of 0 means the whole block, which must then make one and the same call
+// unless the id has kUnalignedBarrier. Any other count is of whole warps, which may come from any source location.
 WARPSAN_BUILTIN int __warpsan_barrier(warpsan::BarrierOp op, int predicate, unsigned id, unsigned threads);
 WARPSAN_BUILTIN void __warpsan_grid_sync();
+// Says what a step of a split barrier within one block orders. The counting and the waiting are left to the caller.
+// `parity` is that of the phase that is open, or that was when the thread arrived.
+WARPSAN_BUILTIN void __warpsan_split_barrier(warpsan::SplitOp op, const volatile void* barrier, unsigned parity,
+                                             warpsan::Order order);
 // In a programmatic dependent launch, orders the calling thread after the kernel before.
 WARPSAN_BUILTIN void __warpsan_grid_dependency_wait();
 
@@ -46,6 +51,10 @@ WARPSAN_BUILTIN warpsan::Space __warpsan_space_of(const volatile void* address);
 WARPSAN_BUILTIN char* __warpsan_shared_window();
 // Returns `address`. Accesses through the result are not checked: for a library's own tables and scratch memory.
 WARPSAN_BUILTIN void* __warpsan_unchecked(const void* address);
+// Returns `address`. Reads through the result are non-coherent: they need not see what the running launch has written.
+WARPSAN_BUILTIN void* __warpsan_non_coherent(const volatile void* address);
+// Checks that an instruction's address is aligned and in the right state space. It accesses nothing.
+WARPSAN_BUILTIN void __warpsan_require(const volatile void* address, unsigned alignment, warpsan::Window window);
 
 WARPSAN_BUILTIN void* __warpsan_malloc(unsigned long bytes);
 WARPSAN_BUILTIN void __warpsan_free(void* address);

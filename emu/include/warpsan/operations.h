@@ -38,6 +38,27 @@ enum class BarrierOp : unsigned char {
   arrive,  // signals a counted barrier without waiting
 };
 
+// Added to a barrier's id: threads may meet there from different instructions, as at barrier.sync without .aligned.
+constexpr unsigned kUnalignedBarrier = 1U << 8;
+
+// A split barrier is one at which a thread first arrives, and later waits.
+enum class SplitOp : unsigned char {
+  // For an mbarrier or a cuda::barrier.
+  arrive,
+  add_copies,  // the open phase also waits for all of the thread's asynchronous copies
+  pass,        // a wait has succeeded
+  miss,        // a wait has failed
+  complete,    // the last thread to arrive has run a completion function, which is part of the phase that ended
+  // For a cluster or a grid. Its wait is the whole barrier that follows `group_wait`, which orders only the arrivals.
+  group_arrive,
+  group_wait,
+};
+
+// The 64 bits of an mbarrier or a cuda::barrier. The low half counts down the arrivals that the open phase still needs.
+// Above it is the number that each phase expects, and at the top the parity of the open phase.
+constexpr unsigned kExpectedArrivalsShift = 32;
+constexpr unsigned kParityShift = 63;
+
 enum class WarpOp : unsigned char {
   sync,  // the only one that orders memory
   shuffle_index,
@@ -72,6 +93,9 @@ enum class Register : unsigned char {
   clock,
   nanoseconds,
 };
+
+// The state space that an instruction needs its address to be in.
+enum class Window : unsigned char { generic, global, shared, local, constant };
 
 // Where an object lives.
 enum class Space : unsigned char {

@@ -1,5 +1,5 @@
 // Texture filtering and addressing, as "Texture Fetching" in the CUDA programming guide describes them. Texels are read
-// with ordinary loads, so that they are checked like any others.
+// with non-coherent loads, so that they are checked like __ldg's.
 #pragma once
 
 #include <channel_descriptor.h>
@@ -36,7 +36,7 @@ WARPSAN_DEVICE unsigned channel_at(const Image& image, int x, int y, int z, int 
   if (channel >= image.channels) return 0;
   if ((x | y | z) < 0) return device::to_bits(image.sampling.borderColor[channel]);
   const size_t column = (static_cast<size_t>(x) * image.channels + channel) * image.channel_bytes;
-  const char* address = image.data + z * image.slice_pitch + y * image.row_pitch + column;
+  const void* address = __warpsan_non_coherent(image.data + z * image.slice_pitch + y * image.row_pitch + column);
   if (image.channel_bytes == 4) return *reinterpret_cast<const unsigned*>(address);
 
   const int bits = 8 * image.channel_bytes;

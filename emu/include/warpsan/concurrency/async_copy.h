@@ -34,6 +34,21 @@ WARPSAN_HOST_DEVICE void start_copy(void* destination, const void* source, size_
 #endif
 }
 
+// A size that is an aligned_size_t promises that both addresses are aligned too.
+template <class Size>
+WARPSAN_HOST_DEVICE void check_promise(const void* /*destination*/, const void* /*source*/, const Size& /*bytes*/) {}
+template <size_t alignment>
+WARPSAN_HOST_DEVICE void check_promise(__attribute__((unused)) const void* destination,
+                                       __attribute__((unused)) const void* source,
+                                       __attribute__((unused)) const cuda::aligned_size_t<alignment>& bytes) {
+#ifdef __CUDA_ARCH__
+  if (bytes.value == 0) return;
+  __warpsan_require(destination, alignment, Window::generic);
+  __warpsan_require(source, alignment, Window::generic);
+  __warpsan_require(static_cast<const char*>(destination) + bytes.value, alignment, Window::generic);
+#endif
+}
+
 WARPSAN_HOST_DEVICE void commit_copies() {
 #ifdef __CUDA_ARCH__
   __warpsan_async_commit();

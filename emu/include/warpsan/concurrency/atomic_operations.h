@@ -103,6 +103,14 @@ class AtomicOperations {
   }
   WARPSAN_HOST_DEVICE bool compare_exchange_strong(T& expected, T value, MemoryOrder success, MemoryOrder failure) const
       volatile noexcept {
+    // The builtin has one order for both outcomes, so an attempt that is bound to fail only loads.
+    if (failure == cuda::memory_order_relaxed) {
+      const T old = load(failure);
+      if (!Access::same(old, expected)) {
+        expected = old;
+        return false;
+      }
+    }
     return compare_exchange_strong(expected, value, strongest(success, failure));
   }
   template <class... Orders>

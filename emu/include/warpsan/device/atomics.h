@@ -63,9 +63,11 @@ WARPSAN_ATOMIC(atomicAdd, double, add_float)
 // Each element is atomic by itself.
 #define WARPSAN_VECTOR_ADD(name, scope, ...)                                                    \
   WARPSAN_DEVICE float2 name(float2* address, float2 value) {                                   \
+    __warpsan_require(address, sizeof(float2), warpsan::Window::global);                        \
     return {name(&address->x, value.x), name(&address->y, value.y)};                            \
   }                                                                                             \
   WARPSAN_DEVICE float4 name(float4* address, float4 value) {                                   \
+    __warpsan_require(address, sizeof(float4), warpsan::Window::global);                        \
     return {name(&address->x, value.x), name(&address->y, value.y), name(&address->z, value.z), \
             name(&address->w, value.w)};                                                        \
   }

@@ -4,18 +4,25 @@
 #include <stddef.h>
 #include <warpsan/device/common.h>
 
-// A cache hint orders nothing, so these are ordinary accesses.
-#define WARPSAN_LOAD(name)                  \
-  template <class T>                        \
-  WARPSAN_DEVICE T name(const T* address) { \
-    return *address;                        \
+template <class T>
+WARPSAN_DEVICE T __ldg(const T* address) {
+  __warpsan_require(address, 1, warpsan::Window::global);
+  return *static_cast<const T*>(__warpsan_non_coherent(address));
+}
+
+// A cache hint orders nothing, so these are ordinary accesses to global memory.
+#define WARPSAN_LOAD(name)                                  \
+  template <class T>                                        \
+  WARPSAN_DEVICE T name(const T* address) {                 \
+    __warpsan_require(address, 1, warpsan::Window::global); \
+    return *address;                                        \
   }
 #define WARPSAN_STORE(name)                                                    \
   template <class T>                                                           \
   WARPSAN_DEVICE void name(T* address, warpsan::device::NotDeduced<T> value) { \
+    __warpsan_require(address, 1, warpsan::Window::global);                    \
     *address = value;                                                          \
   }
-WARPSAN_LOAD(__ldg)
 WARPSAN_LOAD(__ldca)
 WARPSAN_LOAD(__ldcg)
 WARPSAN_LOAD(__ldcs)

@@ -12,7 +12,9 @@ WARPSAN_DEVICE int __syncthreads_and(int predicate) {
 WARPSAN_DEVICE int __syncthreads_or(int predicate) {
   return __warpsan_barrier(warpsan::BarrierOp::any, predicate, 0, 0);
 }
-WARPSAN_DEVICE void __barrier_sync(unsigned id) { __warpsan_barrier(warpsan::BarrierOp::sync, 0, id, 0); }
+WARPSAN_DEVICE void __barrier_sync(unsigned id) {
+  __warpsan_barrier(warpsan::BarrierOp::sync, 0, id | warpsan::kUnalignedBarrier, 0);
+}
 WARPSAN_DEVICE void __barrier_sync_count(unsigned id, unsigned threads) {
   __warpsan_barrier(warpsan::BarrierOp::sync, 0, id, threads);
 }

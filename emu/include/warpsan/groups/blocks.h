@@ -6,12 +6,18 @@
 namespace cooperative_groups {
 namespace details {
 
-// A barrier in two steps. The whole of it happens at the wait, so work between the steps is ordered too.
+// A barrier in two steps. Threads meet at the wait, which orders only what they did before their arrivals.
 template <class Group>
 struct SplitBarrier {
   struct arrival_token {};
-  static __device__ arrival_token barrier_arrive() { return {}; }
-  static __device__ void barrier_wait(arrival_token&& = {}) { Group::sync(); }
+  static __device__ arrival_token barrier_arrive() {
+    __warpsan_split_barrier(warpsan::SplitOp::group_arrive, nullptr, 0, warpsan::Order::release);
+    return {};
+  }
+  static __device__ void barrier_wait(arrival_token&& = {}) {
+    __warpsan_split_barrier(warpsan::SplitOp::group_wait, nullptr, 0, warpsan::Order::acquire);
+    Group::sync();
+  }
 
  private:
   friend Group;

@@ -65,6 +65,7 @@ __device__ int nibble_of(Word word, int index) {
   __device__ void load_matrix_sync(fragment<Use, 8, 8, k, experimental::precision::T, Layout>& part,               \
                                    const void* matrix, unsigned stride) {                                          \
     details::converge();                                                                                           \
+    details::require_alignment(matrix, size_t{stride} * 16 / k, 16);                                               \
     part.x[0] = static_cast<const Word*>(                                                                          \
         matrix)[size_t{stride} / (k / 4) * details::own_row(0) + warpsan::device::lane() % 4];                     \
   }

@@ -1,0 +1,102 @@
+#include "detectors/happens_before/split_barriers.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "detectors/happens_before/current_access.h"
+
+namespace warpsan::detect {
+
+// Nothing says when a phase ends, but the next step shows it. PTX requires a wait in each phase, so none goes unseen.
+SplitBarriers::Barrier& SplitBarriers::barrier_at(const void* address, unsigned parity) {
+  Barrier& barrier = barriers_[address];
+  if (std::exchange(barrier.parity, parity) != parity) {
+    ++barrier.open;
+    barrier.ended.join(std::exchange(barrier.arrived, {}));
+    std::ranges::move(std::exchange(barrier.open_copies, {}), std::back_inserter(barrier.ended_copies));
+  }
+  return barrier;
+}
+
+void SplitBarriers::arrive(const emu::Lane& lane, const void* address, unsigned parity, Order order) {
+  BlockState& state = state_of(lane);
+  ThreadSync& arrived = barrier_at(address, parity).arrived;
+  if (releases(order)) return state.contribute(lane, arrived);
+  // A relaxed arrival passes on what fences have released.
+  state.sync.released.add_to(arrived.acquired, Scope::system);
+  state.sync_of(lane).released.add_to(arrived.acquired, Scope::system);
+}
+
+void SplitBarriers::complete(const emu::Lane& lane, const void* address, unsigned parity) {
+  state_of(lane).contribute(lane, barrier_at(address, parity ^ 1).ended);
+}
+
+void SplitBarriers::add_copies(const emu::Lane& lane, const void* address, unsigned parity,
+                               std::vector<emu::AsyncCopy> copies) {
+  BlockState& state = state_of(lane);
+  Barrier& barrier = barrier_at(address, parity);
+  barrier.last_wait_of.resize(lane.block->lanes().size());
+  copies_of_.resize(lane.block->lanes().size());
+  state.advance();
+  copies_of_[lane.rank].handovers.push_back({state.now, &barrier, barrier.open});
+  std::ranges::move(copies, std::back_inserter(barrier.open_copies));
+}
+
+std::vector<emu::AsyncCopy> SplitBarriers::pass(const emu::Lane& lane, const void* address, unsigned parity,
+                                                Order order) {
+  BlockState& state = state_of(lane);
+  Barrier& barrier = barrier_at(address, parity);
+  if (!awaited_.empty()) awaited_[lane.rank] = nullptr;
+  if (acquires(order)) {
+    state.sync_of(lane).join(barrier.ended);
+  } else {
+    ScopedClocks found;
+    found[Scope::block] = barrier.ended.acquired;
+    state.sync_of(lane).observed.add(reinterpret_cast<std::uintptr_t>(&barrier), found);
+  }
+  if (!barrier.last_wait_of.empty() && std::exchange(barrier.last_wait_of[lane.rank], barrier.open) != barrier.open)
+    barrier.waits.push_back({barrier.open, state.now + lane.epoch_bits});
+  return std::exchange(barrier.ended_copies, {});
+}
+
+void SplitBarriers::miss(const emu::Lane& lane, const void* address) {
+  awaited_.resize(lane.block->lanes().size());
+  awaited_[lane.rank] = address;
+}
+
+void SplitBarriers::forget_waits() {
+  const auto was_awaited = [](const Handover& each) {
+    return !each.barrier->waits.empty() && each.barrier->waits.back().open > each.phase;
+  };
+  for (ThreadCopies& thread : copies_of_) {
+    const auto last = std::find_if(thread.handovers.rbegin(), thread.handovers.rend(), was_awaited);
+    if (last == thread.handovers.rend()) continue;
+    thread.ended_for_all = last->end;
+    thread.handovers.erase(thread.handovers.begin(), last.base());
+  }
+  for (auto& [address, barrier] : barriers_) barrier.waits.clear();
+}
+
+bool SplitBarriers::has_arrival_after(const EpochOwner& access) const {
+  return std::ranges::any_of(barriers_, [&](const auto& entry) {
+    return happens_before(access, entry.second.arrived.acquired) || happens_before(access, entry.second.ended.acquired);
+  });
+}
+
+bool SplitBarriers::copy_has_ended(Epoch copy, const CurrentAccess& access) const {
+  if (copies_of_.empty()) return false;
+  const ThreadCopies& issuer = copies_of_[thread_of(copy)];
+  if (copy < issuer.ended_for_all) return true;
+  const auto is_awaited = [&](const Handover& handover) {
+    const Barrier& barrier = *handover.barrier;
+    if (barrier.last_wait_of[access.lane->rank] > handover.phase) return true;
+    return std::any_of(std::ranges::upper_bound(barrier.waits, handover.phase, {}, &Wait::open), barrier.waits.end(),
+                       [&](const Wait& wait) { return access.happens_after(wait.epoch); });
+  };
+  // A handover covers all of the thread's copies so far, even those that an earlier one did.
+  return std::any_of(std::ranges::upper_bound(issuer.handovers, copy, {}, &Handover::end), issuer.handovers.end(),
+                     is_awaited);
+}
+
+}  // namespace warpsan::detect

@@ -1,0 +1,64 @@
+#include "detectors/memory/requirements.h"
+
+#include "detectors/findings/words.h"
+#include "emu/abi/entry_points.h"
+#include "emu/core/instructions/device_calls.h"
+
+namespace warpsan::detect {
+namespace {
+
+const char* name_of(Window window) {
+  switch (window) {
+    case Window::shared: return "shared";
+    case Window::local: return "local";
+    case Window::constant: return "constant";
+    default: return "global";
+  }
+}
+
+// `describe` gets the name of the memory, and fills in the message, the reason and the hint.
+template <class Describe>
+void report_operand(Kind kind, const emu::Lane& lane, const emu::Site& site, const emu::Object& object,
+                    const Describe& describe) {
+  const Place place = place_of(lane, site);
+  count_finding({.kind = kind, .first = place}, [&](Finding& finding) {
+    const Activity& activity = *state_of(lane).activity;
+    const bool is_named = &object != &emu::local_memory;
+    finding.locations.push_back(locate(place, Role::call, "", detect::name_of(lane)));
+    if (is_named) add_object(finding, object);
+    add_activity(finding, activity);
+    describe(finding, is_named ? detect::name_of(object) : "a local variable");
+    finding.message += " in " + detect::name_of(activity);
+  });
+}
+
+}  // namespace
+
+extern "C" void __warpsan_missed_requirement(emu::Lane* lane, const emu::Site* site, emu::Object* derived_from,
+                                             void* address, unsigned alignment, Window window) {
+  const emu::Object& object = derived_from->space != Space::none ? *derived_from : emu::object_at(*lane, address);
+  // The checks of the accesses report an address that is in no object.
+  if (object.space == Space::none || object.space == Space::scratch || is_muted(*lane)) return;
+  const auto value = reinterpret_cast<std::uintptr_t>(address);
+  if (!is_in_window(object.space, window)) {
+    report_operand(Kind::invalid_pointer, *lane, *site, object, [&](Finding& finding, const std::string& memory) {
+      finding.message = fmt::format("an instruction for {} memory is given the address of {}", name_of(window), memory);
+      finding.why = fmt::format("the instruction works in {} memory only, and a GPU may stop the kernel otherwise.",
+                                name_of(window));
+      finding.hint =
+          fmt::format("use plain accesses or scalar atomics for data that is not in {} memory.", name_of(window));
+    });
+  } else if (value % alignment != 0) {
+    report_operand(Kind::misaligned, *lane, *site, object, [&](Finding& finding, const std::string& memory) {
+      finding.message = object.begin != 0
+                            ? fmt::format("misaligned operand at byte {} of {}", value - object.begin, memory)
+                            : "misaligned operand in " + memory;
+      finding.why = fmt::format(
+          "the instruction needs an address that is a multiple of {}, and a GPU may stop the kernel otherwise.",
+          alignment);
+      finding.hint = fmt::format("make the offset, and the length of a row, multiples of {} bytes.", alignment);
+    });
+  }
+}
+
+}  // namespace warpsan::detect
