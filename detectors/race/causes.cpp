@@ -101,20 +101,22 @@ Explanation explain_within_block(const CurrentAccess& access, const RaceSide& cu
     return result;
   }
   result.hint = barrier_hint(access, current, previous);
-  if (on_one_line(current, previous))
-    result.hint += "\nIf the threads mean to update one value together, use an atomic such as atomicAdd.";
+  if (access.object->space != Space::shared && access.activity->grid.count() > 1)
+    result.hint += "\nIf other blocks share these elements too, no barrier is enough: write to a separate buffer.";
   return result;
 }
 
 Explanation explain_between_blocks(const RaceSide& current, const RaceSide& previous) {
   Explanation result{
       "the threads are in different blocks. Blocks run in any order, and __syncthreads() holds only within one."};
-  result.hint =
-      on_one_line(current, previous)
-          ? kOwnElementHint
-          : fmt::format(
-                "split the kernel in two {}, write to a separate buffer, or use grid.sync() in a cooperative launch.",
-                between(current, previous));
+  if (!on_one_line(current, previous)) {
+    result.hint = fmt::format(
+        "split the kernel in two {}, write to a separate buffer, or use grid.sync() in a cooperative launch.",
+        between(current, previous));
+  } else {
+    result.hint = current.type.writes() && previous.type.writes() ? kOwnElementHint
+                                                                  : "read from one buffer and write to another.";
+  }
   return result;
 }
 
@@ -214,6 +216,12 @@ std::optional<Explanation> explain_split_barrier(const CurrentAccess& access, co
       "parity returns at once, and a buffer that is filled again needs a second barrier for its readers."};
 }
 
+// Each of two threads reads the location and writes it back.
+bool is_lost_update(const RaceSide& read, const RaceSide& write) {
+  return write.type.writes() && read.place.site->written_back != nullptr &&
+         read.place.site->written_back == write.place.site->frame;
+}
+
 // The start of a compare-and-swap loop, or a test that spares an update: a plain read, and below it an atomic.
 bool is_read_ahead_of_an_atomic(const RaceSide& read, const RaceSide& update) {
   return read.type.kind == emu::SiteKind::read && update.type.kind == emu::SiteKind::atomic_write &&
@@ -282,6 +290,10 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
 
   Explanation result = access.shares_block_with(previous.owner) ? explain_within_block(access, current, previous)
                                                                 : explain_between_blocks(current, previous);
+  if (is_lost_update(current, previous) || is_lost_update(previous, current)) {
+    result.why += "\nBoth threads read this element and write it back, so an update can be lost.";
+    result.hint = "update it with an atomic such as atomicAdd, or give each thread its own element.";
+  }
   if (current.type.is_atomic() != previous.type.is_atomic())
     result.why += "\nAn atomic is safe only against other atomics.";
   return result;

@@ -67,6 +67,8 @@ struct Site {
   std::uint8_t flags;
   std::uint8_t alignment;
   SiteForm form;
+  // These two only serve hints.
+  const Frame* written_back;      // for a read, where the thread goes on to write the same address, or null
   const Frame* divergent_branch;  // the outermost one that not all threads of a block take on their way here, or null
 };
 

@@ -135,6 +135,17 @@ __global__ void lost_update(int* total, bool fixed) {
   if (!fixed) *total += 1;  // lost-update
 }
 
+__global__ void lost_update_in_steps(int* total, bool fixed) {
+  if (fixed) atomicAdd(total, 1);
+  if (fixed) return;
+  const int old = total[threadIdx.x / 2];  // lost-update-in-steps
+  total[threadIdx.x / 2] = old + 1;
+}
+
+__global__ void stencil(int* out, const int* in) {
+  out[blockIdx.x] = in[blockIdx.x + 1];  // in-place-stencil
+}
+
 __global__ void too_few_arrivals(bool fixed) {
   __shared__ cuda::barrier<cuda::thread_scope_block> ready;
   if (threadIdx.x == 0) init(&ready, fixed ? 40 : 64);
@@ -215,6 +226,8 @@ int main(int argc, char** argv) {
   if (name == "restrict") in_place<<<1, 1>>>(data, fixed ? data + 2 : data);
   if (name == "red") reduction<<<2, 1>>>(data, fixed);
   if (name == "lost-update") lost_update<<<2, 64>>>(data, fixed);
+  if (name == "lost-update-in-steps") lost_update_in_steps<<<1, 64>>>(data, fixed);
+  if (name == "in-place-stencil") stencil<<<4, 1>>>(fixed ? data + 8 : data, data);
   if (name == "pending-count") too_few_arrivals<<<1, 64>>>(fixed);
   if (name == "early-arrival") arrives_early<<<1, 64>>>(data, fixed);
   if (name == "parity") wrong_parity<<<1, 1>>>(fixed);

@@ -214,7 +214,9 @@ class Hints(Cases):
     def test_races_that_no_barrier_would_cure(self):
         for case, cure in [("async-wait", "wait for the copy"), ("async-source", "before its source is written"),
                            ("non-coherent", "with a plain load"), ("restrict", "remove __restrict__"),
-                           ("red", "read the flag with atom or ld"), ("early-arrival", "before its thread's arrival")]:
+                           ("red", "read the flag with atom or ld"), ("lost-update", "atomicAdd"),
+                           ("lost-update-in-steps", "atomicAdd"), ("in-place-stencil", "write to another"),
+                           ("early-arrival", "before its thread's arrival")]:
             with self.subTest(case):
                 hint = self.hint(case)
                 self.assertIn(cure, hint)

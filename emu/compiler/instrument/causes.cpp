@@ -32,6 +32,22 @@ llvm::LoadInst* load_of_this(llvm::Function& function, Which which) {
   return nullptr;
 }
 
+// Whether two expressions are alike, as the two of `a[i / 2] = a[i / 2] + 1` are. Loads are taken to give the same
+// twice.
+bool computes_the_same(llvm::Value* one, llvm::Value* other, unsigned depth = 0) {
+  constexpr unsigned kDeepest = 10;
+  if (one == other) return true;
+  const auto* first = llvm::dyn_cast<llvm::Instruction>(one);
+  const auto* second = llvm::dyn_cast<llvm::Instruction>(other);
+  if (depth == kDeepest || first == nullptr || second == nullptr || !first->isSameOperationAs(second) ||
+      llvm::isa<llvm::PHINode, llvm::AllocaInst>(first) ||
+      (llvm::isa<llvm::CallInst>(first) && !index_read_by(first) && !Mark::from(one))) {
+    return false;
+  }
+  return llvm::all_of_zip(first->operands(), second->operands(),
+                          [&](llvm::Value* a, llvm::Value* b) { return computes_the_same(a, b, depth + 1); });
+}
+
 class Divergence {
  public:
   Divergence(llvm::Function& function, bool is_kernel)
@@ -121,6 +137,23 @@ void note_captured_this(llvm::Module& module) {
         set_form(*call, emu::SiteForm::captured_this);
       } else if (llvm::Function* callee = call->getCalledFunction()) {
         if (llvm::LoadInst* own = load_of_this(*callee, Which::own)) pointers.insert(own);
+      }
+    }
+  }
+}
+
+void note_updates(llvm::Function& function) {
+  constexpr std::size_t kRecentReads = 16;
+  for (llvm::BasicBlock& block : function) {
+    std::vector<Mark> reads;
+    for (llvm::Instruction& instruction : block) {
+      if (is_call_to(&instruction, Builtin::barrier) || is_call_to(&instruction, Builtin::warp)) reads.clear();
+      const auto mark = Mark::from(&instruction);
+      if (mark && !mark->has(Mark::kWrite)) reads.push_back(*mark);
+      if (!mark || !mark->has(Mark::kWrite)) continue;
+      for (const Mark& read : llvm::ArrayRef(reads).take_back(kRecentReads)) {
+        if (write_back_of(*read.call()) == nullptr && computes_the_same(read.address(), mark->address()))
+          set_write_back(*read.call(), instruction);
       }
     }
   }

@@ -1,4 +1,4 @@
-// The pass note-captured-this and the pass note-divergence. Neither changes a check: they leave on the marks what a
+// The passes note-captured-this, note-divergence and note-updates. None changes a check: they leave on the marks what a
 // report needs in order to name a cause.
 #pragma once
 
@@ -14,5 +14,8 @@ void note_captured_this(llvm::Module& module);
 // as the others. No hint may then put a block barrier beside it. A value counts as differing between threads if it
 // depends on threadIdx, an atomic, a warp primitive, a local in memory or a call.
 void note_divergence(llvm::Function& function, bool is_kernel);
+
+// Links a read to the write of the same address that follows it in straight-line code, as in `*total += x`.
+void note_updates(llvm::Function& function);
 
 }  // namespace warpsan::compiler

@@ -12,6 +12,7 @@ namespace {
 constexpr llvm::StringLiteral kPollsMetadata = "warpsan.polls";
 constexpr llvm::StringLiteral kFormMetadata = "warpsan.form";
 constexpr llvm::StringLiteral kBranchMetadata = "warpsan.divergent";
+constexpr llvm::StringLiteral kWriteBackMetadata = "warpsan.written_back";
 
 }  // namespace
 
@@ -48,6 +49,14 @@ emu::SiteForm form_of(const llvm::Instruction& access) {
   const llvm::MDNode* node = access.getMetadata(kFormMetadata);
   if (node == nullptr) return emu::SiteForm::ordinary;
   return static_cast<emu::SiteForm>(llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(0))->getZExtValue());
+}
+
+void set_write_back(llvm::Instruction& read, const llvm::Instruction& write) {
+  read.setMetadata(kWriteBackMetadata, write.getDebugLoc().get());
+}
+
+const llvm::DILocation* write_back_of(const llvm::Instruction& read) {
+  return llvm::cast_or_null<llvm::DILocation>(read.getMetadata(kWriteBackMetadata));
 }
 
 // A branch that the optimiser has made may have no line, where its condition still has.

@@ -53,7 +53,9 @@ bool polls(const llvm::Instruction& read);
 void set_form(llvm::Instruction& access, emu::SiteForm form);
 emu::SiteForm form_of(const llvm::Instruction& access);
 
-// For Site::divergent_branch.
+// For Site::written_back and Site::divergent_branch.
+void set_write_back(llvm::Instruction& read, const llvm::Instruction& write);
+const llvm::DILocation* write_back_of(const llvm::Instruction& read);
 void set_divergent_branch(llvm::Instruction& access, const llvm::Instruction& branch);
 const llvm::DILocation* divergent_branch_of(const llvm::Instruction& access);
 

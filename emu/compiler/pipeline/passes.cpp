@@ -259,6 +259,8 @@ constexpr Pass kPasses[] = {
      run::describe_variables},
     {"note-divergence", Side::device, always, "mark-accesses", "Find accesses that not all threads reach together",
      each_function<note_divergence>},
+    {"note-updates", Side::device, always, "mark-accesses", "Link a read to the write that updates its address",
+     each_function<note_updates>},
     {"find-early-waits", Side::device, always, "mark-accesses", "Find kernels that wait for their predecessor at once",
      run::find_early_waits},
     {"find-idle-blocks", Side::device, without_debug, "mark-accesses", "Make a test for blocks that would do nothing",

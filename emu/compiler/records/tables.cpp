@@ -118,6 +118,7 @@ Constant* Tables::site(const llvm::Instruction& at, SiteTraits traits) {
                      .set(&Site::flags, traits.flags)
                      .set(&Site::alignment, traits.alignment)
                      .set(&Site::form, traits.form)
+                     .set(&Site::written_back, frame(write_back_of(at)))
                      .set(&Site::divergent_branch, frame(divergent_branch_of(at)))
                      .build(),
                  kernel_ != nullptr);
