@@ -97,6 +97,18 @@ class Precompiled(CommandTest):
         steps = self.warpsan("run", "-v", "-std=c++20", "a.cu", status=3).stderr
         self.assertEqual((steps.count(" -include-pch "), steps.count(" -include ")), (2, 0))
 
+    def test_serves_cub(self) -> None:
+        body = ("#include <cub/cub.cuh>\n#include <thrust/device_vector.h>\n"
+                "__global__ void k(int* x) { __shared__ cub::WarpReduce<int>::TempStorage t;\n"
+                "  const int sum = cub::WarpReduce<int>(t).Sum(1); if (threadIdx.x == 0) *x = sum; }\n"
+                "int main() { thrust::device_vector<int> x(1); k<<<1, 32>>>(x.data().get()); return x[0]; }")
+        self.environment["WARPSAN_CACHE_DIR"] = str(self.folder / "cache")
+        self.write("a.cu", "#include <vector>\n" + body)
+        self.assertEqual(self.warpsan("run", "-v", "a.cu", status=32).stderr.count("precompiled/cub.h"), 2)
+        self.write("b.cu", body)
+        steps = self.warpsan("run", "-v", "b.cu", status=32).stderr
+        self.assertEqual((steps.count(" -include-pch "), steps.count("-emit-pch"), steps.count(" -include ")), (2, 0, 0))
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -140,11 +140,11 @@ TEST_F(Flags, PrecompilesThrustOnlyWhenNothingCouldConfigureIt) {
   const std::string include = "#include <thrust/device_vector.h>\n";
   touch("own/config.h");
   const Request request = parse("-Iown");
-  EXPECT_TRUE(
-      begins_with_device_vector("/* a */ // b\r\n#include <vector>\n#include <thrust/sort.h>\n" + include, request));
+  EXPECT_TRUE(begins_by_including("thrust/device_vector.h",
+                                  "/* a */ // b\r\n#include <vector>\n#include <thrust/sort.h>\n" + include, request));
   for (const char* before :
        {"#define THRUST_DEBUG\n", "#include \"x.h\"\n", "#include <config.h>\n", "#if 0\n", "// "}) {
-    EXPECT_FALSE(begins_with_device_vector(before + include, request)) << before;
+    EXPECT_FALSE(begins_by_including("thrust/device_vector.h", before + include, request)) << before;
   }
   EXPECT_EQ(macros_for_headers(parse("-DN=4 -DNDEBUG -D_GLIBCXX_DEBUG -Dmalloc=mine")),
             (Words{"-DNDEBUG", "-D_GLIBCXX_DEBUG", "-Dmalloc=mine"}));

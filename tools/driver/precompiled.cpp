@@ -37,25 +37,31 @@ bool headers_may_read(std::string_view flag) {
 
 }  // namespace
 
-bool begins_with_device_vector(std::string_view source, const nvcc::Request& request) {
+bool begins_by_including(std::string_view header, std::string_view source, const nvcc::Request& request) {
   const std::vector<SourceToken> tokens = lex_cxx(source);
   std::span<const SourceToken> rest = tokens;
   for (std::string_view name = take_angled_include(rest); !name.empty(); name = take_angled_include(rest)) {
-    if (name == "thrust/device_vector.h") return true;
+    if (name == header) return true;
     const auto has_it = [name](const fs::path& folder) { return is_present(folder / name); };
-    if (contains(name, "/") ? !name.starts_with("thrust/") : std::ranges::any_of(user_folders(request), has_it)) break;
+    const bool is_known = contains(name, "/") ? starts_with_any(name, {"thrust/", "cub/"})
+                                              : std::ranges::none_of(user_folders(request), has_it);
+    if (!is_known) break;
   }
   return false;
 }
 
 fs::path precompiled_header_for(const nvcc::Input& source, const nvcc::Request& request) {
-  const bool uses_vectors =
-      request.forced_includes.empty() && begins_with_device_vector(try_read_file(source.word).value_or(""), request);
-  return installation::precompiled_headers() / (uses_vectors ? "vectors.h" : "prelude.h");
+  const std::string text = request.forced_includes.empty() ? try_read_file(source.word).value_or("") : "";
+  // The header that takes longest comes first.
+  for (const auto& [header, stand_in] :
+       {std::pair("cub/cub.cuh", "cub.h"), std::pair("thrust/device_vector.h", "vectors.h")}) {
+    if (begins_by_including(header, text, request)) return installation::precompiled_headers() / stand_in;
+  }
+  return installation::precompiled_headers() / "prelude.h";
 }
 
 bool may_come_from_precompiling(std::string_view errors, const nvcc::Input& source, const nvcc::Request& request) {
-  // The prelude comes first in any case. Thrust's header has moved ahead of the file's other includes.
+  // The prelude comes first in any case. A library's header has moved ahead of the file's other includes.
   return precompiled_header_for(source, request).filename() != "prelude.h" ||
          contains(errors, installation::precompiled_headers().string());
 }

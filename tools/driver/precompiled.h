@@ -8,9 +8,9 @@
 
 namespace warpsan::driver {
 
-// Whether `source` includes <thrust/device_vector.h> before anything that could configure Thrust: only comments, and
-// Thrust's and the standard library's headers, come first.
-bool begins_with_device_vector(std::string_view source, const nvcc::Request& request);
+// Whether `source` includes <header> before anything that could configure Thrust or CUB: only comments, and their own
+// and the standard library's headers, come first.
+bool begins_by_including(std::string_view header, std::string_view source, const nvcc::Request& request);
 
 // The header to precompile for this file.
 fs::path precompiled_header_for(const nvcc::Input& source, const nvcc::Request& request);
