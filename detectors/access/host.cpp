@@ -1,4 +1,5 @@
 // The entry points for host code's accesses, atomics and fences.
+#include <atomic>
 #include <cstring>
 
 #include "detectors/happens_before/host_thread.h"
@@ -7,6 +8,7 @@
 #include "detectors/race/rule.h"
 #include "emu/abi/entry_points.h"
 #include "emu/core/memory/arena.h"
+#include "emu/core/memory/pages.h"
 
 namespace warpsan::detect {
 namespace {
@@ -15,6 +17,20 @@ namespace {
 bool may_be_ours(const void* address) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   return emu::arena::contains(value) || __warpsan_page_filter[emu::arena::page_filter_index(value)] != 0;
+}
+
+// Whether any of the program's files calls cudaHostRegister.
+std::atomic<bool> program_may_register = false;
+
+// The first variable or registered memory among the bytes from `first` to `last`, or null.
+const emu::Object* adopted_object_in(std::uintptr_t first, std::uintptr_t last) {
+  // The page filter needs no lock, but takes a load for each page.
+  constexpr std::uintptr_t kMostFilteredPages = 32;
+  const std::uintptr_t first_page = first / emu::kPageBytes, last_page = last / emu::kPageBytes;
+  bool maybe = last_page - first_page >= kMostFilteredPages;
+  for (std::uintptr_t page = first_page; page <= last_page && !maybe; ++page)
+    maybe = __warpsan_page_filter[emu::arena::page_filter_index(page * emu::kPageBytes)] != 0;
+  return maybe ? emu::first_adopted_object(first, last) : nullptr;
 }
 
 bool host_may_touch(const emu::Object& object) {
@@ -50,12 +66,8 @@ void check_update(const emu::Object& pinned, const void* address) {
   change_history(update, update.address, [&](History& history) { check_update_of_pinned_memory(history, update); });
 }
 
-[[gnu::noinline]] void check_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* where,
-                                    const void* base) {
-  const emu::Object* object =
-      emu::arena::contains(reinterpret_cast<std::uintptr_t>(base)) ? emu::find_object(base) : nullptr;
-  if (object == nullptr || !object->contains(reinterpret_cast<std::uintptr_t>(base), 0))
-    object = emu::find_object(address);
+void check_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* where,
+                  const emu::Object* object) {
   if (object == nullptr || size == 0 || object->space == Space::scratch || __warpsan_current_lane != nullptr) return;
   HostThread& thread = HostThread::current();
   const emu::Site& site = access_site(where != nullptr ? where : emu::current_call_site(), kind, size);
@@ -71,15 +83,49 @@ void check_update(const emu::Object& pinned, const void* address) {
   record(current, access.address, size);
 }
 
+[[gnu::noinline]] void check_bytes(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* where,
+                                   const void* base) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(address);
+  const emu::Object* object =
+      emu::arena::contains(reinterpret_cast<std::uintptr_t>(base)) ? emu::find_object(base) : nullptr;
+  if (object == nullptr || !object->contains(reinterpret_cast<std::uintptr_t>(base), 0))
+    object = emu::find_object(address);
+  check_access(address, size, kind, where, object);
+  if (emu::arena::contains(begin) || (object != nullptr && object->contains(begin, size))) return;
+
+  // A copy or fill may run on into registered memory that begins after it does.
+  for (std::uintptr_t from = begin + 1, end = begin + size; from < end; from = object->begin + object->size + 1) {
+    object = adopted_object_in(from, end - 1);
+    if (object == nullptr) break;
+    if (object->family == emu::Family::registered && object->begin > begin)
+      check_access(object->data(), std::min(object->size, end - object->begin), kind, where, object);
+  }
+}
+
 }  // namespace
 
 extern "C" void __warpsan_on_host_access(const void* address, std::size_t size, emu::SiteKind kind,
                                          const emu::Site* site, const void* base) {
-  if (may_be_ours(address)) check_access(address, size, kind, site, base);
+  const bool leaves_its_page = reinterpret_cast<std::uintptr_t>(address) % emu::kPageBytes + size > emu::kPageBytes;
+  if (may_be_ours(address) || leaves_its_page) check_bytes(address, size, kind, site, base);
 }
 
+extern "C" bool __warpsan_is_host_range_pageable(const void* base, std::ptrdiff_t low, std::ptrdiff_t high) {
+  // Another thread might register the range while the loop runs.
+  if (program_may_register.load(std::memory_order_relaxed) && has_second_thread()) return false;
+  // Negative addresses are the kernel's, so a range that starts among them holds nothing until it reaches zero.
+  const auto origin = reinterpret_cast<std::intptr_t>(base);
+  std::intptr_t first = 0, last = 0;
+  if (__builtin_add_overflow(origin, low, &first) || __builtin_add_overflow(origin, high, &last)) return false;
+  const std::uintptr_t from = std::max<std::intptr_t>(first, 0), to = std::max<std::intptr_t>(last, 0);
+  const bool in_arena = from < emu::arena::kBegin + emu::arena::kBytes && to >= emu::arena::kBegin;
+  return !in_arena && adopted_object_in(from, to) == nullptr;
+}
+
+extern "C" void __warpsan_on_host_may_register() { program_may_register = true; }
+
 extern "C" void __warpsan_on_host_string(const char* text, const emu::Site* site) {
-  if (may_be_ours(text)) check_access(text, std::strlen(text) + 1, emu::SiteKind::read, site, text);
+  if (may_be_ours(text)) check_bytes(text, std::strlen(text) + 1, emu::SiteKind::read, site, text);
 }
 
 extern "C" void __warpsan_on_host_publish(const void* address, Order order, bool is_store) {

@@ -35,6 +35,14 @@ add_comparison(compiled_kernels.three_workers compare_optimised "--jobs=3" 8000 
 add_kernels(debug 70 28 -G)
 add_comparison(compiled_kernels.on_fibers compare_debug "--jobs=1" 10000 2000)
 
+# Host loops, of which the compiler makes a second copy without announcements.
+add_test(NAME reference.build_host_loops
+         COMMAND warpsan cc -O2 -std=c++20 -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/host_loops.cu
+                 $<TARGET_FILE:reference_detector> -Xlinker --wrap=__warpsan_on_host_access
+                 -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare_host_loops)
+set_tests_properties(reference.build_host_loops PROPERTIES FIXTURES_SETUP compare_host_loops)
+add_comparison(reference.host_loops compare_host_loops "" 0 6000)
+
 add_executable(clock_test clock_test.cpp ${PROJECT_SOURCE_DIR}/detectors/happens_before/vector_clock.cpp)
 target_compile_options(clock_test PRIVATE -O0)
 target_link_libraries(clock_test PRIVATE GTest::gtest_main)

@@ -35,10 +35,7 @@ bool is_for_a_debugger(const llvm::Module& module) {
 class HostInstrumenter {
  public:
   HostInstrumenter(llvm::Module& module, const Options& options)
-      : module_(module),
-        options_(options),
-        tables_(module, options),
-        registers_memory_(module.getFunction("cudaHostRegister") != nullptr) {}
+      : module_(module), options_(options), tables_(module, options), registers_memory_(may_register_memory(module)) {}
 
   void instrument_user_code() {
     for (llvm::Function* function : definitions_of(module_)) {
@@ -296,6 +293,12 @@ class HostInstrumenter {
 };
 
 }  // namespace
+
+bool may_register_memory(const llvm::Module& module) {
+  return llvm::any_of(module, [](const llvm::Function& each) {
+    return each.getName() == "cudaHostRegister" || each.getName().starts_with("cuMemHostRegister");
+  });
+}
 
 // Each pass has its own tables, since optimising between them deletes the sites of dead code.
 

@@ -12,6 +12,9 @@
 
 namespace warpsan::compiler {
 
+// Whether the module names a call that turns the program's own memory into CUDA memory.
+bool may_register_memory(const llvm::Module& module);
+
 // The pass instrument-host-user. It runs before the optimiser, so that a dead access of the user's is still checked.
 void instrument_host_user_code(llvm::Module& module, const Options& options);
 

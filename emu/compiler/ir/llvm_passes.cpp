@@ -22,6 +22,10 @@ constexpr llvm::StringLiteral kDevicePipeline =
     "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,"
     "loop-mssa(loop-rotate,licm),early-cse<memssa>,adce,simplifycfg";
 
+constexpr llvm::StringLiteral kHoistingPipeline = "loop-mssa(licm,loop-rotate,licm),early-cse<memssa>,loop(indvars)";
+constexpr llvm::StringLiteral kVectorisingPipeline =
+    "loop-mssa(licm,loop-idiom),inject-tli-mappings,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
+
 std::unique_ptr<llvm::TargetMachine> make_target() {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
@@ -56,6 +60,8 @@ struct LlvmPasses::State {
     builder.crossRegisterProxies(loops, functions, components, modules);
     llvm::cantFail(builder.parsePassPipeline(simplify, "sroa<preserve-cfg>,instsimplify"));
     llvm::cantFail(builder.parsePassPipeline(optimise, kDevicePipeline));
+    llvm::cantFail(builder.parsePassPipeline(hoist, kHoistingPipeline));
+    llvm::cantFail(builder.parsePassPipeline(vectorise, kVectorisingPipeline));
   }
 
   // Our passes change functions behind the analyses' backs, so none is kept.
@@ -74,7 +80,7 @@ struct LlvmPasses::State {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::FunctionPassManager simplify, optimise;
+  llvm::FunctionPassManager simplify, optimise, hoist, vectorise;
 };
 
 LlvmPasses::LlvmPasses(std::string processor) : processor_(std::move(processor)), state_(std::make_unique<State>()) {}
@@ -106,6 +112,10 @@ void LlvmPasses::optimise_host(llvm::Module& module, unsigned level) {
                          : state_->builder.buildPerModuleDefaultPipeline(level == 1 ? Level::O1 : Level::O2),
               module);
 }
+
+void LlvmPasses::hoist_invariants(llvm::Function& function) { state_->run(state_->hoist, function); }
+
+void LlvmPasses::vectorise(llvm::Function& function) { state_->run(state_->vectorise, function); }
 
 void LlvmPasses::remove_unused(llvm::Module& module) {
   llvm::ModulePassManager passes;

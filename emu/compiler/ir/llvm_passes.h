@@ -24,6 +24,9 @@ class LlvmPasses {
   void simplify(llvm::Function& function);
   void optimise_device(llvm::Function& function);
   void optimise_host(llvm::Module& module, unsigned level);
+  // For a host function whose loops have changed since that. The first leaves them in simplified and LCSSA form.
+  void hoist_invariants(llvm::Function& function);
+  void vectorise(llvm::Function& function);
   void remove_unused(llvm::Module& module);
   void write_object(llvm::Module& module, llvm::raw_pwrite_stream& output);
 

@@ -12,6 +12,7 @@
 #include "emu/compiler/elide/strided_reads.h"
 #include "emu/compiler/host/host_accesses.h"
 #include "emu/compiler/host/launchers.h"
+#include "emu/compiler/host/loop_versioning.h"
 #include "emu/compiler/instrument/causes.h"
 #include "emu/compiler/instrument/inliner.h"
 #include "emu/compiler/instrument/instrumenter.h"
@@ -82,6 +83,8 @@ void instrument_host_libraries(Compilation& unit) { compiler::instrument_host_li
 void fold_host_libraries(Compilation& unit) {
   compiler::fold_host_libraries(*unit.host, unit.options, unit.llvm_passes);
 }
+
+void version_host_loops(Compilation& unit) { compiler::version_host_loops(*unit.host, unit.options, unit.llvm_passes); }
 
 void apply_math_flags(Compilation& unit) {
   for (llvm::Function* function : definitions_of(*unit.device)) compiler::apply_math_flags(*function);
@@ -225,6 +228,8 @@ constexpr Pass kPasses[] = {
      run::instrument_host_libraries},
     {"fold-host-libraries", Side::host, always, "", "Inline small library functions into each other at -O0",
      run::fold_host_libraries},
+    {"version-host-loops", Side::host, always, "", "Copy loops without announcements, for pageable memory",
+     run::version_host_loops},
 
     {"apply-math-flags", Side::device, always, "", "Give effect to -ftz and -use_fast_math", run::apply_math_flags},
     {"translate-ptx", Side::device, always, "", "Turn inline PTX into IR and builtins", run::translate_ptx},

@@ -209,6 +209,16 @@ Object* find_object(const void* address) {
   return last_found = find_adopted(value);
 }
 
+Object* first_adopted_object(std::uintptr_t first, std::uintptr_t last) {
+  const std::scoped_lock guard(heap().lock);
+  const auto next = heap().adopted.upper_bound(first);
+  if (next != heap().adopted.begin()) {
+    Object* before = std::prev(next)->second;
+    if (before->begin + before->size >= first) return before;
+  }
+  return next != heap().adopted.end() && next->first <= last ? next->second : nullptr;
+}
+
 void for_each_live_object(const std::function<void(Object&)>& visit) {
   std::vector<Object*> live;
   {

@@ -41,6 +41,9 @@ void revive(Object& object);
 // known only to their block.
 Object* find_object(const void* address);
 
+// The lowest of the objects that adopt() made that holds, or ends at, an address from `first` to `last`. Or null.
+Object* first_adopted_object(std::uintptr_t first, std::uintptr_t last);
+
 void for_each_live_object(const std::function<void(Object&)>& visit);
 std::size_t allocated_bytes(int device);
 
