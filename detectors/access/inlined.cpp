@@ -3,6 +3,7 @@
 #include "detectors/access/cells.h"
 #include "detectors/memory/requirements.h"
 #include "detectors/shadow/volatiles.h"
+#include "detectors/uninitialized/local_shadow.h"
 #include "emu/core/instructions/atomics.h"
 #include "emu/core/instructions/inline_calls.h"
 
@@ -139,6 +140,10 @@ WARPSAN_INLINED std::uint64_t __warpsan_inlined_atomic(Lane* lane, const Site* s
   return emu::__warpsan_rt_atomic(lane, site, object, address, value, expected, op, order);
 }
 
+WARPSAN_INLINED void __warpsan_resize_local(Object* object, std::size_t size) { object->size = size; }
+WARPSAN_INLINED Object* __warpsan_innermost_local(const Lane* lane) { return lane->locals; }
+WARPSAN_INLINED void __warpsan_restore_locals(Lane* lane, Object* innermost) { lane->locals = innermost; }
+
 WARPSAN_INLINED void* __warpsan_check_bounds(Lane* lane, const Site* site, char* address, std::size_t size,
                                              unsigned alignment, char* base, std::size_t limit,
                                              const emu::Variable* variable) {
@@ -157,43 +162,110 @@ WARPSAN_INLINED void __warpsan_rt_require(Lane* lane, const Site* site, Object* 
   }
 }
 
+WARPSAN_INLINED void __warpsan_check_subscript(Lane* lane, const Site* site, std::size_t index, std::size_t extent,
+                                               const Object* object, const void* address) {
+  if (index >= extent) [[unlikely]] {
+    emu::__warpsan_missed_row(lane, site, index, extent, object, address);
+  }
+}
+
+WARPSAN_INLINED void __warpsan_leave_recursion(Lane* lane, unsigned bytes) { lane->recursion_bytes -= bytes; }
+WARPSAN_INLINED void __warpsan_reset_recursion(Lane* lane) { lane->recursion_bytes = 0; }
+
 WARPSAN_INLINED void __warpsan_use(Lane* lane, const Site* site, Origin origin) {
   if (origin > emu::kAllBytes) [[unlikely]] {
     emu::__warpsan_report_use(lane, site, origin);
   }
 }
 
-WARPSAN_INLINED Origin __warpsan_local_origin(Lane* lane, void* address, std::size_t size) {
-  if (lane->has_undefined_locals == 0) [[likely]] {
+WARPSAN_INLINED Origin __warpsan_unset_origin(const Site* site) {
+  return emu::origin_of(site->id, emu::kUnread | emu::kAllBytes);
+}
+
+WARPSAN_INLINED Origin __warpsan_read_value(Lane* lane, const Site* site, Origin origin) {
+  if ((origin & emu::kUnread) == 0) [[likely]] {
+    return origin;
+  }
+  return emu::__warpsan_note_read(lane, site, origin);
+}
+
+// For an access whose check has rejected it if it writes and is not so aligned.
+[[gnu::always_inline]] inline Origin* aligned_words(std::byte* shadow) { return reinterpret_cast<Origin*>(shadow); }
+
+// Whether none of the words that up to 8 bytes lie in has an undefined byte.
+[[gnu::always_inline]] inline bool is_among_defined_words(std::byte* shadow, std::size_t size, unsigned alignment) {
+  if (alignment >= 4) return (aligned_words(shadow)[0] | (size > 4 ? aligned_words(shadow)[1] : 0)) == 0;
+  return (word_of(shadow) | (size > 4 ? word_of(shadow + 4) : 0) |
+          (alignment < size ? word_of(shadow + size - 1) : 0)) == 0;
+}
+
+WARPSAN_INLINED Origin __warpsan_local_origin(Lane* lane, const Site* site, std::byte* shadow, std::size_t size,
+                                              unsigned alignment) {
+  if (is_among_defined_words(shadow, size, alignment)) [[likely]] {
     return 0;
   }
-  return emu::__warpsan_load_local_origin(lane, address, size);
+  return emu::__warpsan_load_local_origin(lane, site, shadow, size);
 }
 
-WARPSAN_INLINED void __warpsan_set_local_origin(Lane* lane, void* address, std::size_t size, Origin origin) {
-  if ((lane->has_undefined_locals | origin) != 0) [[unlikely]] {
-    emu::__warpsan_store_local_origin(lane, address, size, origin);
+WARPSAN_INLINED void __warpsan_set_local_origin(std::byte* shadow, std::size_t size, unsigned alignment,
+                                                Origin origin) {
+  const bool is_whole_words = size % 4 == 0 && alignment >= 4;
+  if (origin != 0 || (!is_whole_words && !is_among_defined_words(shadow, size, alignment))) [[unlikely]] {
+    emu::__warpsan_store_local_origin(shadow, size, origin);
+  } else if (is_whole_words) {
+    __builtin_memset(shadow, 0, size);
   }
 }
 
-WARPSAN_INLINED Origin __warpsan_piece_origin(Lane* lane, void* address, std::size_t size, Origin source) {
+WARPSAN_INLINED Origin __warpsan_any_local_origin(std::byte* shadow, std::size_t size) {
+  if (size == 0) return 0;
+  if (size <= 8) return word_of(shadow) | word_of(shadow + size / 2) | word_of(shadow + size - 1);
+  Origin any = word_of(shadow + size - 1);
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (std::size_t offset = 0; offset < size; offset += 4) any |= word_of(shadow + offset);
+  return any;
+}
+
+WARPSAN_INLINED void __warpsan_fill_local_origins(std::byte* shadow, std::size_t size, unsigned alignment,
+                                                  Origin origin) {
+  if (alignment < 4 || size % 4 != 0) {
+    if ((origin | __warpsan_any_local_origin(shadow, size)) != 0) emu::__warpsan_fill_local_bytes(shadow, size, origin);
+  } else if (origin == 0) {
+    __builtin_memset(shadow, 0, size);
+  } else {
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (std::size_t i = 0; i < size / 4; ++i) aligned_words(shadow)[i] = origin;
+  }
+}
+
+WARPSAN_INLINED Origin __warpsan_piece_origin(Lane* lane, const Site* site, void* address, std::size_t size,
+                                              Origin source) {
   if (source == 0) [[likely]] {
     return 0;
   }
-  return emu::__warpsan_load_origin(lane, address, size, source);
+  return emu::__warpsan_load_origin(lane, site, address, size, source);
 }
 
-WARPSAN_INLINED void __warpsan_set_piece_origin(Lane* lane, void* address, std::size_t size, Origin origin) {
+WARPSAN_INLINED void __warpsan_set_piece_origin(Lane* lane, const Site* site, void* address, std::size_t size,
+                                                Origin origin) {
   if (origin != 0) [[unlikely]] {
-    emu::__warpsan_store_origin(lane, address, size, origin);
+    emu::__warpsan_store_origin(lane, site, address, size, origin);
   }
 }
 
-WARPSAN_INLINED void __warpsan_copy_origins(Lane* lane, void* destination, void* from, std::size_t size,
-                                            Origin source) {
+WARPSAN_INLINED void __warpsan_copy_origins(Lane* lane, const Site* site, void* destination,
+                                            std::byte* destination_shadow, void* from, std::byte* from_shadow,
+                                            std::size_t size, Origin source) {
   if (source != 0) [[unlikely]] {
-    emu::__warpsan_move_origins(lane, destination, from, size, source);
+    emu::__warpsan_move_origins(lane, site, destination, destination_shadow, from, from_shadow, size, source);
   }
+}
+
+WARPSAN_INLINED void __warpsan_pass_origin(Lane* lane, unsigned word, Origin origin) {
+  lane->block->passed_origins[word] = origin;
+}
+WARPSAN_INLINED Origin __warpsan_passed_origin(const Lane* lane, unsigned word) {
+  return lane->block->passed_origins[word];
 }
 
 WARPSAN_INLINED void __warpsan_rt_tag(Lane* lane, const Site* /*site*/, unsigned role, std::uint64_t position) {

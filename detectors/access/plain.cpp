@@ -32,8 +32,7 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
     count_rejected_read(lane);
     return {harmless_address(false), 0};
   }
-  if (object->space == Space::local)
-    return {address, lane.has_undefined_locals != 0 ? emu::__warpsan_load_local_origin(&lane, address, size) : 0};
+  if (object->space == Space::local) return {address, read_local(lane, site, address, size)};
   BlockState& state = state_of(lane);
   if (object->shadow == nullptr || state.operation->probing) return {address, 0};
 
@@ -46,18 +45,20 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
   } else {
     record(current, reinterpret_cast<std::uintptr_t>(address), size);
   }
-  return {source, current.met_unwritten && !state.left_out ? note_undefined(lane, site, object, current.address) : 0};
+  if (!current.met_unwritten || state.left_out) return {source, 0};
+  return {source, note_undefined(lane, site, object, current.address, size)};
 }
 
 [[gnu::noinline]] void* write_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
                                      std::size_t size, std::uint64_t value, Origin origin) {
   const Object* object = validate(lane, site, derived_from, address, size);
   if (object == nullptr) return harmless_address(true);
+  if (origin != 0 && (site.flags & Site::kStoresComputed) != 0) origin |= emu::kComputed | emu::kAllBytes;
   if (object->space == Space::local) {
-    if ((lane.has_undefined_locals | origin) != 0) emu::__warpsan_store_local_origin(&lane, address, size, origin);
+    write_local(lane, address, size, origin);
     return address;
   }
-  if (origin > emu::kAllBytes) report_undefined_use(lane, site, origin);
+  if (origin != 0 && !is_unset_local_unchanged(origin)) report_undefined_use(lane, site, origin, object->space);
   if (object->shadow == nullptr) return address;
   if (state_of(lane).operation->probing) return harmless_address(true);
 
@@ -69,6 +70,7 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
   }
   if ((site.flags & Site::kCopy) == 0 && size <= sizeof value) current.value = &value;
   record(current, reinterpret_cast<std::uintptr_t>(address), size);
+  if (is_unset_local_unchanged(origin)) emu::__warpsan_store_origin(&lane, &site, address, size, origin);
   return address;
 }
 
@@ -172,7 +174,24 @@ extern "C" void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* add
     return harmless_address(AccessClass{site->kind}.writes());
   }
   report_misaligned(access, object);
-  return address;
+  // The write of its shadow would damage two origins.
+  return AccessClass{site->kind}.writes() ? harmless_address(true) : address;
+}
+
+extern "C" void __warpsan_missed_row(Lane* lane, const Site* site, std::size_t index, std::size_t extent,
+                                     const Object* object, const void* address) {
+  const auto value = reinterpret_cast<std::uintptr_t>(address);
+  // An access that leaves its whole array is an error, which its own check reports.
+  const bool is_rejected = address == harmless_address(false) || address == harmless_address(true);
+  if (object == &emu::local_memory ? is_rejected : !object->contains(value, 1)) return;
+  warn_of_row_overrun({*state_of(*lane).activity, lane, *site, value, site->size}, *object,
+                      static_cast<std::int64_t>(index), extent);
+}
+
+extern "C" void __warpsan_enter_recursion(Lane* lane, const Site* site, unsigned bytes) {
+  lane->recursion_bytes += bytes;
+  const std::size_t limit = emu::device_limits().stack_bytes;
+  if (lane->recursion_bytes > limit) warn_of_stack_limit(*lane, *site, limit);
 }
 
 }  // namespace warpsan::detect
@@ -187,7 +206,8 @@ AsyncCopyValidity on_async_copy(Lane& lane, const AsyncCopy& copy) {
   const void* to = write_slowly(lane, *copy.writing, no_memory, copy.destination, copy.bytes, 0, 0);
   const AsyncCopyValidity valid{.source = from.address == copy.source, .destination = to == copy.destination};
   if (valid.destination && from.origin != 0)
-    emu::__warpsan_move_origins(&lane, copy.destination, copy.source, copy.bytes, from.origin);
+    emu::__warpsan_move_origins(&lane, copy.writing, copy.destination, nullptr, copy.source, nullptr, copy.bytes,
+                                from.origin);
   return valid;
 }
 

@@ -5,6 +5,7 @@
 #include "detectors/findings/operand_sites.h"
 #include "detectors/findings/words.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/instructions/device_calls.h"
 #include "emu/support/strings.h"
 
 namespace warpsan::detect {
@@ -116,6 +117,42 @@ void report_out_of_bounds(const UncheckedAccess& access, const emu::Object& obje
     } else {
       finding.hint = "check the length and the indices against the size that was allocated.";
     }
+  });
+}
+
+void warn_of_row_overrun(const UncheckedAccess& access, const emu::Object& object, std::int64_t index,
+                         std::size_t extent) {
+  if (is_muted(*access.lane)) return;
+  const Place place = place_in(access.activity, &access.site);
+  count_finding({Kind::out_of_bounds, report::Severity::warning, place}, [&](Finding& finding) {
+    const std::string what = name_of(type_of(access));
+    const bool is_known = &object != &emu::local_memory;
+    finding.message =
+        fmt::format("subscript {} is outside its row of {}, in a {} of {} in {}", index, counted(extent, "element"),
+                    what, is_known ? name_of(object) : "a local array", name_of(access.activity));
+    finding.locations.push_back(locate(place, role_of(type_of(access)), "", what + " by " + name_of(*access.lane)));
+    if (is_known) add_object(finding, object);
+    add_activity(finding, access.activity);
+    finding.why = "the access stays inside the array, but lands in another row than the one that it names.";
+    finding.hint =
+        "check the subscript against the row's length. To treat the rows as one, index a pointer to the first element.";
+  });
+}
+
+void warn_of_stack_limit(const emu::Lane& lane, const emu::Site& call, std::size_t limit) {
+  if (is_muted(lane)) return;
+  const Place place = place_of(lane, call);
+  count_finding({Kind::stack_overflow, report::Severity::warning, place}, [&](Finding& finding) {
+    const Activity& activity = *state_of(lane).activity;
+    finding.message =
+        fmt::format("recursion passes the stack limit of {} in {}", counted(limit, "byte"), name_of(activity));
+    finding.locations.push_back(locate(place, Role::call, "", "call by " + name_of(lane)));
+    add_activity(finding, activity);
+    finding.why = fmt::format(
+        "the locals of the calls so far take {}. A GPU cannot tell how deep a recursion will go, so each thread gets "
+        "cudaLimitStackSize and no more.",
+        counted(lane.recursion_bytes, "byte"));
+    finding.hint = "raise the limit with cudaDeviceSetLimit(cudaLimitStackSize, bytes) before the launch.";
   });
 }
 

@@ -22,6 +22,11 @@ void report_past_vector_size(const UncheckedAccess& access, const emu::Object& o
 void report_outside_pool_block(const UncheckedAccess& access, const emu::Object& object);
 // `range` is the part of the reservation that forbids the access.
 void report_unusable_mapping(const UncheckedAccess& access, const emu::Object& reservation, const PoisonedRange& range);
+// A subscript has left its row of `extent` elements, but not its array.
+void warn_of_row_overrun(const UncheckedAccess& access, const emu::Object& object, std::int64_t index,
+                         std::size_t extent);
+// At this call, the locals of the lane's recursive calls have passed cudaLimitStackSize.
+void warn_of_stack_limit(const emu::Lane& lane, const emu::Site& call, std::size_t limit);
 void report_outside_local_memory(const UncheckedAccess& access);
 void report_use_after_free(const UncheckedAccess& access, const emu::Object& object);
 void report_misaligned(const UncheckedAccess& access, const emu::Object& object);

@@ -15,6 +15,21 @@ std::vector<ByteRange> unwritten_ranges(const emu::Object& object, std::uintptr_
   return ranges;
 }
 
+Epoch last_write_of(const emu::Object& object, std::uintptr_t address) {
+  Epoch last = 0;
+  shadow_of(object)->for_each_slot(address, 1, false, [&](const Shadow::Slot& slot) {
+    if (History* history = slot.history()) {
+      for (const History::Group& group : history->groups()) {
+        if (!group.type.writes() || group.type.is_relaxed()) continue;
+        for (const Epoch epoch : group.epochs) last = std::max(last, epoch);
+      }
+    } else if ((slot.cell.write & kFlagBits) == 0) {
+      last = slot.cell.write & ~kUnwritten;
+    }
+  });
+  return last;
+}
+
 void mark_unwritten(const emu::Object& object, std::uintptr_t address, std::size_t bytes) {
   if (shadow_of(object) == nullptr || bytes == 0) return;
   shadow_of(object)->for_each_slot(address, bytes, true, [&](Shadow::Slot& slot) {

@@ -25,6 +25,8 @@ struct ByteRange {
 };
 // The parts of a range that nothing has written, as offsets from its start.
 std::vector<ByteRange> unwritten_ranges(const emu::Object& object, std::uintptr_t address, std::size_t bytes);
+// The last plain write of a byte, or 0. If the byte is unwritten, that is the copy which brought it.
+Epoch last_write_of(const emu::Object& object, std::uintptr_t address);
 void mark_unwritten(const emu::Object& object, std::uintptr_t address, std::size_t bytes);
 
 }  // namespace warpsan::detect

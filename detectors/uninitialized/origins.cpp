@@ -1,9 +1,13 @@
 #include "detectors/uninitialized/origins.h"
 
 #include <algorithm>
+#include <map>
+#include <string_view>
+#include <vector>
 
 #include "detectors/happens_before/block_state.h"
 #include "detectors/shadow/definedness.h"
+#include "detectors/uninitialized/local_shadow.h"
 #include "emu/abi/entry_points.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/device_calls.h"
@@ -14,128 +18,197 @@ namespace warpsan::detect {
 using emu::kAllBytes;
 using emu::Lane;
 using emu::Origin;
+using emu::Site;
 
 namespace {
 
+constexpr std::size_t kWordBytes = 8;
+
 // Attached to each Block.
 struct BlockOrigins {
-  std::vector<LocalOrigins> locals;                               // by rank; empty until a lane needs its own
   std::map<std::uint32_t, std::vector<UndefinedSource>> sources;  // by site id, then by rank
 };
 
-LocalOrigins& local_origins_of(const Lane& lane) {
-  std::vector<LocalOrigins>& locals = lane.block->attachments.get<BlockOrigins>().locals;
-  locals.resize(lane.block->lanes().size());
-  return locals[lane.rank];
+void note_source(const Lane& lane, const Site& site, UndefinedSource source) {
+  std::vector<UndefinedSource>& sources = lane.block->attachments.get<BlockOrigins>().sources[site.id];
+  sources.resize(lane.block->lanes().size());
+  source.epoch = state_of(lane).now + lane.epoch_bits;
+  sources[lane.rank] = source;
 }
 
 // An origin has a bit for each of a value's first 8 bytes. In a longer value, the last bit stands for the rest.
-Origin bit_for_byte(std::size_t index) { return 1U << std::min<std::size_t>(index, 7); }
+Origin bits_for(std::size_t offset, std::size_t bytes) {
+  const std::size_t first = std::min(offset, kWordBytes - 1), end = std::min(offset + bytes, kWordBytes);
+  return ((1U << end) - 1) & ~((1U << first) - 1);
+}
 
-// Calls visit(offset, bytes, origin) for each undefined part of the range.
-template <class Visit>
-void for_each_undefined(Lane& lane, const emu::Object& object, void* address, std::size_t size, Origin source,
-                        Visit visit) {
-  const auto start = reinterpret_cast<std::uintptr_t>(address);
-  if (object.space == Space::local) {
-    const LocalOrigins& origins = local_origins_of(lane);
-    // A copy, because the visitor may add entries.
-    const LocalOrigins found(origins.lower_bound(start), origins.lower_bound(start + size));
-    for (const auto& [byte, origin] : found) visit(byte - start, 1, origin);
-  } else if (!object.freed && object.contains(start, size)) {
-    for (const ByteRange& range : unwritten_ranges(object, start, size)) visit(range.offset, range.bytes, source);
+// Bytes in memory of any kind.
+class Bytes {
+ public:
+  // `shadow` is their place in a local's shadow, if the compiler knows it.
+  Bytes(Lane& lane, void* address, std::size_t size, std::byte* shadow = nullptr)
+      : start_(reinterpret_cast<std::uintptr_t>(address)), size_(size), shadow_(shadow) {
+    if (shadow != nullptr) return;
+    const emu::Object& object = emu::object_at(lane, address);
+    if (object.freed || !object.contains(start_, size)) return;
+    if (object.space == Space::local) {
+      shadow_ = static_cast<std::byte*>(address) + emu::distance_to_shadow(object.size);
+    } else if (object.shadow != nullptr) {
+      object_ = &object;
+    }
   }
-}
 
-void make_undefined(Lane& lane, const emu::Object& object, std::uintptr_t address, std::size_t size, Origin origin) {
-  if (object.space != Space::local) {
-    if (!object.freed && object.contains(address, size)) mark_unwritten(object, address, size);
-    return;
+  // Calls visit(offset, bytes, origin) for each undefined part. Global and shared memory give the origin `source`.
+  template <class Visit>
+  void for_each_undefined(Origin source, Visit visit) const {
+    if (object_ != nullptr) {
+      for (const ByteRange& range : unwritten_ranges(*object_, start_, size_)) visit(range.offset, range.bytes, source);
+    }
+    for (std::size_t i = 0; shadow_ != nullptr && i < size_; ++i) {
+      if (const Origin origin = origin_of_local_byte(shadow_ + i); origin != 0) visit(i, 1, origin);
+    }
   }
-  LocalOrigins& origins = local_origins_of(lane);
-  for (std::size_t i = 0; i < size; ++i) origins[address + i] = origin;
-  lane.has_undefined_locals = 1;
-}
 
-Origin load_origin(Lane& lane, const emu::Object& object, void* address, std::size_t size, Origin source) {
-  Origin site = 0, bytes = 0;
-  for_each_undefined(lane, object, address, size, source, [&](std::size_t offset, std::size_t length, Origin origin) {
-    site = std::max(site, origin);
-    for (std::size_t i = 0; i < std::min<std::size_t>(length, 8); ++i) bytes |= bit_for_byte(offset + i);
-  });
-  return bytes == 0 ? 0 : (site & ~kAllBytes) | bytes;
-}
-
-void store_origin(Lane& lane, const emu::Object& object, void* address, std::size_t size, Origin origin) {
-  const auto start = reinterpret_cast<std::uintptr_t>(address);
-  const Origin all = size >= 8 ? kAllBytes : (1U << size) - 1;
-  if ((origin & all) == all) return make_undefined(lane, object, start, size, origin);
-  for (std::size_t i = 0; i < std::min<std::size_t>(size, 8); ++i) {
-    if ((origin & bit_for_byte(i)) != 0) make_undefined(lane, object, start + i, 1, origin);
+  [[nodiscard]] Origin origin(Origin source) const {
+    Origin greatest = 0, mask = 0;
+    for_each_undefined(source, [&](std::size_t offset, std::size_t bytes, Origin origin) {
+      greatest = std::max(greatest, origin);
+      mask |= bits_for(offset, bytes);
+    });
+    return mask == 0 ? 0 : (greatest & ~kAllBytes) | mask;
   }
-}
+
+  void make_defined() const {
+    if (shadow_ != nullptr) fill_local_shadow(shadow_, size_, 0);
+  }
+
+  // Some of the bytes have just been stored by `site`, and are undefined.
+  void make_undefined(const Lane& lane, const Site& site, std::size_t offset, std::size_t bytes, Origin origin) const {
+    const bool has_source = origin > kAllBytes;
+    if (shadow_ != nullptr && has_source) fill_local_shadow(shadow_ + offset, bytes, origin);
+    if (object_ == nullptr) return;
+    const bool is_scratch_of_cub = object_->space == Space::shared && is_inside_cub(site);
+    if (is_scratch_of_cub && has_source && (origin & emu::kFromOutside) == 0) return;
+    if (!is_scratch_of_cub && (origin & emu::kComputed) != 0) {
+      report_undefined_use(lane, site, origin, object_->space);
+    } else {
+      mark_unwritten(*object_, start_ + offset, bytes);
+    }
+  }
+
+  // The same for those that the origin names.
+  void store(const Lane& lane, const Site& site, Origin origin) const {
+    const Origin all = bits_for(0, size_);
+    if ((origin & all) == all) return make_undefined(lane, site, 0, size_, origin);
+    for (std::size_t i = 0; i < std::min(size_, kWordBytes); ++i) {
+      if ((origin & bits_for(i, 1)) != 0) make_undefined(lane, site, i, 1, origin);
+    }
+  }
+
+ private:
+  std::uintptr_t start_;
+  std::size_t size_;
+  std::byte* shadow_;
+  const emu::Object* object_ = nullptr;  // if they are in global or shared memory
+};
 
 }  // namespace
 
-void reset_origins(emu::Block& block) {
-  auto& origins = block.attachments.get<BlockOrigins>();
-  origins.sources.clear();
-  if (origins.locals.empty()) return;
-  origins.locals.clear();
-  for (Lane& lane : block.lanes()) lane.has_undefined_locals = 0;
+bool is_inside_cub(const Site& site, const emu::Frame* outermost) {
+  for (const emu::Frame* frame = site.frame; frame != nullptr && frame != outermost; frame = frame->caller) {
+    if (frame->library && std::string_view(frame->file).find("/cub/") != std::string_view::npos) return true;
+  }
+  return false;
 }
 
-Origin note_undefined(const Lane& lane, const emu::Site& site, const emu::Object* object, std::uintptr_t address) {
-  std::vector<UndefinedSource>& sources = lane.block->attachments.get<BlockOrigins>().sources[site.id];
-  sources.resize(lane.block->lanes().size());
-  sources[lane.rank] = {object, address, state_of(lane).now + lane.epoch_bits};
-  return emu::origin_of(site.id);
+void reset_origins(emu::Block& block) { block.attachments.get<BlockOrigins>().sources.clear(); }
+
+Origin note_undefined(const Lane& lane, const Site& site, const emu::Object* object, std::uintptr_t address,
+                      std::size_t size) {
+  const std::vector<ByteRange> ranges = unwritten_ranges(*object, address, size);
+  Origin mask = 0;
+  for (const ByteRange& range : ranges) mask |= bits_for(range.offset, range.bytes);
+  // An atomic update has written them by now, and so may a racing thread have.
+  const Epoch copy = ranges.empty() ? 0 : last_write_of(*object, address + ranges.front().offset);
+  note_source(lane, site, {.kind = UndefinedSource::Kind::memory, .object = object, .address = address, .copy = copy});
+  return emu::origin_of(site.id, emu::kFromOutside | (mask != 0 ? mask : kAllBytes));
 }
 
-const UndefinedSource& undefined_source(const Lane& lane, std::uint32_t site_id) {
-  const std::vector<UndefinedSource>& sources = lane.block->attachments.get<BlockOrigins>().sources.at(site_id);
-  const auto is_set = [](const UndefinedSource& each) { return each.epoch != 0; };
-  if (is_set(sources[lane.rank])) return sources[lane.rank];
-  const auto other = std::ranges::find_if(sources, is_set);
-  WARPSAN_CHECK(other != sources.end());
-  return *other;
+const UndefinedSource* undefined_source(const Lane& lane, std::uint32_t site_id) {
+  const auto& by_site = lane.block->attachments.get<BlockOrigins>().sources;
+  const auto found = by_site.find(site_id);
+  if (found == by_site.end()) return nullptr;
+  const std::vector<UndefinedSource>& sources = found->second;
+  const auto is_set = [](const UndefinedSource& each) { return each.kind != UndefinedSource::Kind::none; };
+  return is_set(sources[lane.rank]) ? &sources[lane.rank] : &*std::ranges::find_if(sources, is_set);
 }
 
-extern "C" void __warpsan_report_use(Lane* lane, const emu::Site* site, Origin origin) {
+Origin read_local(Lane& lane, const Site& site, void* address, std::size_t size) {
+  return emu::__warpsan_note_read(&lane, &site, Bytes(lane, address, size).origin(0));
+}
+
+void write_local(Lane& lane, void* address, std::size_t size, Origin origin) {
+  const Bytes bytes(lane, address, size);
+  bytes.make_defined();
+  if (origin != 0) bytes.store(lane, {}, origin);
+}
+
+extern "C" void __warpsan_report_use(Lane* lane, const Site* site, Origin origin) {
   report_undefined_use(*lane, *site, origin);
 }
 
-extern "C" Origin __warpsan_load_origin(Lane* lane, void* address, std::size_t size, Origin source) {
-  return load_origin(*lane, emu::object_at(*lane, address), address, size, source);
+extern "C" Origin __warpsan_note_read(Lane* lane, const Site* site, Origin origin) {
+  if ((origin & emu::kUnread) == 0) return origin;
+  const Site& declaration = emu::site_by_id(lane->block->execution->launch.kernel, emu::site_id_in(origin));
+  note_source(
+      *lane, *site,
+      {.kind = UndefinedSource::Kind::local, .local = reinterpret_cast<const emu::LocalDeclaration*>(&declaration)});
+  return emu::origin_of(site->id, origin & (emu::kComputed | kAllBytes));
 }
 
-extern "C" void __warpsan_store_origin(Lane* lane, void* address, std::size_t size, Origin origin) {
-  store_origin(*lane, emu::object_at(*lane, address), address, size, origin);
+extern "C" Origin __warpsan_load_origin(Lane* lane, const Site* site, void* address, std::size_t size, Origin source) {
+  return __warpsan_note_read(lane, site, Bytes(*lane, address, size).origin(source));
 }
 
-extern "C" void __warpsan_move_origins(Lane* lane, void* destination, void* from, std::size_t size, Origin source) {
-  const emu::Object& target = emu::object_at(*lane, destination);
-  for_each_undefined(*lane, emu::object_at(*lane, from), from, size, source,
-                     [&](std::size_t offset, std::size_t length, Origin origin) {
-                       make_undefined(*lane, target, reinterpret_cast<std::uintptr_t>(destination) + offset, length,
-                                      origin);
-                     });
+extern "C" void __warpsan_store_origin(Lane* lane, const Site* site, void* address, std::size_t size, Origin origin) {
+  Bytes(*lane, address, size).store(*lane, *site, origin);
 }
 
-extern "C" Origin __warpsan_load_local_origin(Lane* lane, void* address, std::size_t size) {
-  return load_origin(*lane, emu::local_memory, address, size, 0);
+extern "C" void __warpsan_move_origins(Lane* lane, const Site* site, void* destination, std::byte* destination_shadow,
+                                       void* from, std::byte* from_shadow, std::size_t size, Origin source) {
+  struct Part {
+    std::size_t offset, bytes;
+    Origin origin;
+  };
+  // Collected first, because the two may overlap, and so that a word's shadow cell need not be split into bytes.
+  std::vector<Part> parts;
+  Bytes(*lane, from, size, from_shadow)
+      .for_each_undefined(source, [&](std::size_t offset, std::size_t bytes, Origin origin) {
+        if (parts.empty() || parts.back().offset + parts.back().bytes != offset || parts.back().origin != origin)
+          parts.push_back({offset, 0, origin});
+        parts.back().bytes += bytes;
+      });
+  const Bytes target(*lane, destination, size, destination_shadow);
+  for (const Part& part : parts) target.make_undefined(*lane, *site, part.offset, part.bytes, part.origin);
 }
 
-extern "C" void __warpsan_store_local_origin(Lane* lane, void* address, std::size_t size, Origin origin) {
-  LocalOrigins& origins = local_origins_of(*lane);
-  const auto start = reinterpret_cast<std::uintptr_t>(address);
-  origins.erase(origins.lower_bound(start), origins.lower_bound(start + size));
-  lane->has_undefined_locals = origins.empty() ? 0 : 1;
-  if (origin != 0) store_origin(*lane, emu::local_memory, address, size, origin);
+extern "C" Origin __warpsan_load_local_origin(Lane* lane, const Site* site, std::byte* shadow, std::size_t size) {
+  return __warpsan_note_read(lane, site, Bytes(*lane, nullptr, size, shadow).origin(0));
+}
+
+extern "C" void __warpsan_store_local_origin(std::byte* shadow, std::size_t size, Origin origin) {
+  WARPSAN_DCHECK(size <= kWordBytes);
+  if (origin == 0 && position_in_word(shadow) + size <= 4) return set_local_bytes(shadow, size, 0);
+  for (std::size_t i = 0; i < size; ++i) set_local_bytes(shadow + i, 1, (origin >> i & 1) != 0 ? origin : 0);
+}
+
+extern "C" void __warpsan_fill_local_bytes(std::byte* shadow, std::size_t size, Origin origin) {
+  fill_local_shadow(shadow, size, origin);
 }
 
 }  // namespace warpsan::detect
 
 warpsan::emu::Origin warpsan::emu::hooks::on_shuffle_from_absent_lane(const Lane& lane, unsigned source) {
-  return detect::note_undefined(lane, *lane.site, nullptr, source);
+  detect::note_source(lane, *lane.site, {.kind = detect::UndefinedSource::Kind::shuffle, .absent_lane = source});
+  return origin_of(lane.site->id, kFromOutside | kAllBytes);
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "emu/abi/origin.h"
 #include "emu/abi/records.h"
 
 namespace warpsan::emu {
@@ -15,12 +16,6 @@ constexpr unsigned kWarpSize = 32;
 
 // A suspended fiber.
 using Context = void*;
-
-// Where an undefined value came from: 0 for a defined one. The bits above the low 8 hold the id of the load or
-// shuffle. The low 8 say which bytes are undefined, which matters only while the value is being copied.
-using Origin = std::uint32_t;
-constexpr Origin kAllBytes = 0xff;
-constexpr Origin origin_of(std::uint32_t site_id, Origin bytes = kAllBytes) { return site_id << 8 | bytes; }
 
 enum class LaneState : std::uint8_t {
   running,  // or ready to, or not yet started
@@ -43,8 +38,7 @@ struct alignas(64) Lane {
   Block* block = nullptr;
   std::byte* stack = nullptr;    // its frame; or the lowest address of its fiber's stack, while it has one
   std::uint64_t epoch_bits = 0;  // the lane's share of each epoch: its rank, or its role and position in a Thrust call
-  std::uint32_t has_undefined_locals =
-      0;                                 // 1 if any of its local memory holds an undefined value; as wide as an Origin
+  std::uint32_t recursion_bytes = 0;     // the locals of the recursive calls that it is in, as a GPU would hold them
   std::array<std::uint32_t, 3> index{};  // threadIdx
   const Site* site = nullptr;            // where it waits
   std::uint16_t rank = 0;                // in the block
@@ -71,10 +65,15 @@ struct alignas(64) Lane {
 // blockDim, blockIdx and gridDim.
 using Geometry = std::array<std::uint32_t, 9>;
 
+// Any further words are taken to be defined.
+constexpr unsigned kPassedOrigins = 128;
+
 // The start of a Block, which generated code and debug information read.
 struct BlockHeader {
   Geometry geometry{};
   Object** shared_objects = nullptr;  // by Variable::shared_index
+  // The origins of a call's arguments or of its result, a word at a time. No other lane runs while they are here.
+  std::array<Origin, kPassedOrigins> passed_origins{};
 };
 
 static_assert(sizeof(Lane) / 64 % 2 == 1,

@@ -53,6 +53,7 @@ struct Site {
     kReadsToo = 4,         // an atomic update whose outcome depends on the old value
     kResultDropped = 8,    // a call or atomic whose result the program ignores
     kHasHostStack = 16,    // it is part of a SiteWithStack (emu/core/memory/host_stacks.h)
+    kStoresComputed = 64,  // the origin that its check is given lacks kComputed, which takes time to add
     kUnsignedIndex = 128,  // the address adds a 32-bit unsigned number to a pointer
   };
   // A kernel numbers its own sites from 1. All other sites are numbered at run time, from kFirstSharedId.
@@ -70,6 +71,12 @@ struct Site {
   // These two only serve hints.
   const Frame* written_back;      // for a read, where the thread goes on to write the same address, or null
   const Frame* divergent_branch;  // the outermost one that not all threads of a block take on their way here, or null
+};
+
+// The site of a local that may be read before it is set.
+struct LocalDeclaration {
+  Site site;
+  const char* name;  // empty for a function's result, and for what alloca gives
 };
 
 struct Variable {

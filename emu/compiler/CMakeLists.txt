@@ -43,7 +43,8 @@ add_library(warpsan_compiler_passes STATIC
   retarget/floating_point.cpp retarget/gpu_semantics.cpp retarget/retarget.cpp retarget/shared_constants.cpp
   defer/deferral.cpp defer/lean_debug_info.cpp
   instrument/accesses.cpp instrument/builtins.cpp instrument/inliner.cpp instrument/instrumenter.cpp
-  instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp instrument/runtime_calls.cpp
+  instrument/locals.cpp instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp
+  instrument/runtime_calls.cpp instrument/unset_locals.cpp instrument/value_shadow.cpp
   instrument/causes.cpp instrument/non_coherent_reads.cpp instrument/summaries.cpp
   elide/early_waits.cpp elide/idle_blocks.cpp elide/met_requirements.cpp elide/origin_merges.cpp elide/strided_reads.cpp
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp

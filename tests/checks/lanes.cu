@@ -43,7 +43,8 @@ __global__ void late_in_a_strided_loop(int* data, int count, bool fixed) {
 
 __global__ void after_an_unwritten_local(int* data, bool fixed) {
   int unwritten;
-  if (unwritten > 3) data[2 + threadIdx.x] = 0;
+  if (fixed) unwritten = 0;
+  if (unwritten > 3) data[2 + threadIdx.x] = 0;  // fault: uninitialized-read
   data[fixed ? threadIdx.x : 0] = 1;  // fault: race
 }
 

@@ -11,9 +11,10 @@
 ; CHECK-NOT: call {{.*}} @__warpsan_{{inlined|check_bounds|set_local}}
 define void @few(ptr %p, i64 %i) {
   %array = alloca [4 x i32]
+  %value = load i32, ptr %p
   store i32 0, ptr %p
   %element = getelementptr i32, ptr %array, i64 %i
-  store i32 0, ptr %element
+  store i32 %value, ptr %element
   ret void
 }
 
@@ -23,13 +24,13 @@ define void @few(ptr %p, i64 %i) {
 ; CHECK: {{^}}loop:
 ; CHECK-NOT: call void @__warpsan_set_local_origin(
 ; CHECK: {{^}}done:
-define void @many(i64 %i, i1 %again) {
+define void @many(i64 %i, i1 %again, i32 %value) {
   %array = alloca [4 x i32]
   %element = getelementptr i32, ptr %array, i64 %i
   store i32 1, ptr %array ; times 1600
   br label %loop
 loop:
-  store i32 2, ptr %element
+  store i32 %value, ptr %element
   br i1 %again, label %loop, label %done
 done:
   ret void

@@ -140,6 +140,7 @@ class Hooks {
 
   void announce(llvm::Instruction& at, SiteKind site_kind, Value* address, Value* size, ValueType type) {
     auto* local = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(address, 0));
+    if (local != nullptr && !local->isStaticAlloca()) local = nullptr;
     Value* none = llvm::ConstantPointerNull::get(builder_.getPtrTy());
     before(at).call(Entry::debug_access,
                     {tables_.site(at, {.kind = site_kind}), address, builder_.CreateZExt(size, builder_.getInt64Ty()),

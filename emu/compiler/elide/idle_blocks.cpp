@@ -1,6 +1,7 @@
 #include "emu/compiler/elide/idle_blocks.h"
 
 #include "emu/compiler/analysis/affine_recurrences.h"
+#include "emu/compiler/instrument/unset_locals.h"
 #include "emu/compiler/ir/device_code.h"
 
 namespace warpsan::compiler {
@@ -11,7 +12,7 @@ using llvm::Value;
 // A load that needs a check counts as an effect, through its mark, which is a call.
 bool has_no_effect(const llvm::BasicBlock& block) {
   return llvm::all_of(block, [](const llvm::Instruction& each) {
-    return each.isLifetimeStartOrEnd() || index_read_by(&each) ||
+    return each.isLifetimeStartOrEnd() || index_read_by(&each) || marks_unset_local(each) ||
            !(llvm::isa<llvm::CallBase, llvm::UnreachableInst>(each) || each.mayHaveSideEffects());
   });
 }

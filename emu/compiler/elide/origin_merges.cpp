@@ -4,7 +4,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "emu/compiler/instrument/origins.h"
+#include "emu/compiler/instrument/value_shadow.h"
 
 namespace warpsan::compiler {
 namespace {

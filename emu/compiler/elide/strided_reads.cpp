@@ -8,6 +8,7 @@
 
 #include "emu/compiler/analysis/affine_recurrences.h"
 #include "emu/compiler/analysis/long_strides.h"
+#include "emu/compiler/analysis/subscripts.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/marks.h"
@@ -44,7 +45,7 @@ bool lets_reads_move_up(llvm::Instruction& instruction) {
   }
   if (!llvm::isa<llvm::CallBase>(instruction)) return !llvm::isa<llvm::AllocaInst>(instruction);
   return index_read_by(&instruction) || is_call_to(&instruction, Builtin::require) ||
-         is_pure_library_function(callee_name(&instruction)) ||
+         is_call_to(&instruction, Marker::unset) || is_pure_library_function(callee_name(&instruction)) ||
          (llvm::isa<llvm::IntrinsicInst>(instruction) && instruction.willReturn());
 }
 
@@ -142,6 +143,26 @@ class LoopBatcher {
     }
   }
 
+  // Whether no subscript of a range leaves its row, which only the original loop checks.
+  Value* stay_in_rows(Value* iterations) {
+    Value* stay = builder_.getTrue();
+    for (const Range& range : ranges_) {
+      for (RowSubscript subscript : row_subscripts_of(range.mark.address())) {
+        // A negative number is as far outside the row when it is taken for a narrow unsigned one.
+        const bool is_widened = llvm::isa<llvm::SExtInst, llvm::ZExtInst>(subscript.index) &&
+                                llvm::isUInt<31>(subscript.extent) &&
+                                llvm::cast<llvm::CastInst>(subscript.index)->getSrcTy()->isIntegerTy(32);
+        if (is_widened) subscript.index = llvm::cast<llvm::CastInst>(subscript.index)->getOperand(0);
+        const std::optional<Recurrence> index = recurrences_.of(subscript.index);
+        if (!index) return builder_.getFalse();
+        const Recurrence extent{llvm::ConstantInt::get(subscript.index->getType(), subscript.extent)};
+        stay = builder_.CreateAnd(recurrences_.holds_throughout(llvm::CmpInst::ICMP_ULT, *index, extent, iterations),
+                                  stay);
+      }
+    }
+    return stay;
+  }
+
   // Emits the number of iterations that the loop is sure to make with each range's addresses as predicted, which may be
   // 0 at run time. Null if the loop is not counted, or is known to be short.
   Value* count_iterations(llvm::ICmpInst& test) {
@@ -164,9 +185,9 @@ class LoopBatcher {
     Value* worthwhile = builder_.CreateICmpULE(builder_.CreateSub(count, builder_.getInt64(kShortestRange)),
                                                builder_.getInt64(kMostIterations - kShortestRange));
     if (worthwhile == builder_.getFalse()) return nullptr;
-    Value* sure =
-        builder_.CreateAnd({worthwhile, recurrences_.holds_throughout(test.getPredicate(), *counter, *bound, count),
-                            recurrences_.are_exact(count)});
+    Value* sure = builder_.CreateAnd({worthwhile, stay_in_rows(count),
+                                      recurrences_.holds_throughout(test.getPredicate(), *counter, *bound, count),
+                                      recurrences_.are_exact(count)});
     return builder_.CreateSelect(sure, count, builder_.getInt64(0));
   }
 

@@ -6,6 +6,7 @@
 
 #include "emu/compiler/analysis/subscripts.h"
 #include "emu/compiler/instrument/instrumenter.h"
+#include "emu/compiler/instrument/unset_locals.h"
 
 namespace warpsan::compiler {
 
@@ -17,7 +18,7 @@ namespace {
 
 // An inlined check is about three times as fast as a called one, and takes about a millisecond to compile.
 constexpr std::size_t kInlinedChecks = 48;
-// The origin of bytes that were copied from a local that nothing wrote. It names no site, so using it is no fault.
+// The origin of bytes that were copied from a library's unset local. It names no site, so using it is no fault.
 constexpr unsigned kUnwrittenLocal = 0xff;
 
 SiteKind kind_of(const Mark& mark) {
@@ -48,7 +49,7 @@ Value* stored_value(const Mark& mark) {
     store = llvm::dyn_cast<llvm::StoreInst>(next);
   }
   const bool ours = store != nullptr && store->getPointerOperand()->stripPointerCasts() == mark.call();
-  return ours ? store->getValueOperand() : nullptr;
+  return ours && is_scalar(store->getValueOperand()->getType()) ? store->getValueOperand() : nullptr;
 }
 
 // The check of a store takes the stored value, so that must be computed before the mark. It always is, unless it was a
@@ -58,6 +59,21 @@ void compute_before(Value* value, llvm::Instruction& at) {
   if (instruction == nullptr || instruction->getParent() != at.getParent() || instruction->comesBefore(&at)) return;
   for (Value* operand : instruction->operands()) compute_before(operand, at);
   instruction->moveBefore(&at);
+}
+
+// How far the pointer of a load or store is known to be aligned. A marked access has lost its own alignment.
+unsigned known_alignment(Value* pointer, llvm::Align own, const llvm::DataLayout& layout) {
+  const auto mark = Mark::behind(pointer);
+  llvm::APInt offset(64, 0);
+  const Value* base = pointer->stripAndAccumulateConstantOffsets(layout, offset, true);
+  // Locals gives each local an alignment of at least 4.
+  if (llvm::isa<llvm::AllocaInst>(base)) return llvm::MinAlign(4, offset.getZExtValue());
+  if (!mark) return std::min<std::uint64_t>(own.value(), 4);
+  return base == mark->call() ? llvm::MinAlign(mark->alignment(), offset.getZExtValue()) : 1;
+}
+
+Value* advanced(Builder& builder, Value* pointer, unsigned offset) {
+  return offset == 0 ? pointer : builder.CreatePtrAdd(pointer, builder.getInt64(offset));
 }
 
 }  // namespace
@@ -84,21 +100,23 @@ void Instrumenter::choose_inlined_checks() {
 
 void Instrumenter::check(const Mark& mark) {
   llvm::CallInst& call = *mark.call();
-  origins_.use(call, origins_.of(mark.address()));
-  origins_.use(call, origins_.of(mark.size()));
+  origins_.use(call, mark.address());
+  origins_.use(call, mark.size());
   Builder builder(&call);
   Check check{provenance_.target_of(mark.address()), builder.getInt32(0)};
   if (check.target.kind == Target::Kind::literal && mark.has(Mark::kWrite)) check.target = {};
 
   Value* address = mark.address();
   if (check.target.kind == Target::Kind::unchecked) {
-    if (Value* value = stored_value(mark)) origins_.use(call, origins_.of(value));
+    if (Value* value = stored_value(mark)) origins_.use(call, value);
   } else {
     const auto flags =
         static_cast<std::uint8_t>((mark.has(Mark::kCopy) ? Site::kCopy : 0) | (polls(call) ? Site::kPolls : 0) |
-                                  (has_unsigned_index(address) ? Site::kUnsignedIndex : 0));
+                                  (has_unsigned_index(address) ? Site::kUnsignedIndex : 0) |
+                                  (stores_computed_scalar(mark) ? Site::kStoresComputed : 0));
     llvm::Constant* site = runtime_.site(
         call, {kind_of(mark), constant_size(mark), Scope::system, flags, static_cast<std::uint8_t>(mark.alignment())});
+    check.site = site;
     if (check.target.kind == Target::Kind::local || check.target.kind == Target::Kind::literal) {
       address = runtime_.call(builder, Entry::check_bounds,
                               {site, address, mark.size(), builder.getInt32(mark.alignment()), check.target.base,
@@ -106,6 +124,7 @@ void Instrumenter::check(const Mark& mark) {
     } else {
       address = check_object(builder, mark, check, site);
     }
+    check_subscripts(call, mark.address(), {kind_of(mark), constant_size(mark)}, address);
   }
   checks_[&call] = check;
   replace_later(call, address);
@@ -119,7 +138,7 @@ Value* Instrumenter::check_object(Builder& builder, const Mark& mark, Check& che
     if (value != nullptr) compute_before(value, *mark.call());
     Value* bits = value != nullptr ? bits_of(builder, value) : nullptr;
     arguments.push_back(bits != nullptr ? bits : builder.getInt64(0));
-    arguments.push_back(value != nullptr ? origins_.of(value) : builder.getInt32(0));
+    arguments.push_back(origin_to_store(builder, mark));
   }
   const bool inlined = inlined_checks_.contains(mark.call());
   if (inlined) {
@@ -132,13 +151,47 @@ Value* Instrumenter::check_object(Builder& builder, const Mark& mark, Check& che
   return builder.CreateExtractValue(result, 0);
 }
 
+// A scalar that was packed from several others counts as computed too, which is cheaper to follow.
+bool Instrumenter::stores_computed_scalar(const Mark& mark) const {
+  const ValueShadow shadow = origins_.shadow_of(stored_value(mark));
+  return shadow.parts.size() > 1 || (!shadow.is_defined() && shadow.parts.front().computed);
+}
+
+Value* Instrumenter::origin_to_store(Builder& builder, const Mark& mark) {
+  Value* value = stored_value(mark);
+  if (value == nullptr) return builder.getInt32(0);
+  return stores_computed_scalar(mark) ? origins_.read_by(*mark.call(), value).any(builder)
+                                      : origins_.shadow_of(value).origin(builder, origins_.size_of(value));
+}
+
+// `checked` is the address that the access's check has returned, if it has one.
+void Instrumenter::check_subscripts(llvm::CallInst& access, Value* address, SiteTraits traits, Value* checked) {
+  const llvm::DILocation* where = access.getDebugLoc().get();
+  if (where == nullptr || runtime_.tables().is_library(where->getFile())) return;
+  // The read and the write of `a[i][j] += x` need one check.
+  const std::pair<const Value*, const llvm::BasicBlock*> place(address, access.getParent());
+  if (std::exchange(last_subscripted_, place) == place) return;
+  Builder builder(&access);
+  for (const RowSubscript& subscript : row_subscripts_of(address)) {
+    // A local has no object to say how far its array goes, but only an access that leaves that is sent elsewhere.
+    const bool is_local = checked != nullptr && provenance_.target_of(address).kind == Target::Kind::local;
+    Value* object =
+        is_local ? runtime_.call_without_lane(builder, Entry::any_local, {}) : provenance_.object_of(address);
+    runtime_.call(builder, Entry::check_subscript,
+                  {runtime_.site(access, traits), subscript.index, builder.getInt64(subscript.extent), object,
+                   is_local ? checked : address});
+  }
+}
+
 // See elide/strided_reads.h. If an argument is undefined, no read is checked here, and the original loop reports it.
 Value* Instrumenter::check_strided_read(Builder& builder, llvm::CallInst& call) {
   const auto constant = [&](unsigned index) {
     return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
   };
   Value *first = call.getArgOperand(0), *step = call.getArgOperand(1), *count = call.getArgOperand(2);
-  Value* origin = builder.CreateOr({origins_.of(first), origins_.of(step), origins_.of(count)});
+  ValueShadow operands;
+  for (Value* operand : {first, step, count}) operands += origins_.shadow_of(operand);
+  Value* origin = operands.any(builder);
   llvm::Constant* site = runtime_.site(
       call, {SiteKind::read, static_cast<std::uint32_t>(constant(3)), Scope::system,
              static_cast<std::uint8_t>(constant(5) != 0 ? Site::kCopy : 0), static_cast<std::uint8_t>(constant(4))});
@@ -185,44 +238,58 @@ Value* Instrumenter::cells_of(Builder& builder, Value* address, Value* size, uns
 }
 
 // An access with no mark is to a local, a literal or the parameter buffer.
-bool Instrumenter::is_local(Value* pointer) {
-  if (const auto mark = Mark::behind(pointer))
-    return provenance_.target_of(mark->address()).kind == Target::Kind::local;
-  return !llvm::isa<llvm::Argument, llvm::GlobalVariable>(llvm::getUnderlyingObject(pointer));
-}
-
-Value* Instrumenter::origin_in_memory(Builder& builder, Value* pointer, Value* size) {
-  if (is_local(pointer)) return runtime_.call(builder, Entry::local_origin, {pointer, size});
-  const auto mark = Mark::behind(pointer);
-  if (!mark) return builder.getInt32(0);
-  Value* origin = checks_[mark->call()].origin;
-  if (!mark->has(Mark::kCopy) || llvm::isa<llvm::Constant>(origin)) return origin;
-  // The check covered the whole copy, and this is one piece of it.
-  return runtime_.call(builder, Entry::piece_origin, {pointer, size, origin});
-}
-
 void Instrumenter::visit_load(llvm::LoadInst& load) {
-  if (!origins_.may_be_undefined(&load)) return;
+  Value* pointer = load.getPointerOperand();
+  const auto mark = Mark::behind(pointer);
+  const Check check = mark ? checks_[mark->call()] : Check{};
+  const bool is_local = locals_.has_shadow(pointer);
+  if (!is_local && (check.origin == nullptr || llvm::isa<llvm::Constant>(check.origin))) return;
+
   Builder builder(&load);
-  Value* size = builder.getInt64(stored_size(*load.getModule(), load.getType()));
-  origins_.set(&load, origin_in_memory(builder, load.getPointerOperand(), size));
+  const unsigned size = origins_.size_of(&load);
+  if (!is_local && !mark->has(Mark::kCopy) && size <= kOriginBytes)
+    return origins_.set(&load, ValueShadow::exact(check.origin, size));
+  // The check, if there was one, covered more than this word.
+  const unsigned alignment = known_alignment(pointer, load.getAlign(), load.getDataLayout());
+  Value* site = mark ? check.site : runtime_.site(load);
+  Value* first = is_local ? locals_.shadow_of(builder, pointer) : pointer;
+  ValueShadow shadow;
+  for_each_word(size, [&](unsigned offset, unsigned bytes) {
+    Value* origin = runtime_.call(builder, is_local ? Entry::local_origin : Entry::piece_origin,
+                                  {site, advanced(builder, first, offset), builder.getInt64(bytes),
+                                   is_local ? builder.getInt32(alignment) : check.origin});
+    shadow += ValueShadow::exact(origin, bytes).moved_to(offset);
+  });
+  origins_.set(&load, shadow);
+  if (is_local) origins_.note_load_from_local(load);
 }
 
 void Instrumenter::visit_store(llvm::StoreInst& store) {
-  Builder builder(&store);
   Value* pointer = store.getPointerOperand();
   Value* value = store.getValueOperand();
-  Value* size = builder.getInt64(stored_size(*store.getModule(), value->getType()));
-  if (is_local(pointer)) {
-    runtime_.call(builder, Entry::set_local_origin, {pointer, size, origins_.of(value)});
-    return;
-  }
   const auto mark = Mark::behind(pointer);
-  if (!mark || !mark->has(Mark::kCopy) || checks_[mark->call()].target.kind == Target::Kind::unchecked) return;
-  if (llvm::isa<llvm::UndefValue>(value) || origins_.may_be_undefined(value)) {
-    Value* origin = llvm::isa<llvm::UndefValue>(value) ? builder.getInt32(kUnwrittenLocal) : origins_.of(value);
-    runtime_.call(builder, Entry::set_piece_origin, {pointer, size, origin});
-  }
+  const bool is_local = locals_.has_shadow(pointer);
+  // The check of a scalar store has had its origin.
+  if (!is_local && (!mark || checks_[mark->call()].site == nullptr ||
+                    checks_[mark->call()].target.kind == Target::Kind::local || stored_value(*mark) != nullptr))
+    return;
+
+  Builder builder(&store);
+  const unsigned alignment = known_alignment(pointer, store.getAlign(), store.getDataLayout());
+  Value* first = is_local ? locals_.shadow_of(builder, pointer) : pointer;
+  for_each_word(origins_.size_of(value), [&](unsigned offset, unsigned bytes) {
+    Value* origin = origins_.shadow_of(value).slice(static_cast<int>(offset), bytes).origin(builder, bytes);
+    if (is_local) {
+      runtime_.call_without_lane(
+          builder, Entry::set_local_origin,
+          {advanced(builder, first, offset), builder.getInt64(bytes), builder.getInt32(alignment), origin});
+      return;
+    }
+    if (llvm::isa<llvm::UndefValue>(value)) origin = builder.getInt32(kUnwrittenLocal);
+    if (is_defined_origin(origin)) return;
+    runtime_.call(builder, Entry::set_piece_origin,
+                  {checks_[mark->call()].site, advanced(builder, first, offset), builder.getInt64(bytes), origin});
+  });
 }
 
 void Instrumenter::visit_bytes(llvm::MemIntrinsic& bytes) {
@@ -242,13 +309,54 @@ void Instrumenter::visit_bytes(llvm::MemIntrinsic& bytes) {
     }
   }
 
-  Value* origin = copy != nullptr ? origin_in_memory(builder, copy->getRawSource(), bytes.getLength()) : nullptr;
-  if (is_local(destination)) {
-    runtime_.call(builder, Entry::set_local_origin, {destination, bytes.getLength(), builder.getInt32(0)});
+  if (copy != nullptr) {
+    visit_copy(*copy);
+  } else {
+    visit_fill(llvm::cast<llvm::MemSetInst>(bytes));
   }
-  if (origin != nullptr && !llvm::isa<llvm::Constant>(origin)) {
-    runtime_.call(builder, Entry::copy_origins, {destination, copy->getRawSource(), bytes.getLength(), origin});
+}
+
+void Instrumenter::visit_fill(llvm::MemSetInst& fill) {
+  Builder builder(&fill);
+  Value* destination = fill.getRawDest();
+  const ValueShadow byte = origins_.shadow_of(fill.getValue());
+  Value* origin = byte.origin(builder, 1);
+  origin = builder.CreateSelect(builder.CreateIsNull(origin), origin, builder.CreateOr(origin, emu::kAllBytes));
+
+  if (locals_.has_shadow(destination)) {
+    const unsigned alignment = known_alignment(destination, fill.getDestAlign().valueOrOne(), fill.getDataLayout());
+    runtime_.call_without_lane(
+        builder, Entry::fill_local_origins,
+        {locals_.shadow_of(builder, destination), fill.getLength(), builder.getInt32(alignment), origin});
+  } else if (!byte.is_defined()) {
+    runtime_.call(builder, Entry::set_piece_origin, {runtime_.site(fill), destination, fill.getLength(), origin});
   }
+  if (marks_unset_local(fill)) replace_later(fill, nullptr);
+}
+
+void Instrumenter::visit_copy(llvm::MemTransferInst& copy) {
+  Builder builder(&copy);
+  Value *destination = copy.getRawDest(), *source = copy.getRawSource(), *length = copy.getLength();
+  const auto shadow_or_null = [&](Value* pointer) {
+    return locals_.has_shadow(pointer) ? locals_.shadow_of(builder, pointer)
+                                       : llvm::ConstantPointerNull::get(builder.getPtrTy());
+  };
+  Value* destination_shadow = shadow_or_null(destination);
+  Value* source_shadow = shadow_or_null(source);
+  Value* origin = builder.getInt32(0);
+  if (locals_.has_shadow(source)) {
+    origin = runtime_.call_without_lane(builder, Entry::any_local_origin, {source_shadow, length});
+  } else if (const auto mark = Mark::behind(source)) {
+    origin = checks_[mark->call()].origin;
+  }
+  if (locals_.has_shadow(destination)) {
+    const unsigned alignment = known_alignment(destination, copy.getDestAlign().valueOrOne(), copy.getDataLayout());
+    runtime_.call_without_lane(builder, Entry::fill_local_origins,
+                               {destination_shadow, length, builder.getInt32(alignment), builder.getInt32(0)});
+  }
+  if (is_defined_origin(origin)) return;
+  runtime_.call(builder, Entry::copy_origins,
+                {runtime_.site(copy), destination, destination_shadow, source, source_shadow, length, origin});
 }
 
 }  // namespace warpsan::compiler

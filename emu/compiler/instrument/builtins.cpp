@@ -59,7 +59,7 @@ void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
     default: break;
   }
 
-  for (Value* argument : arguments) origins_.use(call, origins_.of(argument));
+  for (Value* argument : arguments) origins_.use(call, argument);
   // A builtin that accesses memory gets a further site for each kind of access.
   const auto add_site = [&](emu::SiteKind kind, emu::SiteForm form = emu::SiteForm::ordinary) {
     arguments.push_back(
@@ -69,8 +69,11 @@ void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
     case Builtin::atomic: return replace_later(call, lower_atomic(builder, call));
     case Builtin::print:
       // Printing a value uses it, and clang has put the values in a local.
-      if (const Target values = provenance_.target_of(arguments[1]); values.kind == Target::Kind::local)
-        origins_.use(call, runtime_.call(builder, Entry::local_origin, {values.base, builder.getInt64(values.size)}));
+      if (const Target values = provenance_.target_of(arguments[1]); values.kind == Target::Kind::local) {
+        origins_.use_origin(call, runtime_.call(builder, Entry::load_local_origin,
+                                                {runtime_.site(call), locals_.shadow_of(builder, values.base),
+                                                 builder.getInt64(values.size)}));
+      }
       add_site(emu::SiteKind::read);
       break;
     case Builtin::async_copy:
@@ -100,6 +103,7 @@ Value* Instrumenter::lower_atomic(Builder& builder, llvm::CallInst& call) {
                          (has_unsigned_index(call.getArgOperand(0)) ? emu::Site::kUnsignedIndex : 0);
   const auto kind = op == AtomicOp::load ? emu::SiteKind::atomic_read : emu::SiteKind::atomic_write;
   Value* address = call.getArgOperand(0);
+  check_subscripts(call, address, {kind, *size}, nullptr);
   llvm::SmallVector<Value*> arguments = {
       runtime_.site(call, {kind, *size, *scope, static_cast<std::uint8_t>(flags), *size}),
       provenance_.object_of(address),
@@ -119,12 +123,21 @@ Value* Instrumenter::lower_warp(Builder& builder, llvm::CallInst& call) {
   constexpr unsigned kValue = 2;
   llvm::SmallVector<Value*> arguments = {runtime_.site(call)};
   for (llvm::Use& argument : call.args()) {
-    if (argument.getOperandNo() != kValue) origins_.use(call, origins_.of(argument));
+    if (argument.getOperandNo() != kValue) origins_.use(call, argument);
     arguments.push_back(argument);
   }
-  arguments.push_back(origins_.of(call.getArgOperand(kValue)));
+  Value* operand = call.getArgOperand(kValue);
+  const ValueShadow shadow = origins_.read_by(call, operand);
+  // Bytes that only widen the operand are not followed, so that narrowing the result again costs nothing.
+  const auto* widened = llvm::dyn_cast<llvm::ZExtInst>(operand);
+  const unsigned bytes = origins_.size_of(widened != nullptr ? widened->getOperand(0) : operand);
+  const WarpOp op = constant_argument<WarpOp>(call, 0).value_or(WarpOp::sync);
+  const bool shuffles = op != WarpOp::sync && op <= WarpOp::shuffle_xor;
+  arguments.push_back(shuffles ? shadow.origin(builder, bytes) : shadow.any(builder));
   Value* result = runtime_.call(builder, Entry::rt_warp, arguments);
-  origins_.set(&call, builder.CreateExtractValue(result, 1));
+  Value* origin = builder.CreateExtractValue(result, 1);
+  origins_.set(&call, shuffles ? ValueShadow::exact(origin, bytes)
+                               : ValueShadow::computed_from(origin, origins_.size_of(&call)));
   return builder.CreateExtractValue(result, 0);
 }
 

@@ -17,6 +17,30 @@ constexpr unsigned kLargeCaller = 40000;
 constexpr unsigned kHugeCallee = 2000;
 constexpr unsigned kMostHugeCopies = 40000;
 
+constexpr llvm::StringLiteral kRecursiveAttribute = "warpsan-recursive";
+
+// The code generator would copy an argument that is passed by value, where no check could know the copy's bounds or
+// which of its bytes are defined. So the caller makes the copy, and passes its address.
+void copy_arguments_in_callers(llvm::Module& module) {
+  for (llvm::Function* function : definitions_of(module)) {
+    for (llvm::CallInst* call : instructions_of<llvm::CallInst>(*function)) {
+      for (llvm::Use& argument : call->args()) {
+        const unsigned index = argument.getOperandNo();
+        if (!call->isByValArgument(index)) continue;
+        llvm::Type* type = call->getParamByValType(index);
+        const llvm::Align alignment = call->getParamAlign(index).valueOrOne();
+        auto* copy = new llvm::AllocaInst(type, 0, nullptr, alignment, "", function->getEntryBlock().begin());
+        Builder(call).CreateMemCpy(copy, alignment, argument, llvm::Align(1), stored_size(module, type));
+        argument.set(copy);
+        call->removeParamAttr(index, llvm::Attribute::ByVal);
+      }
+    }
+  }
+  for (llvm::Function& function : module) {
+    for (llvm::Argument& parameter : function.args()) parameter.removeAttr(llvm::Attribute::ByVal);
+  }
+}
+
 class Inliner {
  public:
   Inliner(llvm::ArrayRef<llvm::Function*> kernels, const Options& options, LlvmPasses& passes)
@@ -25,7 +49,7 @@ class Inliner {
   // Callees first, so that each body is simplified once and copied small.
   void flatten(llvm::Function& function) {
     if (const auto [known, added] = states_.try_emplace(&function); !added) {
-      if (known->second.size == 0) known->second.recursive = true;
+      if (known->second.size == 0) function.addFnAttr(kRecursiveAttribute);
       return;
     }
     // Simplifying may turn a call through a pointer into a direct one.
@@ -43,7 +67,6 @@ class Inliner {
  private:
   struct State {
     unsigned size = 0;  // 0 until the function is flat
-    bool recursive = false;
   };
 
   bool inline_calls(llvm::Function& function) {
@@ -54,7 +77,7 @@ class Inliner {
       if (callee == nullptr || callee->isDeclaration() || callee->isInterposable() || callee->isVarArg()) continue;
       flatten(*callee);
       const State state = states_[callee];
-      if (state.recursive || (state.size > kLargeCallee && size > kLargeCaller)) continue;
+      if (is_recursive(*callee) || (state.size > kLargeCallee && size > kLargeCaller)) continue;
       // Inlining the last use of a function copies nothing.
       const bool only_moves = callee->hasOneUse() && callee->isDiscardableIfUnused();
       if (state.size > kHugeCallee && !only_moves && !kernels_.contains(&function)) {
@@ -84,6 +107,9 @@ void inline_device_functions(llvm::Module& module, llvm::ArrayRef<llvm::Function
   Inliner inliner(kernels, options, passes);
   for (llvm::Function* function : definitions_of(module)) inliner.flatten(*function);
   passes.remove_unused(module);
+  copy_arguments_in_callers(module);
 }
+
+bool is_recursive(const llvm::Function& function) { return function.hasFnAttribute(kRecursiveAttribute); }
 
 }  // namespace warpsan::compiler

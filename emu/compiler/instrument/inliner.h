@@ -16,4 +16,7 @@ namespace warpsan::compiler {
 void inline_device_functions(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels, const Options& options,
                              LlvmPasses& passes);
 
+// Whether the pass has found that the function calls itself, directly or through others.
+bool is_recursive(const llvm::Function& function);
+
 }  // namespace warpsan::compiler

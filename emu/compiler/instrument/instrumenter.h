@@ -8,6 +8,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
+#include "emu/compiler/instrument/locals.h"
 #include "emu/compiler/instrument/origins.h"
 #include "emu/compiler/instrument/provenance.h"
 #include "emu/compiler/instrument/summaries.h"
@@ -30,6 +31,7 @@ class Instrumenter {
   struct Check {
     Target target;
     llvm::Value* origin = nullptr;  // of a read: not 0 if any of its bytes is undefined
+    llvm::Constant* site = nullptr;
   };
 
   // instrumenter.cpp
@@ -37,8 +39,10 @@ class Instrumenter {
   void read_parameters_for_block();
   void visit(llvm::Instruction& instruction);
   void visit_call(llvm::CallInst& call);
-  void pass_origin(Builder& builder, unsigned slot, llvm::Value* value);
-  llvm::Value* receive_origin(Builder& builder, unsigned slot);
+  void count_recursion(llvm::CallInst& call);
+  void pass_origins(llvm::Instruction& at, llvm::ArrayRef<llvm::Value*> values);
+  void receive_origins(Builder& builder, llvm::ArrayRef<llvm::Value*> values);
+  void visit_unset(llvm::CallInst& marker);
   void replace_later(llvm::Instruction& old, llvm::Value* with) { replacements_.emplace_back(&old, with); }
 
   // accesses.cpp
@@ -50,11 +54,14 @@ class Instrumenter {
   void add_cells(llvm::SmallVectorImpl<llvm::Value*>& arguments, Builder& builder, llvm::Value* address,
                  llvm::Value* size, unsigned alignment, bool write);
   llvm::Value* cells_of(Builder& builder, llvm::Value* address, llvm::Value* size, unsigned alignment, bool write);
-  bool is_local(llvm::Value* pointer);
-  llvm::Value* origin_in_memory(Builder& builder, llvm::Value* pointer, llvm::Value* size);
+  [[nodiscard]] bool stores_computed_scalar(const Mark& mark) const;
+  llvm::Value* origin_to_store(Builder& builder, const Mark& mark);
+  void check_subscripts(llvm::CallInst& access, llvm::Value* address, SiteTraits traits, llvm::Value* checked);
   void visit_load(llvm::LoadInst& load);
   void visit_store(llvm::StoreInst& store);
   void visit_bytes(llvm::MemIntrinsic& bytes);
+  void visit_fill(llvm::MemSetInst& fill);
+  void visit_copy(llvm::MemTransferInst& copy);
 
   // builtins.cpp
   void lower_builtin(llvm::CallInst& call, Builtin builtin);
@@ -66,9 +73,11 @@ class Instrumenter {
   std::vector<llvm::Instruction*> instructions_;  // the function's own, each after its operands
   RuntimeCalls runtime_;
   Provenance provenance_;
+  Locals locals_;
   Origins origins_;
   FunctionSummary summary_;
   llvm::Value* fast_state_ = nullptr;
+  std::pair<const llvm::Value*, const llvm::BasicBlock*> last_subscripted_{};
   llvm::DenseSet<const llvm::Instruction*> inlined_checks_;
   llvm::DenseMap<const llvm::Value*, Check> checks_;
   // Marks and builtins stay until the end, because later instructions are understood through them.

@@ -16,7 +16,7 @@ namespace {
 // The size of a local, or of a literal that is only read. No other thread can race on either.
 std::optional<std::uint64_t> private_size(const Value* base, const llvm::DataLayout& layout, bool write) {
   if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(base)) {
-    if (const auto size = local->getAllocationSize(layout)) return size->getFixedValue();
+    if (local->isStaticAlloca()) return local->getAllocationSize(layout)->getFixedValue();
   } else if (!write && is_literal(base)) {
     return layout.getTypeAllocSize(llvm::cast<llvm::GlobalVariable>(base)->getValueType());
   }
@@ -62,6 +62,7 @@ class AccessMarker {
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
       const unsigned flags =
           (load->isVolatile() ? Mark::kVolatile : 0) | (begins_bit_field_store(*load) ? Mark::kKeepsNeighbours : 0);
+      if ((flags & Mark::kKeepsNeighbours) != 0) set_keeps_neighbours(*load->user_back());
       if (mark(load->getOperandUse(0), load->getType(), load->getAlign(), flags)) load->setAlignment(llvm::Align(1));
     } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
       const unsigned flags = Mark::kWrite | (store->isVolatile() ? Mark::kVolatile : 0);

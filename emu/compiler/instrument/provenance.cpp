@@ -13,8 +13,6 @@ namespace warpsan::compiler {
 
 using llvm::Value;
 
-namespace {
-
 Value* strip_offsets(Value* pointer) {
   while (true) {
     if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::FreezeInst>(pointer) || Mark::from(pointer)) {
@@ -25,7 +23,6 @@ Value* strip_offsets(Value* pointer) {
   }
 }
 
-// All that the pointer may have been derived from.
 llvm::SmallVector<Value*> roots_of(Value* pointer) {
   llvm::SmallVector<Value*> roots;
   llvm::SmallSetVector<Value*, 8> seen;
@@ -42,6 +39,8 @@ llvm::SmallVector<Value*> roots_of(Value* pointer) {
   }
   return roots;
 }
+
+namespace {
 
 bool is_unchecked(const Value* root) { return is_call_to(root, Builtin::unchecked); }
 
@@ -98,7 +97,7 @@ Value* Provenance::make_object(Value* base) {
     return Builder(select).CreateSelect(select->getCondition(), if_true, if_false);
   }
   if (is_unchecked(base)) return runtime_.call_without_lane(prologue, Entry::unchecked_object, {});
-  if (llvm::isa<llvm::AllocaInst>(base)) return make_local_object(target_of(base));
+  if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(base)) return make_local_object(*local);
   if (const Variables::Info* variable = variables_.find(base)) {
     return variable->shared ? runtime_.call_for_block(Entry::fixed_shared_object, variable->record)
                             : runtime_.call_without_lane(prologue, Entry::fixed_variable_object, variable->record);
@@ -111,51 +110,17 @@ Value* Provenance::make_object(Value* base) {
   return runtime_.call(builder, Entry::resolve, base);
 }
 
-Value* Provenance::make_local_object(const Target& local) {
+// What alloca() gives has its object beside it, which Locals fills in.
+Value* Provenance::make_local_object(llvm::AllocaInst& local) {
   Builder& prologue = runtime_.prologue();
-  if (local.kind != Target::Kind::local) return runtime_.call_without_lane(prologue, Entry::any_local, {});
   llvm::Type* type = llvm::ArrayType::get(prologue.getInt8Ty(), sizeof(emu::Object));
   auto* object =
-      new llvm::AllocaInst(type, 0, nullptr, llvm::Align(alignof(emu::Object)), "", prologue.GetInsertBlock()->begin());
-  runtime_.call_without_lane(prologue, Entry::describe_local, {object, local.base, variable_of(local)});
+      new llvm::AllocaInst(type, 0, nullptr, llvm::Align(alignof(emu::Object)), "",
+                           local.isStaticAlloca() ? prologue.GetInsertBlock()->begin() : local.getIterator());
+  if (const Target target = target_of(&local); target.kind == Target::Kind::local) {
+    runtime_.call_without_lane(prologue, Entry::describe_local, {object, &local, variable_of(target)});
+  }
   return object;
-}
-
-void Provenance::publish_escaping_locals(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> instructions) {
-  // So that a pointer just outside one local is not a pointer to its neighbour.
-  constexpr unsigned kGapBytes = 32;
-  llvm::SetVector<Value*> roots;
-  for (llvm::Instruction* instruction : instructions) {
-    auto* call = llvm::dyn_cast<llvm::CallInst>(instruction);
-    const bool passes = call != nullptr && calls_device_function(*call);
-    for (llvm::Use& operand : instruction->operands()) {
-      const bool stored = llvm::isa<llvm::StoreInst>(instruction) && operand.getOperandNo() == 0;
-      if (!operand->getType()->isPointerTy() || !(passes || stored)) continue;
-      for (Value* root : roots_of(operand)) roots.insert(root);
-    }
-  }
-
-  Value* first = nullptr;
-  for (Value* root : roots) {
-    const Target target = target_of(root);
-    if (target.kind != Target::Kind::local) continue;
-    Value* object = object_of(root);
-    runtime_.call(runtime_.prologue(), Entry::push_local, object);
-    if (first == nullptr) first = object;
-    auto* local = llvm::cast<llvm::AllocaInst>(root);
-    local->setAllocatedType(llvm::ArrayType::get(runtime_.prologue().getInt8Ty(), target.size + kGapBytes));
-    local->setOperand(0, runtime_.prologue().getInt32(1));
-    // With lifetime markers, two locals might share an address, and the runtime could not tell them apart.
-    for (llvm::User* user : llvm::make_early_inc_range(local->users())) {
-      if (llvm::cast<llvm::Instruction>(user)->isLifetimeStartOrEnd())
-        llvm::cast<llvm::Instruction>(user)->eraseFromParent();
-    }
-  }
-  if (first == nullptr) return;
-  for (llvm::ReturnInst* exit : instructions_of<llvm::ReturnInst>(function)) {
-    Builder builder(exit);
-    runtime_.call(builder, Entry::pop_locals, first);
-  }
 }
 
 std::vector<const Variables::Info*> Provenance::place_shared_variables(llvm::Function& function) {

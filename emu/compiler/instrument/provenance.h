@@ -23,6 +23,11 @@ struct Target {
   std::uint64_t size = 0;       // 0 for `extern __shared__`
 };
 
+// The pointer before any offset was added to it, or any mark passed it on.
+llvm::Value* strip_offsets(llvm::Value* pointer);
+// All that the pointer may have been derived from.
+llvm::SmallVector<llvm::Value*> roots_of(llvm::Value* pointer);
+
 class Provenance {
  public:
   Provenance(RuntimeCalls& runtime, const Variables& variables) : runtime_(runtime), variables_(variables) {}
@@ -30,19 +35,16 @@ class Provenance {
   Target target_of(llvm::Value* pointer);
   // A value that holds the emu::Object, wherever `pointer` is available.
   llvm::Value* object_of(llvm::Value* pointer);
+  [[nodiscard]] bool has_object(llvm::Value* base) const { return objects_.contains(base); }
   // The emu::Variable of a local or a literal.
   llvm::Constant* variable_of(const Target& target);
-
-  // Lets the runtime find the locals whose addresses are stored or passed to other functions. Call it after the checks
-  // have been placed, since it pads them.
-  void publish_escaping_locals(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> instructions);
 
   // Replaces the function's uses of shared variables. Call it last. Returns those that it found.
   std::vector<const Variables::Info*> place_shared_variables(llvm::Function& function);
 
  private:
   llvm::Value* make_object(llvm::Value* base);
-  llvm::Value* make_local_object(const Target& local);
+  llvm::Value* make_local_object(llvm::AllocaInst& local);
 
   RuntimeCalls& runtime_;
   const Variables& variables_;

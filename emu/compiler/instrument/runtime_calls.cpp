@@ -48,8 +48,9 @@ constexpr std::size_t kMostInlinedChecks = 1500;
 // Those of locals and of undefined values. The checks of other accesses have a limit of their own, in accesses.cpp.
 bool is_check(llvm::CallInst* call) {
   using enum Entry;
-  constexpr std::array kChecks = {check_bounds,     use,         local_origin, set_local_origin, piece_origin,
-                                  set_piece_origin, copy_origins};
+  constexpr std::array kChecks = {
+      check_bounds,     check_subscript,    use,          read_value,       local_origin, set_local_origin,
+      any_local_origin, fill_local_origins, piece_origin, set_piece_origin, copy_origins};
   return llvm::any_of(kChecks, [&](Entry entry) { return is_call_to(call, entry); });
 }
 

@@ -98,6 +98,7 @@ constexpr std::array kMarkers = {
     callee_with<void()>("warpsan.line"),
     Callee("warpsan.pin", takes_anything),
     callee_with<float(float)>("warpsan.flush"),
+    callee_with<std::uint8_t()>("warpsan.unset"),
 };
 
 std::string text_of(const llvm::Type* type) {

@@ -39,6 +39,7 @@ enum class Marker : std::uint8_t {
   line,        // with -G, the start of a source line
   pin,         // with -G, uses a variable's value or address so that it is not optimised away
   flush,       // with -ftz, returns its float, or zero for a subnormal one
+  unset,       // returns the byte that fills a local until it is set; see instrument/unset_locals.h
 };
 
 // Any of the above.

@@ -13,6 +13,7 @@ constexpr llvm::StringLiteral kPollsMetadata = "warpsan.polls";
 constexpr llvm::StringLiteral kFormMetadata = "warpsan.form";
 constexpr llvm::StringLiteral kBranchMetadata = "warpsan.divergent";
 constexpr llvm::StringLiteral kWriteBackMetadata = "warpsan.written_back";
+constexpr llvm::StringLiteral kKeepsNeighboursMetadata = "warpsan.keeps_neighbours";
 
 }  // namespace
 
@@ -29,6 +30,14 @@ std::optional<Mark> Mark::from(llvm::Value* value) {
 }
 
 std::optional<Mark> Mark::behind(llvm::Value* pointer) { return from(llvm::getUnderlyingObject(pointer)); }
+
+void set_keeps_neighbours(llvm::Instruction& clearing) {
+  clearing.setMetadata(kKeepsNeighboursMetadata, llvm::MDNode::get(clearing.getContext(), {}));
+}
+
+bool keeps_neighbours(const llvm::Instruction& instruction) {
+  return instruction.hasMetadata(kKeepsNeighboursMetadata);
+}
 
 void set_polls(llvm::CallInst& read) {
   WARPSAN_CHECK(Mark::from(&read) || is_call_to(&read, Builtin::atomic));

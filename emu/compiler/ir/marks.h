@@ -45,6 +45,10 @@ class Mark {
   llvm::CallInst* call_;
 };
 
+// Whether an `and` clears the bits of a bit-field that is being stored to. It does not use the bits that it keeps.
+void set_keeps_neighbours(llvm::Instruction& clearing);
+bool keeps_neighbours(const llvm::Instruction& instruction);
+
 // Whether a mark or an atomic is a read that decides if its loop repeats. insert-yields says so, for insert-checks.
 void set_polls(llvm::CallInst& read);
 bool polls(const llvm::Instruction& read);

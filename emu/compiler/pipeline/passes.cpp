@@ -18,6 +18,7 @@
 #include "emu/compiler/instrument/instrumenter.h"
 #include "emu/compiler/instrument/mark_accesses.h"
 #include "emu/compiler/instrument/non_coherent_reads.h"
+#include "emu/compiler/instrument/unset_locals.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/ptx/translate.h"
@@ -103,6 +104,8 @@ void find_functors(Compilation& unit) {
     if (kernel.entry != nullptr) kernel.functor = find_functor(*kernel.entry, unit.reach);
   }
 }
+
+void mark_unset_locals(Compilation& unit) { compiler::mark_unset_locals(*unit.device, unit.options); }
 
 void defer_kernels(Compilation& unit) {
   unit.llvm_passes.remove_unused(*unit.device);
@@ -237,6 +240,8 @@ constexpr Pass kPasses[] = {
      run::retarget},
     {"expand-shared-constants", Side::device, always, "retarget", "Build constants that hold shared addresses in place",
      run::expand_shared_constants},
+    {"mark-unset-locals", Side::device, always, "retarget", "Fill the user's locals with bytes that stand for unset",
+     run::mark_unset_locals},
     {"find-functors", Side::device, always, "retarget", "Find the user's functor that a library's kernel runs",
      run::find_functors},
     {"defer-kernels", Side::device, without_debug, "retarget", "Leave large files' kernels for their first launch",

@@ -109,19 +109,26 @@ Constant* Tables::site(const llvm::Instruction& at, SiteTraits traits) {
   }
   using emu::Site;
   // The runtime writes the id of a site that belongs to no kernel.
-  known = record(RecordBuilder<Site>(module_)
-                     .set(&Site::frame, where)
-                     .set(&Site::id, id)
-                     .set(&Site::size, traits.size)
-                     .set(&Site::kind, traits.kind)
-                     .set(&Site::scope, traits.scope)
-                     .set(&Site::flags, traits.flags)
-                     .set(&Site::alignment, traits.alignment)
-                     .set(&Site::form, traits.form)
-                     .set(&Site::written_back, frame(write_back_of(at)))
-                     .set(&Site::divergent_branch, frame(divergent_branch_of(at)))
-                     .build(),
-                 kernel_ != nullptr);
+  Constant* fields = RecordBuilder<Site>(module_)
+                         .set(&Site::frame, where)
+                         .set(&Site::id, id)
+                         .set(&Site::size, traits.size)
+                         .set(&Site::kind, traits.kind)
+                         .set(&Site::scope, traits.scope)
+                         .set(&Site::flags, traits.flags)
+                         .set(&Site::alignment, traits.alignment)
+                         .set(&Site::form, traits.form)
+                         .set(&Site::written_back, frame(write_back_of(at)))
+                         .set(&Site::divergent_branch, frame(divergent_branch_of(at)))
+                         .build();
+  if (traits.local_name != nullptr) {
+    using emu::LocalDeclaration;
+    fields = RecordBuilder<LocalDeclaration>(module_)
+                 .nest(&LocalDeclaration::site, fields)
+                 .set(&LocalDeclaration::name, traits.local_name)
+                 .build();
+  }
+  known = record(fields, kernel_ != nullptr);
   (kernel_ != nullptr ? kernel_->sites : unnumbered_sites_).push_back(known);
   return known;
 }

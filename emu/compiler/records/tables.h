@@ -24,6 +24,7 @@ struct SiteTraits {
   std::uint8_t flags = 0;
   std::uint8_t alignment = 1;
   emu::SiteForm form = emu::SiteForm::ordinary;  // unless the instruction has one; see form_of()
+  llvm::Constant* local_name = nullptr;          // if set, the site is that of an emu::LocalDeclaration
   auto operator<=>(const SiteTraits&) const = default;
 };
 

@@ -1,0 +1,50 @@
+// The shadow of a local that stays in memory (emu/abi/origin.h). A *place* in it is the address of one of the local's
+// bytes plus the distance to its shadow. Each aligned 4 places share an Origin, whose low 4 bits say which of them are
+// undefined.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "emu/abi/origin.h"
+
+namespace warpsan::detect {
+
+constexpr emu::Origin kFourBytes = 0xf;
+
+[[gnu::always_inline]] inline std::size_t position_in_word(const std::byte* place) {
+  return reinterpret_cast<std::uintptr_t>(place) % 4;
+}
+
+[[gnu::always_inline]] inline emu::Origin& word_of(std::byte* place) {
+  return *reinterpret_cast<emu::Origin*>(__builtin_align_down(place, 4));
+}
+
+// All of its bytes are named, or it is 0.
+inline emu::Origin origin_of_local_byte(std::byte* place) {
+  const emu::Origin word = word_of(place);
+  return (word >> position_in_word(place) & 1) != 0 ? word | emu::kAllBytes : 0;
+}
+
+// Makes `count` bytes of one word defined if the origin is 0, and otherwise undefined.
+[[gnu::always_inline]] inline void set_local_bytes(std::byte* place, std::size_t count, emu::Origin origin) {
+  emu::Origin& word = word_of(place);
+  const emu::Origin bytes = ((1U << count) - 1) << position_in_word(place);
+  const emu::Origin others = word & kFourBytes & ~bytes;
+  const emu::Origin kept = others != 0 ? word & ~emu::kAllBytes : 0;
+  const emu::Origin added = origin & ~emu::kAllBytes;
+  word = origin != 0 ? (kept > added ? kept : added) | others | bytes : kept | others;
+}
+
+// The same for any number of bytes.
+inline void fill_local_shadow(std::byte* place, std::size_t size, emu::Origin origin) {
+  while (size != 0) {
+    const std::size_t room = 4 - position_in_word(place);
+    const std::size_t count = size < room ? size : room;
+    set_local_bytes(place, count, origin);
+    place += count;
+    size -= count;
+  }
+}
+
+}  // namespace warpsan::detect

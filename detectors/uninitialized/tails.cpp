@@ -1,0 +1,47 @@
+#include "detectors/uninitialized/tails.h"
+
+#include "detectors/findings/words.h"
+#include "detectors/shadow/definedness.h"
+#include "emu/support/strings.h"
+
+namespace warpsan::detect {
+namespace {
+
+// A shorter tail may be the padding at the end of a struct.
+constexpr std::size_t kLongestPadding = 15;
+
+}  // namespace
+
+void check_copied_tail(const CurrentAccess& read) {
+  const emu::Object& object = *read.object;
+  if (!read.met_unwritten || read.activity->muted || object.space != Space::global) return;
+  // A buffer with holes is sparse on purpose, or made of padded structs.
+  const std::vector<ByteRange> unwritten = unwritten_ranges(object, read.address, read.size);
+  if (unwritten.size() != 1) return;
+  const auto [written, tail] = unwritten.front();
+  if (written == 0 || written + tail != read.size) return;
+
+  const Epoch last = last_write_of(object, read.address + written - 1);
+  if (last <= kInitialWrite) return;
+  const Activity& writer = *EpochOwner(last).activity;
+  if (writer.kind != Activity::Kind::launch || writer.muted) return;
+  // The members of a struct are written by different instructions, and the elements of an array by one.
+  if (tail <= kLongestPadding && site_id_of(last_write_of(object, read.address)) != site_id_of(last)) return;
+
+  const Place copy = place_in(*read.activity, read.site);
+  count_finding({Kind::uninitialized_read, report::Severity::warning, copy}, [&](Finding& finding) {
+    finding.message = fmt::format("{} takes {} that {} left unwritten to the host", name_of(*read.activity),
+                                  counted(tail, "byte"), name_of(writer));
+    finding.locations.push_back(locate(copy, Role::read));
+    const emu::Site& store = emu::site_by_id(segment_of(tick_of(last)).kernel, site_id_of(last));
+    finding.locations.push_back(
+        locate(place_in(writer, &store), Role::write, "the last element to be written was written here"));
+    add_object(finding, object);
+    add_activity(finding, writer);
+    finding.why = fmt::format("of the {} that are copied, only the first {} have been written.",
+                              counted(read.size, "byte"), counted(written, "byte"));
+    finding.hint = "make the launch cover every element, or copy only the part that it writes.";
+  });
+}
+
+}  // namespace warpsan::detect
