@@ -4,6 +4,8 @@
 
 #include "detectors/findings/collector.h"
 #include "detectors/happens_before/host_thread.h"
+#include "detectors/memory/frees.h"
+#include "detectors/memory/restrictions.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
 #include "detectors/race/report.h"
@@ -16,7 +18,7 @@ using emu::SiteKind;
 
 namespace {
 
-// Marking a larger stream-ordered allocation would touch shadow memory that the program may never need.
+// The write of a larger stream-ordered allocation is deferred.
 constexpr std::size_t kMarkedAllocationBytes = std::size_t{16} << 20;
 
 // One side of a copy.
@@ -115,10 +117,12 @@ struct Check {
 
   // Both count as writes of the whole object, so that a use on another stream must be ordered between them.
   bool operator()(const emu::Allocation& allocation) const {
-    const emu::Object& object = *allocation.object;
-    if (!object.freed && object.size != 0) {
-      const std::size_t marked = std::min(object.size, kMarkedAllocationBytes);
-      whole(object, marked).write(0, 0, {{0, marked}});
+    emu::Object& object = *allocation.object;
+    if (object.freed || object.size == 0) return true;
+    if (object.size <= kMarkedAllocationBytes) {
+      whole(object).write(0, 0, {{0, object.size}});
+    } else {
+      defer_allocation_write(object, *state_of(operation).activity, access_site(operation.site, SiteKind::write));
     }
     return true;
   }
@@ -130,14 +134,20 @@ struct Check {
     }
     const OperationState& state = state_of(operation);
     const bool is_after_everything = state.happened_before.watermark() >= epoch_at(state.activity->first_tick);
-    if (!is_after_everything) whole(*free.object, free.object->size).write(0, 0);
+    if (is_after_everything) return true;
+    if (operation.stream->kind == emu::Stream::Kind::host) {
+      check_uses_before(
+          {*state.activity, state.happened_before, access_site(operation.site, SiteKind::write), *free.object});
+    } else {
+      whole(*free.object).write(0, 0);
+    }
     return true;
   }
 
   bool operator()(const auto& /*other*/) const { return true; }
 
-  [[nodiscard]] Side whole(const emu::Object& object, std::size_t bytes) const {
-    return {operation, {static_cast<std::byte*>(object.data())}, {bytes}, SiteKind::write};
+  [[nodiscard]] Side whole(const emu::Object& object) const {
+    return {operation, {static_cast<std::byte*>(object.data())}, {object.size}, SiteKind::write};
   }
 };
 

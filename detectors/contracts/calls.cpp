@@ -28,6 +28,7 @@
 #include "detectors/findings/words.h"
 #include "detectors/happens_before/host_thread.h"
 #include "detectors/memory/poison.h"
+#include "emu/core/events/hooks.h"
 #include "emu/core/streams/queue.h"
 #include "emu/support/assertion.h"
 
@@ -90,6 +91,12 @@ void __warpsan_call_overrun(unsigned role, long long offset, long long end) {
   const detect::Call& call = *HostThread::current().call;
   if (detect::check_options.selects_kernel(call.contract->algorithm))
     detect::report_outside_vector(call, role, offset, end);
+}
+
+unsigned long __warpsan_call_host_range(const void* start, unsigned long bytes, bool writes) {
+  const detect::Call& call = *HostThread::current().call;
+  return emu::hooks::on_host_range(call.contract->algorithm, start, bytes,
+                                   writes ? emu::OperandUse::write : emu::OperandUse::read, call.site);
 }
 
 void __warpsan_container_size(const void* data, unsigned long bytes, unsigned long capacity_bytes) {

@@ -3,7 +3,8 @@
 //
 // THE RULE. A failed assertion, a trap, an overflowing stack or a call through a bad pointer stops its kernel, and is
 // an error whether or not the program notices. A failed API call is a warning if the program reads neither its result
-// nor the last error (CUDA C++ Programming Guide, "Error Checking").
+// nor the last error (CUDA C++ Programming Guide, "Error Checking"). If the call is the launch of a grid that is not
+// empty, it is an error: the run would otherwise look clean although that kernel was never checked.
 //
 // WHAT IT MISSES
 //   - An error that the program reads and then ignores.
@@ -57,15 +58,20 @@ bool on_lane_failure(const Lane& lane, const Site& site, DeviceFailure failure, 
   return true;
 }
 
-void on_unread_error(std::string_view api, std::string_view error, std::string_view explanation, const Site* site) {
-  count_finding({Kind::api_error, report::Severity::warning, {site}, {}, std::hash<std::string_view>()(error)},
-                [&](Finding& finding) {
-                  finding.message = fmt::format("{} failed with {}, and the program never looks", api, error);
-                  finding.locations.push_back(locate({site}, Role::call));
-                  finding.why = explanation;
-                  finding.hint = "check each call's result, and call cudaGetLastError() after each launch.";
-                  finding.details["error"] = error;
-                });
+void on_unread_error(std::string_view api, std::string_view error, std::string_view explanation, Loss loss,
+                     const Site* site) {
+  const auto severity = loss == Loss::kernel ? report::Severity::error : report::Severity::warning;
+  count_finding({Kind::api_error, severity, {site}, {}, std::hash<std::string_view>()(error)}, [&](Finding& finding) {
+    finding.message = fmt::format("{} failed with {}, and the program never looks", api, error);
+    finding.locations.push_back(locate({site}, Role::call));
+    finding.why = explanation;
+    finding.hint = "check each call's result, and call cudaGetLastError() after each launch.";
+    if (loss == Loss::kernel) {
+      finding.why += "\nSo its results were never written, and nothing in it has been checked.";
+      finding.hint = "correct the launch, and check what cudaGetLastError() returns after each one.";
+    }
+    finding.details["error"] = error;
+  });
 }
 
 }  // namespace warpsan::emu::hooks

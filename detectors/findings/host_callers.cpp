@@ -2,6 +2,7 @@
 
 #include <backtrace.h>
 #include <cxxabi.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,6 +10,7 @@
 #include <mutex>
 
 #include "emu/core/memory/host_stacks.h"
+#include "emu/support/spin_lock.h"
 #include "emu/support/strings.h"
 
 namespace warpsan::detect {
@@ -16,14 +18,17 @@ namespace {
 
 using HostFrames = std::vector<report::StackFrame>;
 
+std::string demangled(const char* symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      std::string_view(symbol).starts_with("_Z") ? __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr)
+                                                 : nullptr,
+      std::free);
+  return name != nullptr ? name.get() : symbol;
+}
+
 // A line table has plain names, and full debug information has mangled ones.
 std::string short_name(const char* function) {
-  if (function == nullptr) return {};
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      std::string_view(function).starts_with("_Z") ? __cxxabiv1::__cxa_demangle(function, nullptr, nullptr, nullptr)
-                                                   : nullptr,
-      std::free);
-  return unqualified_function_name(demangled != nullptr ? demangled.get() : function);
+  return function != nullptr ? unqualified_function_name(demangled(function)) : std::string();
 }
 
 bool is_system_header(std::string_view file) {
@@ -55,11 +60,15 @@ int add_source_frame(void* data, std::uintptr_t /*address*/, const char* file, i
 
 void ignore_error(void* /*lookup*/, const char* /*message*/, int /*error*/) {}
 
-// Reading the line tables takes a while, so it happens at the first finding.
+// Reading the tables takes a while, so it happens when they are first needed.
+struct DebugTables {
+  std::mutex mutex;
+  backtrace_state* state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
+};
+
 HostFrames symbolise(std::span<const std::uintptr_t> return_addresses) {
-  static std::mutex mutex;
+  auto& [mutex, state] = immortal<DebugTables>();
   const std::scoped_lock guard(mutex);
-  static backtrace_state* const state = backtrace_create_state(nullptr, 0, ignore_error, nullptr);
   Lookup lookup;
   for (const std::uintptr_t address : return_addresses) {
     backtrace_syminfo(state, address - 1, note_symbol, ignore_error, &lookup);
@@ -85,6 +94,25 @@ HostFrames host_callers_of(const emu::Site& site) {
     return frame.function.starts_with("__libc_start") || frame.function == "start_thread";
   });
   return {own + 1, start_up};
+}
+
+std::optional<HostSymbol> host_symbol_at(std::uintptr_t address) {
+  dl_find_object image{};
+  if (_dl_find_object(reinterpret_cast<void*>(address), &image) != 0) return std::nullopt;
+  const auto keep = [](void* found, std::uintptr_t /*address*/, const char* name, std::uintptr_t begin,
+                       std::uintptr_t size) {
+    if (name != nullptr) *static_cast<std::optional<HostSymbol>*>(found) = {name, begin, size};
+  };
+  auto& [mutex, state] = immortal<DebugTables>();
+  const std::scoped_lock guard(mutex);
+  std::optional<HostSymbol> found;
+  backtrace_syminfo(state, address, keep, ignore_error, &found);
+  return found;
+}
+
+std::string plain_name_of(const HostSymbol& symbol) {
+  const std::string name = demangled(symbol.name.c_str());
+  return name.substr(name.rfind(':') + 1);
 }
 
 }  // namespace warpsan::detect

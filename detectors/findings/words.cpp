@@ -80,6 +80,41 @@ void add_functor(report::Finding& finding, const emu::Kernel& kernel) {
   if (std::ranges::none_of(finding.locations, is_there)) finding.locations.push_back(std::move(location));
 }
 
+void add_replay(report::Finding& finding, const emu::Replay& replay) {
+  if (replay.number == 0) return;
+  finding.details.emplace("graph_launch", std::to_string(replay.number));
+  if (replay.site == nullptr) return;
+  report::Location location =
+      locate({replay.site}, Role::launch,
+             fmt::format("it ran in replay {} of a graph, which was launched here", replay.number));
+  const auto is_there = [&](const report::Location& each) {
+    return each.note == location.note && each.line == location.line;
+  };
+  if (std::ranges::none_of(finding.locations, is_there)) finding.locations.push_back(std::move(location));
+}
+
+void add_launch_or_call(report::Finding& finding, const Activity& activity) {
+  const bool launch = activity.kind == Activity::Kind::launch;
+  if (!launch && activity.kind != Activity::Kind::call) return;
+  if (finding.kernel.empty()) finding.kernel = launch ? activity.kernel->name : activity.contract->algorithm;
+  if (launch) add_functor(finding, *activity.kernel);
+  if (activity.site == nullptr) return;
+
+  const auto [grid, block] = std::tie(activity.grid, activity.block);
+  const std::string note =
+      launch ? fmt::format("'{}' was {} here with grid ({},{},{}) and block ({},{},{})", activity.kernel->name,
+                           activity.replay.number != 0 ? "put into a graph" : "launched", grid.x, grid.y, grid.z,
+                           block.x, block.y, block.z)
+             : fmt::format("in this call of {}", activity.contract->algorithm);
+  report::Location location =
+      launch ? locate_with_callers(*activity.site, Role::launch, note) : locate({activity.site}, Role::call, note);
+  location.excerpt = !launch;
+  const auto is_there = [&](const report::Location& each) {
+    return each.file == location.file && each.line == location.line && each.column == location.column;
+  };
+  if (std::ranges::none_of(finding.locations, is_there)) finding.locations.push_back(std::move(location));
+}
+
 }  // namespace
 
 report::Location locate(const Place& place, Role role, std::string note, std::string label) {
@@ -139,6 +174,7 @@ std::string name_of(const emu::Stream& stream) {
   if (stream.kind == legacy) return "the default stream";
   if (stream.kind == per_thread) return "a per-thread default stream";
   if (stream.kind == graph) return "a branch of a graph";
+  if (stream.kind == host) return "the host";
   const std::string name = fmt::format("{}stream {}", stream.kind == non_blocking ? "non-blocking " : "", stream.id);
   return stream.created_at != nullptr ? fmt::format("{} (created at {})", name, line_of({stream.created_at})) : name;
 }
@@ -198,24 +234,8 @@ void add_object(report::Finding& finding, const emu::Object& object) {
 }
 
 void add_activity(report::Finding& finding, const Activity& activity) {
-  const bool launch = activity.kind == Activity::Kind::launch;
-  if (!launch && activity.kind != Activity::Kind::call) return;
-  if (finding.kernel.empty()) finding.kernel = launch ? activity.kernel->name : activity.contract->algorithm;
-  if (launch) add_functor(finding, *activity.kernel);
-  if (activity.site == nullptr) return;
-
-  const auto [grid, block] = std::tie(activity.grid, activity.block);
-  const std::string note = launch
-                               ? fmt::format("'{}' was launched here with grid ({},{},{}) and block ({},{},{})",
-                                             activity.kernel->name, grid.x, grid.y, grid.z, block.x, block.y, block.z)
-                               : fmt::format("in this call of {}", activity.contract->algorithm);
-  report::Location location =
-      launch ? locate_with_callers(*activity.site, Role::launch, note) : locate({activity.site}, Role::call, note);
-  location.excerpt = !launch;
-  const auto is_there = [&](const report::Location& each) {
-    return each.file == location.file && each.line == location.line && each.column == location.column;
-  };
-  if (std::ranges::none_of(finding.locations, is_there)) finding.locations.push_back(std::move(location));
+  add_launch_or_call(finding, activity);
+  add_replay(finding, activity.replay);
 }
 
 }  // namespace warpsan::detect

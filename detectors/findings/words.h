@@ -48,6 +48,7 @@ std::string name_of_element(const emu::Object& object, std::uintptr_t address, s
 // Adds where the object was declared, allocated and freed.
 void add_object(report::Finding& finding, const emu::Object& object);
 // Adds where the activity was launched or called, unless the finding already points there, and names the kernel.
+// For a node of a graph, it adds the replay too.
 void add_activity(report::Finding& finding, const Activity& activity);
 
 // Whether what happens in this lane is to go unreported.

@@ -109,6 +109,16 @@ void acquire_through(const volatile void* object) {
   if (const VectorClock clock = published_through(object); !clock.empty()) HostThread::current().acquire(clock);
 }
 
+void forget_published(const volatile void* object) {
+  if (!second_thread) return;
+  auto& all = immortal<SyncObjects>();
+  const std::scoped_lock guard(all.lock);
+  all.clocks.erase(object);
+}
+
+// The table is not destroyed, since one of those threads may have been changing it.
+void forget_other_threads() { std::construct_at(&immortal<SyncObjects>()); }
+
 void note_second_thread() { second_thread = true; }
 bool has_second_thread() { return second_thread; }
 

@@ -2,6 +2,7 @@
 // clock. A thread's accesses between two of its releases are one activity.
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "detectors/happens_before/operation_state.h"
@@ -46,7 +47,14 @@ void release_through(const volatile void* object);
 void acquire_through(const volatile void* object);
 void publish_through(const volatile void* object, const VectorClock& clock);
 VectorClock published_through(const volatile void* object);
+// For an object that starts a new life, which owes nothing to an earlier one at its address.
+void forget_published(const volatile void* object);
 void note_second_thread();
 bool has_second_thread();
+// In the child of a fork().
+void forget_other_threads();
+
+// Whether OpenMP's runtime reports its synchronisation, through its tool interface.
+inline constinit std::atomic<bool> openmp_is_observed = false;
 
 }  // namespace warpsan::detect

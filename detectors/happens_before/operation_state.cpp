@@ -28,6 +28,9 @@ Activity& begin_activity(const emu::Operation& operation, Activity::Kind kind) {
   activity.api = call != nullptr && !call->internal ? call->contract->algorithm : operation.api;
   activity.site = operation.site;
   activity.stream = operation.stream;
+  activity.replay = operation.replay;
+  activity.allocates = std::holds_alternative<emu::Allocation>(operation.work);
+  activity.computes = kind != Activity::Kind::transfer || std::holds_alternative<emu::LibraryCall>(operation.work);
   return activity;
 }
 
@@ -138,6 +141,21 @@ Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launc
   return *state.activity;
 }
 
+// Launches run one at a time, but a suspended one resumes after others have run. Its own ticks are then mixed with
+// theirs, and only those that it reserves from now on are sure to be above them all.
+void resume_launch(const emu::Operation& operation) {
+  // Only the thread that has the device uses these.
+  static const Activity* last_resumed = nullptr;
+  static Epoch last_switch = 0;
+
+  OperationState& state = state_of(operation);
+  if (std::exchange(last_resumed, state.activity) != state.activity) {
+    const bool newest = state.segment->end == next_tick();
+    last_switch = epoch_at(newest ? state.segment->first : next_tick());
+  }
+  state.exclusive_since = state.call != nullptr ? last_switch : std::max(last_switch, epoch_at(state.segment->first));
+}
+
 void end_operation(const emu::Operation& operation) {
   OperationState& state = state_of(operation);
   if (state.activity != nullptr) state.activity->finished = true;
@@ -155,21 +173,6 @@ void end_operation(const emu::Operation& operation) {
 namespace warpsan::emu::hooks {
 
 using namespace detect;
-
-// Launches run one at a time, but a suspended one resumes after others have run. Its own ticks are then mixed with
-// theirs, and only those that it reserves from now on are sure to be above them all.
-void on_resume(Operation& operation) {
-  // Only the thread that has the device uses these.
-  static const Activity* last_resumed = nullptr;
-  static Epoch last_switch = 0;
-
-  OperationState& state = state_of(operation);
-  if (std::exchange(last_resumed, state.activity) != state.activity) {
-    const bool newest = state.segment->end == next_tick();
-    last_switch = epoch_at(newest ? state.segment->first : next_tick());
-  }
-  state.exclusive_since = state.call != nullptr ? last_switch : std::max(last_switch, epoch_at(state.segment->first));
-}
 
 // Every block moves to new ticks, so that the watermark can pass all the launch's earlier ones.
 void on_grid_barrier(Execution& execution) {
@@ -191,6 +194,11 @@ void on_callback_end(Operation& operation) {
 void on_wait(Operation& operation) {
   WARPSAN_CHECK(operation.ended);
   HostThread::current().acquire(state_of(operation).happened_before);
+}
+
+bool host_follows(const Operation& operation) {
+  const VectorClock& clock = HostThread::current().happened_before().clock;
+  return operation.ended && clock.at(clock_key::stream(operation.stream->id)) >= state_of(operation).sequence;
 }
 
 }  // namespace warpsan::emu::hooks

@@ -68,6 +68,7 @@ void join_predecessors(const emu::Operation& operation);
 // An operation that accesses memory then gets its activity and its ticks from one of these two.
 Activity& begin_transfer(const emu::Operation& operation);
 Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launch);
+void resume_launch(const emu::Operation& operation);  // also for its first run
 void end_operation(const emu::Operation& operation);
 
 }  // namespace warpsan::detect

@@ -27,6 +27,8 @@ struct Activity {
   bool releases = false;  // it has a fence, a releasing atomic or a counted barrier, so clocks may name its threads
   bool muted = false;     // its findings are not wanted
   bool has_free_overlap = false;  // its contract lets some roles overlap at any position
+  bool computes = false;   // kernels make its accesses, its own or a library's, and not a copy engine or the host
+  bool allocates = false;  // it is a stream-ordered allocation
   std::atomic<bool> finished = false;
   std::uint64_t timeline = 0;               // a clock_key
   std::atomic<std::uint64_t> sequence = 0;  // on its timeline, from 1
@@ -36,6 +38,7 @@ struct Activity {
   const char* api = "";
   const emu::Site* site = nullptr;  // the user's call
   const emu::Stream* stream = nullptr;
+  emu::Replay replay;
   const emu::Kernel* kernel = nullptr;
   emu::Dim3 grid, block;
   const Contract* contract = nullptr;

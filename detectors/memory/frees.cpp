@@ -1,6 +1,8 @@
 #include "detectors/memory/frees.h"
 
-#include "detectors/findings/words.h"
+#include <cstring>
+
+#include "detectors/shadow/shadow.h"
 #include "emu/core/events/hooks.h"
 
 namespace warpsan::detect {
@@ -33,7 +35,74 @@ Explanation explain_bad_free(std::uintptr_t address, const emu::Object* object) 
           fmt::format("release it with {}.", deallocator_for(object->family))};
 }
 
+void report_overtaken_use(const CurrentAccess& free, Epoch use, AccessClass type, std::uintptr_t address) {
+  const EpochOwner owner(use);
+  const Activity& user = *owner.activity;
+  if (user.muted) return;
+  const emu::Site& site = emu::site_by_id(segment_of(owner.tick).kernel, site_id_of(use));
+  const Place place = place_in(user, &site);
+  count_finding({.kind = Kind::use_after_free, .first = place}, [&](Finding& finding) {
+    finding.message = fmt::format("{} of {} in {} may come after {}", name_of(type),
+                                  name_of_element(*free.object, address, site.size), name_of(user), free.activity->api);
+    finding.locations.push_back(
+        locate(place, role_of(type), "", fmt::format("{} by {}", name_of(type), name_of(owner))));
+    add_object(finding, *free.object);
+    finding.locations.push_back(locate({free.activity->site}, Role::free, "it is freed here"));
+    add_activity(finding, user);
+    finding.why = fmt::format(
+        "{} does not wait for the device when the memory is stream-ordered, and the host has not waited for {}.",
+        free.activity->api, name_of(user));
+    if (user.stream != nullptr)
+      finding.hint =
+          fmt::format("synchronise with {} first, or free the memory there with cudaFreeAsync.", name_of(*user.stream));
+  });
+}
+
+void check_slot_before(const CurrentAccess& free, const Shadow::Slot& slot) {
+  History unpacked;
+  if (slot.history() == nullptr)
+    unpacked.load(slot.cell.write, slot.read, (slot.read & kTwoReads) != 0 ? slot.second : 0);
+  for (const History::Group& group : (slot.history() != nullptr ? *slot.history() : unpacked).groups()) {
+    for (const Epoch use : group.epochs) {
+      if (!free.happens_after(use) && !EpochOwner(use).activity->allocates)
+        report_overtaken_use(free, use, group.type, slot.address);
+    }
+  }
+}
+
+bool is_among_arguments(const emu::Launch& launch, const emu::Object& object) {
+  for (std::size_t offset = 0; offset + sizeof(void*) <= launch.parameters.size(); offset += sizeof(void*)) {
+    std::uintptr_t word = 0;
+    std::memcpy(&word, &launch.parameters[offset], sizeof word);
+    if (object.contains(word, 0)) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+void check_uses_before(const CurrentAccess& free) {
+  const emu::Object& object = *free.object;
+  Shadow& shadow = *shadow_of(object);
+  for (std::uintptr_t word = object.begin; word < object.begin + object.size; word += 4) {
+    // Locking a cell would give memory to pages of the shadow that nothing has touched.
+    const Cell& cell = shadow.word_at(word);
+    if (peek(cell) < free.watermark && (cell.write & ~kUnwritten) < free.watermark) continue;
+    shadow.for_each_slot(word, 4, false, [&](const Shadow::Slot& slot) { check_slot_before(free, slot); });
+  }
+}
+
+std::optional<Explanation> explain_stale_graph_address(const UncheckedAccess& access, const emu::Object& object) {
+  const emu::Replay& replay = access.activity.replay;
+  if (replay.number == 0 || !emu::was_released_since(object, replay.releases_before)) return std::nullopt;
+  if (access.lane != nullptr && !is_among_arguments(access.lane->block->execution->launch, object)) return std::nullopt;
+  return Explanation{fmt::format("a graph keeps the addresses that its nodes were given. This memory was freed after "
+                                 "that, and replay {} of the graph still uses it.",
+                                 replay.number),
+                     "keep the memory for as long as the graph is launched, or capture the graph again once the memory "
+                     "has been replaced."};
+}
+
 }  // namespace warpsan::detect
 
 namespace warpsan::emu::hooks {

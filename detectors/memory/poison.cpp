@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <unordered_set>
 
 #include "detectors/shadow/definedness.h"
 #include "detectors/shadow/shadow.h"
@@ -18,9 +19,19 @@ namespace {
 struct PoisonedRanges {
   SpinLock lock;
   std::map<std::uintptr_t, PoisonedRange> by_end;
+  std::unordered_set<const emu::Object*> always_validated;
 };
 
 PoisonedRanges& poisoned_ranges() { return immortal<PoisonedRanges>(); }
+
+// The caller holds the lock.
+void update_fast_size(emu::Object& object) {
+  const auto& all = poisoned_ranges().by_end;
+  const auto first = all.upper_bound(object.begin);
+  const bool any = first != all.end() && first->first <= object.begin + object.size;
+  const std::size_t unpoisoned = any ? first->second.begin - object.begin : object.size;
+  set_fast_size(object, poisoned_ranges().always_validated.contains(&object) ? 0 : unpoisoned);
+}
 
 }  // namespace
 
@@ -61,10 +72,17 @@ void poison_tail(Poison kind, const void* start, std::size_t used, std::size_t c
     all[end] = {begin + used, begin, kind};
     shadow_of(*object)->has_poison[static_cast<unsigned>(kind)] = true;
   }
+  update_fast_size(*object);
+}
 
-  const auto first = all.upper_bound(object->begin);
-  const bool any = first != all.end() && first->first <= object->begin + object->size;
-  set_fast_size(*object, any ? first->second.begin - object->begin : object->size);
+void validate_every_access(emu::Object& object, bool on) {
+  const std::scoped_lock guard(poisoned_ranges().lock);
+  if (on) {
+    poisoned_ranges().always_validated.insert(&object);
+  } else {
+    poisoned_ranges().always_validated.erase(&object);
+  }
+  update_fast_size(object);
 }
 
 void forget_poison(const emu::Object& object) {

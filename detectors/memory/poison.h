@@ -30,6 +30,8 @@ struct PoisonedRange {
 // Of the `capacity` bytes at `start`, unpoisons the first `used` and poisons the rest. Memory that is not wholly inside
 // one checked object is left alone.
 void poison_tail(Poison kind, const void* start, std::size_t used, std::size_t capacity);
+// While this is on, every access to the object is validated, as if its first byte were poisoned.
+void validate_every_access(emu::Object& object, bool on);
 // For an object that is being freed.
 void forget_poison(const emu::Object& object);
 

@@ -1,11 +1,14 @@
 // The hooks that concern several detectors, or the session itself. Each of the others is defined by the one detector
 // that it concerns.
+#include <unistd.h>
+
 #include <array>
 
 #include "detectors/access/transfers.h"
 #include "detectors/findings/words.h"
 #include "detectors/happens_before/block_state.h"
 #include "detectors/memory/poison.h"
+#include "detectors/memory/restrictions.h"
 #include "detectors/session/load_order.h"
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
@@ -13,6 +16,7 @@
 #include "detectors/sync/report.h"
 #include "detectors/uninitialized/origins.h"
 #include "emu/core/events/hooks.h"
+#include "emu/support/files.h"
 #include "emu/support/log.h"
 
 namespace warpsan::emu::hooks {
@@ -49,10 +53,12 @@ void begin_checked_launch(const Operation& operation, const Launch& launch) {
 void on_allocate(Object& object) {
   if (object.variable == nullptr) log::debug("{} gives {} bytes at {:#x}", object.allocator, object.size, object.begin);
   create_shadow(object);
+  watch_object(object);
 }
 
 void on_release(Object& object) {
   log::debug("the memory at {:#x} is freed", object.begin);
+  unwatch_object(object);
   forget_poison(object);
   destroy_shadow(object);
 }
@@ -72,7 +78,13 @@ bool on_begin(Operation& operation) {
     return true;
   }
   begin_transfer(operation);
+  restrict_objects_for(operation);
   return check_transfer(operation);
+}
+
+void on_resume(Operation& operation) {
+  resume_launch(operation);
+  restrict_objects_for(operation);
 }
 
 void on_end(Operation& operation) {
@@ -91,6 +103,12 @@ void on_block_begin(Block& block) {
   state_of(block).begin();
   clear_shared_shadow(block);
   reset_origins(block);
+}
+
+void on_long_wait(const Execution& execution) {
+  write_all(STDERR_FILENO, fmt::format("warpsan: note: kernel '{}' has long been waiting, but a host thread may still "
+                                       "release it; --timeout ends such a wait\n",
+                                       execution.launch.kernel->name));
 }
 
 void on_deadlock(std::span<const Execution* const> launches) { end_at_standstill(Kind::deadlock, launches); }

@@ -1,5 +1,7 @@
 #include "detectors/session/session.h"
 
+#include <pthread.h>
+
 #include <cstdlib>
 #include <memory>
 
@@ -8,12 +10,14 @@
 #include "detectors/findings/collector.h"
 #include "detectors/findings/observer.h"
 #include "detectors/happens_before/host_thread.h"
+#include "detectors/memory/heap_blocks.h"
 #include "detectors/session/early_stops.h"
 #include "detectors/session/live_findings.h"
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
 #include "detectors/session/stale_code.h"
 #include "detectors/trace/recorder.h"
+#include "emu/api/forks.h"
 #include "emu/api/unread_errors.h"
 #include "emu/core/streams/queue.h"
 #include "emu/support/usage_error.h"
@@ -52,13 +56,21 @@ void finish() {
 }
 
 [[gnu::constructor]] void start() {
+  // The run has handlers of its own, which need a quiet runtime. The last to be added is the first to run before a
+  // fork, and the last after it.
+  pthread_atfork(nullptr, nullptr, [] {
+    detect::forget_other_threads();
+    api::reset_in_child();
+  });
   current_options = &begin_run(detect::collect_report);
+  pthread_atfork(api::lock_for_fork, api::unlock_in_parent, nullptr);
   reject_unstamped_code();
   detect::check_options = {.same_value_warnings = options().same_value_warnings,
                            .whole_warp_warnings = options().whole_warp_warnings,
                            .selects_kernel = kernel_is_selected};
   emu::start({options().seed, options().jobs, options().timeout_seconds});
   detect::HostThread::current();  // so that the main thread is number 0
+  detect::start_tracking_heap_blocks();
   start_clock();
   try {
     add_observers();

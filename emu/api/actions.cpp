@@ -75,7 +75,9 @@ Action fill_action(const cudaMemsetParams* fill) {
 
 Action host_action(const cudaHostNodeParams* function) {
   require(required(function).fn != nullptr, "the function is null");
-  Action action = work_action(make_callback([host = *function] { host.fn(host.userData); }));
+  Action action = work_action(make_callback([host = *function] {
+    if (emu::device_failure() == emu::DeviceFailure::none) host.fn(host.userData);
+  }));
   action.described.host = *function;
   return action;
 }
@@ -99,6 +101,9 @@ Action allocation_action(cudaMemAllocNodeParams* allocation) {
   const int device = valid_device(required(allocation).poolProps.location.id);
   emu::Object& object = allocate(allocation->bytesize, Space::global, emu::Family::device, device);
   object.recurs = true;
+  object.api_flags = kStreamOrdered;
+  emu::set_permissions(object.begin, object.size,
+                       with_access(only_for(device), {allocation->accessDescs, allocation->accessDescCount}));
   allocation->dptr = object.data();
   return work_action(emu::Allocation{&object});
 }

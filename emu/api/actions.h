@@ -22,6 +22,7 @@ struct Action {
   // The call that described the work, which is where reports place it.
   const char* api = host_thread().api;
   const emu::Site* site = host_thread().site;
+  std::uint64_t releases_before = emu::release_count();
 };
 
 Action work_action(emu::Work work);

@@ -10,15 +10,17 @@
 #include "emu/api/devices.h"
 #include "emu/api/mappings.h"
 #include "emu/api/ordering.h"
+#include "emu/core/events/hooks.h"
 #include "emu/core/memory/host_stacks.h"
+#include "emu/core/memory/instances.h"
 
 namespace warpsan::api {
 namespace {
 
 void allocate_into(void** pointer, std::size_t bytes, Space space, emu::Family family, unsigned flags = 0) {
   required(pointer) = nullptr;
-  forbid_unsafe_call_in_capture();
   if (bytes == 0) return;
+  forbid_unsafe_call_in_capture();
   emu::Object& object = allocate(bytes, space, family);
   object.api_flags = flags;
   assign_to_context(object);
@@ -32,18 +34,27 @@ cudaPitchedPtr allocate_pitched(cudaExtent extent) {
   return pitched;
 }
 
-// A free waits for the devices that can use the memory.
+// The free goes to a stream that holds nothing else, so it follows only what the calling thread does.
+void free_at_once(emu::Object& object) {
+  emu::Stream*& stream = host_thread().stream_of_frees;
+  if (stream == nullptr) stream = &emu::Stream::create(emu::Stream::Kind::host, object.device, nullptr);
+  return_to_pool(object);
+  forget_advice(object);
+  wait_ignoring_failure(emu::submit(*stream, emu::Free{&object}, host_thread().api, {}, host_thread().site));
+}
+
+// A free waits for the devices that can use the memory, unless that is stream-ordered.
 void free_after_work(void* pointer, emu::Family family) {
-  if (pointer == nullptr) return;
   forbid_unsafe_call_in_capture();
-  const emu::Object& found = object_to_free(pointer, family);
+  if (pointer == nullptr) return;
+  emu::Object& found = object_to_free(pointer, family);
+  if ((found.api_flags & kStreamOrdered) != 0) return free_at_once(found);
   for (int device = 0; device < device_count(); ++device) {
     if (found.space != Space::global || device == found.device || device == host_thread().device)
       synchronize_device(device);
   }
   // Another thread, or a queued free, may have got there during the wait.
   emu::Object& object = object_to_free(pointer, family);
-  return_to_pool(object);
   forget_advice(object);
   emu::release(object, host_thread().site);
 }
@@ -75,9 +86,9 @@ emu::Object& object_to_free(void* pointer, emu::Family family) {
 
 emu::Object& object_for_free_node(void* pointer) {
   emu::Object* object = emu::find_object(pointer);
-  return object != nullptr && object->recurs && object->data() == pointer
-             ? *object
-             : object_to_free(pointer, emu::Family::device);
+  if (object != nullptr && object->recurs && object->data() == pointer) return *object;
+  object_to_free(pointer, emu::Family::device);
+  fail(cudaErrorInvalidValue, "a graph can free only memory that a graph allocates");
 }
 
 std::size_t allocation_size(std::size_t row_bytes, std::size_t height, std::size_t depth) {
@@ -171,11 +182,19 @@ cudaError_t cudaFreeHost(void* pointer) {
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return call(__func__, [&] {
     require(pointer != nullptr && bytes != 0, "the range is empty");
+    require(flags <= (cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory |
+                      cudaHostRegisterReadOnly),
+            "the flags are not cudaHostRegister's");
+    forbid_unsafe_call_in_capture();
+    const emu::Object* known = object_at(pointer);
+    require(known == nullptr || known->family == emu::Family::registered, "CUDA allocated this memory itself");
     emu::Object* object = emu::adopt(pointer, bytes, Space::pinned, emu::Family::registered, host_thread().api);
     require(object != nullptr, "part of the range is already known to CUDA", cudaErrorHostMemoryAlreadyRegistered);
-    object->api_flags = flags & kProgramFlags;
+    object->api_flags = flags;
     object->device = static_cast<std::int16_t>(host_thread().device);
     assign_to_context(*object);
+    if ((flags & cudaHostRegisterReadOnly) != 0)
+      emu::hooks::on_protect(*object, object->begin, bytes, emu::Protection::read_only);
   });
 }
 
@@ -214,7 +233,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 }
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
-  return call(__func__, [&] { required(pointer) = variable_of(symbol).address; });
+  return call(__func__, [&] { required(pointer) = emu::address_on(host_thread().device, variable_of(symbol)); });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {

@@ -1,13 +1,18 @@
 // Allocation, as other API families need it.
 #pragma once
 
+#include <span>
+
 #include "emu/api/call.h"
+#include "emu/core/memory/permissions.h"
 
 namespace warpsan::api {
 
-// Object::api_flags holds the program's own flags, and above them this.
+// Object::api_flags holds the program's own flags, and above them these.
 constexpr std::uint32_t kProgramFlags = 0xff;
 constexpr std::uint32_t kFreeQueued = 1U << 8;
+constexpr std::uint32_t kStreamOrdered = 1U << 9;  // it is from a pool or a graph
+constexpr std::uint32_t kHeldByGraph = 1U << 10;   // its graph has been launched, and no free has been queued since
 
 // Fails if the device is out of memory.
 emu::Object& allocate(std::size_t bytes, Space space, emu::Family family, int device = host_thread().device);
@@ -15,8 +20,8 @@ emu::Object& allocate(std::size_t bytes, Space space, emu::Family family, int de
 // Fails, with a finding, unless `pointer` starts a live object of `family`.
 emu::Object& object_to_free(void* pointer, emu::Family family);
 
-// The same for a graph's node. A graph's own memory may be between two of its lives, so it is judged when the node
-// runs.
+// For a graph's node, which can free only a graph's memory. That may be between two of its lives, so it is judged when
+// the node runs.
 emu::Object& object_for_free_node(void* pointer);
 
 // Fails on overflow.
@@ -33,8 +38,13 @@ const emu::Object& require_space(const void* pointer, std::size_t bytes, Space s
 
 const emu::Variable& variable_of(const void* symbol);
 
-// Takes the object out of its pool's statistics, if it came from one.
-void return_to_pool(const emu::Object& object);
+// Who may use stream-ordered memory: at first its own device, and then those that the program names.
+emu::Permissions only_for(int device);
+emu::Permissions with_access(emu::Permissions permissions, std::span<const cudaMemAccessDesc> access);
+emu::Protection protection_of(cudaMemAccessFlags flags);
+
+// Takes the object out of its pool's statistics, or away from its graph, if it came from one.
+void return_to_pool(emu::Object& object);
 // Null if it came from none.
 cudaMemPool_t pool_of(const emu::Object& object);
 void forget_advice(const emu::Object& object);

@@ -5,6 +5,7 @@
 #include "emu/api/allocation.h"
 #include "emu/api/capture.h"
 #include "emu/api/copies.h"
+#include "emu/api/devices.h"
 #include "emu/api/ordering.h"
 
 namespace warpsan::api {
@@ -12,12 +13,31 @@ namespace {
 
 using Arrays = Registry<cudaArray_t, Array>;
 
+void require_shape(cudaExtent extent, unsigned flags) {
+  const auto [width, height, depth] = extent;
+  const bool layered = (flags & cudaArrayLayered) != 0;
+  require(width != 0, "the width is 0");
+  if ((flags & cudaArrayCubemap) != 0) {
+    require(width == height && depth != 0 && (layered ? depth % 6 == 0 : depth == 6), "a cube has six square faces");
+    require(width <= kMaxLayerSide && depth / 6 <= kMaxLayers, "the array is too large");
+  } else if (layered) {
+    require(depth != 0, "the array has no layers");
+    require(std::max(width, height) <= kMaxLayerSide && depth <= kMaxLayers, "the array is too large");
+  } else if (depth != 0) {
+    require(height != 0, "the array has a depth, but no height");
+    // A thin volume may be twice as deep.
+    require(std::max(width, height) <= kMaxVolumeSide && depth <= 2 * kMaxVolumeSide, "the array is too large");
+  } else {
+    require(width <= kMaxTextureWidth && height <= kMaxTextureHeight, "the array is too large");
+  }
+}
+
 cudaError_t create(const char* api, cudaArray_t* handle, const cudaChannelFormatDesc* format, cudaExtent extent,
                    unsigned flags) {
   return call(api, [&] {
     required(handle) = nullptr;
     forbid_unsafe_call_in_capture();
-    require(extent.width != 0, "the width is 0");
+    require_shape(extent, flags);
     const auto array = std::make_shared<Array>();
     array->format = required(format);
     array->declared = extent;

@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "emu/api/contexts.h"
+#include "emu/api/forks.h"
 #include "emu/api/unread_errors.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/streams/fair_mutex.h"
 
 namespace warpsan::api {
 namespace {
@@ -19,6 +21,7 @@ struct DroppedError {
   const char* api;
   const emu::Site* site;
   Failure failure;
+  emu::hooks::Loss loss;
 };
 
 struct ThreadErrors {
@@ -33,7 +36,7 @@ struct Errors {
   std::vector<DroppedError> overwritten;
 };
 
-struct ApiLock : std::mutex {};
+struct ApiLock : emu::FairMutex {};
 
 // A kernel runs at once here but later on a GPU, so its failure shows only once the host has waited for something.
 std::atomic<cudaError_t> device_error = cudaSuccess;
@@ -41,21 +44,23 @@ thread_local ThreadErrors* thread_errors = nullptr;
 
 void add_once(std::vector<DroppedError>& errors, DroppedError error) {
   const auto same = [&](const DroppedError& other) {
-    return other.site == error.site && other.api == error.api && other.failure.error == error.failure.error;
+    return other.site == error.site && other.api == error.api && other.failure.error == error.failure.error &&
+           other.loss == error.loss;
   };
   if (std::ranges::none_of(errors, same)) errors.push_back(std::move(error));
 }
 
 cudaError_t record(const HostThread& thread, Failure failure) {
   const cudaError_t error = failure.error;
-  if (error == cudaErrorNotReady) return error;
+  const bool is_dropped = !thread.result_used && !failure.explanation.empty();
+  DroppedError dropped{thread.api, thread.site, std::move(failure),
+                       thread.launches_threads ? emu::hooks::Loss::kernel : emu::hooks::Loss::call};
 
   auto& errors = global<Errors>();
   const std::scoped_lock lock(errors.mutex);
-  if (thread.driver.api != nullptr) {
-    // The driver API has no last error, so a result that the program drops is lost at once.
-    if (!thread.result_used && !failure.explanation.empty())
-      add_once(errors.overwritten, {thread.api, thread.site, std::move(failure)});
+  if (thread.driver.api != nullptr || error == cudaErrorNotReady) {
+    // These never become the last error, so a result that the program drops is lost at once.
+    if (is_dropped) add_once(errors.overwritten, std::move(dropped));
     return error;
   }
   if (thread_errors == nullptr) thread_errors = &errors.threads.emplace_back();
@@ -63,19 +68,26 @@ cudaError_t record(const HostThread& thread, Failure failure) {
     for (DroppedError& lost : std::exchange(thread_errors->readable, {})) add_once(errors.overwritten, std::move(lost));
   }
   thread_errors->last = error;
+  // A call's own result says nothing of an earlier launch, even if the code is the same.
   if (thread.result_used) {
-    thread_errors->readable.clear();
-  } else if (!failure.explanation.empty()) {
-    add_once(thread_errors->readable, {thread.api, thread.site, std::move(failure)});
+    std::erase_if(thread_errors->readable,
+                  [](const DroppedError& each) { return each.loss == emu::hooks::Loss::call; });
   }
+  if (is_dropped) add_once(thread_errors->readable, std::move(dropped));
   return error;
 }
 
+// A failed kernel's error lasts only in that each later call fails with it again.
 cudaError_t read_last_error() {
-  if (thread_errors == nullptr) return device_error;
-  const std::scoped_lock lock(global<Errors>().mutex);
-  thread_errors->readable.clear();
-  return device_error != cudaSuccess ? device_error.load() : thread_errors->last;
+  if (thread_errors == nullptr) return cudaSuccess;
+  auto& errors = global<Errors>();
+  const std::scoped_lock lock(errors.mutex);
+  for (DroppedError& error : std::exchange(thread_errors->readable, {})) {
+    // A program that clears the error unseen may mean to. But a kernel that never ran is still worth a warning.
+    if (std::exchange(error.loss, emu::hooks::Loss::call) == emu::hooks::Loss::kernel && !emu::call_result_is_used())
+      add_once(errors.overwritten, std::move(error));
+  }
+  return thread_errors->last;
 }
 
 void notice_device_failure() {
@@ -115,6 +127,7 @@ cudaError_t run_call(const char* api, AfterDeviceFailure after_failure, void (*i
   thread.api = thread.driver.api != nullptr ? thread.driver.api : api;
   thread.site = emu::current_call_site();
   thread.result_used = emu::call_result_is_used();
+  thread.launches_threads = false;
   try {
     require(!thread.in_callback, "a stream callback may not call the CUDA API", cudaErrorNotPermitted);
     if (device_error != cudaSuccess && after_failure == AfterDeviceFailure::fails) fail_as_reported(device_error);
@@ -137,6 +150,27 @@ cudaError_t run_call(const char* api, AfterDeviceFailure after_failure, void (*i
 
 WithoutApiLock::WithoutApiLock() { global<ApiLock>().unlock(); }
 WithoutApiLock::~WithoutApiLock() { global<ApiLock>().lock(); }
+
+void lock_for_fork() {
+  global<ApiLock>().lock();
+  emu::lock_queue_for_fork();
+  global<Errors>().mutex.lock();
+}
+
+void unlock_in_parent() {
+  global<Errors>().mutex.unlock();
+  emu::unlock_queue_in_parent();
+  global<ApiLock>().unlock();
+}
+
+void reset_in_child() {
+  auto& errors = global<Errors>();
+  for (ThreadErrors& thread : errors.threads) thread.readable.clear();
+  errors.overwritten.clear();
+  errors.mutex.unlock();
+  emu::reset_queue_in_child();
+  std::construct_at(&global<ApiLock>());
+}
 
 void wait_ignoring_failure(const emu::OperationRef& operation) {
   const WithoutApiLock unlocked;
@@ -208,6 +242,7 @@ void warpsan::emu::report_unread_errors() {
     for (api::DroppedError& error : std::exchange(thread.readable, {})) add_once(errors.overwritten, std::move(error));
   }
   for (const api::DroppedError& error : std::exchange(errors.overwritten, {})) {
-    hooks::on_unread_error(error.api, cudaGetErrorName(error.failure.error), error.failure.explanation, error.site);
+    hooks::on_unread_error(error.api, cudaGetErrorName(error.failure.error), error.failure.explanation, error.loss,
+                           error.site);
   }
 }

@@ -16,7 +16,7 @@
 
 namespace warpsan::api {
 
-constexpr int kMaxDevices = 16;
+using emu::kMaxDevices;
 
 struct Context;
 struct Stream;
@@ -37,9 +37,10 @@ struct HostThread {
     std::uint64_t synchronized = 0, legacy_synchronized = 0;
   };
 
-  const char* api = "";  // these three describe the call being made
+  const char* api = "";  // these four describe the call being made
   const emu::Site* site = nullptr;
   bool result_used = true;
+  bool launches_threads = false;
   bool per_thread_default = false;  // the caller was built with per-thread default streams
   bool in_callback = false;
   DriverCall driver;  // the driver call on whose behalf the runtime's calls are being made
@@ -47,6 +48,7 @@ struct HostThread {
   std::vector<Context*>* pushed_contexts = nullptr;  // those under `context` on the thread's stack
   int device = 0;                                    // that of the last context that was current
   cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
+  emu::Stream* stream_of_frees = nullptr;  // see free_at_once()
   std::array<PerDevice, kMaxDevices> devices;
 };
 HostThread& host_thread();

@@ -31,6 +31,10 @@ void require_unspoilt(const Capture& capture) {
           cudaErrorStreamCaptureInvalidated);
 }
 
+void require_open_capture(const Event& event) {
+  require(!event.capture->streams.empty(), "the event was last recorded in a capture that has ended");
+}
+
 void extend_frontier(Stream& stream, std::span<const cudaGraphNode_t> nodes) {
   std::vector<cudaGraphNode_t>& frontier = stream.capture_frontier;
   for (cudaGraphNode_t node : nodes) {
@@ -103,8 +107,7 @@ void capture_wait(Stream& stream, const Event& event) {
     if (event.recorded == nullptr) return;
     spoil(*stream.capture, cudaErrorStreamCaptureIsolation, "a capturing stream waits for work that is not captured");
   }
-  require(!event.capture->streams.empty(), "the event was recorded in a capture that has ended",
-          cudaErrorCapturedEvent);
+  require_open_capture(event);
   if (stream.is_legacy())
     spoil(*event.capture, cudaErrorStreamCaptureImplicit, "the legacy default stream cannot join a capture");
   if (stream.capture == nullptr) {
@@ -114,6 +117,21 @@ void capture_wait(Stream& stream, const Event& event) {
   if (stream.capture != event.capture)
     spoil(*stream.capture, cudaErrorStreamCaptureMerge, "the event belongs to another capture");
   extend_frontier(stream, event.capture_frontier);
+}
+
+void spoil_capture_of(const Stream& stream) {
+  if (stream.capture != nullptr) stream.capture->status = cudaStreamCaptureStatusInvalidated;
+}
+
+void forbid_in_capturing_stream(const Stream& stream) {
+  if (stream.capture != nullptr)
+    spoil(*stream.capture, cudaErrorStreamCaptureUnsupported, "this call cannot be captured");
+}
+
+void forbid_captured_event(const Event& event) {
+  if (event.capture == nullptr) return;
+  require_open_capture(event);
+  spoil(*event.capture, cudaErrorCapturedEvent, "the event was last recorded in a capturing stream");
 }
 
 void forbid_wait_in_capture(const Stream& stream) {

@@ -28,7 +28,7 @@ Context& add_context(int device) {
 
 bool outlasts_contexts(const emu::Object& object) {
   return object.family == emu::Family::variable || object.family == emu::Family::reservation ||
-         object.space == Space::scratch;
+         object.space == Space::scratch || (object.api_flags & kStreamOrdered) != 0;
 }
 
 void release_memory_of(const Context& context) {
@@ -118,7 +118,7 @@ void destroy_context(Context& context) {
   context.active = context.held_by_runtime = false;
   if (context.primary) {
     context.flags = 0;
-    reset_settings(context.device);
+    reset_device(context.device);
   }
 }
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 #include "emu/api/allocation.h"
 #include "emu/api/arrays.h"
 #include "emu/api/devices.h"
 #include "emu/api/ordering.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/memory/instances.h"
 
 namespace warpsan::api {
 namespace {
@@ -23,8 +25,12 @@ Space space_of(const emu::Region& region) {
 bool on_device(Space space) { return space == Space::global || space == Space::constant; }
 bool on_host(Space space) { return space == Space::none || space == Space::pinned; }
 
+// From the region's first byte to just past its last. It stops at SIZE_MAX.
 std::size_t span_of(const emu::Region& region, const emu::Extent& extent) {
-  return ((extent.depth - 1) * region.slice_pitch) + ((extent.height - 1) * region.row_pitch) + extent.width;
+  using Wide = unsigned __int128;
+  const auto capped = [](Wide bytes) { return std::min<Wide>(bytes, SIZE_MAX); };
+  return capped(capped(Wide{extent.depth - 1} * region.slice_pitch) +
+                capped(Wide{extent.height - 1} * region.row_pitch) + extent.width);
 }
 
 // False if the detectors will reject the access.
@@ -32,10 +38,34 @@ bool is_sound(const emu::Region& region, const emu::Extent& extent) {
   return object_at(region.start) == nullptr || live_object_at(region.start, span_of(region, extent)) != nullptr;
 }
 
-void require_rows(const emu::Region& region, const emu::Extent& extent) {
+void require_rows(const emu::Region& region, const emu::Extent& extent, cudaError_t error) {
   require(region.start != nullptr, "a pointer is null");
-  require(extent.height == 1 || extent.width <= region.row_pitch, "the width is greater than a pitch",
-          cudaErrorInvalidPitchValue);
+  require(extent.height == 1 || extent.width <= region.row_pitch, "the width is greater than a pitch", error);
+}
+
+void require_copyable(const emu::Region& region, const emu::Extent& extent) {
+  require_rows(region, extent, cudaErrorInvalidPitchValue);
+  const emu::Object* object = live_object_at(region.start);
+  require(object == nullptr || object->family != emu::Family::device_heap,
+          "memory from malloc or new in device code cannot be copied by the runtime, only by a kernel");
+}
+
+// The box must lie within each row and slice of the pitched memory. A pitch or height of 0 is not set.
+void require_box(const cudaPitchedPtr& pitched, cudaPos position, const emu::Extent& box,
+                 cudaError_t if_slices_overlap) {
+  if (is_empty(box)) return;
+  require(box.height == 1 || box.width <= pitched.pitch, "the width is greater than a pitch", if_slices_overlap);
+  require(box.depth == 1 || box.height <= pitched.ysize, "the height is greater than a slice's", if_slices_overlap);
+  require(pitched.pitch == 0 || position.x + box.width <= pitched.pitch, "the copy leaves its rows");
+  require(pitched.ysize == 0 || position.y + box.height <= pitched.ysize, "the copy leaves its slices");
+}
+
+// Memory that the program allocated itself has bounds too. The copy goes only as far as they do.
+void keep_within_host_object(emu::Region& region, const emu::Extent& extent, emu::OperandUse use) {
+  const emu::Object* object = object_at(region.start);
+  if (object != nullptr && object->family != emu::Family::registered) return;
+  region.reach =
+      emu::hooks::on_host_range(host_thread().api, region.start, span_of(region, extent), use, host_thread().site);
 }
 
 void require_reachable(const emu::Region& region, const char* otherwise) {
@@ -55,10 +85,21 @@ void snapshot_source(emu::Copy& copy) {
   std::byte* next = copy.staging.get();
   for (std::size_t z = 0; z < depth; ++z) {
     for (std::size_t y = 0; y < height; ++y, next += width) {
-      std::memcpy(next, copy.source.start + (z * copy.source.slice_pitch) + (y * copy.source.row_pitch), width);
+      const std::span<const std::byte> row = copy.source.row(y, z, width);
+      std::memcpy(next, row.data(), row.size());
+      std::memset(next + row.size(), 0, width - row.size());
     }
   }
   copy.source = {copy.staging.get(), width, width * height};
+}
+
+// A synchronous copy from pageable memory waits for the stream's earlier work, and returns once its source is in the
+// driver's staging buffer. The bytes reach the device later, so the host does not follow the write.
+void run_staged_copy(emu::Copy copy, Stream& stream) {
+  wait_for(enqueue(stream, emu::Marker{}));
+  const emu::OperationRef operation = enqueue(stream, std::move(copy));
+  const WithoutApiLock unlocked;
+  emu::wait_without_ordering(operation);
 }
 
 emu::Region pitched_region(const cudaPitchedPtr& pitched, cudaPos position = {}) {
@@ -71,17 +112,30 @@ emu::Region pitched_region(const cudaPitchedPtr& pitched, cudaPos position = {})
 // An offset beyond the variable could land in another object, so it stops at the end, where the detectors report it.
 emu::Region region_of_symbol(const void* symbol, std::size_t offset) {
   const emu::Variable& variable = variable_of(symbol);
-  return region_of(static_cast<std::byte*>(variable.address) + std::min<std::size_t>(offset, variable.size));
+  return region_of(emu::address_on(host_thread().device, variable) + std::min<std::size_t>(offset, variable.size));
 }
 
 cudaError_t copy_rows(const char* api, emu::Region to, emu::Region from, emu::Extent extent, cudaMemcpyKind kind,
                       Form form, cudaStream_t stream = nullptr) {
-  return call(api, [&] { run_copy(make_copy(to, from, extent, kind), form, stream); });
+  return call(api, [&] {
+    for (const std::size_t pitch : {to.row_pitch, from.row_pitch})
+      require(extent.height != 1 || pitch == 0 || extent.width <= pitch, "the width is greater than a pitch");
+    run_copy(make_copy(to, from, extent, kind), form, stream);
+  });
 }
 
 cudaError_t fill_rows(const char* api, emu::Region to, emu::Extent extent, int value, Form form,
                       cudaStream_t stream = nullptr) {
   return call(api, [&] { run_fill(make_fill(to, extent, static_cast<unsigned char>(value), 1), form, stream); });
+}
+
+cudaError_t fill_box(const char* api, const cudaPitchedPtr& to, cudaExtent extent, int value, Form form,
+                     cudaStream_t stream = nullptr) {
+  return call(api, [&] {
+    const emu::Extent box = {extent.width, extent.height, extent.depth};
+    require_box(to, {}, box, cudaErrorInvalidValue);
+    run_fill(make_fill(pitched_region(to), box, static_cast<unsigned char>(value), 1), form, stream);
+  });
 }
 
 cudaMemcpy3DPeerParms linear_peer_copy(void* to, int to_device, const void* from, int from_device, std::size_t bytes) {
@@ -125,14 +179,19 @@ void run_peer_copy(const cudaMemcpy3DPeerParms& parameters) {
 emu::Copy make_copy(emu::Region to, emu::Region from, emu::Extent extent, cudaMemcpyKind kind) {
   require(kind <= cudaMemcpyDefault, "the kind is not a cudaMemcpyKind", cudaErrorInvalidMemcpyDirection);
   if (is_empty(extent)) return {to, from, extent, nullptr};
-  require_rows(to, extent);
-  require_rows(from, extent);
+  require_copyable(to, extent);
+  require_copyable(from, extent);
   // With unified addressing a wrong kind is harmless, unless it takes pageable memory for device memory.
   if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice) {
     require_reachable(to, "the kind of copy says that the destination is device memory, but it is not");
   }
   if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice) {
     require_reachable(from, "the kind of copy says that the source is device memory, but it is not");
+  }
+  // Otherwise nothing will be copied, and the report is about the memory that CUDA knows.
+  if (is_sound(to, extent) && is_sound(from, extent)) {
+    keep_within_host_object(to, extent, emu::OperandUse::write);
+    keep_within_host_object(from, extent, emu::OperandUse::read);
   }
   return {to, from, extent, nullptr};
 }
@@ -146,8 +205,10 @@ emu::Copy make_copy(const cudaMemcpy3DParms& copy) {
   const std::size_t element = array != nullptr ? array_of(array)->element_bytes : 1;
   const emu::Extent extent = {copy.extent.width * element, copy.extent.height, copy.extent.depth};
   const auto side = [&](cudaArray_const_t side_array, const cudaPitchedPtr& pitched, cudaPos position) {
-    if (side_array == nullptr) return pitched_region(pitched, position);
-    return array_of(side_array)->region({position.x * element, position.y, position.z}, extent);
+    if (side_array != nullptr)
+      return array_of(side_array)->region({position.x * element, position.y, position.z}, extent);
+    require_box(pitched, position, extent, cudaErrorInvalidPitchValue);
+    return pitched_region(pitched, position);
   };
   return make_copy(side(copy.dstArray, copy.dstPtr, copy.dstPos), side(copy.srcArray, copy.srcPtr, copy.srcPos), extent,
                    copy.kind);
@@ -187,8 +248,9 @@ cudaMemcpy3DParms parameters_of(const emu::Copy& copy) {
 
 emu::Fill make_fill(emu::Region to, emu::Extent extent, std::uint32_t value, std::uint32_t value_size) {
   if (!is_empty(extent)) {
-    require_rows(to, extent);
+    require_rows(to, extent, cudaErrorInvalidValue);
     require_reachable(to, "the destination is not memory that the device can reach");
+    if (is_sound(to, extent)) keep_within_host_object(to, extent, emu::OperandUse::write);
   }
   return {to, extent, value, value_size};
 }
@@ -198,6 +260,9 @@ void run_copy(emu::Copy copy, Form form, cudaStream_t stream) {
   if (is_empty(copy.extent)) return;
   const bool sound = is_sound(copy.destination, copy.extent) && is_sound(copy.source, copy.extent);
   const Space from = space_of(copy.source);
+  if (sound && form == Form::synchronous && from == Space::none && on_device(space_of(copy.destination)) &&
+      target.capture == nullptr)
+    return run_staged_copy(std::move(copy), target);
   const bool blocks = blocks_host(form, space_of(copy.destination), from);
   // A graph reads its sources when it is launched, so a captured copy takes no snapshot.
   if (sound && !blocks && from == Space::none && target.capture == nullptr) snapshot_source(copy);
@@ -328,12 +393,11 @@ cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, s
 }
 
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-  return fill_rows(__func__, pitched_region(to), {extent.width, extent.height, extent.depth}, value, Form::synchronous);
+  return fill_box(__func__, to, extent, value, Form::synchronous);
 }
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream) {
-  return fill_rows(__func__, pitched_region(to), {extent.width, extent.height, extent.depth}, value, Form::asynchronous,
-                   stream);
+  return fill_box(__func__, to, extent, value, Form::asynchronous, stream);
 }
 }
 

@@ -4,22 +4,29 @@
 #include <cuda_profiler_api.h>
 #include <fmt/core.h>
 
-#include <bitset>
+#include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstdlib>
 
 #include "emu/api/capture.h"
 #include "emu/api/contexts.h"
 #include "emu/api/ordering.h"
+#include "emu/core/memory/instances.h"
+#include "emu/core/memory/permissions.h"
 
 namespace warpsan::api {
 namespace {
 
-// Apart from the stack and heap limits, which the emulator holds, these change nothing that a program can see.
+constexpr std::size_t kMaxStackBytes = std::size_t{512} << 10;
+constexpr std::size_t kStackAlignment = 16;
+constexpr std::size_t kMaxFetchBytes = 128;
+
+// Apart from the stack and heap limits, these change nothing that a program can see.
 struct Settings {
   cudaFuncCache cache = cudaFuncCachePreferNone;
-  std::array<std::size_t, cudaLimitPersistingL2CacheSize + 1> limits = {0, std::size_t{8} << 20, 0, 2, 2048, 64, 0};
-  std::bitset<kMaxDevices> peers;
+  std::array<std::size_t, cudaLimitPersistingL2CacheSize + 1> limits = {
+      emu::kDefaultStackBytes, std::size_t{8} << 20, emu::kDefaultHeapBytes, 2, 2048, 64, 0};
 };
 
 Settings& settings_of(int device) { return global<std::array<Settings, kMaxDevices>>().at(valid_device(device)); }
@@ -30,9 +37,28 @@ std::size_t& stored_limit(cudaLimit limit) {
   return settings().limits.at(limit);
 }
 
-std::atomic<std::size_t>* emulator_limit(cudaLimit limit) {
-  if (limit == cudaLimitStackSize) return &emu::device_limits().stack_bytes;
-  return limit == cudaLimitMallocHeapSize ? &emu::device_limits().heap_bytes : nullptr;
+void pass_limits_to_emulator() {
+  const auto greatest = [](cudaLimit limit) {
+    std::size_t value = 0;
+    for (int device = 0; device < device_count(); ++device)
+      value = std::max(value, settings_of(device).limits.at(limit));
+    return value;
+  };
+  emu::device_limits().stack_bytes = greatest(cudaLimitStackSize);
+  emu::device_limits().heap_bytes = greatest(cudaLimitMallocHeapSize);
+}
+
+void set_limit(cudaLimit limit, std::size_t value) {
+  forbid_unsafe_call_in_capture();
+  const emu::DeviceUsage& usage = emu::device_usage(host_thread().device);
+  require(limit != cudaLimitStackSize || value <= kMaxStackBytes, "a thread cannot have more than 512 KiB of stack");
+  require(limit != cudaLimitMaxL2FetchGranularity || value <= kMaxFetchBytes, "the granularity is more than 128 bytes");
+  require(limit != cudaLimitMallocHeapSize || !usage.has_allocated,
+          "the heap's size cannot change once a kernel has called malloc or new");
+  require(limit != cudaLimitPrintfFifoSize || !usage.has_printed,
+          "the buffer's size cannot change once a kernel has called printf");
+  stored_limit(limit) = limit == cudaLimitStackSize ? round_up(value, kStackAlignment) : value;
+  pass_limits_to_emulator();
 }
 
 int read_device_count() {
@@ -60,10 +86,22 @@ int valid_device(int device) {
   return device;
 }
 
-void reset_settings(int device) { settings_of(device) = {}; }
+void reset_device(int device) {
+  settings_of(device) = {};
+  pass_limits_to_emulator();
+  emu::DeviceUsage& usage = emu::device_usage(device);
+  usage.heap_bytes = 0;
+  usage.has_allocated = usage.has_printed = false;
+  emu::reset_instances(device);
+  for (int peer = 0; peer < device_count(); ++peer) {
+    emu::set_peer_access(device, peer, false);
+    emu::set_peer_access(peer, device, false);
+  }
+}
 
 void set_flags(Context& context, unsigned flags) {
   require(flags <= cudaDeviceMask, "the flags are not device flags");
+  require(std::popcount(flags & cudaDeviceScheduleMask) <= 1, "the flags name more than one way to wait");
   context.flags = flags;
 }
 
@@ -128,21 +166,18 @@ cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return call(__func__, [&] {
-    stored_limit(limit) = value;
-    if (auto* held = emulator_limit(limit)) *held = value;
-  });
+  return call(__func__, [&] { set_limit(limit, value); });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return call(__func__, [&] {
-    const auto* held = emulator_limit(limit);
-    required(value) = held != nullptr ? held->load() : stored_limit(limit);
-  });
+  return call(__func__, [&] { required(value) = stored_limit(limit); });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
-  return call(__func__, [&] { settings().cache = config; });
+  return call(__func__, [&] {
+    require(config <= cudaFuncCachePreferEqual, "the value is not a cudaFuncCache");
+    settings().cache = config;
+  });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
@@ -184,15 +219,17 @@ cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
   return call(__func__, [&] {
     require(valid_device(peer) != host_thread().device, "a device is not its own peer", cudaErrorPeerAccessUnsupported);
     require(flags == 0, "the flags must be 0");
-    require(!settings().peers[peer], "access to this peer is already enabled", cudaErrorPeerAccessAlreadyEnabled);
-    settings().peers.set(peer);
+    require(!emu::has_peer_access(host_thread().device, peer), "access to this peer is already enabled",
+            cudaErrorPeerAccessAlreadyEnabled);
+    emu::set_peer_access(host_thread().device, peer, true);
   });
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
   return call(__func__, [&] {
-    require(settings().peers[valid_device(peer)], "access to this peer is not enabled", cudaErrorPeerAccessNotEnabled);
-    settings().peers.reset(peer);
+    require(emu::has_peer_access(host_thread().device, valid_device(peer)), "access to this peer is not enabled",
+            cudaErrorPeerAccessNotEnabled);
+    emu::set_peer_access(host_thread().device, peer, false);
   });
 }
 

@@ -5,15 +5,29 @@
 #include "emu/api/contexts.h"
 #include "emu/api/graph.h"
 #include "emu/api/ordering.h"
+#include "emu/core/events/hooks.h"
 
 namespace warpsan::api {
 namespace {
+
+// A program may call cudaEventElapsedTime until it succeeds, so after this many tries it does.
+constexpr unsigned kMostEarlyTimings = 16;
+
+// Whether the flags of a record or a wait ask for a node of its own in the captured graph.
+bool is_external(unsigned flags, const Stream& stream) {
+  static_assert(cudaEventRecordExternal == cudaEventWaitExternal);
+  require(flags <= cudaEventRecordExternal, "the flags are not this call's");
+  require(flags == 0 || stream.capture != nullptr, "the flag is only for a capturing stream", cudaErrorIllegalState);
+  return flags != 0;
+}
 
 cudaError_t create(const char* api, cudaEvent_t* handle, unsigned flags) {
   return call(api, [&] {
     cudaEvent_t& result = required(handle);
     require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess),
             "the flags are not event flags");
+    require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0,
+            "cudaEventInterprocess needs cudaEventDisableTiming");
     const auto event = std::make_shared<Event>();
     event->flags = flags;
     event->context = &current_context();
@@ -27,29 +41,37 @@ cudaError_t record(const char* api, cudaEvent_t handle, cudaStream_t stream_hand
     Stream& stream = stream_of(stream_handle);
     require(event->context->device == stream.queue->device, "the event and the stream belong to different devices",
             cudaErrorInvalidResourceHandle);
-    if (stream.capture != nullptr && flags == cudaEventRecordExternal) {
+    if (is_external(flags, stream)) {
       capture_action(stream, event_action(cudaGraphNodeTypeEventRecord, handle));
       return;
     }
     event->recorded = enqueue(stream, emu::Marker{});
+    event->early_timings = 0;
     event->capture = stream.capture;
     event->capture_frontier = stream.capture_frontier;
   });
 }
 
-emu::OperationRef recorded_point(cudaEvent_t handle) {
+emu::OperationRef point_to_await(cudaEvent_t handle) {
   const std::shared_ptr<Event> event = global<Events>().at(handle);
-  require(event->capture == nullptr, "the event was last recorded in a capturing stream", cudaErrorCapturedEvent);
+  forbid_captured_event(*event);
+  forbid_unsafe_call_in_capture();
   return event->recorded;
 }
 
-emu::OperationRef timed_point(cudaEvent_t handle) {
-  require((global<Events>().at(handle)->flags & cudaEventDisableTiming) == 0,
-          "an event was created with cudaEventDisableTiming", cudaErrorInvalidResourceHandle);
-  emu::OperationRef point = recorded_point(handle);
-  require(point != nullptr, "an event has not been recorded", cudaErrorInvalidResourceHandle);
-  if (!point->ended) fail_as_reported(cudaErrorNotReady);
-  return point;
+Event& timed_event(cudaEvent_t handle) {
+  Event& event = *global<Events>().at(handle);
+  require((event.flags & cudaEventDisableTiming) == 0, "an event was created with cudaEventDisableTiming",
+          cudaErrorInvalidResourceHandle);
+  forbid_captured_event(event);
+  require(event.recorded != nullptr, "an event has not been recorded", cudaErrorInvalidResourceHandle);
+  return event;
+}
+
+// Work ends at once here, and on a GPU only some time later. So an event is ready only if the host has waited for it.
+bool is_ready_to_time(Event& event) {
+  if (emu::hooks::host_follows(*event.recorded)) return true;
+  return event.recorded->ended && ++event.early_timings > kMostEarlyTimings;
 }
 
 }  // namespace
@@ -70,21 +92,23 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return call(__func__, [&] { wait_for(recorded_point(event)); });
+  return call(__func__, [&] { wait_for(point_to_await(event)); });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return call(__func__, [&] { require_ended(recorded_point(event)); });
+  return call(__func__, [&] { require_ended(point_to_await(event)); });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   return call(__func__, [&] {
     float& result = required(milliseconds);
-    const emu::OperationRef first = timed_point(start);
-    const emu::OperationRef second = timed_point(end);
-    require_ended(first);
-    require_ended(second);
-    result = std::chrono::duration<float, std::milli>(second->ended_at - first->ended_at).count();
+    Event& first = timed_event(start);
+    Event& second = timed_event(end);
+    require(first.context->device == second.context->device, "the events belong to different devices",
+            cudaErrorInvalidResourceHandle);
+    require(is_ready_to_time(first) && is_ready_to_time(second),
+            "the host has not waited for both events, and this call does not wait", cudaErrorNotReady);
+    result = std::chrono::duration<float, std::milli>(second.recorded->ended_at - first.recorded->ended_at).count();
   });
 }
 
@@ -92,7 +116,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   return call(__func__, [&] {
     const std::shared_ptr<Event> awaited = global<Events>().at(event);
     Stream& waiter = stream_of(stream);
-    if (waiter.capture != nullptr && flags == cudaEventWaitExternal) {
+    if (is_external(flags, waiter)) {
       capture_action(waiter, event_action(cudaGraphNodeTypeWaitEvent, event));
     } else if (waiter.capture != nullptr || awaited->capture != nullptr) {
       capture_wait(waiter, *awaited);

@@ -16,6 +16,7 @@ struct Event {
   unsigned flags = 0;
   Context* context = nullptr;
   emu::OperationRef recorded;  // null until it is recorded
+  unsigned early_timings = 0;  // calls of cudaEventElapsedTime since then that found it not ready
 
   // If it was last recorded in a capture, it stands for these nodes instead.
   std::shared_ptr<Capture> capture;

@@ -2,6 +2,7 @@
 #include "emu/api/graph.h"
 
 #include <algorithm>
+#include <set>
 
 namespace warpsan::api {
 namespace {
@@ -28,6 +29,7 @@ void list_nodes(const std::vector<Node*>& found, cudaGraphNode_t* nodes, cudaGra
 }  // namespace
 
 std::shared_ptr<Graph> clone_of(const Graph& graph) {
+  graph.forbid_memory_nodes("a graph that allocates or frees cannot be cloned, or be a child");
   auto clone = std::make_shared<Graph>();
   std::unordered_map<const Node*, Node*> twins;
   for (const Node* node : graph.nodes) {
@@ -58,12 +60,20 @@ Graph::~Graph() {
 Node& Graph::add(Action action, std::span<const cudaGraphNode_t> dependencies) {
   std::vector<Node*> earlier;
   for (cudaGraphNode_t dependency : dependencies) earlier.push_back(&member(dependency));
+  require(std::set(earlier.begin(), earlier.end()).size() == earlier.size(), "a dependency is listed twice");
   const auto node = std::make_shared<Node>();
   node->action = std::move(action);
   node->graph = this;
   node->handle = global<Nodes>().add(node);
   for (Node* dependency : earlier) add_edge(*dependency, *node);
   return *nodes.emplace_back(node.get());
+}
+
+void Graph::forbid_memory_nodes(const char* otherwise) const {
+  for (const Node* node : nodes) {
+    const cudaGraphNodeType type = node->action.type();
+    require(type != cudaGraphNodeTypeMemAlloc && type != cudaGraphNodeTypeMemFree, otherwise, cudaErrorNotSupported);
+  }
 }
 
 Node& Graph::member(cudaGraphNode_t handle) const {
@@ -91,6 +101,7 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
   return call(__func__, [&] {
+    node_of(node).graph->forbid_memory_nodes("a graph that allocates or frees cannot lose a node");
     const std::shared_ptr<Node> doomed = global<Nodes>().take(node);
     for (Node* dependency : doomed->dependencies) std::erase(dependency->dependents, doomed.get());
     for (Node* dependent : doomed->dependents) std::erase(dependent->dependencies, doomed.get());
@@ -106,6 +117,7 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* f
     for (std::size_t i = 0; i < count; ++i) {
       Node& first = graph_of(graph).member(from[i]);
       Node& second = graph_of(graph).member(to[i]);
+      require(&first != &second, "a node cannot depend on itself");
       require(!has_edge(first, second), "the graph already has this edge");
       add_edge(first, second);
     }

@@ -39,7 +39,11 @@ struct Graph {
   // Fails unless the node is one of this graph's.
   [[nodiscard]] Node& member(cudaGraphNode_t handle) const;
 
-  std::vector<Node*> nodes;  // in order of creation; the registry owns them
+  // Fails if it has a node that allocates or frees. Such a graph owns addresses, so it cannot be copied or cut.
+  void forbid_memory_nodes(const char* otherwise) const;
+
+  std::weak_ptr<void> executable;  // the latest that was instantiated from it
+  std::vector<Node*> nodes;        // in order of creation; the registry owns them
 };
 using Graphs = Registry<cudaGraph_t, Graph>;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emu/api/allocation.h"
+#include "emu/api/capture.h"
 #include "emu/api/devices.h"
 #include "emu/api/graph.h"
 #include "emu/api/ordering.h"
@@ -29,6 +30,7 @@ struct Executable {
   std::vector<emu::Stream*> lanes;  // the first is the stream that it is launched into; the rest are made on first use
   emu::OperationRef last_launch;    // CUDA runs the launches of one executable graph one after another
   unsigned long long flags = 0;
+  std::uint64_t launches = 0;
 };
 using Executables = Registry<cudaGraphExec_t, Executable>;
 
@@ -82,17 +84,20 @@ std::shared_ptr<Executable> instantiate(const Graph& graph) {
   return executable;
 }
 
-std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream& stream);
+std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream& stream, std::uint64_t launch);
 
-emu::OperationRef submit_step(const Step& step, emu::Stream& lane, std::vector<emu::OperationRef> after) {
+emu::OperationRef submit_step(const Step& step, emu::Stream& lane, std::vector<emu::OperationRef> after,
+                              std::uint64_t launch) {
   const Action& action = step.action;
   if (action.type() == cudaGraphNodeTypeWaitEvent) after.push_back(action.event->recorded);
   if (const auto* allocation = std::get_if<emu::Allocation>(&action.work))
-    allocation->object->api_flags &= ~kFreeQueued;
+    allocation->object->api_flags = kStreamOrdered | kHeldByGraph;
+  if (const auto* release = std::get_if<emu::Free>(&action.work)) return_to_pool(*release->object);
+  const emu::Replay replay{host_thread().site, launch, action.releases_before};
   emu::OperationRef operation =
-      emu::submit(lane, step.enabled ? action.work : emu::Marker{}, action.api, std::move(after), action.site);
+      emu::submit(lane, step.enabled ? action.work : emu::Marker{}, action.api, std::move(after), action.site, replay);
   if (step.child != nullptr) {
-    operation = emu::submit(lane, emu::Marker{}, action.api, submit_steps(*step.child, lane), action.site);
+    operation = emu::submit(lane, emu::Marker{}, action.api, submit_steps(*step.child, lane, launch), action.site);
   }
   if (action.type() == cudaGraphNodeTypeEventRecord) {
     action.event->recorded = operation;
@@ -102,7 +107,7 @@ emu::OperationRef submit_step(const Step& step, emu::Stream& lane, std::vector<e
 }
 
 // Queues the steps behind the stream's newest operation. Returns the end of each lane.
-std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream& stream) {
+std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream& stream, std::uint64_t launch) {
   const emu::OperationRef start = stream.last();
   executable.lanes.front() = &stream;
   std::vector<emu::OperationRef> operations;
@@ -114,7 +119,7 @@ std::vector<emu::OperationRef> submit_steps(Executable& executable, emu::Stream&
     after.reserve(step.after.size() + 1);
     for (const std::size_t earlier : step.after) after.push_back(operations[earlier]);
     if (after.empty()) after.push_back(start);
-    ends[step.lane] = operations.emplace_back(submit_step(step, *lane, std::move(after)));
+    ends[step.lane] = operations.emplace_back(submit_step(step, *lane, std::move(after), launch));
   }
   return ends;
 }
@@ -156,9 +161,40 @@ void take_actions(Executable& old, const Executable& update) {
 }
 
 cudaGraphExec_t add_executable(cudaGraph_t graph, unsigned long long flags) {
-  const std::shared_ptr<Executable> executable = instantiate(graph_of(graph));
+  constexpr unsigned long long kKnownFlags = cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUpload |
+                                             cudaGraphInstantiateFlagDeviceLaunch |
+                                             cudaGraphInstantiateFlagUseNodePriority;
+  require(flags <= kKnownFlags, "the flags are not cudaGraphInstantiateFlags");
+  forbid_unsafe_call_in_capture();
+  Graph& source = graph_of(graph);
+  if (!source.executable.expired())
+    source.forbid_memory_nodes("a graph that allocates or frees can have only one executable graph at a time");
+  const std::shared_ptr<Executable> executable = instantiate(source);
+  source.executable = executable;
   executable->flags = flags & ~static_cast<unsigned long long>(cudaGraphInstantiateFlagUpload);
   return global<Executables>().add(executable);
+}
+
+// The memory that the last launch allocated, and that nothing has freed.
+std::vector<emu::Object*> unfreed_memory_of(const Executable& executable) {
+  std::vector<emu::Object*> unfreed;
+  for (const Step& step : executable.steps) {
+    const auto* allocation = std::get_if<emu::Allocation>(&step.action.work);
+    if (allocation != nullptr && (allocation->object->api_flags & kHeldByGraph) != 0)
+      unfreed.push_back(allocation->object);
+  }
+  return unfreed;
+}
+
+void launch_graph(Executable& executable, Stream& stream) {
+  forbid_in_capturing_stream(stream);
+  const std::vector<emu::Object*> unfreed = unfreed_memory_of(executable);
+  require(unfreed.empty() || (executable.flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0,
+          "the graph did not run: memory that its last launch allocated has not been freed");
+  enqueue(stream, emu::Marker{}, {executable.last_launch});
+  for (emu::Object* object : unfreed) enqueue(stream, emu::Free{object});
+  executable.last_launch =
+      enqueue(stream, emu::Marker{}, submit_steps(executable, *stream.queue, ++executable.launches));
 }
 
 void upload(cudaGraphExec_t executable, cudaStream_t stream) {
@@ -181,7 +217,10 @@ void replace_in_executable(cudaGraphExec_t executable, cudaGraphNode_t node, Act
 extern "C" {
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
-  return call(__func__, [&] { required(executable) = add_executable(graph, flags); });
+  return call(__func__, [&] {
+    require((flags & cudaGraphInstantiateFlagUpload) == 0, "only cudaGraphInstantiateWithParams can upload");
+    required(executable) = add_executable(graph, flags);
+  });
 }
 
 cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* executable, cudaGraph_t graph,
@@ -208,18 +247,14 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
-  return call(__func__, [&] {
-    const std::shared_ptr<Executable> launched = global<Executables>().at(executable);
-    Stream& target = stream_of(stream);
-    require(target.capture == nullptr, "a graph cannot be launched into a capturing stream",
-            cudaErrorStreamCaptureUnsupported);
-    enqueue(target, emu::Marker{}, {launched->last_launch});
-    launched->last_launch = enqueue(target, emu::Marker{}, submit_steps(*launched, *target.queue));
-  });
+  return call(__func__, [&] { launch_graph(*global<Executables>().at(executable), stream_of(stream)); });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  return call(__func__, [&] { global<Executables>().take(executable); });
+  return call(__func__, [&] {
+    forbid_unsafe_call_in_capture();
+    global<Executables>().take(executable);
+  });
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* result) {

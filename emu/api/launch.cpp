@@ -8,6 +8,7 @@
 #include <span>
 
 #include "emu/abi/processor.h"
+#include "emu/api/capture.h"
 #include "emu/api/devices.h"
 #include "emu/api/ordering.h"
 #include "emu/core/memory/batches.h"
@@ -32,6 +33,7 @@ thread_local bool launching_from_chevrons = false;
 struct KernelSettings {
   std::optional<std::size_t> max_dynamic_shared_bytes;
   int carveout = cudaSharedmemCarveoutDefault;
+  bool occupancy_was_asked = false;
 };
 
 KernelSettings& settings_of(const emu::Kernel& kernel) {
@@ -123,9 +125,12 @@ void validate(const emu::Launch& launch) {
   }
 }
 
+// A program that has asked how many blocks fit is held to the answer. Any other has sized its grid for a real device.
 void make_cooperative(emu::Launch& launch) {
-  const std::uint64_t room = std::uint64_t{emu::kMultiprocessors} *
-                             resident_blocks(*launch.kernel, launch.block.count(), launch.dynamic_shared_bytes);
+  const std::uint64_t multiprocessors =
+      settings_of(*launch.kernel).occupancy_was_asked ? emu::kMultiprocessors : emu::kMultiprocessorsOfH100;
+  const std::uint64_t room =
+      multiprocessors * resident_blocks(*launch.kernel, launch.block.count(), launch.dynamic_shared_bytes);
   if (launch.grid.count() > room) {
     fail(cudaErrorCooperativeLaunchTooLarge,
          fmt::format("'{}' did not run: it has {} blocks, but only {} fit on the device at once", launch.kernel->name,
@@ -134,7 +139,16 @@ void make_cooperative(emu::Launch& launch) {
   launch.cooperative = true;
 }
 
-void enqueue_launch(emu::Launch launch, cudaStream_t handle) {
+// A launch that is refused spoils the capture that it was meant for.
+template <class Make>
+void enqueue_launch(cudaStream_t handle, Make make) {
+  emu::Launch launch;
+  try {
+    launch = make();
+  } catch (const Failure&) {
+    spoil_capture_of(stream_of(handle));
+    throw;
+  }
   Stream& stream = stream_of(handle);
   require(stream.queue->device == host_thread().device, "the stream belongs to a device that is not the current one",
           cudaErrorInvalidResourceHandle);
@@ -168,6 +182,7 @@ void apply_attribute(const cudaLaunchAttribute& attribute, emu::Launch& launch) 
 }
 
 emu::Launch make_launch(const void* stub, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes) {
+  host_thread().launches_threads = grid.x != 0 && grid.y != 0 && grid.z != 0;
   const emu::Kernel& kernel = kernel_of(stub);
   emu::Launch launch;
   launch.kernel = &kernel;
@@ -214,16 +229,18 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
   const bool chevrons = std::exchange(launching_from_chevrons, false);
   return call(chevrons ? "kernel launch" : __func__, [&] {
     if (chevrons) host_thread().result_used = false;
-    enqueue_launch(make_launch(kernel, grid, block, arguments, shared_bytes), stream);
+    enqueue_launch(stream, [&] { return make_launch(kernel, grid, block, arguments, shared_bytes); });
   });
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_bytes, cudaStream_t stream) {
   return call(__func__, [&] {
-    emu::Launch launch = make_launch(kernel, grid, block, arguments, shared_bytes);
-    make_cooperative(launch);
-    enqueue_launch(std::move(launch), stream);
+    enqueue_launch(stream, [&] {
+      emu::Launch launch = make_launch(kernel, grid, block, arguments, shared_bytes);
+      make_cooperative(launch);
+      return launch;
+    });
   });
 }
 
@@ -231,10 +248,12 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
   return call("cudaLaunchKernelEx", [&] {
     const cudaLaunchConfig_t& shape = required(config);
     require(shape.attrs != nullptr || shape.numAttrs == 0, "the attributes are null");
-    emu::Launch launch = make_launch(kernel, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes);
-    for (const cudaLaunchAttribute& attribute : std::span(shape.attrs, shape.numAttrs))
-      apply_attribute(attribute, launch);
-    enqueue_launch(std::move(launch), shape.stream);
+    enqueue_launch(shape.stream, [&] {
+      emu::Launch launch = make_launch(kernel, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes);
+      for (const cudaLaunchAttribute& attribute : std::span(shape.attrs, shape.numAttrs))
+        apply_attribute(attribute, launch);
+      return launch;
+    });
   });
 }
 
@@ -317,7 +336,9 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           size_t shared_bytes) {
   return call(__func__, [&] {
     require(block_size > 0, "the block size is not positive");
-    required(blocks) = resident_blocks(kernel_of(kernel), block_size, shared_bytes);
+    const emu::Kernel& found = kernel_of(kernel);
+    required(blocks) = resident_blocks(found, block_size, shared_bytes);
+    settings_of(found).occupancy_was_asked = true;
   });
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "emu/api/allocation.h"
+#include "emu/api/capture.h"
 #include "emu/api/devices.h"
 #include "emu/api/ordering.h"
 
@@ -49,6 +50,7 @@ struct Advice {
 using AdviceByObject = std::unordered_map<const emu::Object*, Advice>;
 
 std::pair<Advice&, Pages> advice_on(const void* pointer, std::size_t bytes) {
+  require(bytes != 0, "the range is empty");
   const emu::Object& object = require_space(pointer, bytes, Space::managed);
   const auto begin = reinterpret_cast<std::uintptr_t>(pointer);
   return {global<AdviceByObject>()[&object],
@@ -56,6 +58,7 @@ std::pair<Advice&, Pages> advice_on(const void* pointer, std::size_t bytes) {
 }
 
 int processor_at(cudaMemLocation location) {
+  require(location.type != cudaMemLocationTypeInvalid, "the type of location is not set");
   return location.type == cudaMemLocationTypeDevice ? valid_device(location.id) : cudaCpuDeviceId;
 }
 
@@ -90,7 +93,6 @@ int answer(const Advice& advice, Pages pages, cudaMemRangeAttribute attribute) {
 
 void get_range_attribute(void* data, std::size_t data_bytes, cudaMemRangeAttribute attribute, const void* pointer,
                          std::size_t bytes) {
-  require(bytes != 0, "the range is empty");
   const auto [advice, pages] = advice_on(pointer, bytes);
   const bool is_list = attribute == cudaMemRangeAttributeAccessedBy;
   require(data_bytes == sizeof(int) || (is_list && data_bytes != 0 && data_bytes % sizeof(int) == 0),
@@ -121,18 +123,25 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise wh
   });
 }
 
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location, unsigned /*flags*/,
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location, unsigned flags,
                                  cudaStream_t stream) {
   return call(__func__, [&] {
     const auto [advice, pages] = advice_on(pointer, bytes);
+    require(flags == 0, "the flags must be 0");
+    forbid_in_capturing_stream(stream_of(stream));
     advice.prefetched.set(pages, processor_at(location));
     enqueue(stream_of(stream), emu::Marker{});
   });
 }
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned /*flags*/) {
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned flags) {
   return call(__func__, [&] {
-    require_space(pointer, bytes, Space::managed);
+    const emu::Object& object = require_space(pointer, bytes, Space::managed);
+    require(pointer == object.data() && (bytes == 0 || bytes == object.size),
+            "only a whole allocation can be attached");
+    require(flags != cudaMemAttachSingle || stream != nullptr || host_thread().per_thread_default,
+            "memory cannot be attached to the null stream alone");
+    forbid_in_capturing_stream(stream_of(stream));
     enqueue(stream_of(stream), emu::Marker{});
   });
 }

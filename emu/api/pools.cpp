@@ -18,6 +18,7 @@ struct Pool {
   Space space = Space::global;
   std::array<int, 3> reuse = {1, 1, 1};  // the three cudaMemPoolReuse attributes
   std::uint64_t release_threshold = 0, used = 0, most_used = 0, limit = 0;
+  emu::Permissions permissions{};
 };
 
 struct Pools : Registry<cudaMemPool_t, Pool> {
@@ -29,6 +30,7 @@ Pools& pools() { return global<Pools>(); }
 
 cudaMemPool_t add_pool(const Pool& described) {
   const auto pool = std::make_shared<Pool>(described);
+  pool->permissions = only_for(pool->device);
   return pool->handle = pools().add(pool);
 }
 
@@ -54,12 +56,20 @@ void choose_pool(int device, cudaMemPool_t pool) {
   pools().chosen.at(device) = pool;
 }
 
+void apply_permissions(const Pool& pool, const emu::Object& object) {
+  if (device_count() > 1 && pool.space == Space::global)
+    emu::set_permissions(object.begin, object.size, pool.permissions);
+}
+
 void allocate_in_order(void** pointer, std::size_t bytes, cudaMemPool_t handle, Stream& stream) {
   required(pointer) = nullptr;
   const std::shared_ptr<Pool> pool = pools().at(handle);
   if (bytes == 0) return;
+  if (stream.capture == nullptr) forbid_unsafe_call_in_capture();
   require(pool->limit == 0 || bytes <= pool->limit - pool->used, "the pool is full", cudaErrorMemoryAllocation);
   emu::Object& object = allocate(bytes, pool->space, emu::Family::device, pool->device);
+  object.api_flags = kStreamOrdered;
+  apply_permissions(*pool, object);
   if (stream.capture != nullptr) {
     object.recurs = true;
   } else {
@@ -85,7 +95,32 @@ std::uint64_t& counter(Pool& pool, cudaMemPoolAttr attribute) {
 
 }  // namespace
 
-void return_to_pool(const emu::Object& object) {
+emu::Protection protection_of(cudaMemAccessFlags flags) {
+  switch (flags) {
+    case cudaMemAccessFlagsProtReadWrite: return emu::Protection::read_write;
+    case cudaMemAccessFlagsProtRead: return emu::Protection::read_only;
+    default: return emu::Protection::no_access;
+  }
+}
+
+emu::Permissions only_for(int device) {
+  emu::Permissions permissions;
+  permissions.fill(emu::Protection::no_access);
+  permissions.at(device) = emu::Protection::read_write;
+  return permissions;
+}
+
+emu::Permissions with_access(emu::Permissions permissions, std::span<const cudaMemAccessDesc> access) {
+  require(access.empty() || access.data() != nullptr, "the list of access is null");
+  for (const cudaMemAccessDesc& each : access) {
+    if (each.location.type == cudaMemLocationTypeDevice)
+      permissions.at(valid_device(each.location.id)) = protection_of(each.flags);
+  }
+  return permissions;
+}
+
+void return_to_pool(emu::Object& object) {
+  object.api_flags &= ~kHeldByGraph;
   if (const auto origin = pools().origins.extract(&object)) origin.mapped()->used -= object.size;
 }
 
@@ -112,7 +147,10 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
     Stream& target = stream_of(stream);
     if (pointer == nullptr) return;
     if (target.capture != nullptr) return capture_work(target, emu::Free{&object_for_free_node(pointer)});
+    forbid_unsafe_call_in_capture();
     emu::Object& object = object_to_free(pointer, emu::Family::device);
+    require(object.space != Space::managed || (object.api_flags & kStreamOrdered) != 0,
+            "memory from cudaMallocManaged must be freed with cudaFree", cudaErrorNotSupported);
     if ((object.api_flags & kFreeQueued) != 0) {
       // Once the first free has happened, this one is reported like any other double free.
       for (int device = 0; device < device_count(); ++device) synchronize_device(device);
@@ -150,7 +188,10 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes_to_keep*/) {
-  return call(__func__, [&] { std::ignore = pools().at(pool); });
+  return call(__func__, [&] {
+    std::ignore = pools().at(pool);
+    forbid_unsafe_call_in_capture();
+  });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
@@ -179,16 +220,30 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
   });
 }
 
-// Every emulated device can reach every pool.
-cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* /*access*/, size_t /*count*/) {
-  return call(__func__, [&] { std::ignore = pools().at(pool); });
+// It also covers what the pool has handed out already.
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* access, size_t count) {
+  return call(__func__, [&] {
+    const std::shared_ptr<Pool> target = pools().at(pool);
+    const emu::Permissions wanted = with_access(target->permissions, {access, count});
+    require(target->space != Space::global || wanted.at(target->device) == emu::Protection::read_write,
+            "a pool's own device always has access", cudaErrorInvalidDevice);
+    target->permissions = wanted;
+    for (const auto& [object, origin] : pools().origins) {
+      if (origin == target) apply_permissions(*target, *object);
+    }
+  });
 }
 
 cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool, cudaMemLocation* location) {
   return call(__func__, [&] {
-    const bool reaches =
-        required(location).type == cudaMemLocationTypeDevice || pools().at(pool)->space != Space::global;
-    required(flags) = reaches ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
+    const Pool& source = *pools().at(pool);
+    const bool is_device = required(location).type == cudaMemLocationTypeDevice;
+    emu::Protection protection =
+        is_device ? source.permissions.at(valid_device(location->id)) : emu::Protection::no_access;
+    if (source.space != Space::global) protection = emu::Protection::read_write;
+    required(flags) = cudaMemAccessFlagsProtNone;
+    if (protection == emu::Protection::read_only) *flags = cudaMemAccessFlagsProtRead;
+    if (protection == emu::Protection::read_write) *flags = cudaMemAccessFlagsProtReadWrite;
   });
 }
 

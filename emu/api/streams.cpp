@@ -18,6 +18,13 @@ cudaError_t create(const char* api, cudaStream_t* stream, unsigned flags, int pr
   });
 }
 
+const Stream& stream_to_await(cudaStream_t handle) {
+  const Stream& stream = stream_of(handle);
+  forbid_wait_in_capture(stream);
+  forbid_unsafe_call_in_capture();
+  return stream;
+}
+
 }  // namespace
 
 extern "C" {
@@ -38,12 +45,12 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return call(__func__, [&] { synchronize_stream(stream_of(stream)); });
+  return call(__func__, [&] { synchronize_stream(stream_to_await(stream)); });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return call(__func__, [&] {
-    std::vector<emu::OperationRef> work = work_to_await(stream_of(stream));
+    std::vector<emu::OperationRef> work = work_to_await(stream_to_await(stream));
     // An answer of "not ready" must order nothing, so the unfinished work is asked about first.
     std::ranges::partition(work, [](const emu::OperationRef& operation) { return operation && !operation->ended; });
     for (const emu::OperationRef& operation : work) require_ended(operation);
@@ -87,6 +94,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
   return call(__func__, [&] {
     require(callback != nullptr, "the callback is null");
     require(flags == 0, "the flags must be 0");
+    forbid_in_capturing_stream(stream_of(stream));
     enqueue(stream_of(stream), make_callback([=] { callback(stream, error_of(emu::device_failure()), user_data); }));
   });
 }

@@ -5,6 +5,7 @@
 
 #include "emu/api/allocation.h"
 #include "emu/api/arrays.h"
+#include "emu/api/devices.h"
 
 namespace warpsan::api {
 namespace {
@@ -37,6 +38,14 @@ Image make_image(void* data, const cudaChannelFormatDesc& format, cudaExtent tex
           {}};
 }
 
+// On a GPU every allocation starts so aligned. Here a small one need not, so only the offset into it counts.
+void require_aligned(const void* data) {
+  const emu::Object* object = object_at(data);
+  require(object == nullptr || (reinterpret_cast<std::uintptr_t>(data) - object->begin) % kPitchAlignment == 0 ||
+              reinterpret_cast<std::uintptr_t>(data) % kPitchAlignment == 0,
+          "the pointer is not a multiple of textureAlignment, which is 512 bytes");
+}
+
 Image image_of(const cudaResourceDesc& resource) {
   switch (resource.resType) {
     case cudaResourceTypeArray: {
@@ -46,11 +55,18 @@ Image image_of(const cudaResourceDesc& resource) {
     }
     case cudaResourceTypeLinear: {
       const auto& linear = resource.res.linear;
+      require_aligned(linear.devPtr);
+      require(linear.sizeInBytes / element_bytes(linear.desc) <= kMaxLinearTextureWidth, "the resource is too large");
       return make_image(linear.devPtr, linear.desc, {linear.sizeInBytes / element_bytes(linear.desc), 1, 1},
                         linear.sizeInBytes);
     }
     case cudaResourceTypePitch2D: {
       const auto& pitched = resource.res.pitch2D;
+      require_aligned(pitched.devPtr);
+      require(pitched.pitchInBytes % kTexturePitchAlignment == 0,
+              "the pitch is not a multiple of texturePitchAlignment, which is 32 bytes");
+      require(pitched.width <= kMaxTextureWidth && pitched.height <= kMaxPitchedTextureHeight,
+              "the resource is too large");
       return make_image(pitched.devPtr, pitched.desc, {pitched.width, pitched.height, 1}, pitched.pitchInBytes);
     }
     default: unsupported("mipmapped arrays");
@@ -92,6 +108,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaReso
     image.sampling = *sampling;
     const bool integers = image.kind != cudaChannelFormatKindFloat;
     const bool normalized = sampling->readMode == cudaReadModeNormalizedFloat;
+    require(integers || !normalized, "only integers can be read as normalized floats", cudaErrorInvalidNormSetting);
     require(!integers || !normalized || image.channel_bytes < 4, "32-bit integers cannot be read as normalized floats",
             cudaErrorInvalidNormSetting);
     require(!integers || normalized || sampling->filterMode == cudaFilterModePoint ||

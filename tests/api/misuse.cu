@@ -16,7 +16,7 @@ __global__ void touch(int* scratch) {
 
 void unread_errors(bool fixed) {
   nothing<<<1, 2000>>>();  // fault: api-error
-  if (fixed) cudaGetLastError();
+  if (fixed && cudaGetLastError() != cudaErrorInvalidValue) abort();
   cudaSetDevice(50);  // fault: api-error
   if (fixed && cudaSetDevice(50) != cudaErrorInvalidDevice) abort();
   // An error that the program looks at is its own business, and reading it does not reveal those above.

@@ -65,7 +65,7 @@ int main(int, char** argv) {
     fflush(stdout);
     counts<<<1, 1>>>(false);
   }
-  if (is("api-error")) scales<<<1, 2048>>>(word);  // api-error
+  if (is("api-error")) scales<<<0, 32>>>(word);  // api-error
   if (is("leak")) cudaMalloc(&word, 64);           // leak
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }

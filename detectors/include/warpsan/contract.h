@@ -63,6 +63,10 @@ void __warpsan_call_settle();
 // __warpsan_overrun() for this.
 void __warpsan_call_overrun(unsigned role, long long offset, long long end);
 
+// The call is about to read or write a range from the host. Reports one that leaves an object of the host's own, and
+// returns how many of its bytes may be touched.
+unsigned long __warpsan_call_host_range(const void* start, unsigned long bytes, bool writes);
+
 // Says that the container whose storage starts at `data` now holds `bytes` bytes of elements. The rest of its capacity
 // is off limits to ranges. A pointer to ordinary host memory is ignored.
 void __warpsan_container_size(const void* data, unsigned long bytes, unsigned long capacity_bytes);

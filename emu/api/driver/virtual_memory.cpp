@@ -84,17 +84,18 @@ void move_contents(std::byte* to, std::byte* from, std::size_t bytes) {
 
 std::byte* store_of(const PhysicalMemory& memory) { return static_cast<std::byte*>(memory.store->data()); }
 
-// Which device makes an access is not checked, so any device's permission counts for all.
-emu::Protection protection_of(const Mapping& mapping) {
-  switch (std::ranges::max(mapping.access)) {
-    case cudaMemAccessFlagsProtReadWrite: return emu::Protection::read_write;
-    case cudaMemAccessFlagsProtRead: return emu::Protection::read_only;
-    default: return emu::Protection::no_access;
-  }
+// The mapping is poisoned against what no device may do, and the permissions say the rest.
+void apply_access(const Mapping& mapping, emu::Object& reservation) {
+  emu::hooks::on_protect(reservation, mapping.begin, mapping.bytes, protection_of(std::ranges::max(mapping.access)));
+  if (device_count() == 1) return;
+  emu::Permissions permissions;
+  std::ranges::transform(mapping.access, permissions.begin(), protection_of);
+  emu::set_permissions(mapping.begin, mapping.bytes, permissions);
 }
 
 void unmap(const Mapping& mapping, emu::Object& reservation) {
   emu::hooks::on_protect(reservation, mapping.begin, mapping.bytes, emu::Protection::unmapped);
+  emu::clear_permissions(mapping.begin, mapping.bytes);
   PhysicalMemory& memory = *mapping.memory;
   auto* contents = reinterpret_cast<std::byte*>(mapping.begin);
   memory.mapped = false;
@@ -226,7 +227,7 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
     for (Mapping* mapping : whole_mappings_in(address, bytes)) {
       for (const CUmemAccessDesc& each : std::span(&required(access), count))
         mapping->access.at(device_at(each.location)) = static_cast<cudaMemAccessFlags>(each.flags);
-      emu::hooks::on_protect(reservation, mapping->begin, mapping->bytes, protection_of(*mapping));
+      apply_access(*mapping, reservation);
     }
   });
 }

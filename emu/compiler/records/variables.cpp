@@ -92,7 +92,11 @@ Variables::Variables(llvm::Module& module, Tables& tables, const HostView& host,
         record.space = Space::managed;
         export_symbol(module, Side::device, symbol, variable);
       }
-      if (variable->isDeclaration()) continue;
+      if (variable->isDeclaration()) {
+        if (!record.literal && !variable->use_empty() && !variable->hasExternalWeakLinkage())
+          import_declared(*variable, tables);
+        continue;
+      }
       if (options.batch == 0 || record.literal) record.address = variable;
       if (host.variables.contains(symbol)) {
         record.host_symbol = host.managed.contains(symbol) ? variable : import_symbol(module, Side::host, symbol);
@@ -100,19 +104,31 @@ Variables::Variables(llvm::Module& module, Tables& tables, const HostView& host,
     }
     GlobalVariable* table = tables.variable(record);
     records_.push_back(table);
-    if (record.space != Space::shared && record.address == nullptr) imports_.push_back({variable, table});
+    const bool is_per_device = !record.literal && (record.space == Space::global || record.space == Space::constant);
+    const bool is_placeholder = record.space != Space::shared && record.address == nullptr;
+    if (is_per_device || is_placeholder) imports_.push_back({variable, table, is_placeholder});
     known_[variable] = {table, module.getDataLayout().getTypeAllocSize(record.type), record.space == Space::shared,
                         record.literal};
   }
 }
 
+void Variables::import_declared(GlobalVariable& variable, Tables& tables) {
+  llvm::Type* nothing = llvm::StructType::get(variable.getContext());
+  GlobalVariable* table = tables.variable({.address = &variable, .type = nothing, .space = Space::global});
+  records_.push_back(table);
+  imports_.push_back({&variable, table, false});
+}
+
 void Variables::import_variables() {
-  for (const auto& [placeholder, record] : std::exchange(imports_, {})) {
-    placeholder->removeDeadConstantUsers();
-    llvm::convertUsersOfConstantsToInstructions({placeholder});
+  for (const auto& [variable, record, is_placeholder] : std::exchange(imports_, {})) {
+    variable->removeDeadConstantUsers();
+    llvm::convertUsersOfConstantsToInstructions({variable});
     llvm::DenseMap<llvm::Function*, llvm::LoadInst*> addresses;
-    for (llvm::Use& use : llvm::make_early_inc_range(placeholder->uses())) {
-      llvm::Function* function = llvm::cast<llvm::Instruction>(use.getUser())->getFunction();
+    for (llvm::Use& use : llvm::make_early_inc_range(variable->uses())) {
+      // The other users are records and initial values.
+      auto* user = llvm::dyn_cast<llvm::Instruction>(use.getUser());
+      if (user == nullptr) continue;
+      llvm::Function* function = user->getFunction();
       llvm::LoadInst*& address = addresses[function];
       if (address == nullptr) {
         Builder builder(function->getContext());
@@ -123,8 +139,9 @@ void Variables::import_variables() {
       }
       use.set(address);
     }
-    known_.erase(placeholder);
-    placeholder->eraseFromParent();
+    if (!is_placeholder) continue;
+    known_.erase(variable);
+    variable->eraseFromParent();
   }
 }
 

@@ -28,8 +28,8 @@ class Variables {
   Variables(llvm::Module& module, Tables& tables, const HostView& host, llvm::ArrayRef<llvm::Function*> kernels,
             const Options& options);
 
-  // The pass import-variables. A batch has no storage of its own but for literals. It gets the address of each other
-  // variable from that variable's record, where the runtime puts it.
+  // The pass import-variables. Code gets a variable's address from its record, where the runtime puts it, because each
+  // device has its own instance (emu/core/memory/instances.h), and a batch has no storage but for literals.
   void import_variables();
 
   // Null for anything else, and for a variable that another translation unit defines.
@@ -38,8 +38,12 @@ class Variables {
 
  private:
   struct Import {
-    llvm::GlobalVariable *placeholder, *record;
+    llvm::GlobalVariable *variable, *record;
+    bool is_placeholder;  // the storage is another module's
   };
+
+  // A variable that another translation unit defines gets a record with nothing but its address.
+  void import_declared(llvm::GlobalVariable& variable, Tables& tables);
 
   std::vector<Import> imports_;
   llvm::DenseMap<const llvm::Value*, Info> known_;

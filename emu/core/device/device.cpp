@@ -2,6 +2,8 @@
 
 #include <oneapi/tbb/info.h>
 
+#include <array>
+
 #include "emu/core/memory/arena.h"
 #include "emu/support/spin_lock.h"
 
@@ -26,5 +28,6 @@ void set_device_failure(DeviceFailure failure) { current_failure = failure; }
 void clear_device_failure() { current_failure = DeviceFailure::none; }
 
 DeviceLimits& device_limits() { return immortal<DeviceLimits>(); }
+DeviceUsage& device_usage(int device) { return immortal<std::array<DeviceUsage, kMaxDevices>>().at(device); }
 
 }  // namespace warpsan::emu

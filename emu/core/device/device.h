@@ -10,6 +10,7 @@ namespace warpsan::emu {
 // The device has few multiprocessors because programs size their grids by them, and every resident
 // thread needs a stack.
 constexpr int kMultiprocessors = 16;
+constexpr int kMultiprocessorsOfH100 = 132;  // a grid that needs no more may still wait for itself
 constexpr int kThreadsPerMultiprocessor = 2048;
 constexpr int kBlocksPerMultiprocessor = 32;
 constexpr int kMaxThreadsPerBlock = 1024;
@@ -31,11 +32,20 @@ DeviceFailure device_failure();
 void set_device_failure(DeviceFailure failure);
 void clear_device_failure();
 
-// cudaLimitStackSize and cudaLimitMallocHeapSize.
+// cudaLimitStackSize and cudaLimitMallocHeapSize: the greatest that any device has.
+constexpr std::size_t kDefaultStackBytes = 1024;
+constexpr std::size_t kDefaultHeapBytes = std::size_t{8} << 20;
 struct DeviceLimits {
-  std::atomic<std::size_t> stack_bytes = 1024;
-  std::atomic<std::size_t> heap_bytes = std::size_t{8} << 20;
+  std::atomic<std::size_t> stack_bytes = kDefaultStackBytes;
+  std::atomic<std::size_t> heap_bytes = kDefaultHeapBytes;
 };
 DeviceLimits& device_limits();
+
+// What kernels have done with one device since it was reset. The first malloc or printf fixes the size of its buffer.
+struct DeviceUsage {
+  std::atomic<std::size_t> heap_bytes = 0;
+  std::atomic<bool> has_allocated = false, has_printed = false;
+};
+DeviceUsage& device_usage(int device);
 
 }  // namespace warpsan::emu

@@ -1,12 +1,14 @@
 // The kinds of work that the device does, and the streams that hold it. emu/core/streams/queue.h runs them.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -35,6 +37,13 @@ struct Launch {
 struct Region {
   std::byte* start = nullptr;
   std::size_t row_pitch = 0, slice_pitch = 0;
+  std::size_t reach = SIZE_MAX;  // bytes from this offset on are outside the host's object, and must not be touched
+
+  // As much of the row as may be touched.
+  [[nodiscard]] std::span<std::byte> row(std::size_t y, std::size_t z, std::size_t width) const {
+    const std::size_t offset = std::min(z * slice_pitch + y * row_pitch, reach);
+    return {start + offset, std::min(width, reach - offset)};
+  }
 };
 struct Extent {
   std::size_t width = 0, height = 1, depth = 1;
@@ -73,7 +82,8 @@ using OperationRef = std::shared_ptr<Operation>;
 
 // A sequence of operations, each ordered after the one before. The default stream's rules are `after` lists.
 struct Stream {
-  enum class Kind : std::uint8_t { legacy, per_thread, blocking, non_blocking, graph };
+  // The last is for what a host thread does at once, in no stream of the program's.
+  enum class Kind : std::uint8_t { legacy, per_thread, blocking, non_blocking, graph, host };
 
   // Streams are never destroyed, because reports name them.
   static Stream& create(Kind kind, int device, const Site* site = current_call_site());
@@ -91,12 +101,20 @@ struct Stream {
   OperationRef newest;  // guarded by the queue's lock
 };
 
+// Which launch of a graph an operation is part of.
+struct Replay {
+  const Site* site = nullptr;
+  std::uint64_t number = 0;           // among the launches of that executable graph, from 1; 0 if it is of no graph
+  std::uint64_t releases_before = 0;  // release_count() when the node was given its arguments
+};
+
 struct Operation {
   Work work;  // emptied when it ends
   const Stream* stream = nullptr;
   const char* api = "";  // the call that queued it, such as "cudaMemcpyAsync"
   const Site* site = nullptr;
-  std::vector<OperationRef> after;       // emptied when it begins
+  std::vector<OperationRef> after;  // emptied when it begins
+  Replay replay;
   std::shared_ptr<void> detector_state;  // belongs to the race detector
   std::uint64_t launch_number = 0;       // set as a launch begins, from 1
   std::chrono::steady_clock::time_point ended_at;

@@ -39,7 +39,7 @@ void on_allocate(Object& object);
 void on_release(Object& object);
 // Memory is mapped to part of a reservation, with no access yet. It has contents if it has been mapped before.
 void on_map(Object& reservation, std::uintptr_t address, std::size_t bytes, bool has_contents);
-// The device is idle when a range is unmapped.
+// The device is idle when a range is unmapped. Registered host memory may be made read-only too.
 void on_protect(Object& reservation, std::uintptr_t address, std::size_t bytes, Protection protection);
 // `object` is the one at or near `address`, if there is any. The free does not happen.
 void on_bad_free(const void* address, const Object* object, const char* deallocator, const Site* site);
@@ -58,10 +58,15 @@ void on_callback_end(Operation& operation);
 void on_end(Operation& operation);
 // The calling host thread has waited for the operation, which has ended.
 void on_wait(Operation& operation);
+// Whether the operation has ended, and happens before this point of the calling host thread.
+bool host_follows(const Operation& operation);
 // A library call is about to run, and will announce its operands to the result.
 std::unique_ptr<OperandObserver> on_library_call(const Operation& operation);
 // The calling host thread is about to use an operand of the library call `api`. False if it must not.
 bool on_host_operand(const char* api, const Operand& operand, OperandUse use, const Site* site);
+// `api` is about to use a range of the program's own memory: of its heap, its stack or its static variables. Returns
+// how many of the bytes may be touched.
+std::size_t on_host_range(const char* api, const void* start, std::size_t bytes, OperandUse use, const Site* site);
 
 // Blocks. A worker reuses one Block object for many blocks.
 
@@ -127,7 +132,9 @@ bool on_lane_failure(const Lane& lane, const Site& site, DeviceFailure failure, 
 // Faults that the runtime API meets.
 
 // `api` failed with `error`, and the program never looked at the result or at the last error.
-void on_unread_error(std::string_view api, std::string_view error, std::string_view explanation, const Site* site);
+enum class Loss : std::uint8_t { call, kernel };  // the second if threads that the program asked for never ran
+void on_unread_error(std::string_view api, std::string_view error, std::string_view explanation, Loss loss,
+                     const Site* site);
 // A copy or fill that the API refuses before it is queued, because `address` is not memory that the device can reach.
 void on_bad_api_pointer(std::string_view api, const void* address, std::string_view explanation, const Site* site);
 
@@ -135,6 +142,8 @@ void on_bad_api_pointer(std::string_view api, const void* address, std::string_v
 
 // Now and then while a launch runs, which it has done for `seconds`.
 void on_progress(const Execution& execution, double seconds);
+// The launch has been stuck for long, but it is no deadlock while a host thread can still run.
+void on_long_wait(const Execution& execution);
 [[noreturn]] void on_deadlock(std::span<const Execution* const> launches);
 [[noreturn]] void on_timeout(const Execution& execution);
 // The program needs a feature that warpsan lacks.

@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t kCyclesPerClockRead = 1000;
 constexpr unsigned kPollsPerTimeSlice = 64;
 
-std::atomic<std::size_t> heap_bytes_used = 0;
+int device_of(const Lane& lane) { return lane.block->execution->operation.stream->device; }
 
 constexpr Object object_in(Space space, std::size_t size = 0) {
   Object object{};
@@ -89,7 +89,7 @@ std::uint64_t __warpsan_rt_register(Lane* lane, const Site* /*site*/, Register w
     case Register::dynamic_shared_bytes: return launch.dynamic_shared_bytes;
     case Register::total_shared_bytes: return launch.dynamic_shared_bytes + launch.kernel->code.static_shared_bytes;
     case Register::cooperative: return launch.cooperative ? 1 : 0;
-    case Register::device: return block.execution->operation.stream->device;
+    case Register::device: return device_of(*lane);
     case Register::clock:
     case Register::nanoseconds: return block.cycles += kCyclesPerClockRead;
   }
@@ -103,15 +103,17 @@ Space __warpsan_rt_space_of(Lane* lane, const Site* /*site*/, const void* addres
 void* __warpsan_rt_shared_window(Lane* lane, const Site* /*site*/) { return lane->block->shared_window; }
 
 void* __warpsan_rt_malloc(Lane* lane, const Site* site, std::size_t bytes) {
+  const int device = device_of(*lane);
+  DeviceUsage& usage = device_usage(device);
+  usage.has_allocated = true;
   const std::size_t limit = device_limits().heap_bytes;
   if (bytes > limit) return nullptr;
   // A launch that must leave no trace gets scratch memory, which it may write and no report will mention.
   const Space space = hooks::may_have_effects(*lane) ? Space::global : Space::scratch;
-  const int device = lane->block->execution->operation.stream->device;
-  const bool fits = heap_bytes_used.fetch_add(bytes) + bytes <= limit;
+  const bool fits = usage.heap_bytes.fetch_add(bytes) + bytes <= limit;
   Object* object = fits ? allocate(bytes, space, Family::device_heap, "malloc in device code", device, site) : nullptr;
   if (object != nullptr) return object->data();
-  heap_bytes_used -= bytes;
+  usage.heap_bytes -= bytes;
   return nullptr;
 }
 
@@ -123,7 +125,7 @@ void __warpsan_rt_free(Lane* lane, const Site* site, void* address) {
     if (object == nullptr || object->space != Space::scratch) return;
   }
   if (Object* object = object_to_free(address, Family::device_heap, "free in device code", site)) {
-    heap_bytes_used -= object->size;
+    device_usage(object->device).heap_bytes -= object->size;
     release(*object, site);
   }
 }
@@ -131,6 +133,7 @@ void __warpsan_rt_free(Lane* lane, const Site* site, void* address) {
 int __warpsan_print(Lane* lane, const char* format, const std::byte* arguments, const Site* reading) {
   if (format == nullptr) return -1;
   if (!hooks::may_have_effects(*lane)) return 0;
+  device_usage(device_of(*lane)).has_printed = true;
   return append_printf(lane->block->output, format, arguments,
                        [&](const char* text) { return hooks::on_string_read(*lane, *reading, text); });
 }

@@ -46,8 +46,10 @@ int append_printf(std::string& output, std::string_view format, const std::byte*
                   const std::function<std::string_view(const char*)>& read_string) {
   Arguments values(arguments);
   for (std::size_t at = 0; at < format.size(); ++at) {
-    const std::size_t end = format[at] == '%' ? format.find_first_not_of("-+ #0123456789.*hlzjtL", at + 1) : at;
-    if (end == at || end == std::string_view::npos) {
+    const std::size_t end = format[at] == '%' ? format.find_first_not_of("-+ #0123456789.*hl", at + 1) : at;
+    // The device knows only the sizes h, l and ll, and takes no precision from an argument. It prints the rest as text.
+    if (end == at || end == std::string_view::npos ||
+        format.substr(at, end - at).find(".*") != std::string_view::npos) {
       output += format[at];
       continue;
     }
@@ -59,7 +61,7 @@ int append_printf(std::string& output, std::string_view format, const std::byte*
         specification += std::to_string(values.next<int>());
       } else if (character == 'h') {
         narrow += character;
-      } else if (is_one_of(character, "lzjtL")) {
+      } else if (character == 'l') {
         wide = true;
       } else {
         specification += character;

@@ -10,6 +10,7 @@
 
 #include "emu/abi/entry_points.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/memory/instances.h"
 #include "emu/core/memory/objects.h"
 #include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
@@ -41,13 +42,7 @@ typename Map::mapped_type look_up(const Map& map, const void* key) {
 }
 
 void register_variable(Variable& variable) {
-  if (variable.space != Space::shared) {
-    // Several translation units may describe one inline variable.
-    variable.object = find_object(variable.address);
-    if (variable.object == nullptr) {
-      variable.object = adopt(variable.address, variable.size, variable.space, Family::variable, "", &variable);
-    }
-  }
+  if (variable.space != Space::shared && variable.object == nullptr) add_variable(variable);
   const std::scoped_lock guard(registry().lock);
   if (variable.host_symbol != nullptr) registry().variables.emplace(variable.host_symbol, &variable);
   if (variable.space == Space::shared) {
@@ -76,7 +71,7 @@ Record& counterpart(const Record& wanted, std::span<Record* const> records) {
 void register_batch(const Module& batch, const Module& home) {
   for (Variable* variable : std::span(batch.variables, batch.variable_count)) {
     if (variable->symbol != nullptr)
-      variable->address = counterpart(*variable, {home.variables, home.variable_count}).address;
+      add_alias(*variable, counterpart(*variable, {home.variables, home.variable_count}));
   }
   register_variables_and_sites(batch);
   for (const Kernel* kernel : std::span(batch.kernels, batch.kernel_count))

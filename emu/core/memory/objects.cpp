@@ -1,6 +1,8 @@
 #include "emu/core/memory/objects.h"
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -11,6 +13,7 @@
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/arena.h"
 #include "emu/core/memory/pages.h"
+#include "emu/core/memory/permissions.h"
 #include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
 
@@ -24,9 +27,14 @@ constexpr std::size_t kQuarantineSlots = std::size_t{1} << 18;
 // Larger allocations may be sparse. They get huge pages only where a copy or fill covers them.
 constexpr std::size_t kDenseBytes = std::size_t{128} << 20;
 
+struct Quarantined {
+  const Object* object;
+  std::uint64_t releases_before;
+};
+
 struct SizeClass {
   std::uint64_t used_slots = 0;
-  std::deque<Object*> quarantine;
+  std::deque<Quarantined> quarantine;
 };
 
 struct Heap {
@@ -34,6 +42,7 @@ struct Heap {
   std::array<SizeClass, arena::kClasses> classes;
   std::map<std::uintptr_t, Object*> adopted;
   std::map<int, std::size_t> bytes_by_device;
+  std::atomic<std::uint64_t> releases = 0;
 };
 
 Heap& heap() { return immortal<Heap>(); }
@@ -51,7 +60,7 @@ std::uintptr_t take_slot(std::size_t bytes, std::size_t alignment) {
     SizeClass& size_class = heap().classes[index];
     const bool exhausted = size_class.used_slots >> (arena::kRegionBits - arena::slot_bits(index)) != 0;
     if (size_class.quarantine.size() > (exhausted ? 0 : kQuarantineSlots)) {
-      const Object* oldest = size_class.quarantine.front();
+      const Object* oldest = size_class.quarantine.front().object;
       size_class.quarantine.pop_front();
       return oldest->begin;
     }
@@ -134,7 +143,7 @@ Object* reserve_addresses(std::size_t bytes, std::size_t alignment, const char* 
 }
 
 Object* adopt(void* address, std::size_t bytes, Space space, Family family, const char* allocator,
-              const Variable* variable) {
+              const Variable* variable, int device) {
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   if (arena::contains(begin)) return nullptr;
   const std::scoped_lock guard(heap().lock);
@@ -148,6 +157,7 @@ Object* adopt(void* address, std::size_t bytes, Space space, Family family, cons
   object->allocator = allocator;
   object->variable = variable;
   object->allocated_at = family == Family::variable ? nullptr : current_call_site();
+  object->device = static_cast<std::int16_t>(device);
   object->space = space;
   object->family = family;
   hooks::on_allocate(*object);
@@ -174,15 +184,27 @@ void release(Object& object, const Site* site) {
   for (Observer* observer : observers) observer->on_release(object);
   const bool in_arena = arena::contains(object.begin);
   if (in_arena) clear_slot(object);
+  if (in_arena && !object.recurs) clear_permissions(object.begin, object.size);
 
   const std::scoped_lock guard(heap().lock);
   if (in_arena) {
     if (uses_device_memory(object.space, object.family)) heap().bytes_by_device[object.device] -= object.size;
-    if (!object.recurs) heap().classes[arena::class_of(object.begin)].quarantine.push_back(&object);
+    if (!object.recurs)
+      heap().classes[arena::class_of(object.begin)].quarantine.push_back({&object, heap().releases++});
   } else {
     heap().adopted.erase(object.begin);
     count_pages(object, -1);
   }
+}
+
+std::uint64_t release_count() { return heap().releases; }
+
+bool was_released_since(const Object& object, std::uint64_t count) {
+  if (!arena::contains(object.begin)) return false;
+  const std::scoped_lock guard(heap().lock);
+  const std::deque<Quarantined>& quarantine = heap().classes[arena::class_of(object.begin)].quarantine;
+  const auto found = std::ranges::find(quarantine, &object, &Quarantined::object);
+  return found != quarantine.end() && found->releases_before >= count;
 }
 
 void revive(Object& object) {

@@ -13,6 +13,7 @@ constexpr std::size_t round_up(std::size_t value, std::size_t step) { return (va
 // Zero-filled. Ends the run if the system refuses.
 void* reserve_pages(std::size_t bytes);
 void reserve_pages_at(void* address, std::size_t bytes);
+// `bytes` is what reserve_pages() was asked for.
 void release_pages(void* address, std::size_t bytes);
 
 // Gives the pages back to the system, and keeps the range, now zero-filled.

@@ -2,6 +2,9 @@
 // for another stays with its worker, which starts more blocks and gives each one a time slice in every *round*. If
 // several rounds bring no progress on any worker, the launch is suspended, and the queue decides whether anything else
 // could still help it.
+//
+// A *persistent* kernel never looks stuck: it works until a flag tells it to stop. So a launch in which no block
+// has finished for a while is preempted. The host and other streams then have their turn.
 #include "emu/core/scheduler/execution.h"
 
 #include <oneapi/tbb/global_control.h>
@@ -14,6 +17,7 @@
 #include <mutex>
 #include <numeric>
 #include <random>
+#include <span>
 #include <thread>
 
 #include "emu/core/events/hooks.h"
@@ -29,14 +33,17 @@ struct alignas(64) Worker {
   std::vector<std::unique_ptr<Block>> spare_blocks;
   std::atomic<std::uint64_t> blocks_run = 0;
   bool leads = false;
+  // For how long it has run rounds without finishing a block, and when it last added to that.
+  std::chrono::steady_clock::duration unfinished_for{};
+  std::chrono::steady_clock::time_point last_round;
 };
 
 namespace {
 
 // The most that are started and unfinished at once. These are an H100's limits, above those that the modelled device
 // reports, so that a program whose blocks wait for each other runs here if it runs there.
-constexpr std::uint64_t kResidentThreads = std::uint64_t{132} * kThreadsPerMultiprocessor;
-constexpr std::uint64_t kResidentBlocks = std::uint64_t{132} * kBlocksPerMultiprocessor;
+constexpr std::uint64_t kResidentThreads = std::uint64_t{kMultiprocessorsOfH100} * kThreadsPerMultiprocessor;
+constexpr std::uint64_t kResidentBlocks = std::uint64_t{kMultiprocessorsOfH100} * kBlocksPerMultiprocessor;
 // A seed reorders blocks only within windows of this many, since look-back scans rely on a roughly rising order.
 constexpr std::uint64_t kOrderWindow = 64;
 // Rounds without progress before a worker concludes that its blocks are waiting.
@@ -46,6 +53,11 @@ constexpr unsigned kPatience = 4;
 constexpr unsigned kRoundsPerNewBlock = 16;
 // How long a worker whose blocks are waiting backs off, to see whether the other workers finish any.
 constexpr auto kBackOff = std::chrono::milliseconds(50);
+// How long a launch runs until it is first preempted, and from then on. Preemption depends on the clock, so a seed does
+// not repeat it. A kernel that could see a flag only through a race is therefore left alone for much longer.
+constexpr std::chrono::milliseconds kFirstQuantum(500), kFirstQuantumWithoutFlags(10000), kQuantum(20);
+// A round counts for no more than this, so that a stop in a debugger does not use the quantum up.
+constexpr std::chrono::steady_clock::duration kLongestRound = std::chrono::milliseconds(100);
 
 struct Pool {
   Pool()
@@ -69,6 +81,15 @@ std::size_t stack_bytes_for(const Kernel& kernel) {
   // Frames here are several times the size of a GPU's.
   const std::size_t needed = 2 * kernel.code.local_bytes + 16 * device_limits().stack_bytes + (std::size_t{256} << 10);
   return std::bit_ceil(kStackReserveBytes + needed);
+}
+
+bool may_read_a_flag(const KernelCode& code) {
+  const auto observes = [](const Site* site) {
+    return site->kind == SiteKind::volatile_read || site->kind == SiteKind::atomic_read ||
+           (site->kind == SiteKind::atomic_write && (site->flags & Site::kResultDropped) == 0);
+  };
+  return (code.traits & KernelCode::kUnknownCalls) != 0 ||
+         std::ranges::any_of(std::span(code.sites, code.site_count), observes);
 }
 
 // The block that starts at this position in the launch's order.
@@ -100,6 +121,8 @@ void flush_device_output() {
   if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
+void discard_device_output() { std::construct_at(&immortal<PendingOutput>()); }
+
 // One worker's part in one call of run(). It holds several blocks when some wait, and gives each a time slice per
 // round.
 class Execution::WorkerLoop {
@@ -112,6 +135,11 @@ class Execution::WorkerLoop {
     set_moving(true);
     unsigned idle_rounds = 0;
     while (!execution_.interrupted()) {
+      if (execution_.preempted_) {
+        // Blocks that have been claimed and not started would be lost.
+        start_blocks(end_position_ - std::min(next_position_, end_position_));
+        break;
+      }
       const Progress progress = blocks_.empty() ? Progress::stuck : execution_.run_round(worker_, blocks_);
       const bool started = start_blocks(blocks_wanted(progress));
       if (!started && blocks_.empty() && progress != Progress::finished) break;
@@ -169,11 +197,16 @@ class Execution::WorkerLoop {
     return blocks_run() != before;
   }
 
-  // The leader takes them all, because oneTBB does not promise that any other worker will run.
+  // The leader takes them all, because oneTBB does not promise that any other worker will run. After a preemption they
+  // are shared out: those that wait in vain are at the front the next time.
   void take_suspended_blocks() {
-    if (!worker_.leads) return;
     const std::scoped_lock guard(execution_.lock_);
-    blocks_.swap(execution_.suspended_);
+    Blocks& suspended = execution_.suspended_;
+    const std::size_t share =
+        execution_.suspended_share_ == 0 && worker_.leads ? SIZE_MAX : execution_.suspended_share_;
+    const auto end = suspended.begin() + static_cast<std::ptrdiff_t>(std::min(share, suspended.size()));
+    std::move(suspended.begin(), end, std::back_inserter(blocks_));
+    suspended.erase(suspended.begin(), end);
   }
 
   bool claim_blocks() {
@@ -266,9 +299,15 @@ void Execution::lay_out_shared_memory() {
 Progress Execution::run() {
   Worker& leader = immortal<Pool>().workers[0];
   resumed_at_ = std::chrono::steady_clock::now();
+  for (Worker& worker : immortal<Pool>().workers) {
+    worker.unfinished_for = {};
+    worker.last_round = resumed_at_;
+  }
+  const bool was_working = preempted_.exchange(false);
+  is_persistent_ |= was_working;
   Progress result = Progress::stuck;
   for (bool first = true;; first = false) {
-    if (!first || suspended_.empty()) run_workers();
+    if (!first || suspended_.empty() || was_working) run_workers();
     leader.stacks.select(fiber_bytes);
     if (timed_out_) hooks::on_timeout(*this);
     if (failed_) {
@@ -276,6 +315,10 @@ Progress Execution::run() {
       for (auto& block : std::exchange(suspended_, {})) retire(leader, std::move(block));
     }
     if (suspended_.empty() && (failed_ || unstarted_blocks() == 0)) break;
+    if (preempted_) {
+      time_run_ += std::chrono::steady_clock::now() - resumed_at_;
+      return Progress::polling;
+    }
 
     // No other worker is running now, so if these rounds bring no progress, the blocks wait for something outside.
     Progress best = Progress::stuck;
@@ -283,6 +326,7 @@ Progress Execution::run() {
       best = std::max(best, run_round(leader, suspended_));
     }
     if (best < Progress::moved && !interrupted() && !suspended_.empty()) {
+      preempted_ = false;
       time_run_ += std::chrono::steady_clock::now() - resumed_at_;
       return std::max(result, best);
     }
@@ -297,7 +341,9 @@ Progress Execution::run() {
 
 void Execution::run_workers() {
   Pool& pool = immortal<Pool>();
-  const std::size_t wanted = std::min<std::uint64_t>(pool.workers.size(), unstarted_blocks());
+  const std::size_t shared_out = is_persistent_ ? suspended_.size() : 0;
+  const std::size_t wanted = std::min<std::uint64_t>(pool.workers.size(), unstarted_blocks() + shared_out);
+  suspended_share_ = shared_out == 0 ? 0 : (shared_out + wanted - 1) / wanted;
   if (wanted <= 1) {
     WorkerLoop(*this, pool.workers[0]).run();
     return;
@@ -324,7 +370,16 @@ Progress Execution::run_round(Worker& worker, Blocks& blocks) {
   }
   std::erase(blocks, nullptr);
   check_clock(worker);
+  if (best == Progress::moved) preempt_if_persistent(worker);
   return best;
+}
+
+void Execution::preempt_if_persistent(Worker& worker) {
+  const auto now = std::chrono::steady_clock::now();
+  worker.unfinished_for += std::min(kLongestRound, now - std::exchange(worker.last_round, now));
+  if (worker.unfinished_for < (is_persistent_ ? kQuantum : kFirstQuantum)) return;
+  if (is_persistent_ || worker.unfinished_for >= kFirstQuantumWithoutFlags || may_read_a_flag(launch.kernel->code))
+    preempted_ = true;
 }
 
 void Execution::retire(Worker& worker, std::unique_ptr<Block> block) {
@@ -337,6 +392,7 @@ void Execution::retire(Worker& worker, std::unique_ptr<Block> block) {
     pass_grid_barrier_if_complete();
   }
   worker.spare_blocks.push_back(std::move(block));
+  worker.unfinished_for = {};
   worker.blocks_run.store(worker.blocks_run.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 

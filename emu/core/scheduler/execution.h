@@ -43,6 +43,8 @@ class Execution {
   // Runs until the launch has finished, or seems to wait for something outside it. One thread calls this at a time,
   // for all launches together.
   Progress run();
+  // Whether the last run() ended while blocks were still working. It then says that the launch is polling.
+  [[nodiscard]] bool was_preempted() const { return preempted_; }
 
   // The started blocks that have not finished. Valid between calls of run().
   [[nodiscard]] std::vector<const Block*> waiting_blocks() const;
@@ -73,13 +75,16 @@ class Execution {
   void retire(Worker& worker, std::unique_ptr<Block> block);
   void pass_grid_barrier_if_complete();
   void check_clock(const Worker& worker);
+  void preempt_if_persistent(Worker& worker);
   [[nodiscard]] bool interrupted() const { return failed_ || timed_out_; }
 
   const std::uint64_t block_count_;
   const std::uint64_t resident_limit_;
   std::chrono::steady_clock::time_point resumed_at_;
   std::chrono::steady_clock::duration time_run_{};
-  std::atomic<bool> failed_ = false, timed_out_ = false;
+  std::atomic<bool> failed_ = false, timed_out_ = false, preempted_ = false;
+  bool is_persistent_ = false;       // it has been preempted before
+  std::size_t suspended_share_ = 0;  // how many of the suspended blocks each worker takes; 0 if the leader takes all
   std::atomic<std::uint64_t> grid_barriers_passed_ = 0;
 
   alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
@@ -98,5 +103,7 @@ std::vector<std::uint16_t> seeded_order(std::size_t count, std::uint64_t seed, s
 
 // Device printf's text waits, as on a GPU, until the host synchronises.
 void flush_device_output();
+// In the child of a fork(), which must not print its parent's text again.
+void discard_device_output();
 
 }  // namespace warpsan::emu

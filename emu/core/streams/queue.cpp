@@ -11,8 +11,10 @@
 #include "emu/core/events/hooks.h"
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/arena.h"
+#include "emu/core/memory/instances.h"
 #include "emu/core/memory/pages.h"
 #include "emu/core/scheduler/execution.h"
+#include "emu/core/streams/fair_mutex.h"
 #include "emu/core/streams/own_thread.h"
 #include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
@@ -22,9 +24,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A stuck launch is a deadlock once no host thread can run. A thread may be blocked in a way that no interceptor sees,
-// so after this long it is called a deadlock anyway.
-constexpr auto kDeadlockGrace = 20s;
+using Clock = std::chrono::steady_clock;
+
+// A stuck launch is a deadlock once no host thread can run. One that has just been woken does not count as runnable
+// yet, so that must have lasted this long.
+constexpr auto kDeadlockDelay = 300ms;
+// A thread that counts as runnable may be blocked in a way that no interceptor sees, so a long wait is pointed out.
+constexpr auto kLongWait = 20s;
+
+// Whether launches that have been preempted get another time slice.
+enum class Preempted : std::uint8_t { resume, leave };
 
 struct Entry {
   OperationRef operation;
@@ -39,7 +48,7 @@ struct Queue {
   std::atomic<unsigned> pauses = 0;           // see DevicePause
   std::atomic<unsigned> created_streams = 0;  // all but the default streams
 
-  std::mutex device;                                      // held while work runs; guards the rest
+  FairMutex device;                                       // held while work runs; guards the rest
   std::map<std::uint32_t, std::deque<Entry>> unfinished;  // by stream
   std::chrono::steady_clock::time_point last_progress;
   std::uint64_t launches = 0;
@@ -49,6 +58,7 @@ struct Queue {
 Queue& queue() { return immortal<Queue>(); }
 
 std::atomic<int> runnable_host_threads = 1;
+std::atomic<std::uint64_t> host_thread_changes = 0;  // how often that count has changed
 
 // A callback has a thread of its own because it may wait for the host.
 std::future<void> start_callback(const OperationRef& operation) {
@@ -70,13 +80,13 @@ template <class Visit>
 void for_each_row(const Extent& extent, Visit visit) {
   for (std::size_t z = 0; z < extent.depth; ++z) {
     for (std::size_t y = 0; y < extent.height; ++y) {
-      visit([=](const Region& region) { return region.start + z * region.slice_pitch + y * region.row_pitch; });
+      visit([&](const Region& region) { return region.row(y, z, extent.width); });
     }
   }
 }
 
-void expect_dense_use(std::byte* start, std::size_t bytes) {
-  if (arena::contains(reinterpret_cast<std::uintptr_t>(start))) prefer_huge_pages(start, bytes);
+void expect_dense_use(std::span<std::byte> row) {
+  if (arena::contains(reinterpret_cast<std::uintptr_t>(row.data()))) prefer_huge_pages(row.data(), row.size());
 }
 
 struct Perform {
@@ -84,20 +94,21 @@ struct Perform {
 
   void operator()(const Copy& copy) const {
     for_each_row(copy.extent, [&](auto row) {
-      expect_dense_use(row(copy.destination), copy.extent.width);
-      std::memmove(row(copy.destination), row(copy.source), copy.extent.width);
+      const std::span<std::byte> to = row(copy.destination), from = row(copy.source);
+      expect_dense_use(to);
+      std::memmove(to.data(), from.data(), std::min(to.size(), from.size()));
     });
   }
   void operator()(const Fill& fill) const {
     for_each_row(fill.extent, [&](auto row) {
-      std::byte* start = row(fill.destination);
-      expect_dense_use(start, fill.extent.width);
+      const std::span<std::byte> to = row(fill.destination);
+      expect_dense_use(to);
       if (fill.value_size == 1) {
-        std::memset(start, static_cast<int>(fill.value), fill.extent.width);
+        std::memset(to.data(), static_cast<int>(fill.value), to.size());
         return;
       }
-      for (std::size_t at = 0; at + fill.value_size <= fill.extent.width; at += fill.value_size) {
-        std::memcpy(start + at, &fill.value, fill.value_size);
+      for (std::size_t at = 0; at + fill.value_size <= to.size(); at += fill.value_size) {
+        std::memcpy(&to[at], &fill.value, fill.value_size);
       }
     });
   }
@@ -107,6 +118,8 @@ struct Perform {
   void operator()(const Free& free) const { release(*free.object, operation.site); }
   void operator()(const auto& /*nothing to do*/) const {}
 };
+
+bool was_preempted(const Entry& entry) { return entry.execution != nullptr && entry.execution->was_preempted(); }
 
 // Begins the operation if its predecessors have ended, and runs it as far as it can go.
 Progress advance(Entry& entry) {
@@ -132,6 +145,7 @@ Progress advance(Entry& entry) {
   }
   if (entry.callback.valid() && entry.callback.wait_for(100us) != std::future_status::ready) return Progress::polling;
   if (entry.execution != nullptr) {
+    select_instances(operation.stream->device);
     hooks::on_resume(operation);
     if (const Progress progress = entry.execution->run(); progress != Progress::finished) return progress;
     entry.execution.reset();
@@ -145,7 +159,7 @@ Progress advance(Entry& entry) {
 }
 
 // Gives the first operation of each stream a chance. The caller holds the device.
-Progress advance_streams() {
+Progress advance_streams(Preempted preempted) {
   {
     const std::scoped_lock guard(queue().lock);
     for (OperationRef& each : queue().submitted) queue().unfinished[each->stream->id].push_back({each, nullptr, {}});
@@ -154,7 +168,8 @@ Progress advance_streams() {
   Progress best = Progress::stuck;
   for (auto& [id, entries] : queue().unfinished) {
     while (!entries.empty()) {
-      const Progress progress = advance(entries.front());
+      const bool is_left = preempted == Preempted::leave && was_preempted(entries.front());
+      const Progress progress = is_left ? Progress::polling : advance(entries.front());
       best = std::max(best, progress);
       if (progress != Progress::finished) break;
       entries.pop_front();
@@ -174,12 +189,12 @@ Progress stand_by() {
 }
 
 // Runs all that can run, and says how the rest stands. The caller holds the device.
-Progress run_device() {
+Progress run_device(Preempted preempted = Preempted::resume) {
   if (queue().pauses != 0 && !queue().unfinished.empty()) return stand_by();
-  Progress progress = advance_streams();
+  Progress progress = advance_streams(preempted);
   while (progress >= Progress::moved && !queue().unfinished.empty()) {
     queue().last_progress = std::chrono::steady_clock::now();
-    progress = advance_streams();
+    progress = advance_streams(preempted);
   }
   if (queue().unfinished.empty()) return Progress::finished;
   if (!std::exchange(queue().has_background_thread, true)) {
@@ -201,37 +216,82 @@ void keep_device_busy() {
   }
 }
 
-[[noreturn]] void report_deadlock() {
+std::vector<const Execution*> suspended_launches() {
   std::vector<const Execution*> launches;
   for (const auto& [id, entries] : queue().unfinished) {
     if (entries.front().execution != nullptr) launches.push_back(entries.front().execution.get());
   }
-  hooks::on_deadlock(launches);
+  return launches;
 }
+
+// Judges one host thread's wait, while the device is stuck. The caller holds the device.
+class Standstill {
+ public:
+  void check() {
+    const Clock::time_point now = Clock::now();
+    if (std::exchange(changes_seen_, host_thread_changes) != changes_seen_ || runnable_host_threads > 0)
+      host_idle_since_ = now;
+    const Clock::time_point stuck_since = std::max(began_, queue().last_progress);
+    const std::vector<const Execution*> launches = suspended_launches();
+    if (now - std::max(stuck_since, host_idle_since_) > kDeadlockDelay) hooks::on_deadlock(launches);
+    if (launches.empty()) return;
+
+    const std::chrono::duration<double> timeout(settings().timeout_seconds);
+    if (timeout > 0s && now - stuck_since > timeout) hooks::on_timeout(*launches.front());
+    if (now - stuck_since > kLongWait && !std::exchange(was_pointed_out_, true)) hooks::on_long_wait(*launches.front());
+  }
+
+ private:
+  Clock::time_point began_ = Clock::now(), host_idle_since_ = began_;
+  std::uint64_t changes_seen_ = 0;
+  bool was_pointed_out_ = false;
+};
 
 void run_until_ended(const Operation& operation) {
   count_runnable_host_threads(-1);
-  const auto began = std::chrono::steady_clock::now();
-  // A thread that has just been woken does not count as runnable yet, so one check is not enough.
-  for (unsigned idle_checks = 0; !operation.ended;) {
+  Standstill standstill;
+  while (!operation.ended) {
     std::unique_lock guard(queue().device);
     if (operation.ended) break;
-    if (run_device() != Progress::stuck || operation.ended) {
-      idle_checks = 0;
-      continue;
+    if (run_device() != Progress::stuck) {
+      standstill = {};
+    } else if (!operation.ended) {
+      standstill.check();
+      guard.unlock();
+      std::this_thread::sleep_for(1ms);
     }
-    idle_checks = runnable_host_threads <= 0 ? idle_checks + 1 : 0;
-    const auto stuck_for = std::chrono::steady_clock::now() - std::max(began, queue().last_progress);
-    if ((idle_checks >= 3 && stuck_for > 200ms) || stuck_for > kDeadlockGrace) report_deadlock();
-    guard.unlock();
-    std::this_thread::sleep_for(1ms);
   }
   count_runnable_host_threads(1);
 }
 
+bool has_preempted_launch() {
+  return std::ranges::any_of(queue().unfinished, [](const auto& each) { return was_preempted(each.second.front()); });
+}
+
 }  // namespace
 
-void count_runnable_host_threads(int change) { runnable_host_threads += change; }
+void count_runnable_host_threads(int change) {
+  runnable_host_threads += change;
+  ++host_thread_changes;
+}
+
+void lock_queue_for_fork() { queue().device.lock(); }
+void unlock_queue_in_parent() { queue().device.unlock(); }
+
+void reset_queue_in_child() {
+  Queue& inherited = queue();
+  for (auto& [id, entries] : inherited.unfinished) {
+    for (Entry& entry : entries) entry.operation->ended = true;
+  }
+  // These are made afresh and not destroyed, since threads that the child lacks may have been using them.
+  std::construct_at(&inherited.unfinished);
+  std::construct_at(&inherited.device);
+  std::construct_at(&inherited.lock);
+  inherited.pauses = 0;
+  inherited.has_background_thread = false;
+  runnable_host_threads = 1;
+  discard_device_output();
+}
 
 DevicePause::DevicePause() { ++queue().pauses; }
 DevicePause::~DevicePause() { --queue().pauses; }
@@ -243,7 +303,7 @@ Stream& Stream::create(Kind kind, int device, const Site* site) {
   stream.kind = kind;
   stream.device = device;
   stream.created_at = site;
-  if (kind != Kind::legacy && kind != Kind::per_thread) ++queue().created_streams;
+  if (kind != Kind::legacy && kind != Kind::per_thread && kind != Kind::host) ++queue().created_streams;
   return stream;
 }
 
@@ -254,12 +314,14 @@ OperationRef Stream::last() const {
   return newest;
 }
 
-OperationRef submit(Stream& stream, Work work, const char* api, std::vector<OperationRef> after, const Site* site) {
+OperationRef submit(Stream& stream, Work work, const char* api, std::vector<OperationRef> after, const Site* site,
+                    const Replay& replay) {
   auto operation = std::make_shared<Operation>();
   operation->work = std::move(work);
   operation->stream = &stream;
   operation->api = api;
   operation->site = site;
+  operation->replay = replay;
   operation->after = std::move(after);
   hooks::on_submit(*operation);
   for (Observer* observer : observers) observer->on_submit(*operation);
@@ -270,7 +332,7 @@ OperationRef submit(Stream& stream, Work work, const char* api, std::vector<Oper
     queue().submitted.push_back(operation);
   }
   const std::scoped_lock guard(queue().device);
-  run_device();
+  run_device(Preempted::leave);
   return operation;
 }
 
@@ -291,8 +353,11 @@ void wait_without_ordering(const OperationRef& operation) {
 void drain() {
   std::unique_lock guard(queue().device, std::defer_lock);
   if (__warpsan_current_lane == nullptr) guard.lock();
-  const bool stuck = guard.owns_lock() && run_device() == Progress::stuck;
-  if (stuck && runnable_host_threads <= 1) report_deadlock();
+  if (guard.owns_lock()) {
+    Progress progress = run_device();
+    while (has_preempted_launch()) progress = run_device();
+    if (progress == Progress::stuck && runnable_host_threads <= 1) hooks::on_deadlock(suspended_launches());
+  }
   flush_device_output();
 }
 

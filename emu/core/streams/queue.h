@@ -1,7 +1,8 @@
 // Runs operations in the order that streams and events demand. All functions here are thread-safe.
 //
 // An operation runs as soon as those that it follows have ended, usually before submit() returns. A kernel that waits
-// for the host or for later work is suspended, and resumed later.
+// for the host or for later work is suspended, and resumed later. So is one that works on and on, and may be watching a
+// flag meanwhile.
 //
 // That an operation happens to have ended orders nothing. Happens-before comes only from streams, `after` lists and
 // wait(), so a race between two streams is found although their work ran one after the other.
@@ -16,7 +17,7 @@ namespace warpsan::emu {
 // Queues `work` after the stream's newest operation, after each non-null entry of `after`, and after all that the
 // calling host thread has done or waited for. `api` must outlive the run.
 OperationRef submit(Stream& stream, Work work, const char* api, std::vector<OperationRef> after = {},
-                    const Site* site = current_call_site());
+                    const Site* site = current_call_site(), const Replay& replay = {});
 
 // Blocks until the operation has ended, and orders the calling host thread after it. Null is allowed.
 void wait(const OperationRef& operation);
@@ -42,5 +43,10 @@ class DevicePause {
 
 // Tells the engine how many host threads could still act. A wait is a deadlock only when none can.
 void count_runnable_host_threads(int change);
+
+// Around fork(), so that the child never inherits a device in the middle of a launch. It drops the parent's work.
+void lock_queue_for_fork();
+void unlock_queue_in_parent();
+void reset_queue_in_child();
 
 }  // namespace warpsan::emu

@@ -43,7 +43,8 @@ int run_call(const Library& library, const char* name, const std::function<void(
 
   const api::HostThread& thread = api::host_thread();
   if (!outcome.explanation.empty() && !thread.result_used) {
-    emu::hooks::on_unread_error(name, library.status_name(outcome.status), outcome.explanation, thread.site);
+    emu::hooks::on_unread_error(name, library.status_name(outcome.status), outcome.explanation, emu::hooks::Loss::call,
+                                thread.site);
   }
   return outcome.status;
 }

@@ -32,6 +32,9 @@ void* access_from_host(const Array& array, emu::OperandUse use) {
   const api::HostThread& thread = api::host_thread();
   const emu::Operand operand{array.name, array.data.pointer, size_of(array.data.type), array.layout};
   if (!emu::hooks::on_host_operand(thread.api, operand, use, thread.site)) api::fail_as_reported(cudaErrorInvalidValue);
+  const std::size_t bytes = bytes_in(array);
+  if (emu::hooks::on_host_range(thread.api, array.data.pointer, bytes, use, thread.site) < bytes)
+    api::fail_as_reported(cudaErrorInvalidValue);
   return const_cast<void*>(array.data.pointer);
 }
 

@@ -37,6 +37,18 @@ inline bool are_apart_on_device(const void* one, const void* other, std::size_t 
   return (a < b ? b - a : a - b) >= bytes && device_can_reach(one) && device_can_reach(other);
 }
 
+// As admitted(), for a range that the host goes through element by element. The runtime checks a copy of bytes itself.
+template <class Iterator>
+Index admitted_on_host(Role role, const Iterator& first, Index count) {
+  const Index room = checked::admitted(role, first, count);
+  if constexpr (is_contiguous<Iterator>) {
+    constexpr std::size_t kSize = sizeof(ValueOf<Iterator>);
+    if (room > 0)
+      return __warpsan_call_host_range(checked::unwrapped(first), room * kSize, role == Role::output) / kSize;
+  }
+  return room;
+}
+
 template <class In, class Out>
 void copy_contiguous(Call& call, Index count, In first, Out result, cudaMemcpyKind kind) {
   const Index readable = checked::admitted(Role::input, first, count);
@@ -65,7 +77,7 @@ Out copy_to_device(Call& call, Index count, In first, Out result) {
     if (count == 0) return result;
     checked::copy_contiguous(call, count, first, result, cudaMemcpyHostToDevice);
   } else {
-    const Index readable = checked::admitted(Role::input, first, count);
+    const Index readable = checked::admitted_on_host(Role::input, first, count);
     const auto staged = call.scratch<Value>(readable);
     for (Index i = 0; i < readable; ++i) {
       if (i > 0) ++first;
@@ -92,7 +104,7 @@ Out copy_to_host(Call& call, Index count, In first, Out result) {
       checked::transfer(call, count, checked::range(Role::input, first), staged);
     }
     call.wait();
-    const Index writable = checked::admitted(Role::output, result, count);
+    const Index writable = checked::admitted_on_host(Role::output, result, count);
     for (Index i = 0; i < count; ++i, ++result) {
       if (i < writable) *result = staged.data[i];
     }

@@ -1,0 +1,180 @@
+#include "detectors/memory/restrictions.h"
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "detectors/findings/operand_sites.h"
+#include "detectors/findings/words.h"
+#include "detectors/memory/mappings.h"
+#include "detectors/shadow/shadow.h"
+#include "emu/core/memory/permissions.h"
+
+namespace warpsan::detect {
+namespace {
+
+struct Watched {
+  const Activity* allocation = nullptr;  // if its write is deferred
+  Epoch allocation_write = 0;
+  // For the operation that is running:
+  bool is_foreign = false;
+  bool is_unallocated = false;
+};
+
+struct Restrictions {
+  SpinLock lock;
+  std::unordered_map<emu::Object*, Watched> watched;
+  std::optional<std::pair<int, std::uint64_t>>
+      foreign_for;  // the device and version of permissions that is_foreign is for
+  std::size_t deferred_writes = 0;
+};
+
+Restrictions& restrictions() { return immortal<Restrictions>(); }
+
+std::atomic<bool> uses_second_device = false;  // there has been an object on a device other than the first
+std::atomic<bool> watches_devices = false;     // all device memory is watched, from the next operation after that
+std::atomic<bool> has_unallocated_object = false;
+
+bool belongs_to_a_device(const emu::Object& object) {
+  return (object.space == Space::global || object.space == Space::constant) && object.shadow != nullptr &&
+         object.family != emu::Family::device_heap;
+}
+
+void start_watching_devices() {
+  if (watches_devices.exchange(true)) return;
+  emu::for_each_live_object(watch_object);
+}
+
+void report_forbidden(const UncheckedAccess& access, const emu::Object& object, const std::string& memory,
+                      Explanation explanation) {
+  if (access.lane != nullptr ? is_muted(*access.lane) : access.activity.muted) return;
+  const Place place = place_in(access.activity, &access.site);
+  count_finding({.kind = Kind::invalid_pointer, .first = place}, [&](Finding& finding) {
+    const AccessClass type{access.site.kind, access.site.scope};
+    const std::string who = access.lane != nullptr ? detect::name_of(*access.lane) : name_of(access.activity);
+    finding.message = fmt::format("{} of {} in {}", name_of(type), memory, name_of(access.activity));
+    finding.locations.push_back(
+        locate(place, role_of(type), "",
+               fmt::format("{}-byte {} by {}{}", access.size, name_of(type), who, through_operand(access.site))));
+    add_object(finding, object);
+    add_activity(finding, access.activity);
+    finding.why = std::move(explanation.why);
+    finding.hint = std::move(explanation.hint);
+  });
+}
+
+Explanation explain_denial(int device, const emu::Object& object, emu::Permission permission) {
+  if (!permission.is_by_range) {
+    return {fmt::format("the kernel runs on device {}, which has no peer access to device {}.", device, object.device),
+            fmt::format("run it on device {0}, or call cudaDeviceEnablePeerAccess({0}, 0) while device {1} is current.",
+                        object.device, device)};
+  }
+  const char* allowed = permission.protection == emu::Protection::read_only ? "may only read" : "has no access to";
+  const std::string why = fmt::format(
+      "the kernel runs on device {}, which {} this memory. Peer access does not cover it.", device, allowed);
+  if (object.family == emu::Family::reservation)
+    return {why, fmt::format("give device {} access with cuMemSetAccess.", device)};
+  if (object.recurs)
+    return {why,
+            fmt::format("give device {} access in the allocation's node, or to its pool before the capture.", device)};
+  return {why, fmt::format("give device {} access to the pool with cudaMemPoolSetAccess.", device)};
+}
+
+bool may_device_use(const UncheckedAccess& access, const emu::Object& object) {
+  const int device = access.activity.stream->device;
+  const emu::Permission permission = emu::permission_of(device, object, access.address, access.size);
+  const bool writes = AccessClass{access.site.kind}.writes();
+  if (permission.protection >= (writes ? emu::Protection::read_write : emu::Protection::read_only)) return true;
+  const bool is_virtual = object.family == emu::Family::reservation;
+  report_forbidden(
+      access, object,
+      is_virtual ? "virtual memory that its device may not use" : fmt::format("device {}'s memory", object.device),
+      explain_denial(device, object, permission));
+  return false;
+}
+
+// Puts the allocation's write into the cells that the access is about to meet, unless something has written them since.
+void record_deferred_write(const UncheckedAccess& access, const emu::Object& object) {
+  Epoch write = 0;
+  {
+    const std::scoped_lock guard(restrictions().lock);
+    const auto found = restrictions().watched.find(const_cast<emu::Object*>(&object));
+    if (found == restrictions().watched.end() || !found->second.is_unallocated) return;
+    write = found->second.allocation_write;
+  }
+  shadow_of(object)->for_each_slot(access.address, access.size, false, [&](Shadow::Slot& slot) {
+    if (slot.history() == nullptr && slot.cell.write == 0) slot.cell.write = write | kUnwritten;
+  });
+}
+
+}  // namespace
+
+void watch_object(emu::Object& object) {
+  if (object.device != 0) uses_second_device = true;
+  if (!watches_devices || !belongs_to_a_device(object)) return;
+  const std::scoped_lock guard(restrictions().lock);
+  restrictions().watched.try_emplace(&object);
+  restrictions().foreign_for.reset();
+}
+
+void unwatch_object(emu::Object& object) {
+  Restrictions& all = restrictions();
+  const std::scoped_lock guard(all.lock);
+  const auto entry = all.watched.extract(&object);
+  if (entry.empty()) return;
+  if (entry.mapped().allocation != nullptr) --all.deferred_writes;
+  validate_every_access(object, false);
+}
+
+void defer_allocation_write(emu::Object& object, const Activity& allocation, const emu::Site& site) {
+  Restrictions& all = restrictions();
+  const std::scoped_lock guard(all.lock);
+  Watched& entry = all.watched[&object];
+  if (std::exchange(entry.allocation, &allocation) == nullptr) ++all.deferred_writes;
+  entry.allocation_write = epoch_at(allocation.first_tick) + site_bits(site.id);
+}
+
+void restrict_objects_for(const emu::Operation& operation) {
+  const OperationState& state = state_of(operation);
+  const int device = operation.stream->device;
+  if (device != 0 || uses_second_device) start_watching_devices();
+
+  Restrictions& all = restrictions();
+  const std::scoped_lock guard(all.lock);
+  const std::pair view(device, emu::permissions_version());
+  const bool has_new_view = state.activity->computes && watches_devices && std::exchange(all.foreign_for, view) != view;
+  if (!has_new_view && all.deferred_writes == 0) return;
+  bool any_unallocated = false;
+  for (auto& [object, entry] : all.watched) {
+    const bool was_restricted = entry.is_foreign || entry.is_unallocated;
+    if (has_new_view)
+      entry.is_foreign =
+          emu::permission_of(device, *object, object->begin, object->size).protection != emu::Protection::read_write;
+    entry.is_unallocated =
+        entry.allocation != nullptr && !happens_before(*entry.allocation, state.happened_before.clock);
+    any_unallocated |= entry.is_unallocated;
+    if (const bool is_restricted = entry.is_foreign || entry.is_unallocated; is_restricted != was_restricted)
+      validate_every_access(*object, is_restricted);
+  }
+  has_unallocated_object = any_unallocated;
+}
+
+bool is_permitted(const UncheckedAccess& access, const emu::Object& object) {
+  if (object.shadow == nullptr) return true;
+  if (object.family == emu::Family::reservation && !is_mapped_for(access, object)) return false;
+  if (object.family == emu::Family::registered && access.activity.kind != Activity::Kind::host &&
+      AccessClass{access.site.kind}.writes() && poison_in(object, access.address, access.size, Poison::read_only)) {
+    report_forbidden(access, object, "read-only host memory",
+                     {"the memory was registered with cudaHostRegisterReadOnly.",
+                      "register it without that flag, or write to other memory."});
+    return false;
+  }
+  if (watches_devices && access.activity.computes && belongs_to_a_device(object) && !may_device_use(access, object))
+    return false;
+  if (has_unallocated_object && object.fast_size == 0) record_deferred_write(access, object);
+  return true;
+}
+
+}  // namespace warpsan::detect
