@@ -1,54 +1,112 @@
-// The C library's thread functions, wrapped to learn how host threads order each other. The runtime comes before the C
-// library in the search order, so these are found first. Calls made by the runtime itself, or by its workers, are
-// passed straight on: they must order nothing.
+// The C library's thread functions, wrapped to learn how host threads order each other, and when they are blocked.
 #include <cxxabi.h>
 #include <dlfcn.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <cstdarg>
 #include <cstring>
+#include <mutex>
 #include <new>
+#include <unordered_map>
 
-#include "detectors/happens_before/host_thread.h"
-#include "detectors/session/load_order.h"
-#include "emu/core/events/hooks.h"
-#include "emu/core/streams/queue.h"
+#include "detectors/session/interception.h"
 
-// The linker defines these for the runtime's own code.
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], __etext[];
-
-namespace warpsan::detect {
+namespace warpsan::session {
 namespace {
 
-bool is_runtime(const void* caller) { return caller >= __ehdr_start && caller < __etext; }
+using namespace detect;
 
 bool is_worker_pool(const void* caller) {
   Dl_info info{};
   return dladdr(caller, &info) != 0 && info.dli_fname != nullptr && std::strstr(info.dli_fname, "libtbb") != nullptr;
 }
 
-// The cache is not a function's static variable, because the guard of such a variable is itself intercepted.
-void* next_definition(std::atomic<void*>& cache, const char* name) {
-  if (cache == nullptr) cache = session::wrapped_function(name);
-  return cache;
-}
+// Where an object keeps its clock number `index`, if it has several.
+const void* clock_in(const void* object, std::size_t index) { return static_cast<const char*>(object) + index; }
 
-// Marks the thread as blocked for a scope. A waiting kernel is deadlocked once every host thread is.
-class Blocked {
+// No call makes or ends a std::mutex or a std::shared_mutex, so one may lie where another did. To tell them apart, a
+// lock is *stamped* when it is first released, in a word that its initialiser clears and that glibc does not use.
+class Stamp {
  public:
-  explicit Blocked(bool counts) : counts_(counts) {
-    if (counts_) emu::count_runnable_host_threads(-1);
+  explicit Stamp(pthread_rwlock_t* lock) : lock_(lock), word_(&lock->__data.__pad2) {}
+  // A robust mutex does use the word, but only pthread_mutex_init() can make one.
+  explicit Stamp(pthread_mutex_t* lock)
+      : lock_(lock),
+        word_((lock->__data.__kind & kRobustKind) != 0
+                  ? nullptr
+                  : reinterpret_cast<unsigned long*>(&lock->__data.__list.__next)) {}
+
+  [[nodiscard]] bool is_set() const {
+    return word_ == nullptr || std::atomic_ref(*word_).load(std::memory_order_acquire) != 0;
   }
-  ~Blocked() {
-    if (counts_) emu::count_runnable_host_threads(1);
+
+  void set() const {
+    if (is_set()) return;
+    static constinit SpinLock among_readers;
+    const std::scoped_lock guard(among_readers);
+    if (is_set()) return;
+    forget_published(clock_in(lock_, 0));
+    forget_published(clock_in(lock_, 1));
+    std::atomic_ref(*word_).store(1, std::memory_order_release);
   }
-  Blocked(const Blocked&) = delete;
-  Blocked& operator=(const Blocked&) = delete;
 
  private:
-  bool counts_;
+  static constexpr int kRobustKind = 16;
+
+  const void* lock_;
+  unsigned long* word_;
 };
+
+void acquire(const volatile void* object) { acquire_through(object); }
+void release(const volatile void* object) { release_through(object); }
+
+void acquire(pthread_mutex_t* mutex) {
+  if (Stamp(mutex).is_set()) acquire_through(mutex);
+}
+
+void release(pthread_mutex_t* mutex) {
+  Stamp(mutex).set();
+  release_through(mutex);
+}
+
+// Readers follow writers, and writers follow both. Two readers are unordered.
+constexpr std::size_t kWriters = 0, kReaders = 1;
+
+bool is_held_for_writing(const pthread_rwlock_t* lock) { return lock->__data.__cur_writer != 0; }
+
+void acquire(pthread_rwlock_t* lock) {
+  if (!Stamp(lock).is_set()) return;
+  acquire_through(clock_in(lock, kWriters));
+  if (is_held_for_writing(lock)) acquire_through(clock_in(lock, kReaders));
+}
+
+void release(pthread_rwlock_t* lock) {
+  Stamp(lock).set();
+  release_through(clock_in(lock, is_held_for_writing(lock) ? kWriters : kReaders));
+}
+
+// A barrier's phases take turns with two clocks. With one, a thread that is slow to wake would acquire what another has
+// done since.
+struct Barriers {
+  struct Count {
+    std::uint64_t threads = 0, arrivals = 0;
+  };
+  SpinLock lock;
+  std::unordered_map<const pthread_barrier_t*, Count> counts;
+};
+
+const void* arrive_at(const pthread_barrier_t* barrier) {
+  auto& all = immortal<Barriers>();
+  const std::scoped_lock guard(all.lock);
+  Barriers::Count& count = all.counts[barrier];
+  return clock_in(barrier, count.threads != 0 ? count.arrivals++ / count.threads % 2 : 0);
+}
 
 struct ThreadStart {
   void* (*start)(void*);
@@ -66,66 +124,90 @@ struct ThreadExitHandler {
 
 void* run_thread(void* argument) {
   const std::unique_ptr<ThreadStart> request(static_cast<ThreadStart*>(argument));
+  is_programs_thread = true;
+  forget_published(reinterpret_cast<const void*>(pthread_self()));  // an earlier thread may have had this id
   HostThread::current().acquire(request->parent);
   static thread_local const ThreadExitHandler exit_handler;
   return request->start(request->argument);
 }
 
+// exit_silently() makes a system call where the dynamic linker cannot be asked.
+[[gnu::constructor]] void prepare_interceptors() {
+  is_programs_thread = true;
+  WARPSAN_NEXT(syscall);
+}
+
 }  // namespace
-}  // namespace warpsan::detect
+}  // namespace warpsan::session
 
 using namespace warpsan::detect;
+using namespace warpsan::session;
 
-#define WARPSAN_WRAP(name)                                                             \
-  static constinit std::atomic<void*> cache{nullptr};                                  \
-  auto* const real = reinterpret_cast<decltype(&name)>(next_definition(cache, #name)); \
-  [[maybe_unused]] const bool watched = has_second_thread() && !is_runtime(__builtin_return_address(0))
-
-#define WARPSAN_ACQUIRES(name, parameters, arguments)    \
-  int name parameters {                                  \
-    WARPSAN_WRAP(name);                                  \
-    const int result = real arguments;                   \
-    if (watched && result == 0) acquire_through(object); \
-    return result;                                       \
+// A call that fails, or times out, orders nothing.
+#define WARPSAN_ACQUIRES(name, parameters, arguments, for_ever) \
+  int name parameters {                                         \
+    WARPSAN_WRAP(name);                                         \
+    const Blocked blocked(may_block && (for_ever));             \
+    const int result = real arguments;                          \
+    if (watched && result == 0) acquire(object);                \
+    return result;                                              \
   }
 
-#define WARPSAN_RELEASES(name, Type)      \
-  int name(Type* object) noexcept {       \
-    WARPSAN_WRAP(name);                   \
-    if (watched) release_through(object); \
-    return real(object);                  \
+#define WARPSAN_LOCK(Type, lock, trylock, timedlock, clocklock)                                                     \
+  WARPSAN_ACQUIRES(lock, (Type * object) noexcept, (object), true)                                                  \
+  WARPSAN_ACQUIRES(trylock, (Type * object) noexcept, (object), false)                                              \
+  WARPSAN_ACQUIRES(timedlock, (Type * object, const timespec* end) noexcept, (object, end), false)                  \
+  WARPSAN_ACQUIRES(clocklock, (Type * object, clockid_t clock, const timespec* end) noexcept, (object, clock, end), \
+                   false)
+
+#define WARPSAN_RELEASES(name, Type) \
+  int name(Type* object) noexcept {  \
+    WARPSAN_WRAP(name);              \
+    if (watched) release(object);    \
+    return real(object);             \
   }
 
+// The mutex is held again afterwards, even if the time has run out.
 #define WARPSAN_WAITS(name, parameters, arguments, for_ever) \
   int name parameters {                                      \
     WARPSAN_WRAP(name);                                      \
-    if (watched) release_through(object);                    \
-    const Blocked blocked(watched && (for_ever));            \
+    if (watched) release(object);                            \
+    const Blocked blocked(may_block && (for_ever));          \
     const int result = real arguments;                       \
-    if (watched) acquire_through(object);                    \
+    if (watched) acquire(object);                            \
     return result;                                           \
+  }
+
+#define WARPSAN_INITIALISES(name, parameters, arguments) \
+  int name parameters noexcept {                         \
+    WARPSAN_WRAP(name);                                  \
+    if (watched) forget_published(object);               \
+    return real arguments;                               \
+  }
+
+#define WARPSAN_JOINS(name, parameters, arguments, for_ever)                            \
+  int name parameters {                                                                 \
+    WARPSAN_WRAP(name);                                                                 \
+    const Blocked blocked(may_block && (for_ever));                                     \
+    const int result = real arguments;                                                  \
+    if (watched && result == 0) acquire_through(reinterpret_cast<const void*>(thread)); \
+    return result;                                                                      \
   }
 
 extern "C" {
 
-WARPSAN_ACQUIRES(pthread_mutex_lock, (pthread_mutex_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(pthread_mutex_trylock, (pthread_mutex_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(pthread_mutex_timedlock, (pthread_mutex_t * object, const timespec* end) noexcept, (object, end))
-WARPSAN_ACQUIRES(pthread_mutex_clocklock, (pthread_mutex_t * object, clockid_t clock, const timespec* end) noexcept,
-                 (object, clock, end))
-WARPSAN_ACQUIRES(pthread_rwlock_rdlock, (pthread_rwlock_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(pthread_rwlock_wrlock, (pthread_rwlock_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(pthread_rwlock_tryrdlock, (pthread_rwlock_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(pthread_rwlock_trywrlock, (pthread_rwlock_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(pthread_rwlock_clockrdlock, (pthread_rwlock_t * object, clockid_t clock, const timespec* end) noexcept,
-                 (object, clock, end))
-WARPSAN_ACQUIRES(pthread_rwlock_clockwrlock, (pthread_rwlock_t * object, clockid_t clock, const timespec* end) noexcept,
-                 (object, clock, end))
-WARPSAN_ACQUIRES(pthread_spin_lock, (pthread_spinlock_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(pthread_spin_trylock, (pthread_spinlock_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(sem_wait, (sem_t * object), (object))
-WARPSAN_ACQUIRES(sem_trywait, (sem_t * object) noexcept, (object))
-WARPSAN_ACQUIRES(sem_timedwait, (sem_t * object, const timespec* end), (object, end))
+WARPSAN_LOCK(pthread_mutex_t, pthread_mutex_lock, pthread_mutex_trylock, pthread_mutex_timedlock,
+             pthread_mutex_clocklock)
+WARPSAN_LOCK(pthread_rwlock_t, pthread_rwlock_rdlock, pthread_rwlock_tryrdlock, pthread_rwlock_timedrdlock,
+             pthread_rwlock_clockrdlock)
+WARPSAN_LOCK(pthread_rwlock_t, pthread_rwlock_wrlock, pthread_rwlock_trywrlock, pthread_rwlock_timedwrlock,
+             pthread_rwlock_clockwrlock)
+WARPSAN_ACQUIRES(pthread_spin_lock, (pthread_spinlock_t * object) noexcept, (object), true)
+WARPSAN_ACQUIRES(pthread_spin_trylock, (pthread_spinlock_t * object) noexcept, (object), false)
+WARPSAN_ACQUIRES(sem_wait, (sem_t * object), (object), true)
+WARPSAN_ACQUIRES(sem_trywait, (sem_t * object) noexcept, (object), false)
+WARPSAN_ACQUIRES(sem_timedwait, (sem_t * object, const timespec* end), (object, end), false)
+WARPSAN_ACQUIRES(sem_clockwait, (sem_t * object, clockid_t clock, const timespec* end), (object, clock, end), false)
 
 WARPSAN_RELEASES(pthread_mutex_unlock, pthread_mutex_t)
 WARPSAN_RELEASES(pthread_rwlock_unlock, pthread_rwlock_t)
@@ -138,12 +220,53 @@ WARPSAN_WAITS(pthread_cond_timedwait, (pthread_cond_t * condition, pthread_mutex
 WARPSAN_WAITS(pthread_cond_clockwait,
               (pthread_cond_t * condition, pthread_mutex_t* object, clockid_t clock, const timespec* end),
               (condition, object, clock, end), false)
-WARPSAN_WAITS(pthread_barrier_wait, (pthread_barrier_t * object) noexcept, (object), true)
+
+WARPSAN_INITIALISES(pthread_mutex_init, (pthread_mutex_t * object, const pthread_mutexattr_t* attributes),
+                    (object, attributes))
+WARPSAN_INITIALISES(pthread_spin_init, (pthread_spinlock_t * object, int shared), (object, shared))
+WARPSAN_INITIALISES(sem_init, (sem_t * object, int shared, unsigned value), (object, shared, value))
+
+WARPSAN_JOINS(pthread_join, (pthread_t thread, void** value), (thread, value), true)
+WARPSAN_JOINS(pthread_tryjoin_np, (pthread_t thread, void** value) noexcept, (thread, value), false)
+WARPSAN_JOINS(pthread_timedjoin_np, (pthread_t thread, void** value, const timespec* end), (thread, value, end), false)
+
+int pthread_barrier_init(pthread_barrier_t* barrier, const pthread_barrierattr_t* attributes,
+                         unsigned threads) noexcept {
+  for (const std::size_t phase : {0, 1}) forget_published(clock_in(barrier, phase));
+  auto& all = warpsan::immortal<Barriers>();
+  const std::scoped_lock guard(all.lock);
+  all.counts[barrier] = {.threads = threads};
+  return WARPSAN_NEXT(pthread_barrier_init)(barrier, attributes, threads);
+}
+
+int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
+  WARPSAN_WRAP(pthread_barrier_wait);
+  const void* phase = arrive_at(barrier);
+  if (watched) release_through(phase);
+  const Blocked blocked(may_block);
+  const int result = real(barrier);
+  if (watched) acquire_through(phase);
+  return result;
+}
+
+// Futures, latches and the waits of atomics block here. Their atomics say what they order.
+long syscall(long number, ...) noexcept {
+  WARPSAN_WRAP(syscall);
+  std::array<long, 6> arguments{};
+  std::va_list list;
+  va_start(list, number);
+  for (long& argument : arguments) argument = va_arg(list, long);
+  va_end(list);
+  const int command = static_cast<int>(arguments[1]) & FUTEX_CMD_MASK;
+  const bool waits = number == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET);
+  const bool has_time_limit = arguments[3] != 0;
+  const Blocked blocked(may_block && waits && !has_time_limit && !is_worker_pool(caller));
+  return real(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+}
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*),
                    void* argument) noexcept {
   WARPSAN_WRAP(pthread_create);
-  const void* caller = __builtin_return_address(0);
   if (is_runtime(caller) || is_worker_pool(caller)) return real(thread, attributes, start, argument);
   note_second_thread();
   auto* request = new (std::nothrow) ThreadStart{start, argument, HostThread::current().release()};
@@ -157,14 +280,6 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
   return result;
 }
 
-int pthread_join(pthread_t thread, void** value) {
-  WARPSAN_WRAP(pthread_join);
-  const Blocked blocked(watched);
-  const int result = real(thread, value);
-  if (watched && result == 0) acquire_through(reinterpret_cast<const void*>(thread));
-  return result;
-}
-
 int pthread_once(pthread_once_t* once, void (*routine)()) {
   WARPSAN_WRAP(pthread_once);
   if (!watched) return real(once, routine);
@@ -174,6 +289,7 @@ int pthread_once(pthread_once_t* once, void (*routine)()) {
   const int result = real(once, [] {
     const auto [flag, body] = pending;
     body();
+    forget_published(flag);
     release_through(flag);
   });
   acquire_through(once);

@@ -18,6 +18,7 @@ add_api_test(misuse)
 add_api_test(refusals)
 add_api_test(capture_rules)
 add_api_test(reset)
+add_api_test(host_threads -std=c++20)
 add_api_test(persistent_kernels)
 add_api_test(narrow_types)
 add_api_test(driver)
@@ -26,6 +27,8 @@ add_api_test(virtual_memory)
 add_api_test(declarations -lcuda -lcufft -lcusparse -lnvrtc -lnvidia-ml)
 add_api_test(separate -rdc=true ${CMAKE_CURRENT_SOURCE_DIR}/separate_unit.cu)
 add_api_test(mixed_default_streams ${CMAKE_CURRENT_SOURCE_DIR}/per_thread_unit.cpp)
+
+add_test(NAME api.waits COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/waits_test.py $<TARGET_FILE:warpsan>)
 
 add_test(NAME api.toolkit_targets
          COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/toolkit ${CMAKE_CURRENT_BINARY_DIR}/toolkit
