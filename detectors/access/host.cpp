@@ -178,6 +178,7 @@ extern "C" void __warpsan_on_host_escape(const void* address) {
 
 extern "C" void __warpsan_on_host_openmp() {
   static const char kEverything = 0;
+  if (openmp_is_observed) return;
   note_second_thread();
   release_through(&kEverything);
   acquire_through(&kEverything);

@@ -4,6 +4,7 @@
 
 #include "detectors/findings/operand_sites.h"
 #include "detectors/findings/words.h"
+#include "detectors/memory/frees.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/device_calls.h"
 #include "emu/support/strings.h"
@@ -224,6 +225,8 @@ void report_use_after_free(const UncheckedAccess& access, const emu::Object& obj
     finding.hint =
         "free the memory after its last use. A vector frees its storage when it grows or is destroyed, so take "
         "pointers and iterators afresh.";
+    if (const std::optional<Explanation> stale = explain_stale_graph_address(access, object))
+      std::tie(finding.why, finding.hint) = std::tie(stale->why, stale->hint);
   });
 }
 

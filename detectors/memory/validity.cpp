@@ -1,7 +1,7 @@
 #include "detectors/memory/validity.h"
 
-#include "detectors/memory/mappings.h"
 #include "detectors/memory/poison.h"
+#include "detectors/memory/restrictions.h"
 #include "emu/core/instructions/device_calls.h"
 #include "emu/core/memory/pages.h"
 
@@ -33,7 +33,7 @@ bool validate(const UncheckedAccess& access, const emu::Object& object) {
   } else if (poison_in(object, access.address, access.size, Poison::pool)) {
     report_outside_pool_block(access, object);
   } else {
-    return object.family != emu::Family::reservation || is_mapped_for(access, object);
+    return is_permitted(access, object);
   }
   return false;
 }

@@ -19,7 +19,7 @@
 //   - A pointer that strays far from its object and is then stored or passed through an integer. It is judged by where
 //     it lands.
 //   - A use after free once the address has left quarantine, and a use of a local after its scope has ended.
-//   - The bounds of ordinary host memory.
+//   - The bounds of ordinary host memory, except in copies (host_bounds.cpp).
 #pragma once
 
 #include "detectors/memory/report.h"

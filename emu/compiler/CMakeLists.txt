@@ -49,7 +49,8 @@ add_library(warpsan_compiler_passes STATIC
   elide/early_waits.cpp elide/idle_blocks.cpp elide/met_requirements.cpp elide/origin_merges.cpp elide/strided_reads.cpp
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
   debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
-  host/address_bounds.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp host/loop_versioning.cpp)
+  host/address_bounds.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp
+  host/locals.cpp host/loop_versioning.cpp)
 target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_executable(warpsan-lower pipeline/main.cpp pipeline/passes.cpp)

@@ -71,8 +71,11 @@ def check(warpsan, case, flags):
         subprocess.run([warpsan, "cc", *shlex.split(header(case, "flags")), *flags, case, "-o", program], check=True)
         for schedule in RUNS:
             options = f"{schedule} {header(case, 'options').format(here=case.parent)}"
+            devices = re.search(r"--devices (\d+)", options)  # the command passes this one in a variable of its own
+            settings = {"WARPSAN_OPTIONS": f"{options.replace(devices[0], '') if devices else options} --json={report}",
+                        "WARPSAN_DEVICES": devices[1] if devices else "1"}
             done = subprocess.run([program], capture_output=True, text=True, errors="replace",
-                                  env=os.environ | {"WARPSAN_OPTIONS": f"{options} --json={report}"})
+                                  env=os.environ | settings)
             print(f"== {options}\n{done.stderr}")
             check_run(case, done, json.loads(report.read_text())["findings"])
             report.unlink()

@@ -46,7 +46,7 @@ Words FrontEnd::command_for(const nvcc::Input& source, nvcc::Side side, const fs
     append(command, precompiled.empty() ? Words{"-include", nvcc::kPrelude} : Words{"-include-pch", precompiled});
     if (!precompiled.empty()) append(command, precompiled_header_flags());
     // Both sides must agree on the suffix that makes a file's static variables and kernels unique.
-    if (request_.relocatable) command.push_back("-cuid=" + fs::absolute(source.word).string());
+    if (request_.relocatable) append(command, {"-Xclang", "-cuid=" + fs::absolute(source.word).string()});
   }
   for (const std::string& header : request_.forced_includes) append(command, {"-include", header});
   command.push_back(source.word);

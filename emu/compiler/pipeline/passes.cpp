@@ -12,6 +12,7 @@
 #include "emu/compiler/elide/strided_reads.h"
 #include "emu/compiler/host/host_accesses.h"
 #include "emu/compiler/host/launchers.h"
+#include "emu/compiler/host/locals.h"
 #include "emu/compiler/host/loop_versioning.h"
 #include "emu/compiler/instrument/causes.h"
 #include "emu/compiler/instrument/inliner.h"
@@ -90,6 +91,8 @@ void version_host_loops(Compilation& unit) { compiler::version_host_loops(*unit.
 void apply_math_flags(Compilation& unit) {
   for (llvm::Function* function : definitions_of(*unit.device)) compiler::apply_math_flags(*function);
 }
+
+void announce_host_locals(Compilation& unit) { compiler::announce_host_locals(*unit.host); }
 
 void translate_ptx(Compilation& unit) { ptx::translate_inline_ptx(*unit.device); }
 
@@ -233,6 +236,8 @@ constexpr Pass kPasses[] = {
      run::fold_host_libraries},
     {"version-host-loops", Side::host, always, "", "Copy loops without announcements, for pageable memory",
      run::version_host_loops},
+    {"announce-host-locals", Side::host, always, "", "Give the bounds of local arrays, which a copy may overrun",
+     run::announce_host_locals},
 
     {"apply-math-flags", Side::device, always, "", "Give effect to -ftz and -use_fast_math", run::apply_math_flags},
     {"translate-ptx", Side::device, always, "", "Turn inline PTX into IR and builtins", run::translate_ptx},
@@ -284,7 +289,7 @@ constexpr Pass kPasses[] = {
     {"insert-checks", Side::device, always, "link-runtime", "Turn marks and builtins into runtime calls; -G's hooks",
      run::insert_checks},
     {"inline-runtime", Side::device, always, "insert-checks", "Inline the fast paths", run::inline_runtime},
-    {"import-variables", Side::device, without_debug, "inline-runtime", "In a batch, look up the file's variables",
+    {"import-variables", Side::device, always, "inline-runtime", "Take each variable's address from its record",
      run::import_variables},
     {"summarise-kernels", Side::device, always, "insert-checks", "Work out what each kernel needs from a launch",
      run::summarise_kernels},
