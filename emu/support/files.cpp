@@ -69,6 +69,8 @@ std::optional<std::string> try_read_file(const std::string& path) {
   const Descriptor file(path, O_RDONLY);
   if (!file.is_open()) return std::nullopt;
   std::string content;
+  if (struct stat status{}; fstat(file.number(), &status) == 0 && S_ISREG(status.st_mode))
+    content.reserve(status.st_size);
   std::array<char, 4096> buffer{};
   while (true) {
     const ssize_t bytes = read(file.number(), buffer.data(), buffer.size());

@@ -72,6 +72,13 @@ class Cache(CommandTest):
             self.assertEqual(self.steps(1, "-DVALUE=1"), 3)
         self.assertEqual(list((self.cache / "work").iterdir()), [])
 
+    def test_a_full_disk_is_named(self) -> None:
+        # No file can grow past the limit, in the cache or out of it.
+        done = self.execute("prlimit", "--fsize=512", WARPSAN, *self.words, status=64)
+        self.assertIn("the cache's disk is full", done.stderr)
+        self.assertRegex(done.stderr, "error: cannot write in '.*': File too large")
+        self.steps(1)
+
     def test_stays_within_its_size_and_keeps_other_files(self) -> None:
         own = self.write("cache/thesis.data", "mine")
         for value in range(4):
@@ -83,6 +90,32 @@ class Cache(CommandTest):
         self.steps(1, WARPSAN_CACHE_SIZE="0")
         self.steps(1, WARPSAN_CACHE_DIR=str(self.folder / "a.c/cache"))
         self.assertEqual(self.stored(), [])
+
+
+class Damage(CommandTest):
+    def test_every_kind_of_entry_is_rebuilt(self) -> None:
+        cache = self.folder / "cache"
+        self.environment["WARPSAN_CACHE_DIR"] = str(cache)
+        source = "__global__ void k(int* x) { *x = 7; }\n__managed__ int x;\n" \
+                 "int main() { k<<<1, 1>>>(&x); cudaDeviceSynchronize(); return x; }"
+        self.write("a.cu", source)
+
+        def flip_a_bit(content: bytes) -> bytes:
+            middle = len(content) // 2
+            return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1:]
+
+        def run() -> int:
+            return self.warpsan("run", "-v", "--compile-kernels=launch", "a.cu", status=7).stderr.count(" -o ")
+
+        steps = run()
+        for ending, damage in ((".data", flip_a_bit), (".data", lambda content: bytes(len(content))), (".entry", flip_a_bit)):
+            with self.subTest(ending=ending, damage=damage):
+                for path in cache.glob("*" + ending):
+                    path.write_bytes(damage(path.read_bytes()))
+                self.assertEqual(run(), steps)
+        for path in cache.glob("*.data"):
+            path.chmod(0o644)
+        self.assertEqual(run(), 0)
 
 
 class Precompiled(CommandTest):

@@ -1,6 +1,7 @@
 #include "tools/driver/builder.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <future>
 
@@ -93,9 +94,10 @@ Artifact Builder::lower(const nvcc::Input& source, const std::vector<Artifact>& 
   Words key = lowering_key(command);
   for (const Artifact& side : sides) key.push_back(side.digest);
   Artifact object = cache_.find_or_make(key, fs::path(source.word).stem().string() + ".o", [&](Artifact& made) {
-    if (sides.size() > 1) append(command, {"--device", sides.front().path});
-    append(command, {"--host", sides.back().path, "-o", made.path});
-    made.messages = run_lowering(command);
+    Words whole = command;
+    if (sides.size() > 1) append(whole, {"--device", sides.front().path});
+    append(whole, {"--host", sides.back().path, "-o", made.path});
+    made.messages = run_lowering(whole);
   });
   show(object.messages);
   return object;
@@ -117,17 +119,16 @@ fs::path Builder::compile_batch(const fs::path& bitcode, const std::string& dige
   append(key, {digest, installation::runtime()});
   const Artifact library = cache_.find_or_make(key, "batch.so", [&](Artifact& made) {
     const Artifact object{.path = cache_.scratch("batch.o")};
-    append(command, {"--device", bitcode, "-o", object.path});
-    run_lowering(command);
+    Words whole = command;
+    append(whole, {"--device", bitcode, "-o", object.path});
+    run_lowering(whole);
     // Neither the C++ library nor start-up code, so that the linker has little to read.
     run_linker({installation::clang(), "--ld-path=" + installation::linker().string(), "-shared", "-nostdlib++",
                 "-nostartfiles", "-Wl,-z,defs", object.path, installation::runtime()},
                made.path);
   });
   // The loader takes two names of one file for one library, and two modules may have the same batch.
-  fs::path copy = cache_.scratch("kernels.so");
-  fs::copy_file(library.path, copy);
-  return copy;
+  return cache_.scratch_copy(library.path, "kernels.so");
 }
 
 std::vector<Artifact> Builder::compile() {
@@ -221,6 +222,9 @@ fs::path Builder::cached_program() {
     made.files_read = parse_rule(read_file(rule));
   });
   show(program.messages);
+  // Some ways of saving and restoring a cache lose its files' modes.
+  if (access(program.path.c_str(), X_OK) != 0)
+    fs::permissions(program.path, fs::perms::owner_exec, fs::perm_options::add);
   return program.path;
 }
 

@@ -48,7 +48,7 @@ class Builder {
 
   nvcc::Request request_;
   Cache cache_;
-  ToolRunner tools_{cache_, request_.verbose};
+  ToolRunner tools_{request_.verbose};
   FrontEnd front_end_{request_, cache_, tools_};
 };
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <cerrno>
 #include <charconv>
 #include <ctime>
 
@@ -24,11 +25,11 @@ constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
 constexpr std::int64_t kAbandonedAfter = kNanosecondsPerSecond * 24 * 60 * 60;
 constexpr std::size_t kDigestLength = 32;
 
-// An entry is a list of fields, each ended by a zero byte: the format, the file's digest and size, and the messages;
+// An entry is a list of fields, each ended by a zero byte: the format, the file's digest, and the messages;
 // then a path, a stamp and a digest for each input (the last two are empty for a path that must stay absent); then the
-// format again, to show that nothing is missing.
-constexpr std::string_view kEntryFormat = "warpsan cache 1";
-constexpr std::size_t kHeadingFields = 4;
+// digest of all those fields.
+constexpr std::string_view kEntryFormat = "warpsan cache 2";
+constexpr std::size_t kHeadingFields = 3;
 constexpr std::size_t kInputFields = 3;
 
 std::int64_t nanoseconds(const timespec& time) { return (time.tv_sec * kNanosecondsPerSecond) + time.tv_nsec; }
@@ -116,7 +117,22 @@ std::string version_of(const fs::path& tool) {
 
 Cache::Cache() : size_limit_(read_size_limit()), folder_(installation::cache_folder()) {
   if (size_limit_ == 0 || folder_.empty() || !can_hold_programs(folder_ / "work")) folder_.clear();
-  work_.emplace(is_enabled() ? folder_ / "work" : fs::temp_directory_path());
+  try {
+    work_.emplace(is_enabled() ? folder_ / "work" : fs::temp_directory_path());
+  } catch (const Failure&) {
+    if (!is_enabled()) throw;
+    give_up_on_full_disk();
+  }
+}
+
+void Cache::give_up_on_full_disk() {
+  std::call_once(overflow_made_, [this] {
+    show(note_line("warpsan", fmt::format("the cache's disk is full, so this build is not cached; free some space in "
+                                          "'{}', or set WARPSAN_CACHE_DIR",
+                                          folder_.string())));
+    overflow_.emplace(fs::temp_directory_path());
+    is_full_ = true;
+  });
 }
 
 Cache::~Cache() {
@@ -124,21 +140,38 @@ Cache::~Cache() {
 }
 
 fs::path Cache::scratch(const std::string& name) {
-  const fs::path folder = work_->path() / std::to_string(scratch_count_++);
+  const std::string number = std::to_string(scratch_count_++);
+  if (is_enabled()) {
+    if (mkdir((work_->path() / number).c_str(), ACCESSPERMS) == 0) return work_->path() / number / name;
+    if (errno == ENOSPC || errno == EDQUOT) give_up_on_full_disk();
+  }
+  const fs::path folder = (is_full_ ? overflow_ : work_)->path() / number;
   fs::create_directory(folder);
   return folder / name;
+}
+
+fs::path Cache::scratch_copy(const fs::path& file, const std::string& name) {
+  fs::path copy = scratch(name);
+  std::error_code error;
+  if (is_enabled() && !fs::copy_file(file, copy, error)) {
+    give_up_on_full_disk();
+    copy = scratch(name);
+  }
+  if (!is_present(copy)) fs::copy_file(file, copy);
+  return copy;
 }
 
 std::optional<Artifact> Cache::find(const Words& key, const std::string& name) {
   if (!is_enabled()) return std::nullopt;
   const fs::path entry = folder_ / entry_name(key);
   const Words fields = unpack(try_read_file(entry).value_or(""));
-  if (fields.size() <= kHeadingFields || fields.front() != kEntryFormat || fields.back() != kEntryFormat) {
+  if (fields.size() <= kHeadingFields || fields.front() != kEntryFormat ||
+      fields.back() != digest_of(pack({fields.begin(), fields.end() - 1}))) {
     return std::nullopt;
   }
   Artifact artifact;
   artifact.digest = fields[1];
-  artifact.messages = fields[3];
+  artifact.messages = fields[2];
   for (std::size_t i = kHeadingFields; i + kInputFields < fields.size(); i += kInputFields) {
     const std::string& path = fields[i];
     const std::string& stamp = fields[i + 1];
@@ -149,7 +182,7 @@ std::optional<Artifact> Cache::find(const Words& key, const std::string& name) {
   artifact.path = scratch(name);
   const fs::path data = folder_ / (artifact.digest + ".data");
   if (!share(data, artifact.path)) return std::nullopt;
-  if (std::to_string(fs::file_size(artifact.path)) != fields[2]) {
+  if (digest_of_file(artifact.path) != artifact.digest) {
     unlink(data.c_str());
     return std::nullopt;
   }
@@ -162,19 +195,29 @@ Artifact Cache::find_or_make(const Words& key, const std::string& name, const st
   if (auto found = find(key, name)) return std::move(*found);
   const std::int64_t started = now();
   Artifact artifact;
+  const bool in_cache = is_enabled();
   artifact.path = scratch(name);
-  step(artifact);
+  try {
+    step(artifact);
+  } catch (const DiskFull&) {
+    if (!in_cache) throw;
+    std::error_code ignored;
+    fs::remove(artifact.path, ignored);
+    give_up_on_full_disk();
+    return find_or_make(key, name, step);
+  }
   // Inputs in the work folder are temporary files. The key already holds their digests, so the entry leaves them out.
-  std::erase_if(artifact.files_read,
-                [this](const std::string& path) { return path.starts_with(work_->path().native()); });
+  std::erase_if(artifact.files_read, [this](const std::string& path) {
+    return (work_ && path.starts_with(work_->path().native())) ||
+           (is_full_ && path.starts_with(overflow_->path().native()));
+  });
   artifact.digest = digest_of_file(artifact.path);
   if (is_enabled() && artifact.reusable) store(key, artifact, started);
   return artifact;
 }
 
 void Cache::store(const Words& key, const Artifact& artifact, std::int64_t started) {
-  Words fields = {std::string(kEntryFormat), artifact.digest, std::to_string(fs::file_size(artifact.path)),
-                  artifact.messages};
+  Words fields = {std::string(kEntryFormat), artifact.digest, artifact.messages};
   for (const std::string& path : artifact.files_read) {
     const std::string digest = digest_of_file(path);
     struct stat file{};
@@ -183,7 +226,7 @@ void Cache::store(const Words& key, const Artifact& artifact, std::int64_t start
     append(fields, {path, stamp_from(file), digest});
   }
   for (const std::string& path : artifact.paths_absent) append(fields, {path, "", ""});
-  fields.emplace_back(kEntryFormat);
+  fields.push_back(digest_of(pack(fields)));
 
   has_grown_ = true;
   const fs::path link = scratch("data");

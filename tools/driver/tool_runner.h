@@ -16,13 +16,13 @@ class Refusal : public Failure {
 
 class ToolRunner {
  public:
-  ToolRunner(Cache& cache, bool verbose) : cache_(cache), verbose_(verbose) {}
+  explicit ToolRunner(bool verbose) : verbose_(verbose) {}
 
-  // Returns what the tool printed. Any thread may call it.
-  std::string run(const Words& command);
+  // Returns what the tool printed, or throws Refusal or DiskFull. Any thread may call it.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a tool that succeeds has usually printed nothing
+  std::string run(const Words& command) const;
 
  private:
-  Cache& cache_;
   bool verbose_;
 };
 
