@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string>
 
+#include "emu/support/strings.h"
 #include "emu/support/usage_error.h"
 
 namespace warpsan::report {
@@ -49,7 +50,7 @@ Role role_named(std::string_view name) {
 Kind kind_named(std::string_view name) {
   std::string known;
   for (const KindInfo& info : kKinds) {
-    if (info.name == name) return info.kind;
+    if (info.name == lower_case(name)) return info.kind;
     known += fmt::format("{}{}", known.empty() ? "" : ", ", info.name);
   }
   throw UsageError(fmt::format("there is no check called '{}'; the checks are {}", name, known));

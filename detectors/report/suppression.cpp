@@ -23,7 +23,9 @@ bool any_frame(const Finding& finding, Test test) {
   });
 }
 
-bool has_kind(Pattern pattern, const Finding& finding) { return matches_pattern(pattern, name_of(finding.kind)); }
+bool has_kind(Pattern pattern, const Finding& finding) {
+  return matches_pattern(lower_case(pattern), name_of(finding.kind));
+}
 
 bool in_kernel(Pattern pattern, const Finding& finding) { return matches_kernel(pattern, finding.kernel); }
 
@@ -42,7 +44,7 @@ bool on_variable(Pattern pattern, const Finding& finding) {
   return variable != finding.details.end() && matches_pattern(pattern, variable->second);
 }
 
-bool has_fingerprint(Pattern pattern, const Finding& finding) { return pattern == finding.fingerprint; }
+bool has_fingerprint(Pattern pattern, const Finding& finding) { return lower_case(pattern) == finding.fingerprint; }
 
 bool anywhere(Pattern pattern, const Finding& finding) {
   return in_kernel(pattern, finding) || in_function(pattern, finding) || in_file(pattern, finding);
@@ -60,6 +62,29 @@ constexpr auto kKeys = std::to_array<Key>({{"kind", has_kind},
                                            {"variable", on_variable},
                                            {"fingerprint", has_fingerprint}});
 
+bool starts_with_key(std::string_view text) {
+  const std::size_t separator = text.find_first_of("=:");
+  return separator != std::string_view::npos &&
+         std::ranges::count(kKeys, lower_case(trim(text.substr(0, separator))), &Key::name) != 0;
+}
+
+// A no-break space parts two conditions where a key follows it. Elsewhere it may be part of a file's name.
+std::vector<std::string> conditions_in(std::string_view line) {
+  std::vector<std::string> conditions;
+  for (const std::string& word : split_words(line)) {
+    std::string_view rest = word;
+    for (std::size_t space = rest.find(kNoBreakSpace, 1); space != std::string_view::npos;
+         space = rest.find(kNoBreakSpace, space + 1)) {
+      if (!starts_with_key(rest.substr(space))) continue;
+      conditions.emplace_back(rest.substr(0, space));
+      rest = trim(rest.substr(space));
+      space = 0;
+    }
+    conditions.emplace_back(rest);
+  }
+  return conditions;
+}
+
 }  // namespace
 
 void Suppression::add_condition(const std::string& word) {
@@ -70,7 +95,7 @@ void Suppression::add_condition(const std::string& word) {
   };
   const std::size_t separator = word.find_first_of("=:");
   const std::string name = word.substr(0, separator);
-  const auto* key = std::ranges::find(kKeys, name, &Key::name);
+  const auto* key = std::ranges::find(kKeys, lower_case(name), &Key::name);
   if (separator != std::string::npos && key != kKeys.end()) {
     add(key->holds, word.substr(separator + 1));
   } else if (conditions_.empty() && (separator == std::string::npos || word[separator] == ':')) {
@@ -90,7 +115,7 @@ std::vector<Suppression> Suppression::load(const std::string& path) {
     Suppression suppression;
     suppression.rule_.origin = fmt::format("{}:{}", display_path(path, working_directory()), ++number);
     try {
-      for (const std::string& word : split_words(line)) {
+      for (const std::string& word : conditions_in(line)) {
         suppression.add_condition(word);
         suppression.rule_.text += (suppression.rule_.text.empty() ? "" : " ") + quote_word(word);
       }

@@ -3,8 +3,10 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <clocale>
+#include <locale>
 
 #include "emu/support/usage_error.h"
 
@@ -12,7 +14,6 @@ namespace warpsan {
 namespace {
 
 constexpr std::string_view kSpaces = " \t\r\n\f\v";
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 // The length of the white space that `text` starts with, or 0. Options pasted from a web page bring no-break spaces.
 std::size_t space_length(std::string_view text, WordSyntax syntax) {
@@ -77,9 +78,14 @@ std::string_view without_byte_order_mark(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(kSpaces);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
+  while (const std::size_t length = space_length(text, WordSyntax::options)) text.remove_prefix(length);
+  while (text.ends_with(kNoBreakSpace) || (!text.empty() && kSpaces.find(text.back()) != std::string_view::npos))
+    text.remove_suffix(text.ends_with(kNoBreakSpace) ? kNoBreakSpace.size() : 1);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

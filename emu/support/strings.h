@@ -9,9 +9,13 @@
 namespace warpsan {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 std::string_view without_byte_order_mark(std::string_view text);
+// Removes no-break spaces too.
 std::string_view trim(std::string_view text);
+// For keywords, which are ASCII. Other bytes stay as they are, whatever the program's locale.
+std::string lower_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 // The lines of a file as compilers count them: no byte-order mark, and LF, CRLF or CR ends a line.

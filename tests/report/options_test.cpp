@@ -71,6 +71,23 @@ TEST_F(OptionsTest, CommandLineBeatsEnvironmentBeatsTheNearestFile) {
   EXPECT_EQ(options.output.json, folder + "/build/out.json");
 }
 
+TEST_F(OptionsTest, CapitalsAndNoBreakSpacesAreAccepted) {
+  write_file("warpsan.conf",
+             "Seed\u00a0=\u00a07\nLEAKS = True\u00a0\nColor = Never\nChecks = All,\u00a0-Race\nStop-After = 3S\n"
+             "Kernel = Fill\n");
+  setenv("WARPSAN_OPTIONS", "Jobs=2:Timeout=4 --Quiet=Yes", 1);
+  const Options options = load_options();
+  EXPECT_EQ(options.seed, 7);
+  EXPECT_TRUE(options.optional_checks.contains(report::Kind::leak));
+  EXPECT_EQ(options.output.color, report::Color::never);
+  EXPECT_THAT(options.policy.omitted_checks, ElementsAre(report::Kind::race));
+  EXPECT_EQ(options.stop_after.seconds, 3);
+  EXPECT_THAT(options.policy.kernels, ElementsAre("Fill"));
+  EXPECT_EQ(options.jobs, 2);
+  EXPECT_EQ(options.timeout_seconds, 4);
+  EXPECT_TRUE(options.output.quiet);
+}
+
 TEST_F(OptionsTest, AMistakeNamesItsSource) {
   write_file("my.conf", "seed = 1\n\nsede = 2\n");
   EXPECT_THAT([] { load_options({{"config", "my.conf"}}); }, is_refused_with("my.conf:3: unknown option 'sede'"));

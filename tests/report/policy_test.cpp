@@ -70,12 +70,14 @@ TEST_F(PolicyTest, DifferentFaultsHaveDifferentFingerprints) {
 
 TEST_F(PolicyTest, ASuppressionNeedsAllItsConditions) {
   for (const char* rule : {"race", "*", "race kernel=fill file=src/*", "kind=race function=lo?d", "file=a.cu:3",
-                           "race:fill", "race:*.cu", "variable=p # known", "kernel='lib::fill<int>'"}) {
+                           "race:fill", "race:*.cu", "variable=p # known", "kernel='lib::fill<int>'",
+                           "Race Kernel=fill", "KIND=Race", "race\u00a0kernel=fill\u00a0\u00a0file=a.cu\u00a0"}) {
     EXPECT_TRUE(suppresses(rule)) << rule;
   }
   EXPECT_TRUE(suppresses("fingerprint=" + race().fingerprint));
-  for (const char* rule : {"", "# race", "leak", "race kernel=fil", "race kernel=fill file=b.cu", "file=a.cu:4",
-                           "file=main.cu", "leak:fill"}) {
+  for (const char* rule :
+       {"", "# race", "leak", "race kernel=fil", "race kernel=fill file=b.cu", "file=a.cu:4", "file=main.cu",
+        "leak:fill", "kernel=Fill", "race\u00a0kernel=fill\u00a0file=b.cu", "file=x\u00a0a.cu"}) {
     EXPECT_FALSE(suppresses(rule)) << rule;
   }
 }

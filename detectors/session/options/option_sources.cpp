@@ -16,15 +16,16 @@ namespace fs = std::filesystem;
 Setting split_setting(std::string_view text) {
   if (text.starts_with("--")) text.remove_prefix(2);
   const std::size_t equals = text.find('=');
-  if (equals == std::string_view::npos) return {std::string(text), ""};
-  return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
+  if (equals == std::string_view::npos) return {lower_case(text), ""};
+  return {lower_case(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
 }
 
 // People write "seed=1:json=a.json", as for the other sanitizers. A colon parts settings only where "option=" follows.
 void add_joined_settings(std::string_view word, std::vector<Setting>& settings) {
   for (std::size_t colon = word.find(':'); colon != std::string_view::npos; colon = word.find(':', colon + 1)) {
     const std::size_t equals = word.find('=', colon);
-    if (equals != std::string_view::npos && find_option(word.substr(colon + 1, equals - colon - 1)) != nullptr) {
+    if (equals != std::string_view::npos &&
+        find_option(lower_case(word.substr(colon + 1, equals - colon - 1))) != nullptr) {
       settings.push_back(split_setting(word.substr(0, colon)));
       word.remove_prefix(colon + 1);
       colon = 0;
@@ -100,7 +101,7 @@ std::vector<Setting> parse_options(std::string_view text) {
     if (!word->starts_with("--")) {
       add_joined_settings(*word, settings);
     } else if (equals != std::string::npos) {
-      settings.push_back({word->substr(2, equals - 2), word->substr(equals + 1)});
+      settings.push_back({lower_case(word->substr(2, equals - 2)), word->substr(equals + 1)});
     } else {
       Setting& setting = settings.emplace_back(split_setting(*word));
       const OptionInfo* option = find_option(setting.name);

@@ -39,8 +39,8 @@ double seconds(std::string_view text) {
 
 StopAfter stop_after(std::string_view text) {
   StopAfter limit;
-  const bool valid = text.ends_with('s') ? read_number(text.substr(0, text.size() - 1), limit.seconds)
-                                         : read_number(text, limit.launches);
+  const bool valid = lower_case(text).ends_with('s') ? read_number(text.substr(0, text.size() - 1), limit.seconds)
+                                                     : read_number(text, limit.launches);
   if (!valid || !std::isfinite(limit.seconds) || limit.seconds < 0)
     refuse("seconds such as 30s, or a number of launches such as 100", text);
   return limit;
@@ -57,20 +57,23 @@ std::uint64_t byte_count(std::string_view text) {
 }
 
 bool flag(std::string_view text) {
-  if (text.empty() || text == "1" || text == "true" || text == "yes" || text == "on") return true;
-  if (text == "0" || text == "false" || text == "no" || text == "off") return false;
+  const std::string word = lower_case(text);
+  if (word.empty() || word == "1" || word == "true" || word == "yes" || word == "on") return true;
+  if (word == "0" || word == "false" || word == "no" || word == "off") return false;
   refuse("true or false", text);
 }
 
 report::Color color(std::string_view text) {
-  if (text == "auto") return report::Color::automatic;
-  if (text == "always") return report::Color::always;
-  if (text == "never") return report::Color::never;
+  const std::string word = lower_case(text);
+  if (word == "auto") return report::Color::automatic;
+  if (word == "always") return report::Color::always;
+  if (word == "never") return report::Color::never;
   refuse("auto, always or never", text);
 }
 
 std::string log_level(std::string_view text) {
-  if (text == "off" || text == "warn" || text == "info" || text == "debug" || text == "trace") return std::string(text);
+  std::string word = lower_case(text);
+  if (word == "off" || word == "warn" || word == "info" || word == "debug" || word == "trace") return word;
   refuse("off, warn, info, debug or trace", text);
 }
 
@@ -87,7 +90,7 @@ void choose_checks(Options& options, Value list) {
   }
   for (std::string_view item : split(list, ',')) {
     item = trim(item);
-    if (item == "all") {
+    if (lower_case(item) == "all") {
       omitted.clear();
     } else if (item.starts_with('-')) {
       omitted.insert(report::kind_named(item.substr(1)));
