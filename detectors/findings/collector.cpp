@@ -1,5 +1,7 @@
 #include "detectors/findings/collector.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -8,6 +10,8 @@
 #include <set>
 
 #include "detectors/findings/observer.h"
+#include "detectors/happens_before/block_state.h"
+#include "detectors/report/variants.h"
 #include "emu/core/device/device.h"
 #include "emu/support/spin_lock.h"
 
@@ -21,13 +25,16 @@ struct Collection {
   std::deque<Tally> tallies;
   std::map<std::string, Tally*> by_text;
   std::set<std::uint64_t> flags;
-  std::size_t offered = 0;  // how many of `tallies` offer_new_findings() has looked at
+  std::map<std::string, const Tally*> first_variants;
+  std::vector<Observer*> variant_observers;
+  std::set<const Tally*> shown;  // by first variant
+  std::size_t offered = 0;       // how many of `tallies` offer_new_findings() has looked at
 };
 
 Collection& collection() { return immortal<Collection>(); }
 
 struct Recent {
-  FindingKey key;
+  FindingKey key{.kernel = nullptr};
   Tally* tally = nullptr;
 };
 
@@ -36,18 +43,23 @@ Recent& recent_slot(const FindingKey& key) {
   static thread_local std::array<Recent, 256>* recent = nullptr;
   if (recent == nullptr) recent = new std::array<Recent, 256>();
   const auto mix = reinterpret_cast<std::uintptr_t>(key.first.site) * 31 +
-                   reinterpret_cast<std::uintptr_t>(key.second.site) + key.variant;
+                   reinterpret_cast<std::uintptr_t>(key.second.site) + key.variant +
+                   reinterpret_cast<std::uintptr_t>(key.variable) + (key.is_fallback ? 1 : 0);
   return (*recent)[mix * 0x9e3779b97f4a7c15 >> 56];
 }
 
-// The user's lines that lead to the place.
+// The user's lines that lead to the place. Each counts once, so a template that unrolls itself by recursion gives the
+// same text at every depth but the first.
 std::string text_of(const Place& place) {
-  std::string text;
+  std::vector<std::pair<std::string_view, unsigned>> lines;
   for (const emu::Site* site : {place.site, place.call}) {
     for (const emu::Frame* frame = site != nullptr ? site->frame : nullptr; frame != nullptr; frame = frame->caller) {
-      if (!frame->library) text.append(frame->file).append(":").append(std::to_string(frame->line)).append(" ");
+      const std::pair<std::string_view, unsigned> line(frame->file, frame->line);
+      if (!frame->library && std::ranges::find(lines, line) == lines.end()) lines.push_back(line);
     }
   }
+  std::string text;
+  for (const auto& [file, line] : lines) text += fmt::format("{}:{} ", file, line);
   return text;
 }
 
@@ -56,6 +68,15 @@ std::string text_of(const FindingKey& key) {
   std::ranges::sort(places);
   return std::to_string(static_cast<int>(key.kind)) + ' ' + std::to_string(static_cast<int>(key.severity)) + ' ' +
          std::to_string(key.variant) + ' ' + places[0] + '|' + places[1];
+}
+
+std::string variable_name_in(const FindingKey& key) { return key.variable != nullptr ? key.variable->name : ""; }
+
+std::string text_of_variant(const FindingKey& key) {
+  std::array<std::string_view, 2> kernels = {key.kernel != nullptr ? key.kernel : "",
+                                             key.other_kernel != nullptr ? key.other_kernel : ""};
+  std::ranges::sort(kernels);
+  return fmt::format("{}|{}|{}|{}|{}", text_of(key), key.is_fallback, variable_name_in(key), kernels[0], kernels[1]);
 }
 
 // A read that races with a write, and happened to come first, also finds the memory unwritten. That is one fault.
@@ -82,7 +103,49 @@ report::Finding with_count(const Tally& tally) {
   return finding;
 }
 
+report::Finding with_first_variant(const Tally& tally) {
+  report::Finding finding = with_count(*tally.first);
+  if (tally.first != &tally) report::fold_into(finding, with_count(tally));
+  return finding;
+}
+
+void tell_observers(const report::Finding& finding, bool is_first_variant) {
+  if (is_first_variant) {
+    for (Observer* observer : observers) observer->on_finding(finding);
+  } else {
+    for (Observer* observer : collection().variant_observers) observer->on_finding(finding);
+  }
+}
+
+// For each line that a race other than a fallback names, the highest severity.
+std::map<std::string, report::Severity> racing_lines(const Collection& all) {
+  std::map<std::string, report::Severity> lines;
+  for (const Tally& tally : all.tallies) {
+    if (tally.finding.kind != report::Kind::race || tally.is_fallback || is_withdrawn(tally, all)) continue;
+    for (const std::string& line : tally.lines) lines[line] = std::max(lines[line], tally.finding.severity);
+  }
+  return lines;
+}
+
+// Null if other races name both of its lines.
+const std::string* new_line_of(const Tally& fallback, const std::map<std::string, report::Severity>& racing) {
+  const auto* found = std::ranges::find_if(fallback.lines, [&](const std::string& line) {
+    const auto named = racing.find(line);
+    return named == racing.end() || named->second < fallback.finding.severity;
+  });
+  return found != fallback.lines.end() ? found : nullptr;
+}
+
 }  // namespace
+
+const char* kernel_name_of(const Activity& activity) {
+  if (activity.kind == Activity::Kind::launch) return activity.kernel->name;
+  return activity.kind == Activity::Kind::call ? activity.contract->algorithm : nullptr;
+}
+
+const char* kernel_of_running_lane() {
+  return __warpsan_current_lane != nullptr ? kernel_name_of(*state_of(*__warpsan_current_lane).activity) : nullptr;
+}
 
 Tally* find_recent(const FindingKey& key) {
   const Recent& recent = recent_slot(key);
@@ -90,7 +153,7 @@ Tally* find_recent(const FindingKey& key) {
 }
 
 Tally& find_or_add(const FindingKey& key, const std::function<void(report::Finding&)>& describe) {
-  const std::string text = text_of(key);
+  const std::string text = text_of_variant(key);
   Collection& all = collection();
   std::unique_lock guard(all.lock);
   if (!all.by_text.contains(text)) {
@@ -99,10 +162,15 @@ Tally& find_or_add(const FindingKey& key, const std::function<void(report::Findi
     describe(finding);
     guard.lock();
     if (const auto [entry, added] = all.by_text.try_emplace(text); added) {
-      entry->second = &all.tallies.emplace_back();
-      entry->second->finding = finding;
+      Tally& tally = *(entry->second = &all.tallies.emplace_back());
+      tally.finding = finding;
+      tally.first = key.is_fallback ? &tally : all.first_variants.try_emplace(text_of(key), &tally).first->second;
+      tally.lines = {text_of(key.first) + variable_name_in(key), text_of(key.second) + variable_name_in(key)};
+      tally.is_fallback = key.is_fallback;
+      const report::Finding news = with_first_variant(tally);
       guard.unlock();
-      for (Observer* observer : observers) observer->on_finding(finding);
+      // Whether a fallback is reported is known only at the end.
+      if (!key.is_fallback) tell_observers(news, tally.first == &tally);
       guard.lock();
     }
   }
@@ -125,17 +193,22 @@ void note_flag_location(std::uint64_t location) {
 
 Counters& counters() { return immortal<Counters>(); }
 
+void tell_of_every_variant(Observer& observer) { collection().variant_observers.push_back(&observer); }
+
 void offer_new_findings(const std::function<bool(const report::Finding&)>& show) {
   Collection& all = collection();
   std::unique_lock guard(all.lock);
   while (all.offered < all.tallies.size()) {
     Tally& tally = all.tallies[all.offered++];
-    if (is_withdrawn(tally, all)) continue;
-    const report::Finding finding = with_count(tally);
+    if (tally.is_fallback || all.shown.contains(tally.first) || is_withdrawn(tally, all)) continue;
+    const report::Finding finding = with_first_variant(tally);
+    const std::uint64_t count = std::max<std::uint64_t>(1, tally.count);
     guard.unlock();
     const bool shown = show(finding);
     guard.lock();
-    if (shown) tally.finding.count_when_shown = finding.count;
+    if (!shown) continue;
+    tally.finding.count_when_shown = count;
+    all.shown.insert(tally.first);
   }
 }
 
@@ -147,11 +220,22 @@ report::Report collect_report() {
 
   Collection& all = collection();
   const std::scoped_lock guard(all.lock);
+  const std::map<std::string, report::Severity> racing = racing_lines(all);
+  std::map<std::string, const Tally*> first_fallbacks;  // those that name one new line are one finding
+  std::map<const Tally*, std::size_t> index_of;         // by first variant
   for (const Tally& tally : all.tallies) {
-    if (!is_withdrawn(tally, all)) {
+    const Tally* first = tally.first;
+    if (tally.is_fallback) {
+      const std::string* line = new_line_of(tally, racing);
+      if (line == nullptr) continue;
+      first = first_fallbacks.try_emplace(*line, &tally).first->second;
+    }
+    if (is_withdrawn(tally, all)) {
+      if (tally.finding.count_when_shown != 0) ++report.shown_and_withdrawn;
+    } else if (const auto [entry, is_new] = index_of.try_emplace(first, report.findings.size()); is_new) {
       report.findings.push_back(with_count(tally));
-    } else if (tally.finding.count_when_shown != 0) {
-      ++report.shown_and_withdrawn;
+    } else {
+      report::fold_into(report.findings[entry->second], with_count(tally));
     }
   }
   return report;

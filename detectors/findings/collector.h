@@ -1,6 +1,7 @@
 // Gathers findings from all threads: one for each fault in the source, with a count.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <vector>
@@ -10,6 +11,8 @@
 
 namespace warpsan::detect {
 
+class Observer;
+
 // A position in the program: an instruction, and the user's call that led to it if it is in a library.
 struct Place {
   const emu::Site* site = nullptr;
@@ -17,20 +20,38 @@ struct Place {
   bool operator==(const Place&) const = default;
 };
 
+// The name of the kernel or Thrust algorithm. Null for anything else.
+const char* kernel_name_of(const Activity& activity);
+const char* kernel_of_running_lane();
+
 struct FindingKey {
   report::Kind kind{};
   report::Severity severity = report::Severity::error;
-  Place first, second;  // in either order
-  std::uint64_t variant = 0;
+  Place first, second;        // in either order
+  std::uint64_t variant = 0;  // tells apart different faults at the same places
+
+  // Keys that differ only in these are variants of one finding (report/variants.h).
+  const emu::Variable* variable = nullptr;
+  const char* kernel = kernel_of_running_lane();
+  const char* other_kernel = nullptr;
+
+  // A race with an access that had been overwritten. It is reported only if it names a line that no other race does.
+  bool is_fallback = false;
+
   bool operator==(const FindingKey&) const = default;
 };
 
+// The occurrences of one variant.
 struct Tally {
   report::Finding finding;
   std::atomic<std::uint64_t> count = 0;
   // For a conflict between volatile accesses: a sample of its addresses. The finding is dropped if all of them
   // prove to be flags, which is known only when the run ends.
   std::vector<std::uint64_t> unless_flags;
+
+  const Tally* first = nullptr;      // the first variant of its finding, which may be itself
+  std::array<std::string, 2> lines;  // the user's lines that lead to each place, and the variable's name
+  bool is_fallback = false;
 };
 
 Tally* find_recent(const FindingKey& key);
@@ -54,6 +75,10 @@ struct Counters {
   std::atomic<std::uint64_t> library_calls = 0;
 };
 Counters& counters();
+
+// Observers hear of a finding's first variant only. One that decides by the options needs the others too. It is then
+// given the first with the new one folded in, since the first gives the fingerprint. Call this at start-up.
+void tell_of_every_variant(Observer& observer);
 
 // Calls `show` with each finding that has not been offered before. It returns whether it has shown it.
 void offer_new_findings(const std::function<bool(const report::Finding&)>& show);

@@ -75,6 +75,8 @@ void describe(report::Finding& finding, const CurrentAccess& access, const RaceS
   add_object(finding, *access.object);
   add_activity(finding, ours);
   add_activity(finding, theirs);
+  if (const char* other = kernel_name_of(theirs); other != nullptr && other != finding.kernel)
+    finding.details[report::kOtherKernel] = other;
   finding.details["offset"] = std::to_string(address - access.object->begin);
 
   add_details(finding, "", current.owner);
@@ -85,17 +87,41 @@ void describe(report::Finding& finding, const CurrentAccess& access, const RaceS
   finding.hint = std::move(explanation.hint);
 }
 
+// Whether the previous access was still in its location's history.
+enum class Previous : std::uint8_t { remembered, overwritten };
+
 template <class Amend>
 Tally* count_race(const CurrentAccess& access, Epoch previous_epoch, AccessClass previous_type, std::uintptr_t address,
-                  Severity severity, Amend amend) {
+                  Severity severity, Previous standing, Amend amend) {
   const EpochOwner owner(previous_epoch);
   if (access.activity->muted && owner.activity->muted) return nullptr;
   const emu::Site& previous_site = emu::site_by_id(segment_of(owner.tick).kernel, site_id_of(previous_epoch));
   const RaceSide current{EpochOwner(access.epoch), access.type, place_in(*access.activity, access.site), access.epoch};
   const RaceSide previous{owner, previous_type, place_in(*owner.activity, &previous_site), previous_epoch};
-  return &count_finding({report::Kind::race, severity, current.place, previous.place}, [&](report::Finding& finding) {
+  const FindingKey key{.kind = report::Kind::race,
+                       .severity = severity,
+                       .first = current.place,
+                       .second = previous.place,
+                       .variable = access.object->variable,
+                       .kernel = kernel_name_of(*access.activity),
+                       .other_kernel = kernel_name_of(*owner.activity),
+                       .is_fallback = standing == Previous::overwritten};
+  return &count_finding(key, [&](report::Finding& finding) {
     describe(finding, access, current, previous, address);
     amend(finding);
+  });
+}
+
+Tally* count_plain_race(const CurrentAccess& access, Epoch previous, AccessClass previous_type, std::uintptr_t address,
+                        Previous standing) {
+  const bool same_value = access.value != nullptr && previous_type.kind == emu::SiteKind::write &&
+                          access.type.kind == emu::SiteKind::write &&
+                          std::memcmp(access.value, reinterpret_cast<const void*>(access.address), access.size) == 0;
+  const Severity severity = same_value && check_options.same_value_warnings ? Severity::warning : Severity::error;
+  return count_race(access, previous, previous_type, address, severity, standing, [&](report::Finding& finding) {
+    if (!same_value) return;
+    finding.why += "\nThe two values were equal here, which CUDA's rules do not excuse.";
+    finding.details["same_value"] = "true";
   });
 }
 
@@ -103,38 +129,40 @@ Tally* count_race(const CurrentAccess& access, Epoch previous_epoch, AccessClass
 
 void (*race_listener)(bool, std::size_t, std::size_t) = nullptr;
 
-void report_race(const CurrentAccess& access, Epoch previous, AccessClass previous_type, std::uintptr_t address) {
+bool report_race(const CurrentAccess& access, Epoch previous, AccessClass previous_type, std::uintptr_t address) {
   if (race_listener != nullptr)
     race_listener(access.object->space == Space::shared, address - access.object->begin, access.cell_size);
-  const bool same_value = access.value != nullptr && previous_type.kind == emu::SiteKind::write &&
-                          access.type.kind == emu::SiteKind::write &&
-                          std::memcmp(access.value, reinterpret_cast<const void*>(access.address), access.size) == 0;
-  const Severity severity = same_value && check_options.same_value_warnings ? Severity::warning : Severity::error;
-  count_race(access, previous, previous_type, address, severity, [&](report::Finding& finding) {
-    if (!same_value) return;
-    finding.why += "\nThe two values were equal here, which CUDA's rules do not excuse.";
-    finding.details["same_value"] = "true";
-  });
+  // Each location that keeps its accesses by site costs memory, and a few thousand show every line as well as millions.
+  constexpr std::uint64_t kMostFollowedRaces = 1 << 14;
+  const Tally* tally = count_plain_race(access, previous, previous_type, address, Previous::remembered);
+  return tally != nullptr && tally->count <= kMostFollowedRaces;
+}
+
+void report_race_with_overwritten(const CurrentAccess& access, Epoch previous, AccessClass previous_type,
+                                  std::uintptr_t address) {
+  count_plain_race(access, previous, previous_type, address, Previous::overwritten);
 }
 
 void report_overlapping_copy(const Activity& copy, const emu::Object& object, std::uintptr_t address) {
-  count_finding({.kind = report::Kind::race, .first = {copy.site}}, [&](report::Finding& finding) {
-    finding.message = fmt::format("data race in {}: its source and destination overlap", copy.api);
-    finding.locations.push_back(
-        locate({copy.site}, Role::call, "", "reads and writes " + name_of_element(object, address, 0)));
-    add_object(finding, object);
-    finding.why = "a copy moves its bytes in no fixed order, so it may read some after it has overwritten them.";
-    finding.hint = "copy through a separate buffer.";
-  });
+  count_finding(
+      {.kind = report::Kind::race, .first = {copy.site}, .variable = object.variable}, [&](report::Finding& finding) {
+        finding.message = fmt::format("data race in {}: its source and destination overlap", copy.api);
+        finding.locations.push_back(
+            locate({copy.site}, Role::call, "", "reads and writes " + name_of_element(object, address, 0)));
+        add_object(finding, object);
+        finding.why = "a copy moves its bytes in no fixed order, so it may read some after it has overwritten them.";
+        finding.hint = "copy through a separate buffer.";
+      });
 }
 
 void report_volatile_conflict(const CurrentAccess& access, Epoch previous, AccessClass previous_type,
                               std::uintptr_t address) {
-  Tally* tally = count_race(access, previous, previous_type, address, Severity::warning, [](report::Finding& finding) {
-    finding.why =
-        "volatile accesses are relaxed, so this is not undefined. But nothing orders the two, and the location is "
-        "not used as a flag, so the result depends on timing.";
-  });
+  Tally* tally = count_race(
+      access, previous, previous_type, address, Severity::warning, Previous::remembered, [](report::Finding& finding) {
+        finding.why =
+            "volatile accesses are relaxed, so this is not undefined. But nothing orders the two, and the location is "
+            "not used as a flag, so the result depends on timing.";
+      });
   if (tally != nullptr && tally->count < 1024) excuse_if_flag(*tally, location_key(access, address));
 }
 

@@ -79,7 +79,14 @@ struct Finding {
   std::uint64_t seed = 0;
   std::string fingerprint;             // filled in when a report is made
   std::uint64_t count_when_shown = 0;  // 0 unless it was shown as it was found. Reports do not save this
+
+  // The same fault in other kernels or on other variables; see variants.h. `count` includes theirs.
+  std::vector<Finding> variants;
+  bool lists_variants = true;  // false if it was saved by a version that did not tell them apart
 };
+
+// The details of a race between two kernels have the one that is not `kernel` under this key.
+inline constexpr const char* kOtherKernel = "other_kernel";
 
 struct Coverage {
   std::uint64_t launches = 0;  // not counting those inside Thrust calls

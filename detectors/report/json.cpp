@@ -47,19 +47,21 @@ struct Writer {
   }
 
   [[nodiscard]] Json write(const Finding& finding) const {
-    return {{"kind", name_of(finding.kind)},
-            {"severity", name_of(finding.severity)},
-            {"message", finding.message},
-            {"count", finding.count},
-            {"locations", write(finding.locations)},
-            {"kernel", finding.kernel},
-            {"why", finding.why},
-            {"hint", finding.hint},
-            {"seen", finding.seen},
-            {"table", finding.table},
-            {"details", finding.details},
-            {"seed", finding.seed},
-            {"fingerprint", finding.fingerprint}};
+    Json object = {{"kind", name_of(finding.kind)},
+                   {"severity", name_of(finding.severity)},
+                   {"message", finding.message},
+                   {"count", finding.count},
+                   {"locations", write(finding.locations)},
+                   {"kernel", finding.kernel},
+                   {"why", finding.why},
+                   {"hint", finding.hint},
+                   {"seen", finding.seen},
+                   {"table", finding.table},
+                   {"details", finding.details},
+                   {"seed", finding.seed},
+                   {"fingerprint", finding.fingerprint}};
+    if (finding.lists_variants || !finding.variants.empty()) object["variants"] = write(finding.variants);
+    return object;
   }
 
   [[nodiscard]] Json write(const Process& process) const {
@@ -130,6 +132,11 @@ struct Reader {
     read_optional(object, "details", finding.details);
     read_optional(object, "seed", finding.seed);
     read_optional(object, "fingerprint", finding.fingerprint);
+    finding.lists_variants = object.contains("variants");
+    for (const Json& each : list_in(object, "variants")) {
+      if (!list_in(each, "variants").empty()) throw UsageError("a variant has variants of its own");
+      read(each, finding.variants.emplace_back());
+    }
     if (finding.fingerprint.empty()) Sources(directory).annotate(finding);
   }
 

@@ -3,17 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "detectors/report/variants.h"
 #include "emu/abi/exit_status.h"
 #include "emu/support/strings.h"
 
 namespace warpsan::report {
 namespace {
-
-void absorb(Finding& into, const Finding& other) {
-  const std::uint64_t count = into.count + other.count;
-  if (other.severity > into.severity) into = other;
-  into.count = count;
-}
 
 // One run can have several findings with one fingerprint, such as two rules broken by one Thrust call. Those stay
 // apart: each earlier finding absorbs at most one newcomer, and those that are worded alike pair off first.
@@ -27,7 +22,7 @@ void merge_findings(std::vector<Finding>& into, const std::vector<Finding>& othe
       return !by_wording || without_numbers(into[entry.second].message) == without_numbers(other.message);
     });
     if (twin == last) return false;
-    absorb(into[twin->second], other);
+    for (Finding& variant : unfold(other)) fold_into(into[twin->second], std::move(variant));
     unpaired.erase(twin);
     return true;
   };
@@ -66,6 +61,15 @@ std::optional<int> Outcome::failure_status() const {
   if (unstarted != processes.end()) return unstarted->status;
   if (fails_as_unchecked()) return exit_status::kFindings;
   return std::nullopt;
+}
+
+int Outcome::status_of_endings() const {
+  for (const Process& process : processes) {
+    if (process.end == Process::End::signal) return process.status != 0 ? process.status : exit_status::kInternal;
+    // Hiding the error does not check the rest of the run.
+    if (process.end == Process::End::stopped && process.reason == kHaltedOnError) return exit_status::kFindings;
+  }
+  return 0;
 }
 
 void add_rule(Outcome& outcome, const SuppressionRule& rule) {

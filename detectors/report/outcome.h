@@ -12,6 +12,9 @@
 
 namespace warpsan::report {
 
+// The reason of a process that --halt-on-error stopped.
+inline constexpr const char* kHaltedOnError = "at its first error (--halt-on-error)";
+
 struct Process {
   enum class End : std::uint8_t {
     exit,
@@ -72,6 +75,9 @@ struct Outcome {
   [[nodiscard]] bool complete() const;
   // The status that replaces the program's own, if any does.
   [[nodiscard]] std::optional<int> failure_status() const;
+  // The status for a command that speaks for all the processes, when failure_status() gives none. It is 0 only if each
+  // ran to its end, or as far as --stop-after asked.
+  [[nodiscard]] int status_of_endings() const;
 };
 
 // Adds another run's outcome. A finding that both have is kept once, with the first one's seed and the counts added.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "detectors/report/formats.h"
+#include "detectors/report/variants.h"
 #include "emu/support/strings.h"
 
 namespace warpsan::report {
@@ -27,10 +28,28 @@ Policy::Policy(PolicyOptions options) : options_(std::move(options)) {
   // What an earlier baseline hid is still known, so a report can replace the baseline that it was made with.
   const Outcome earlier = load_json(options_.baseline);
   for (const auto* findings : {&earlier.findings, &earlier.baselined}) {
-    for (const Finding& finding : *findings) {
-      baseline_[finding.fingerprint] = std::max(baseline_[finding.fingerprint], finding.severity);
-    }
+    for (const Finding& finding : *findings) add_to_baseline(finding);
   }
+}
+
+void Policy::add_to_baseline(const Finding& finding) {
+  Known& known = baseline_[finding.fingerprint];
+  known.severity = std::max(known.severity, finding.severity);
+  known.on_any_variable = known.on_any_variable || !finding.lists_variants;
+  for (const Finding& variant : unfold(finding)) known.variables.insert(variable_of(variant));
+}
+
+// Another instantiation of a template adds no fault, so kernels are not compared.
+bool Policy::is_in_baseline(const Finding& variant) const {
+  const auto found = baseline_.find(variant.fingerprint);
+  if (found == baseline_.end() || variant.severity > found->second.severity) return false;
+  return found->second.on_any_variable || found->second.variables.contains(variable_of(variant));
+}
+
+bool Policy::selects(const Finding& variant) const {
+  const auto other = variant.details.find(kOtherKernel);
+  return variant.kernel.empty() || selects_kernel(variant.kernel) ||
+         (other != variant.details.end() && selects_kernel(other->second));
 }
 
 bool Policy::selects_kernel(std::string_view name) const {
@@ -45,19 +64,26 @@ void Policy::file_away(Finding finding, Outcome& outcome) const {
     return;
   }
   if (options_.omitted_checks.contains(finding.kind)) return;
-  if (!finding.kernel.empty() && !selects_kernel(finding.kernel)) return;
 
-  const auto rule = std::ranges::find_if(suppressions_, [&](const Suppression& each) { return each.matches(finding); });
-  const auto known = baseline_.find(finding.fingerprint);
-  if (rule != suppressions_.end()) {
-    finding.details[kSuppressedBy] = rule->rule().text;
-    outcome.suppressed.push_back(std::move(finding));
-  } else if (known != baseline_.end() && finding.severity <= known->second) {
-    outcome.baselined.push_back(std::move(finding));
-  } else {
-    if (options_.warnings_as_errors) finding.severity = Severity::error;
-    outcome.findings.push_back(std::move(finding));
+  std::vector<Finding> shown, baselined;
+  std::map<const Suppression*, std::vector<Finding>> suppressed;
+  for (Finding& variant : unfold(std::move(finding))) {
+    if (!selects(variant)) continue;
+    const auto rule =
+        std::ranges::find_if(suppressions_, [&](const Suppression& each) { return each.matches(variant); });
+    if (rule != suppressions_.end()) {
+      variant.details[kSuppressedBy] = rule->rule().text;
+      suppressed[&*rule].push_back(std::move(variant));
+    } else if (is_in_baseline(variant)) {
+      baselined.push_back(std::move(variant));
+    } else {
+      if (options_.warnings_as_errors) variant.severity = Severity::error;
+      shown.push_back(std::move(variant));
+    }
   }
+  for (auto& [rule, variants] : suppressed) outcome.suppressed.push_back(fold(std::move(variants)));
+  if (!baselined.empty()) outcome.baselined.push_back(fold(std::move(baselined)));
+  if (!shown.empty()) outcome.findings.push_back(fold(std::move(shown)));
 }
 
 void Policy::apply(Outcome& outcome) const {

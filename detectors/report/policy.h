@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,11 +24,21 @@ class Policy {
   void apply(Outcome& outcome) const;
 
  private:
+  // What the baseline has for one fingerprint.
+  struct Known {
+    Severity severity = Severity::warning;
+    std::set<std::string> variables;
+    bool on_any_variable = false;  // the baseline does not say which it was found on
+  };
+
+  void add_to_baseline(const Finding& finding);
+  [[nodiscard]] bool is_in_baseline(const Finding& variant) const;
+  [[nodiscard]] bool selects(const Finding& variant) const;
   void file_away(Finding finding, Outcome& outcome) const;
 
   PolicyOptions options_;
   std::vector<Suppression> suppressions_;
-  std::map<std::string, Severity> baseline_;  // by fingerprint
+  std::map<std::string, Known> baseline_;  // by fingerprint
 };
 
 }  // namespace warpsan::report

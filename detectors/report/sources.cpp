@@ -140,6 +140,10 @@ void Sources::annotate(Location& location) {
 void Sources::annotate(Finding& finding) {
   for (Location& location : finding.locations) annotate(location);
   finding.fingerprint = fingerprint_of(finding);
+  for (Finding& variant : finding.variants) {
+    for (Location& location : variant.locations) annotate(location);
+    variant.fingerprint = finding.fingerprint;
+  }
 }
 
 std::string Sources::identity_of(const StackFrame& frame) {

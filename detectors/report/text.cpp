@@ -2,11 +2,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "detectors/report/formats.h"
 #include "detectors/report/names.h"
 #include "detectors/report/painter.h"
 #include "detectors/report/sources.h"
+#include "detectors/report/variants.h"
 #include "emu/support/files.h"
 #include "emu/support/strings.h"
 
@@ -106,8 +108,8 @@ class TextReport {
     for (const Finding& finding : outcome.findings) {
       if (!was_shown(finding) || finding.count <= finding.count_when_shown) continue;
       heading(finding.locations.empty() ? Location{} : finding.locations.front(), "note", Ink::cyan);
-      out_.put(fmt::format("this {}, shown above, was seen {} times in all\n", name_of(finding.kind),
-                           grouped(finding.count)));
+      out_.put(fmt::format("this {}, shown above, was seen {} times in all{}\n", name_of(finding.kind),
+                           grouped(finding.count), elsewhere(finding)));
     }
     if (outcome.shown_and_withdrawn != 0)
       note(counted(outcome.shown_and_withdrawn, "read") +
@@ -142,9 +144,30 @@ class TextReport {
     }
   }
 
+  // Such as ", also on 'total' and in 2 other kernels". Empty for a finding without variants.
+  static std::string elsewhere(const Finding& finding) {
+    constexpr std::size_t kMostNamedVariables = 4;
+    std::set<std::string> variables, kernels;
+    for (const Finding& variant : finding.variants) {
+      variables.insert(variable_of(variant));
+      kernels.insert(variant.kernel);
+    }
+    for (const std::string& known : {std::string(), variable_of(finding)}) variables.erase(known);
+    for (const std::string& known : {std::string(), finding.kernel}) kernels.erase(known);
+    std::vector<std::string> places;
+    if (variables.size() > kMostNamedVariables) {
+      places.push_back("on " + counted(variables.size(), "other variable"));
+    } else {
+      for (const std::string& name : variables) places.push_back(fmt::format("on '{}'", name));
+    }
+    if (!kernels.empty()) places.push_back("in " + counted(kernels.size(), "other kernel"));
+    return places.empty() ? "" : ", also " + listed(places);
+  }
+
   static std::string seen(const Finding& finding) {
     std::string text = finding.seen;
-    if (text.empty() && finding.count > 1) text = grouped(finding.count) + " times; one is shown.";
+    if (text.empty() && finding.count > 1)
+      text = fmt::format("{} times{}; one is shown.", grouped(finding.count), elsewhere(finding));
     if (finding.seed != 0) text += fmt::format("{}Schedule seed: {}.", text.empty() ? "" : " ", finding.seed);
     return text;
   }

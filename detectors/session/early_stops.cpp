@@ -7,6 +7,7 @@
 #include <chrono>
 #include <memory>
 
+#include "detectors/findings/collector.h"
 #include "detectors/findings/observer.h"
 #include "detectors/happens_before/operation_state.h"
 #include "detectors/session/live_findings.h"
@@ -28,9 +29,13 @@ void stop(const std::string& when) {
 }
 
 class HaltOnError final : public detect::Observer {
+ public:
+  HaltOnError() { detect::tell_of_every_variant(*this); }
+
+ private:
   void on_finding(const report::Finding& finding) override {
     const std::optional<report::Finding> reported = is_settled(finding) ? as_reported(finding) : std::nullopt;
-    if (reported && reported->severity == report::Severity::error) stop("at its first error (--halt-on-error)");
+    if (reported && reported->severity == report::Severity::error) stop(report::kHaltedOnError);
   }
 };
 

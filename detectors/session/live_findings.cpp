@@ -21,7 +21,9 @@ std::atomic<bool> is_showing = false;
 
 class LiveFindings final : public detect::Observer {
  public:
-  explicit LiveFindings(const report::OutputOptions& output) : style_(report::style_for(STDERR_FILENO, output)) {}
+  explicit LiveFindings(const report::OutputOptions& output) : style_(report::style_for(STDERR_FILENO, output)) {
+    detect::tell_of_every_variant(*this);
+  }
 
  private:
   void on_finding(const report::Finding& /*finding*/) override {

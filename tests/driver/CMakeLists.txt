@@ -4,7 +4,7 @@ target_compile_options(driver_test PRIVATE -O0)
 add_test(NAME driver.library COMMAND driver_test)
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-foreach(subject cache cccl command deferral files schedules)
+foreach(subject cache cccl command deferral files gates schedules)
   add_test(NAME driver.${subject} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${subject}_test.py)
   set_tests_properties(driver.${subject} PROPERTIES ENVIRONMENT WARPSAN=$<TARGET_FILE:warpsan>)
 endforeach()

@@ -162,7 +162,7 @@ class ProcessTest(unittest.TestCase):
         place = result["locations"][0]["physicalLocation"]
         self.assertRegex(place["artifactLocation"]["uri"], r"^[A-Za-z0-9%/.]+$")
         self.assertEqual(unquote(place["artifactLocation"]["uri"]), "größe 100%/kernel.cu")
-        self.assertEqual(place["region"], {"startLine": 1, "startColumn": 3, "endColumn": 7})
+        self.assertEqual(place["region"], {"startLine": 1, "startColumn": 3, "endLine": 1, "endColumn": 7})
         self.assertEqual(run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"], "race")
         self.assertEqual(result["partialFingerprints"]["warpsan/v1"], self.report()["findings"][0]["fingerprint"])
         self.assertFalse(run["invocations"][0]["executionSuccessful"])

@@ -42,7 +42,8 @@ int run_report(const Words& words) {
   if (output.text.empty() && !is_one_of("/dev/stdout", {output.json, output.sarif, output.junit})) {
     options.output.text = "/dev/stdout";
   }
-  return options.publisher().publish(report::load_reports(paths)).value_or(0);
+  const report::Outcome merged = report::load_reports(paths);
+  return options.publisher().publish(merged).value_or(merged.status_of_endings());
 }
 
 }  // namespace
@@ -59,7 +60,7 @@ Command report_command() {
           .description =
               "Merges reports, keeps each finding once, and writes the result in any format. Without a path it reads "
               "the --report-dir of WARPSAN_OPTIONS or warpsan.conf. It fails if an error remains, or if a process "
-              "needed what warpsan lacks or left no final report.",
+              "needed what warpsan lacks, was ended by a signal or left no final report.",
           .options = groups,
           .run = run_report};
 }

@@ -46,16 +46,14 @@ void require_sources_kept(const nvcc::Request& request, const session::Options& 
 }
 
 // Replaces the reports of an earlier run, which would otherwise pass for this one's.
-void report_not_built(session::Options options, const nvcc::Request& request, int status) {
-  options.output.text = "/dev/null";
-  report::Outcome outcome;
-  report::Process& process = outcome.processes.emplace_back();
-  process.program = nvcc::program_name(request);
-  process.status = status;
-  process.end = report::Process::End::unstarted;
-  process.reason =
-      status == exit_status::kUnsupported ? "it needs something that warpsan lacks" : "it could not be built";
-  std::ignore = options.publisher().publish(outcome);
+void report_in_its_place(session::Options options, const report::Process& process) {
+  options.output.text =
+      is_stream(options.output.text) || options.output.text.empty() ? "/dev/null" : options.output.text;
+  // A report that is also the baseline holds what nothing else does.
+  if (is_same_file(options.output.json, options.policy.baseline)) options.output.json.clear();
+  // A process that started has said so in that folder itself.
+  if (process.end != report::Process::End::unstarted) options.output.report_dir.clear();
+  std::ignore = options.publisher().publish({.processes = {process}});
 }
 
 int run_program(const Words& words) {
@@ -83,7 +81,12 @@ int run_program(const Words& words) {
   try {
     command = {builder.cached_program()};
   } catch (const Failure& failure) {
-    report_not_built(options, request, failure.status());
+    const bool is_unsupported = failure.status() == exit_status::kUnsupported;
+    report_in_its_place(options,
+                        {.program = nvcc::program_name(request),
+                         .end = report::Process::End::unstarted,
+                         .status = failure.status(),
+                         .reason = is_unsupported ? "it needs something that warpsan lacks" : "it could not be built"});
     throw;
   }
   append(command, request.run_arguments);
@@ -93,6 +96,10 @@ int run_program(const Words& words) {
   const Exit exit = execute({.command = command, .environment = {options_entry(arguments.settings)}});
   if (exit.signal == SIGKILL) {
     show(error_line("warpsan", "the program was killed, perhaps for lack of memory, and could write no report"));
+    report_in_its_place(options, {.program = nvcc::program_name(request),
+                                  .id = static_cast<std::uint64_t>(exit.process),
+                                  .end = report::Process::End::unfinished,
+                                  .status = exit.status});
   }
   return exit.status;
 }

@@ -7,10 +7,12 @@
 
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <system_error>
 #include <thread>
 
 #include "detectors/report/publisher.h"
+#include "emu/abi/exit_status.h"
 #include "emu/support/files.h"
 #include "emu/support/strings.h"
 #include "tools/cli/arguments.h"
@@ -135,6 +137,15 @@ int run_schedules(const Words& command, std::uint64_t count, const std::vector<s
     if (run.output != first.output && interruption() == 0 && differing++ == 0) different = std::move(run);
   }
 
+  // The signal may have come between two runs, or the program may have caught it.
+  if (const int signal = interruption(); signal != 0 && merged.complete()) {
+    status = exit_status::kFirstSignal + signal;
+    merged.processes.push_back({.program = fs::path(command.front()).filename(),
+                                .seed = options.seed + done,
+                                .end = report::Process::End::signal,
+                                .status = status,
+                                .reason = fmt::format("was ended by SIG{}", sigabbrev_np(signal))});
+  }
   if (different) {
     show(describe_difference(first, *different, differing, done));
   } else if (!options.output.quiet) {

@@ -113,8 +113,9 @@ Exit execute(const Process& process) {
   }
   for (const int end : error_pipe) close(end);
   if (error != 0) throw cannot_run(error);
-  if (WIFSIGNALED(state)) return {.status = exit_status::kFirstSignal + WTERMSIG(state), .signal = WTERMSIG(state)};
-  return {.status = WEXITSTATUS(state)};
+  if (WIFSIGNALED(state))
+    return {.status = exit_status::kFirstSignal + WTERMSIG(state), .signal = WTERMSIG(state), .process = child};
+  return {.status = WEXITSTATUS(state), .process = child};
 }
 
 void forward_signals() {

@@ -24,8 +24,9 @@ struct Process {
 };
 
 struct Exit {
-  int status = 0;  // as a shell gives it
-  int signal = 0;  // the one that ended the process, if any
+  int status = 0;   // as a shell gives it
+  int signal = 0;   // the one that ended the process, if any
+  int process = 0;  // its id
 };
 
 // Waits for the process, which dies with the command. Any thread may call it.
