@@ -18,7 +18,9 @@ add_api_test(misuse)
 add_api_test(refusals)
 add_api_test(capture_rules)
 add_api_test(reset)
+add_api_test(stream_ordered_memory)
 add_api_test(host_threads -std=c++20)
+add_api_test(openmp -Xcompiler -fopenmp)
 add_api_test(persistent_kernels)
 add_api_test(narrow_types)
 add_api_test(driver)
@@ -27,6 +29,19 @@ add_api_test(virtual_memory)
 add_api_test(declarations -lcuda -lcufft -lcusparse -lnvrtc -lnvidia-ml)
 add_api_test(separate -rdc=true ${CMAKE_CURRENT_SOURCE_DIR}/separate_unit.cu)
 add_api_test(mixed_default_streams ${CMAKE_CURRENT_SOURCE_DIR}/per_thread_unit.cpp)
+
+# Another build of a program. These have no label: under AddressSanitizer, malloc is not the runtime's.
+function(add_api_variant name program)
+  add_test(NAME api.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_program.py
+                                    $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cu ${ARGN})
+endfunction()
+
+add_api_variant(host_bounds host_bounds -lcuda -lcublas)
+add_api_variant(host_bounds_optimised host_bounds -O3 -lcuda -lcublas)
+set(devices_flags --devices 2 -lcuda -lcublas -rdc=true ${CMAKE_CURRENT_SOURCE_DIR}/devices_unit.cu)
+add_api_test(devices ${devices_flags})
+add_api_variant(devices_on_fibers devices -G ${devices_flags})
+add_api_variant(devices_compiled_at_launch devices --compile-kernels=launch ${devices_flags})
 
 add_test(NAME api.waits COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/waits_test.py $<TARGET_FILE:warpsan>)
 
