@@ -18,8 +18,10 @@ using emu::SiteKind;
 
 namespace {
 
-// The write of a larger stream-ordered allocation is deferred.
-constexpr std::size_t kMarkedAllocationBytes = std::size_t{16} << 20;
+// The write of a larger stream-ordered allocation is deferred. Host code does not see such a write, so memory that it
+// can reach has a higher limit.
+constexpr std::size_t kMarkedDeviceBytes = std::size_t{4} << 10;
+constexpr std::size_t kMarkedHostBytes = std::size_t{16} << 20;
 
 // One side of a copy.
 class Side {
@@ -119,7 +121,7 @@ struct Check {
   bool operator()(const emu::Allocation& allocation) const {
     emu::Object& object = *allocation.object;
     if (object.freed || object.size == 0) return true;
-    if (object.size <= kMarkedAllocationBytes) {
+    if (object.size <= (object.space == Space::global ? kMarkedDeviceBytes : kMarkedHostBytes)) {
       whole(object).write(0, 0, {{0, object.size}});
     } else {
       defer_allocation_write(object, *state_of(operation).activity, access_site(operation.site, SiteKind::write));
@@ -135,10 +137,12 @@ struct Check {
     const OperationState& state = state_of(operation);
     const bool is_after_everything = state.happened_before.watermark() >= epoch_at(state.activity->first_tick);
     if (is_after_everything) return true;
+    const emu::Site& site = access_site(operation.site, SiteKind::write);
     if (operation.stream->kind == emu::Stream::Kind::host) {
-      check_uses_before(
-          {*state.activity, state.happened_before, access_site(operation.site, SiteKind::write), *free.object});
+      check_uses_before({*state.activity, state.happened_before, site, *free.object});
     } else {
+      // Validating a byte brings out the allocation's write, if that is deferred and the free does not follow it.
+      is_permitted({*state.activity, nullptr, site, free.object->begin, 1}, *free.object);
       whole(*free.object).write(0, 0);
     }
     return true;

@@ -1,6 +1,8 @@
 #include "detectors/memory/restrictions.h"
 
+#include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
@@ -15,6 +17,12 @@
 namespace warpsan::detect {
 namespace {
 
+// The live allocations of one stream whose writes are deferred.
+struct DeferredAllocations {
+  std::map<std::uint64_t, emu::Object*> by_sequence;
+  std::uint64_t followed = UINT64_MAX;  // the operation that is running follows those up to this one
+};
+
 struct Watched {
   const Activity* allocation = nullptr;  // if its write is deferred
   Epoch allocation_write = 0;
@@ -26,16 +34,16 @@ struct Watched {
 struct Restrictions {
   SpinLock lock;
   std::unordered_map<emu::Object*, Watched> watched;
-  std::optional<std::pair<int, std::uint64_t>>
-      foreign_for;  // the device and version of permissions that is_foreign is for
-  std::size_t deferred_writes = 0;
+  std::map<std::uint64_t, DeferredAllocations> deferred;  // by timeline
+  // The device and the version of the permissions that Watched::is_foreign is for.
+  std::optional<std::pair<int, std::uint64_t>> foreign_for;
 };
 
 Restrictions& restrictions() { return immortal<Restrictions>(); }
 
 std::atomic<bool> uses_second_device = false;  // there has been an object on a device other than the first
 std::atomic<bool> watches_devices = false;     // all device memory is watched, from the next operation after that
-std::atomic<bool> has_unallocated_object = false;
+std::atomic<bool> has_deferred_write = false;
 
 bool belongs_to_a_device(const emu::Object& object) {
   return (object.space == Space::global || object.space == Space::constant) && object.shadow != nullptr &&
@@ -45,6 +53,32 @@ bool belongs_to_a_device(const emu::Object& object) {
 void start_watching_devices() {
   if (watches_devices.exchange(true)) return;
   emu::for_each_live_object(watch_object);
+}
+
+// The next three need the lock.
+void set_restriction(emu::Object& object, bool Watched::* reason, bool on) {
+  Watched& entry = restrictions().watched.at(&object);
+  if (std::exchange(entry.*reason, on) != on) validate_every_access(object, entry.is_foreign || entry.is_unallocated);
+}
+
+void restrict_foreign_objects(int device) {
+  const std::pair view(device, emu::permissions_version());
+  if (std::exchange(restrictions().foreign_for, view) == view) return;
+  for (const auto& [object, entry] : restrictions().watched) {
+    const emu::Permission permission = emu::permission_of(device, *object, object->begin, object->size);
+    set_restriction(*object, &Watched::is_foreign, permission.protection != emu::Protection::read_write);
+  }
+}
+
+// Visits only the allocations that either this operation follows or the last one did, and not both.
+void restrict_unallocated_objects(const VectorClock& clock) {
+  for (auto& [timeline, stream] : restrictions().deferred) {
+    const std::uint64_t followed = clock.at(timeline);
+    const auto [low, high] = std::minmax({followed, std::exchange(stream.followed, followed)});
+    for (auto each = stream.by_sequence.upper_bound(low); each != stream.by_sequence.end() && each->first <= high;
+         ++each)
+      set_restriction(*each->second, &Watched::is_unallocated, each->first > followed);
+  }
 }
 
 void report_forbidden(const UncheckedAccess& access, const emu::Object& object, const std::string& memory,
@@ -124,41 +158,37 @@ void unwatch_object(emu::Object& object) {
   const std::scoped_lock guard(all.lock);
   const auto entry = all.watched.extract(&object);
   if (entry.empty()) return;
-  if (entry.mapped().allocation != nullptr) --all.deferred_writes;
   validate_every_access(object, false);
+  if (const Activity* allocation = entry.mapped().allocation) {
+    auto& by_sequence = all.deferred.at(allocation->timeline).by_sequence;
+    by_sequence.erase(allocation->sequence);
+    if (by_sequence.empty()) all.deferred.erase(allocation->timeline);
+    has_deferred_write = !all.deferred.empty();
+  }
 }
 
 void defer_allocation_write(emu::Object& object, const Activity& allocation, const emu::Site& site) {
   Restrictions& all = restrictions();
   const std::scoped_lock guard(all.lock);
   Watched& entry = all.watched[&object];
-  if (std::exchange(entry.allocation, &allocation) == nullptr) ++all.deferred_writes;
+  if (entry.allocation != nullptr) return;  // a graph has allocated it again, and the free between has not run yet
+  entry.allocation = &allocation;
   entry.allocation_write = epoch_at(allocation.first_tick) + site_bits(site.id);
+  DeferredAllocations& stream = all.deferred[allocation.timeline];
+  stream.by_sequence[allocation.sequence] = &object;
+  set_restriction(object, &Watched::is_unallocated, allocation.sequence > stream.followed);
+  has_deferred_write = true;
 }
 
 void restrict_objects_for(const emu::Operation& operation) {
   const OperationState& state = state_of(operation);
   const int device = operation.stream->device;
   if (device != 0 || uses_second_device) start_watching_devices();
+  if (!watches_devices && !has_deferred_write) return;
 
-  Restrictions& all = restrictions();
-  const std::scoped_lock guard(all.lock);
-  const std::pair view(device, emu::permissions_version());
-  const bool has_new_view = state.activity->computes && watches_devices && std::exchange(all.foreign_for, view) != view;
-  if (!has_new_view && all.deferred_writes == 0) return;
-  bool any_unallocated = false;
-  for (auto& [object, entry] : all.watched) {
-    const bool was_restricted = entry.is_foreign || entry.is_unallocated;
-    if (has_new_view)
-      entry.is_foreign =
-          emu::permission_of(device, *object, object->begin, object->size).protection != emu::Protection::read_write;
-    entry.is_unallocated =
-        entry.allocation != nullptr && !happens_before(*entry.allocation, state.happened_before.clock);
-    any_unallocated |= entry.is_unallocated;
-    if (const bool is_restricted = entry.is_foreign || entry.is_unallocated; is_restricted != was_restricted)
-      validate_every_access(*object, is_restricted);
-  }
-  has_unallocated_object = any_unallocated;
+  const std::scoped_lock guard(restrictions().lock);
+  if (watches_devices && state.activity->computes) restrict_foreign_objects(device);
+  restrict_unallocated_objects(state.happened_before.clock);
 }
 
 bool is_permitted(const UncheckedAccess& access, const emu::Object& object) {
@@ -173,7 +203,7 @@ bool is_permitted(const UncheckedAccess& access, const emu::Object& object) {
   }
   if (watches_devices && access.activity.computes && belongs_to_a_device(object) && !may_device_use(access, object))
     return false;
-  if (has_unallocated_object && object.fast_size == 0) record_deferred_write(access, object);
+  if (has_deferred_write && object.fast_size == 0) record_deferred_write(access, object);
   return true;
 }
 

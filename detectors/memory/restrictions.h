@@ -6,7 +6,7 @@
 //
 // THE METHOD. The inlined checks know nothing of this. Only one operation runs at a time, so before it does, the
 // objects that it may not use freely are made to fail those checks, and their accesses come here. A program with one
-// device and no large stream-ordered allocation has no such object.
+// device and no stream that lags behind an allocation has no such object.
 //
 // WHAT IT MISSES
 //   - Memory from malloc in device code, used on another device.
@@ -21,7 +21,7 @@ void watch_object(emu::Object& object);
 void unwatch_object(emu::Object& object);
 
 // An allocation counts as a write of all its bytes. This leaves that write out of shadow memory until an operation that
-// does not follow it comes by, since the program may never touch most of a large object.
+// does not follow it comes by, since the program may never touch most of the object.
 void defer_allocation_write(emu::Object& object, const Activity& allocation, const emu::Site& site);
 
 // Before an operation accesses anything, and whenever a launch resumes.

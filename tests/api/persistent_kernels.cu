@@ -1,7 +1,7 @@
 // Kernels that keep working until they are told to stop. The launch must return, and all of its blocks must run.
 #include <cstdlib>
 
-constexpr int kBlocks = 20;
+constexpr int kBlocks = 200;
 
 __global__ void serve(int* stop, unsigned* counts, int* finished) {
   __shared__ int done;

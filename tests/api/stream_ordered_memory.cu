@@ -60,6 +60,19 @@ void all_of_a_large_allocation_is_ordered() {
   cudaMemsetAsync(last - 9, 0, 4, second);  // fault: race
 }
 
+void a_free_follows_its_allocation() {
+  int* data = pooled(1 << 20);
+  if (fixed) order_second_after_first();
+  cudaFreeAsync(data, second);  // fault: race
+}
+
+// This is always legal. Shadow memory for all of these would be more than any machine has.
+void many_allocations() {
+  int* last = nullptr;
+  for (int i = 0; i < 40000; ++i) last = pooled(1 << 20);
+  WRITE(first, last);
+}
+
 void a_copy_from_pageable_memory_ends_in_its_stream() {
   int *device, *earlier, value = 1;
   cudaMalloc(&device, 4);
@@ -121,7 +134,8 @@ int main(int argc, char**) {
   cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking);
   for (void (*scene)() : {a_free_overtakes_readers, a_free_overtakes_a_fill, a_free_orders_nothing_else,
                           all_of_a_large_allocation_is_ordered, a_copy_from_pageable_memory_ends_in_its_stream,
-                          so_does_a_copy_to_a_symbol, a_timing_orders_nothing, a_graph_keeps_its_addresses}) {
+                          so_does_a_copy_to_a_symbol, a_timing_orders_nothing, a_graph_keeps_its_addresses,
+                          a_free_follows_its_allocation, many_allocations}) {
     scene();
     cudaDeviceSynchronize();
   }

@@ -134,12 +134,7 @@ class Execution::WorkerLoop {
     take_suspended_blocks();
     set_moving(true);
     unsigned idle_rounds = 0;
-    while (!execution_.interrupted()) {
-      if (execution_.preempted_) {
-        // Blocks that have been claimed and not started would be lost.
-        start_blocks(end_position_ - std::min(next_position_, end_position_));
-        break;
-      }
+    while (!execution_.interrupted() && !execution_.preempted_) {
       const Progress progress = blocks_.empty() ? Progress::stuck : execution_.run_round(worker_, blocks_);
       const bool started = start_blocks(blocks_wanted(progress));
       if (!started && blocks_.empty() && progress != Progress::finished) break;
@@ -155,6 +150,10 @@ class Execution::WorkerLoop {
     set_moving(false);
     const std::scoped_lock guard(execution_.lock_);
     std::ranges::move(blocks_, std::back_inserter(execution_.suspended_));
+    if (!execution_.preempted_) return;
+    while (next_position_ < end_position_) execution_.returned_positions_.push_back(next_position_++);
+    std::ranges::sort(execution_.returned_positions_, std::greater());
+    execution_.returned_blocks_ = execution_.returned_positions_.size();
   }
 
  private:
@@ -209,8 +208,18 @@ class Execution::WorkerLoop {
     suspended.erase(suspended.begin(), end);
   }
 
+  bool claim_returned_block() {
+    const std::scoped_lock guard(execution_.lock_);
+    if (execution_.returned_positions_.empty()) return false;
+    next_position_ = execution_.returned_positions_.back();
+    end_position_ = next_position_ + 1;
+    execution_.returned_positions_.pop_back();
+    --execution_.returned_blocks_;
+    return true;
+  }
+
   bool claim_blocks() {
-    if (next_position_ < end_position_) return true;
+    if (next_position_ < end_position_ || (execution_.returned_blocks_ != 0 && claim_returned_block())) return true;
     const std::uint64_t total = execution_.block_count_;
     const std::uint64_t claimed = execution_.next_block_;
     if (claimed >= total || execution_.held_blocks_ >= execution_.resident_limit_) return false;
@@ -431,6 +440,8 @@ std::vector<const Block*> Execution::waiting_blocks() const {
   return blocks;
 }
 
-std::uint64_t Execution::unstarted_blocks() const { return block_count_ - std::min(block_count_, next_block_.load()); }
+std::uint64_t Execution::unstarted_blocks() const {
+  return block_count_ - std::min(block_count_, next_block_.load()) + returned_blocks_;
+}
 
 }  // namespace warpsan::emu

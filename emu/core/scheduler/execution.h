@@ -88,12 +88,14 @@ class Execution {
   std::atomic<std::uint64_t> grid_barriers_passed_ = 0;
 
   alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
-  std::atomic<std::uint64_t> held_blocks_ = 0;  // started, and unfinished after their first time slice
+  std::atomic<std::uint64_t> held_blocks_ = 0;      // started, and unfinished after their first time slice
+  std::atomic<std::uint64_t> returned_blocks_ = 0;  // the size of `returned_positions_`
   std::atomic<unsigned> moving_workers_ = 0;
   std::atomic<unsigned> backing_off_workers_ = 0;  // those of them that only wait to see the others' progress
 
   SpinLock lock_;
-  Blocks suspended_;  // started and unfinished, and held by no worker
+  Blocks suspended_;                               // started and unfinished, and held by no worker
+  std::vector<std::uint64_t> returned_positions_;  // claimed, and not started before a preemption; the lowest last
   std::uint64_t blocks_at_grid_barrier_ = 0, finished_blocks_ = 0;
   std::map<std::uint64_t, std::string> output_;  // by block, so that it does not depend on the workers
 };
