@@ -117,7 +117,10 @@ void forget_published(const volatile void* object) {
 }
 
 // The table is not destroyed, since one of those threads may have been changing it.
-void forget_other_threads() { std::construct_at(&immortal<SyncObjects>()); }
+void forget_other_threads() {
+  second_thread = false;
+  std::construct_at(&immortal<SyncObjects>());
+}
 
 void note_second_thread() { second_thread = true; }
 bool has_second_thread() { return second_thread; }

@@ -30,6 +30,8 @@ bool is_worker_pool(const void* caller) {
 // Where an object keeps its clock number `index`, if it has several.
 const void* clock_in(const void* object, std::size_t index) { return static_cast<const char*>(object) + index; }
 
+constinit SpinLock stamping_lock;  // several readers may find a lock unstamped at once
+
 // No call makes or ends a std::mutex or a std::shared_mutex, so one may lie where another did. To tell them apart, a
 // lock is *stamped* when it is first released, in a word that its initialiser clears and that glibc does not use.
 class Stamp {
@@ -48,8 +50,7 @@ class Stamp {
 
   void set() const {
     if (is_set()) return;
-    static constinit SpinLock among_readers;
-    const std::scoped_lock guard(among_readers);
+    const std::scoped_lock guard(stamping_lock);
     if (is_set()) return;
     forget_published(clock_in(lock_, 0));
     forget_published(clock_in(lock_, 1));
@@ -131,10 +132,12 @@ void* run_thread(void* argument) {
   return request->start(request->argument);
 }
 
-// exit_silently() makes a system call where the dynamic linker cannot be asked.
 [[gnu::constructor]] void prepare_interceptors() {
   is_programs_thread = true;
+  // exit_silently() makes a system call where the dynamic linker cannot be asked.
   WARPSAN_NEXT(syscall);
+  // A thread that the child lacks may have held it.
+  pthread_atfork(nullptr, nullptr, [] { stamping_lock.unlock(); });
 }
 
 }  // namespace

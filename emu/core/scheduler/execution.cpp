@@ -57,7 +57,7 @@ constexpr auto kBackOff = std::chrono::milliseconds(50);
 // not repeat it. A kernel that could see a flag only through a race is therefore left alone for much longer.
 constexpr std::chrono::milliseconds kFirstQuantum(500), kFirstQuantumWithoutFlags(10000), kQuantum(20);
 // A round counts for no more than this, so that a stop in a debugger does not use the quantum up.
-constexpr std::chrono::steady_clock::duration kLongestRound = std::chrono::milliseconds(100);
+constexpr std::chrono::steady_clock::duration kLongestRound = std::chrono::milliseconds(250);
 
 struct Pool {
   Pool()
@@ -379,7 +379,7 @@ Progress Execution::run_round(Worker& worker, Blocks& blocks) {
   }
   std::erase(blocks, nullptr);
   check_clock(worker);
-  if (best == Progress::moved) preempt_if_persistent(worker);
+  if (best == Progress::moved || best == Progress::polling) preempt_if_persistent(worker);
   return best;
 }
 
