@@ -29,6 +29,7 @@ Activity& begin_activity(const emu::Operation& operation, Activity::Kind kind) {
   activity.site = operation.site;
   activity.stream = operation.stream;
   activity.replay = operation.replay;
+  if (const auto* copy = std::get_if<emu::Copy>(&operation.work)) activity.outlasts_its_call = copy->outlasts_its_call;
   activity.allocates = std::holds_alternative<emu::Allocation>(operation.work);
   activity.computes = kind != Activity::Kind::transfer || std::holds_alternative<emu::LibraryCall>(operation.work);
   return activity;

@@ -96,6 +96,7 @@ void snapshot_source(emu::Copy& copy) {
 // A synchronous copy from pageable memory waits for the stream's earlier work, and returns once its source is in the
 // driver's staging buffer. The bytes reach the device later, so the host does not follow the write.
 void run_staged_copy(emu::Copy copy, Stream& stream) {
+  copy.outlasts_its_call = true;
   wait_for(enqueue(stream, emu::Marker{}));
   const emu::OperationRef operation = enqueue(stream, std::move(copy));
   const WithoutApiLock unlocked;

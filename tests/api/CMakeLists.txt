@@ -45,6 +45,12 @@ add_api_variant(devices_compiled_at_launch devices --compile-kernels=launch ${de
 
 add_test(NAME api.waits COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/waits_test.py $<TARGET_FILE:warpsan>)
 
+add_test(NAME api.plugin_builds COMMAND warpsan cc -shared -Xcompiler -fPIC ${CMAKE_CURRENT_SOURCE_DIR}/plugin.cu -o plugin.so)
+add_test(NAME api.closed_plugin COMMAND warpsan run ${CMAKE_CURRENT_SOURCE_DIR}/plugin_host.cu -- ./plugin.so)
+set_tests_properties(api.plugin_builds PROPERTIES FIXTURES_SETUP plugin)
+set_tests_properties(api.closed_plugin PROPERTIES FIXTURES_REQUIRED plugin
+                     PASS_REGULAR_EXPRESSION "^3\n3\nwarpsan: no errors|^warpsan: no errors[^\n]*\n3\n3\n")
+
 add_test(NAME api.toolkit_targets
          COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/toolkit ${CMAKE_CURRENT_BINARY_DIR}/toolkit
                  --build-generator ${CMAKE_GENERATOR} --build-options -DCUDAToolkit_ROOT=${WARPSAN_PARTS_DIR}/cuda

@@ -54,6 +54,7 @@ struct Copy {
   Region destination, source;
   Extent extent;
   std::shared_ptr<std::byte[]> staging;  // keeps a snapshot of a pageable source alive, if `source` points into one
+  bool outlasts_its_call = false;        // although that call is a synchronous one
 };
 struct Fill {
   Region destination;

@@ -1,5 +1,6 @@
 #include "emu/core/memory/instances.h"
 
+#include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
@@ -49,6 +50,13 @@ bool is_in_bss(std::uintptr_t address) {
     });
   };
   return dl_iterate_phdr(search, reinterpret_cast<void*>(address)) != 0;
+}
+
+// Nothing tells the runtime of a dlclose(), after which it would write to records and storage that are gone.
+void keep_loaded(const Variable& record) {
+  dl_find_object image{};
+  if (_dl_find_object(const_cast<Variable*>(&record), &image) == 0 && *image.dlfo_link_map->l_name != '\0')
+    dlopen(image.dlfo_link_map->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 // Leaves alone the pages that were never touched.
@@ -112,6 +120,7 @@ void add_variable(Variable& record) {
       record.object = adopt(record.address, record.size, record.space, Family::variable, "", &record);
   }
   if (record.literal || record.space == Space::managed) return;
+  keep_loaded(record);
   const bool starts_as_zeros = record.size > kPageBytes && is_in_bss(address);
 
   const std::scoped_lock guard(device_variables().lock);
