@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "detectors/happens_before/host_thread.h"
+#include "detectors/memory/shifted_pointers.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
 #include "detectors/race/rule.h"
@@ -90,6 +91,10 @@ void check_access(const void* address, std::size_t size, emu::SiteKind kind, con
       emu::arena::contains(reinterpret_cast<std::uintptr_t>(base)) ? emu::find_object(base) : nullptr;
   if (object == nullptr || !object->contains(reinterpret_cast<std::uintptr_t>(base), 0))
     object = emu::find_object(address);
+  if (object != nullptr && (object->freed || !object->contains(begin, size))) {
+    const emu::Object* origin = origin_of_shifted(base);
+    if (origin != nullptr && origin->contains(begin, 1)) object = origin;
+  }
   check_access(address, size, kind, where, object);
   if (emu::arena::contains(begin) || (object != nullptr && object->contains(begin, size))) return;
 

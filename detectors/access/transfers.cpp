@@ -10,6 +10,7 @@
 #include "detectors/race/record.h"
 #include "detectors/race/report.h"
 #include "detectors/shadow/definedness.h"
+#include "detectors/uninitialized/tails.h"
 #include "emu/core/events/hooks.h"
 
 namespace warpsan::detect {
@@ -65,6 +66,13 @@ class Side {
       report_overlapping_copy(*state_.activity, *object_, high);
   }
 
+  // For a source that has been read. A Thrust call's copies, and those of several rows, are not looked at.
+  void check_tail_copied_to(const Side& destination) const {
+    const bool to_host = !destination.tracked() || destination.object_->space == Space::pinned;
+    if (tracked() && to_host && state_.call == nullptr && extent_.height == 1 && extent_.depth == 1)
+      check_copied_tail(*state_.activity, site_, *object_, row(0, 0), extent_.width);
+  }
+
   [[nodiscard]] bool tracked() const { return object_ != nullptr && object_->shadow != nullptr; }
 
  private:
@@ -105,6 +113,7 @@ struct Check {
         destination.write(y, z, source_is_valid ? source.read(y, z, destination.tracked()) : std::vector<ByteRange>());
       }
     }
+    if (source_is_valid) source.check_tail_copied_to(destination);
     return source_is_valid;
   }
 

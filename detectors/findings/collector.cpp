@@ -79,11 +79,21 @@ std::string text_of_variant(const FindingKey& key) {
   return fmt::format("{}|{}|{}|{}|{}", text_of(key), key.is_fallback, variable_name_in(key), kernels[0], kernels[1]);
 }
 
+// What tells the variable or allocation that a finding is about from others.
+std::string object_of(const report::Finding& finding) {
+  const auto name = finding.details.find("variable");
+  if (name != finding.details.end()) return name->second;
+  const auto made = std::ranges::find(finding.locations, report::Role::allocation, &report::Location::role);
+  if (made == finding.locations.end()) return "";
+  return made->file + ':' + std::to_string(made->line) + ':' + std::to_string(made->column);
+}
+
 // A read that races with a write, and happened to come first, also finds the memory unwritten. That is one fault.
 bool is_part_of_a_race(const report::Finding& unwritten, const std::deque<Tally>& tallies) {
   const report::Location& load = unwritten.locations.front();
   return std::ranges::any_of(tallies, [&](const Tally& each) {
     return each.finding.kind == report::Kind::race && each.finding.severity == report::Severity::error &&
+           object_of(each.finding) == object_of(unwritten) &&
            std::ranges::any_of(each.finding.locations, [&](const report::Location& access) {
              return access.role == load.role && access.file == load.file && access.line == load.line;
            });

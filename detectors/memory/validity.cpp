@@ -2,6 +2,7 @@
 
 #include "detectors/memory/poison.h"
 #include "detectors/memory/restrictions.h"
+#include "detectors/memory/shifted_pointers.h"
 #include "emu/core/instructions/device_calls.h"
 #include "emu/core/memory/pages.h"
 
@@ -55,6 +56,8 @@ const emu::Object* validate(emu::Lane& lane, const emu::Site& site, const emu::O
     report_invalid_pointer(access, nullptr);
     return nullptr;
   }
+  if (object->freed || !object->contains(access.address, size))
+    object = &intended_object(lane.block->execution->launch, *object, access.address);
   if (!validate(access, *object)) return nullptr;
   if (object->space == Space::constant && AccessClass{site.kind}.writes()) {
     report_invalid_pointer(access, object);

@@ -14,10 +14,10 @@
 // An invalid access is reported and not made, and the kernel goes on.
 //
 // WHAT IT MISSES
-//   - An overrun from one member of a struct into the next, or from one row of an array into the next.
+//   - An overrun from one member of a struct into the next. One from a row of an array into the next is a warning.
 //   - An overrun between blocks of a memory pool that has no annotations (poison.h).
 //   - A pointer that strays far from its object and is then stored or passed through an integer. It is judged by where
-//     it lands.
+//     it lands, unless host code shifted it (shifted_pointers.h).
 //   - A use after free once the address has left quarantine, and a use of a local after its scope has ended.
 //   - The bounds of ordinary host memory, except in copies (host_bounds.cpp).
 #pragma once

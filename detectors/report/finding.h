@@ -34,6 +34,7 @@ enum class Role : std::uint8_t {
   launch,
   declaration,
   allocation,
+  copy,  // that brought unwritten bytes
   free,
 };
 

@@ -26,6 +26,7 @@ constexpr std::array kRoleNames = std::to_array<std::pair<Role, std::string_view
     {Role::launch, "launch"},
     {Role::declaration, "declaration"},
     {Role::allocation, "allocation"},
+    {Role::copy, "copy"},
     {Role::free, "free"},
 });
 static_assert(kRoleNames.size() == static_cast<std::size_t>(Role::free) + 1);

@@ -12,7 +12,7 @@ bool add_copy(Finding& finding, const UndefinedSource& source) {
   const emu::Site& site = emu::site_by_id(segment_of(owner.tick).kernel, site_id_of(source.copy));
   const emu::Site* allocation = source.object->allocated_at;
   if (allocation != nullptr && site.frame == allocation->frame) return false;
-  finding.locations.push_back(locate(place_in(*owner.activity, &site), Role::allocation,
+  finding.locations.push_back(locate(place_in(*owner.activity, &site), Role::copy,
                                      "the unwritten bytes were copied there by this write",
                                      "write by " + name_of(owner)));
   return true;

@@ -12,34 +12,36 @@ constexpr std::size_t kLongestPadding = 15;
 
 }  // namespace
 
-void check_copied_tail(const CurrentAccess& read) {
-  const emu::Object& object = *read.object;
-  if (!read.met_unwritten || read.activity->muted || object.space != Space::global) return;
+void check_copied_tail(const Activity& copy, const emu::Site& site, const emu::Object& object, std::uintptr_t address,
+                       std::size_t bytes) {
+  if (copy.muted || object.space != Space::global || unwritten_ranges(object, address + bytes - 1, 1).empty() ||
+      !unwritten_ranges(object, address, 1).empty()) {
+    return;
+  }
   // A buffer with holes is sparse on purpose, or made of padded structs.
-  const std::vector<ByteRange> unwritten = unwritten_ranges(object, read.address, read.size);
+  const std::vector<ByteRange> unwritten = unwritten_ranges(object, address, bytes);
   if (unwritten.size() != 1) return;
   const auto [written, tail] = unwritten.front();
-  if (written == 0 || written + tail != read.size) return;
 
-  const Epoch last = last_write_of(object, read.address + written - 1);
+  const Epoch last = last_write_of(object, address + written - 1);
   if (last <= kInitialWrite) return;
   const Activity& writer = *EpochOwner(last).activity;
   if (writer.kind != Activity::Kind::launch || writer.muted) return;
   // The members of a struct are written by different instructions, and the elements of an array by one.
-  if (tail <= kLongestPadding && site_id_of(last_write_of(object, read.address)) != site_id_of(last)) return;
+  if (tail <= kLongestPadding && site_id_of(last_write_of(object, address)) != site_id_of(last)) return;
 
-  const Place copy = place_in(*read.activity, read.site);
-  count_finding({Kind::uninitialized_read, report::Severity::warning, copy}, [&](Finding& finding) {
-    finding.message = fmt::format("{} takes {} that {} left unwritten to the host", name_of(*read.activity),
+  const Place place = place_in(copy, &site);
+  count_finding({Kind::uninitialized_read, report::Severity::warning, place}, [&](Finding& finding) {
+    finding.message = fmt::format("{} takes {} that {} left unwritten to the host", name_of(copy),
                                   counted(tail, "byte"), name_of(writer));
-    finding.locations.push_back(locate(copy, Role::read));
+    finding.locations.push_back(locate(place, Role::read));
     const emu::Site& store = emu::site_by_id(segment_of(tick_of(last)).kernel, site_id_of(last));
     finding.locations.push_back(
         locate(place_in(writer, &store), Role::write, "the last element to be written was written here"));
     add_object(finding, object);
     add_activity(finding, writer);
-    finding.why = fmt::format("of the {} that are copied, only the first {} have been written.",
-                              counted(read.size, "byte"), counted(written, "byte"));
+    finding.why = fmt::format("of the {} that are copied, only the first {} have been written.", counted(bytes, "byte"),
+                              counted(written, "byte"));
     finding.hint = "make the launch cover every element, or copy only the part that it writes.";
   });
 }

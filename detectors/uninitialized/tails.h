@@ -2,11 +2,13 @@
 // copy that takes it to the host is a warning.
 #pragma once
 
-#include "detectors/happens_before/current_access.h"
+#include "detectors/happens_before/timeline.h"
+#include "emu/abi/object.h"
 
 namespace warpsan::detect {
 
-// `read` has been recorded, and is that of a copy to ordinary host memory or pinned memory.
-void check_copied_tail(const CurrentAccess& read);
+// For a copy of `bytes` at `address` to the host, whose read has been recorded.
+void check_copied_tail(const Activity& copy, const emu::Site& site, const emu::Object& object, std::uintptr_t address,
+                       std::size_t bytes);
 
 }  // namespace warpsan::detect

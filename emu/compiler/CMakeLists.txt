@@ -29,7 +29,8 @@ target_compile_options(warpsan_llvm INTERFACE -O1)
 
 add_library(warpsan_compiler_base STATIC
   ir/callees.cpp ir/device_code.cpp ir/failure.cpp ir/llvm_passes.cpp ir/marks.cpp ir/names.cpp
-  analysis/affine_recurrences.cpp analysis/long_strides.cpp analysis/reach.cpp analysis/subscripts.cpp
+  analysis/affine_recurrences.cpp analysis/long_strides.cpp analysis/reach.cpp
+  analysis/resource_limits.cpp analysis/subscripts.cpp
   records/binding.cpp records/functors.cpp records/record_builder.cpp records/stamp.cpp records/tables.cpp
   records/variables.cpp)
 target_link_libraries(warpsan_compiler_base PRIVATE warpsan_abi_hash warpsan_llvm warpsan_support)
@@ -50,7 +51,7 @@ add_library(warpsan_compiler_passes STATIC
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
   debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
   host/address_bounds.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp
-  host/locals.cpp host/loop_versioning.cpp)
+  host/locals.cpp host/loop_versioning.cpp host/escapes.cpp host/shifted_pointers.cpp)
 target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_executable(warpsan-lower pipeline/main.cpp pipeline/passes.cpp)

@@ -6,7 +6,12 @@
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
+#ifdef __CUDA_ARCH__
+// Clang puts other const variables in constant memory too, and only these count towards CUDA's limit.
+#define __constant__ __attribute__((constant, annotate("warpsan.constant")))
+#else
 #define __constant__ __attribute__((constant))
+#endif
 // Clang has managed variables for HIP only, so the compiler finds them by this annotation.
 #define __managed__ __attribute__((device, annotate("warpsan.managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))

@@ -36,4 +36,9 @@ foreach(program overflow rows_and_stacks unset_locals unwritten_values)
   add_explained_program(${program}_compiled_at_launch ${program} -O3 --compile-kernels=launch)
 endforeach()
 
+add_explained_program(host_pointers host_pointers ${CMAKE_CURRENT_SOURCE_DIR}/host_pointers_library.cpp)
+add_explained_program(host_pointers_optimised host_pointers ${CMAKE_CURRENT_SOURCE_DIR}/host_pointers_library.cpp -O3 -G)
+
+add_test(NAME checks.refusals
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/refusals_test.py $<TARGET_FILE:warpsan>)
 add_test(NAME checks.runs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/runs_test.py $<TARGET_FILE:warpsan>)

@@ -14,7 +14,9 @@ declare void @unseen(ptr)
 ; CHECK-NEXT: call void @__warpsan_on_host_publish(ptr %p, i8 zeroext 4, i1 zeroext false)
 ; CHECK-NEXT: atomicrmw
 ; CHECK-NEXT: call void @__warpsan_on_host_observe(ptr %p, i8 zeroext 4)
-; CHECK-NEXT: call void @__warpsan_on_host_escape(ptr %p)
+; CHECK-NEXT: [[IS_FOREIGN:%[0-9]+]] = icmp eq ptr @unseen.warpsan, null
+; CHECK-NEXT: [[ESCAPING:%[0-9]+]] = select i1 [[IS_FOREIGN]], ptr %p, ptr null
+; CHECK-NEXT: call void @__warpsan_on_host_escape(ptr [[ESCAPING]])
 define void @accesses(ptr %p) !dbg !10 {
   %local = alloca i32
   %element = getelementptr i32, ptr %p, i64 1

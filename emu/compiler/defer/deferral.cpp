@@ -7,6 +7,7 @@
 #include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "emu/compiler/analysis/resource_limits.h"
 #include "emu/compiler/defer/lean_debug_info.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
@@ -37,6 +38,8 @@ std::vector<Candidate> kernels_that_stand_alone(std::vector<KernelRecord>& kerne
   std::vector<Candidate> candidates;
   for (KernelRecord& kernel : kernels) {
     if (kernel.entry == nullptr || !kernel.entry->use_empty()) continue;
+    // Its refusal must not wait for its launch.
+    if (may_pass_shared_memory_limit(*kernel.entry, reach)) continue;
     llvm::SetVector<llvm::Function*> functions = reach.functions_of(*kernel.entry);
     if (llvm::all_of(functions, [&](llvm::Function* each) { return reach.uses_of(*each).stands_alone; }))
       candidates.push_back({&kernel, kKernelOverhead + reach.inlined_size(*kernel.entry), std::move(functions)});

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "emu/compiler/host/escapes.h"
 #include "emu/compiler/host/library_folding.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
@@ -223,10 +224,10 @@ class HostInstrumenter {
                !name.starts_with("__cxa") && !name.starts_with("_Zd") && !name.contains("printf") &&
                !is_launch_stub(name)) {
       // Code that we cannot see may write through any pointer that it is given.
-      for (Value* argument : call.args()) {
+      for (const llvm::Use& argument : call.args()) {
         if (argument->getType()->isPointerTy() && may_be_cuda_memory(argument) &&
             !llvm::isa<llvm::Constant>(argument)) {
-          emit_call(builder, Entry::on_host_escape, argument);
+          announce_escape(call, argument.getOperandNo());
         }
       }
     }

@@ -3,6 +3,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 
+#include "emu/compiler/analysis/resource_limits.h"
 #include "emu/compiler/debug/debug.h"
 #include "emu/compiler/defer/deferral.h"
 #include "emu/compiler/elide/early_waits.h"
@@ -10,10 +11,12 @@
 #include "emu/compiler/elide/met_requirements.h"
 #include "emu/compiler/elide/origin_merges.h"
 #include "emu/compiler/elide/strided_reads.h"
+#include "emu/compiler/host/escapes.h"
 #include "emu/compiler/host/host_accesses.h"
 #include "emu/compiler/host/launchers.h"
 #include "emu/compiler/host/locals.h"
 #include "emu/compiler/host/loop_versioning.h"
+#include "emu/compiler/host/shifted_pointers.h"
 #include "emu/compiler/instrument/causes.h"
 #include "emu/compiler/instrument/inliner.h"
 #include "emu/compiler/instrument/instrumenter.h"
@@ -76,6 +79,10 @@ void keep_launchers_plain(Compilation& unit) {
   if (unit.options.host_optimisation != 0) compiler::keep_launchers_plain(*unit.host);
 }
 
+void vouch_for_functions(Compilation& unit) { compiler::vouch_for_functions(*unit.host); }
+
+void announce_shifts(Compilation& unit) { compiler::announce_shifts(*unit.host, unit.options); }
+
 void instrument_host_user(Compilation& unit) { instrument_host_user_code(*unit.host, unit.options); }
 
 void optimise_host(Compilation& unit) { unit.llvm_passes.optimise_host(*unit.host, unit.options.host_optimisation); }
@@ -97,6 +104,7 @@ void announce_host_locals(Compilation& unit) { compiler::announce_host_locals(*u
 void translate_ptx(Compilation& unit) { ptx::translate_inline_ptx(*unit.device); }
 
 void retarget(Compilation& unit) {
+  check_constant_memory(*unit.device);
   unit.kernels = retarget_device_module(*unit.device, unit.host_view, unit.options, unit.llvm_passes);
 }
 
@@ -130,6 +138,11 @@ void inline_functions(Compilation& unit) {
 }
 
 void unpin_variables(Compilation& unit) { remove_pins(*unit.device); }
+
+void check_shared_memory(Compilation& unit) {
+  Reach after_inlining;
+  for (llvm::Function* kernel : kernel_entries(unit)) compiler::check_shared_memory(*kernel, after_inlining);
+}
 
 void describe_variables(Compilation& unit) {
   unit.tables.emplace(*unit.device, unit.options);
@@ -227,6 +240,10 @@ constexpr Pass kPasses[] = {
      run::take_registrations},
     {"keep-launchers-plain", Side::host, always, "", "Spend no optimisation on functions that only launch",
      run::keep_launchers_plain},
+    {"vouch-for-functions", Side::host, always, "", "Let other files see which functions are instrumented",
+     run::vouch_for_functions},
+    {"announce-shifts", Side::host, always, "", "Announce pointers that may have left their objects",
+     run::announce_shifts},
     {"instrument-host-user", Side::host, always, "", "Announce the user's accesses, and record their call sites",
      run::instrument_host_user},
     {"optimise-host", Side::host, always, "", "Run LLVM's pipeline for --host-opt", run::optimise_host},
@@ -264,6 +281,8 @@ constexpr Pass kPasses[] = {
     {"inline", Side::device, always, "mark-accesses", "Inline device functions, and turn locals into values",
      run::inline_functions},
     {"unpin-variables", Side::device, with_debug, "pin-variables", "Remove the pins", run::unpin_variables},
+    {"check-shared-memory", Side::device, always, "mark-accesses", "Refuse a kernel with too much static shared memory",
+     run::check_shared_memory},
     {"fuse-products", Side::device, always, "retarget", "Decide which products are fused with a sum",
      each_function<fuse_products>},
     {"find-non-coherent-reads", Side::device, always, "mark-accesses", "Find reads that may miss their launch's writes",

@@ -4,6 +4,7 @@
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "emu/compiler/analysis/resource_limits.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
@@ -179,6 +180,7 @@ void make_entry(llvm::Function& kernel, KernelRecord& record, const Parameters& 
   kernel.replaceAllUsesWith(entry);
   kernel.eraseFromParent();
   record.entry = entry;
+  check_parameter_bytes(*entry, record.parameter_bytes);
 }
 
 }  // namespace

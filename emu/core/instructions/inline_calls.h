@@ -70,7 +70,6 @@ WARPSAN_INLINED void __warpsan_describe_local(Object* object, const void* begin,
 WARPSAN_INLINED void __warpsan_push_local(Lane* lane, Object* local) {
   local->next_local = std::exchange(lane->locals, local);
 }
-WARPSAN_INLINED void __warpsan_pop_locals(Lane* lane, const Object* first) { lane->locals = first->next_local; }
 
 WARPSAN_INLINED void __warpsan_check_stack(Lane* lane, const Site* site, const std::byte* stack_pointer) {
   if (stack_pointer < lane->stack + kStackReserveBytes) [[unlikely]] {
