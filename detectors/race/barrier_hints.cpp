@@ -74,11 +74,9 @@ std::string barrier_hint(const CurrentAccess& access, const RaceSide& current, c
 
   if (divergent) {
     std::string hint = fmt::format(
-        "a barrier is missing {}, but cannot go there as the code stands: both accesses depend on the condition at {}, "
-        "which "
-        "differs between threads. Take all threads through that point, guard each access by itself, and put "
-        "__syncthreads() "
-        "outside the guards.",
+        "a barrier is missing {}, but both accesses depend on the condition at {}. Unless that is the same for "
+        "all threads, none can go there yet: take all threads through that point, guard each access by itself, and "
+        "put __syncthreads() outside the guards.",
         place, line_of({&branch}));
     if (same_warp)
       hint +=

@@ -203,7 +203,7 @@ class Hints(Cases):
     def test_no_barrier_is_put_into_divergent_code(self):
         for case in ["divergent-branch", "divergent-loop"]:
             hint = self.hint(case)
-            self.assertIn(f"the condition at line {self.line(case) - 1}, which differs between threads", hint)
+            self.assertIn(f"the condition at line {self.line(case) - 1}. Unless that is the same", hint)
             self.assertNotIn("add __syncthreads()", hint)
         self.assertIn("add __syncthreads() between", self.hint("uniform-branch"))
 
