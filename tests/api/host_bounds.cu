@@ -88,6 +88,11 @@ void static_variables() {
   cudaMemcpy(to, device, bytes, kOut);  // fault: out-of-bounds
 }
 
+template <class T>
+[[gnu::noinline]] void download(T& to) {
+  cudaMemcpy(&to, device, sizeof to + extra, kOut);  // fault: out-of-bounds
+}
+
 void local_variables() {
   int array[kCount], result, sized_at_run_time[bytes / sizeof(int) - extra], for_a_helper[kCount];
   std::array<int, kCount> wrapped;
@@ -96,6 +101,8 @@ void local_variables() {
   cudaMemcpy(wrapped.data(), device, bytes, kOut);                // fault: out-of-bounds
   cudaMemcpy(sized_at_run_time, device, bytes, kOut);             // fault: out-of-bounds
   fetch(for_a_helper);
+  int2 pair;
+  download(pair);
 }
 
 // The rest is always legal. First, memory that smaller variables have held.
@@ -111,12 +118,14 @@ std::jmp_buf way_out;
   if (depth == 0) std::longjmp(way_out, 1);
 }
 
+volatile auto copy_in_unseen = copy_in;
+
 [[gnu::noinline]] void copy_from_all_over_the_stack() {
   struct {
     int first;
     char rest[2048];
   } unannounced;
-  for (size_t offset = 0; offset < sizeof unannounced.rest - 64; offset += 8) copy_in(unannounced.rest + offset, 64);
+  for (size_t offset = 0; offset < sizeof unannounced.rest - 64; offset += 8) copy_in_unseen(unannounced.rest + offset, 64);
 }
 
 void reused_memory() {

@@ -22,6 +22,25 @@ bool may_copy(llvm::StringRef callee) {
          (callee.starts_with("cu") && callee.contains("Memcpy"));
 }
 
+using FunctionSet = llvm::SmallPtrSet<const llvm::Value*, 16>;
+
+// The calls of CUDA's that may copy, and the functions that are thin wrappers of them.
+FunctionSet find_copiers(llvm::Module& module) {
+  constexpr int kMostWrappers = 2;
+  FunctionSet copiers;
+  for (const llvm::Function& function : module) {
+    if (may_copy(function.getName())) copiers.insert(&function);
+  }
+  for (int depth = 0; depth < kMostWrappers; ++depth) {
+    for (const llvm::Value* copier : FunctionSet(copiers)) {
+      for (const llvm::User* user : copier->users()) {
+        if (const auto* call = llvm::dyn_cast<llvm::CallBase>(user)) copiers.insert(call->getFunction());
+      }
+    }
+  }
+  return copiers;
+}
+
 void announce_local(llvm::AllocaInst& local, llvm::ArrayRef<llvm::IntrinsicInst*> markers) {
   const auto announce = [&](llvm::Instruction* before, bool begins) {
     Builder builder(before);
@@ -42,13 +61,13 @@ void announce_local(llvm::AllocaInst& local, llvm::ArrayRef<llvm::IntrinsicInst*
   announce(next, true);
 }
 
-void announce_locals_of(llvm::Function& function) {
+void announce_locals_of(llvm::Function& function, const FunctionSet& copiers) {
   llvm::SmallPtrSet<const llvm::Value*, 8> copied;
   llvm::DenseMap<const llvm::Value*, llvm::SmallVector<llvm::IntrinsicInst*, 2>> markers;
   for (llvm::CallBase* call : instructions_of<llvm::CallBase>(function)) {
     if (call->isLifetimeStartOrEnd()) {
       markers[llvm::getUnderlyingObject(call->getArgOperand(1))].push_back(llvm::cast<llvm::IntrinsicInst>(call));
-    } else if (may_copy(callee_name(call))) {
+    } else if (copiers.contains(call->getCalledOperand())) {
       for (const llvm::Value* argument : call->args()) copied.insert(llvm::getUnderlyingObject(argument));
     }
   }
@@ -62,10 +81,11 @@ void announce_locals_of(llvm::Function& function) {
 }  // namespace
 
 void announce_host_locals(llvm::Module& module) {
+  const FunctionSet copiers = find_copiers(module);
   for (llvm::Function* function : definitions_of(module)) {
     // A launch's stub has an array of its arguments' addresses, which is never copied.
     if (!function->isPresplitCoroutine() && !function->getName().contains("__device_stub__"))
-      announce_locals_of(*function);
+      announce_locals_of(*function, copiers);
   }
 }
 
