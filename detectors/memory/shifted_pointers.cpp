@@ -38,7 +38,7 @@ const emu::Object* origin_of_shifted(const void* pointer) {
 }
 
 // Which pointer the access was made through is not known, but the launch's arguments mostly tell.
-const emu::Object& intended_object(const emu::Launch& launch, const emu::Object& apparent, std::uintptr_t address) {
+const emu::Object* intended_object(const emu::Launch& launch, const emu::Object* apparent, std::uintptr_t address) {
   auto& shifted = immortal<ShiftedPointers>();
   if (!shifted.exist) return apparent;
   const std::scoped_lock guard(shifted.lock);
@@ -47,21 +47,21 @@ const emu::Object& intended_object(const emu::Launch& launch, const emu::Object&
   for (std::size_t offset = 0; offset + sizeof address <= launch.kernel->parameter_bytes; offset += sizeof address) {
     std::uintptr_t word = 0;
     std::memcpy(&word, launch.parameters.data() + offset, sizeof word);
-    if (!is_in_or_near(word, apparent)) continue;
+    if (!is_in_or_near(word, *apparent)) continue;
     const auto found = shifted.origins.find(word);
     if (found == shifted.origins.end()) {
       has_ordinary_pointer = true;
     } else if (passed = found->second; passed->contains(address, 1)) {
-      return *passed;
+      return passed;
     }
   }
   if (has_ordinary_pointer) return apparent;
   // The pointer may have been loaded from memory.
-  for (auto each = shifted.origins.lower_bound(apparent.begin - kNearBytes);
-       each != shifted.origins.end() && is_in_or_near(each->first, apparent); ++each) {
-    if (each->second->contains(address, 1)) return *each->second;
+  for (auto each = shifted.origins.lower_bound(apparent->begin - kNearBytes);
+       each != shifted.origins.end() && is_in_or_near(each->first, *apparent); ++each) {
+    if (each->second->contains(address, 1)) return each->second;
   }
-  return passed != nullptr ? *passed : apparent;
+  return passed != nullptr ? passed : apparent;
 }
 
 extern "C" void __warpsan_on_host_shift(const void* base, const void* result) {

@@ -14,6 +14,6 @@ namespace warpsan::detect {
 const emu::Object* origin_of_shifted(const void* pointer);
 
 // A launch's access to `address` is not within `apparent`, where its pointer lies. Returns the object to judge it by.
-const emu::Object& intended_object(const emu::Launch& launch, const emu::Object& apparent, std::uintptr_t address);
+const emu::Object* intended_object(const emu::Launch& launch, const emu::Object* apparent, std::uintptr_t address);
 
 }  // namespace warpsan::detect

@@ -57,7 +57,7 @@ const emu::Object* validate(emu::Lane& lane, const emu::Site& site, const emu::O
     return nullptr;
   }
   if (object->freed || !object->contains(access.address, size))
-    object = &intended_object(lane.block->execution->launch, *object, access.address);
+    object = intended_object(lane.block->execution->launch, object, access.address);
   if (!validate(access, *object)) return nullptr;
   if (object->space == Space::constant && AccessClass{site.kind}.writes()) {
     report_invalid_pointer(access, object);

@@ -77,12 +77,15 @@ void describe_unset_local(Finding& finding, const emu::Lane& lane, const emu::Si
       fmt::format("give '{}' a first value where it is declared, or set it on every path to this read.", name);
 }
 
-// Each variable that a line reads has a finding of its own, so that one which proves to be a race hides no other.
-std::uint64_t variant_of(const UndefinedSource& source) {
-  if (source.object == nullptr) return source.local != nullptr ? std::hash<std::string_view>()(source.local->name) : 0;
-  const emu::Object& object = *source.object;
-  if (object.variable != nullptr) return std::hash<std::string_view>()(object.variable->name);
-  return reinterpret_cast<std::uintptr_t>(object.allocated_at);
+// Each variable that a line reads has a finding of its own, so that one which proves to be a race hides no other. An
+// allocation is known by the place of its read, since one kernel may be given any number of them.
+std::uint64_t variant_of(const UndefinedSource& source, const Place& read) {
+  if (source.local != nullptr) return std::hash<std::string_view>()(source.local->name);
+  if (source.object == nullptr) return 0;
+  if (source.object->variable != nullptr) return std::hash<std::string_view>()(source.object->variable->name);
+  const emu::Frame* frame = read.site->frame;
+  while (frame != nullptr && frame->library) frame = frame->caller;
+  return frame != nullptr ? frame->column : 0;
 }
 
 }  // namespace
@@ -98,7 +101,7 @@ void report_undefined_use(const emu::Lane& lane, const emu::Site& use, emu::Orig
   const Place first = place_of(lane, site);
   count_finding({.kind = source->kind == shuffle ? Kind::warp_mask : Kind::uninitialized_read,
                  .first = first,
-                 .variant = variant_of(*source)},
+                 .variant = variant_of(*source, first)},
                 [&](Finding& finding) {
                   if (line_of(place_of(lane, use)) != line_of(first))
                     finding.locations.push_back(locate(place_of(lane, use), Role::use, "the value is used here"));

@@ -24,7 +24,8 @@ class Limits(unittest.TestCase):
 
     def test_static_shared_memory(self) -> None:
         self.check(SHARED.format("pick<40000>(*p) + pick<9152>(*p) + pick<9152>(p[1])"))
-        self.check(SHARED.format("pick<40000>(*p) + pick<9153>(*p)"), r"'tiles' \(.*a.cu:3\) has 49,153 bytes of static")
+        self.check(SHARED.format("pick<40000>(*p) + pick<9153>(*p)"),
+                   r"'tiles' \(.*a.cu:3\) has 49,153 bytes of static")
         self.check(SHARED.format("maybe(true, *p)"), "60,000 bytes", "-G")
         self.check(SHARED.format("maybe(true, *p)"), "", "-arch=sm_90a")
 

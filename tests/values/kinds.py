@@ -139,7 +139,8 @@ def float_product_kept_in_variable(random: Random) -> str:
 def float_product_with_several_uses(random: Random) -> str:
     return (f"const float x = a / {small(random)}.1f, y = b / 7.f, product = x * y, again = x * y;\n"
             f"float sum = {random.choice(['product', '-product', 'c'])} - again;\n"
-            f"if (c & 1) sum += product;\nfor (int k = 0; k < (c & 7); ++k) sum += {random.choice(['x * y', 'again'])};\n"
+            f"if (c & 1) sum += product;\n"
+            f"for (int k = 0; k < (c & 7); ++k) sum += {random.choice(['x * y', 'again'])};\n"
             f"r = bits(sum) ^ bits(product);")
 
 
