@@ -58,7 +58,8 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
     write_local(lane, address, size, origin);
     return address;
   }
-  if (origin != 0 && !is_unset_local_unchanged(origin)) report_undefined_use(lane, site, origin, object->space);
+  if (origin != 0 && !is_unset_local_unchanged(origin, object->space))
+    report_undefined_use(lane, site, origin, object->space);
   if (object->shadow == nullptr) return address;
   if (state_of(lane).operation->probing) return harmless_address(true);
 
@@ -70,7 +71,7 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
   }
   if ((site.flags & Site::kCopy) == 0 && size <= sizeof value) current.value = &value;
   record(current, reinterpret_cast<std::uintptr_t>(address), size);
-  if (is_unset_local_unchanged(origin)) emu::__warpsan_store_origin(&lane, &site, address, size, origin);
+  if (is_unset_local_unchanged(origin, object->space)) emu::__warpsan_store_origin(&lane, &site, address, size, origin);
   return address;
 }
 

@@ -131,7 +131,11 @@ Origin note_undefined(const Lane& lane, const Site& site, const emu::Object* obj
   // An atomic update has written them by now, and so may a racing thread have.
   const Epoch copy = ranges.empty() ? 0 : last_write_of(*object, address + ranges.front().offset);
   note_source(lane, site, {.kind = UndefinedSource::Kind::memory, .object = object, .address = address, .copy = copy});
-  return emu::origin_of(site.id, emu::kFromOutside | (mask != 0 ? mask : kAllBytes));
+  // No other scalar store leaves its bytes unwritten.
+  const bool is_staged =
+      object->space == Space::shared && copy > kInitialWrite &&
+      (emu::site_by_id(lane.block->execution->launch.kernel, site_id_of(copy)).flags & Site::kCopy) == 0;
+  return emu::origin_of(site.id, emu::kFromOutside | (is_staged ? emu::kStaged : 0) | (mask != 0 ? mask : kAllBytes));
 }
 
 const UndefinedSource* undefined_source(const Lane& lane, std::uint32_t site_id) {

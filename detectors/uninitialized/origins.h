@@ -55,9 +55,12 @@ const UndefinedSource* undefined_source(const emu::Lane& lane, std::uint32_t sit
 emu::Origin read_local(emu::Lane& lane, const emu::Site& site, void* address, std::size_t size);
 void write_local(emu::Lane& lane, void* address, std::size_t size, emu::Origin origin);
 
-// Whether a scalar store of a value with this origin only copies it.
-inline bool is_unset_local_unchanged(emu::Origin origin) {
-  return origin != 0 && (origin & (emu::kComputed | emu::kFromOutside)) == 0;
+// Whether a scalar store of a value with this origin only copies it. It does if the value is an unset local, even one
+// that threads have been exchanging through shared memory, as they do with all the items of a partial tile.
+inline bool is_unset_local_unchanged(emu::Origin origin, Space stored_to) {
+  const bool is_local =
+      (origin & emu::kFromOutside) == 0 || ((origin & emu::kStaged) != 0 && stored_to == Space::shared);
+  return origin != 0 && (origin & emu::kComputed) == 0 && is_local;
 }
 
 // `origin` says which read or shuffle made the value. `stored_to` is the space of a use that is a store.

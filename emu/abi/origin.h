@@ -15,8 +15,10 @@ constexpr Origin kAllBytes = 0xff;
 constexpr unsigned kOriginSiteShift = 8;
 // The bytes are those of a local that was never set, and nothing has read them yet. The site is its LocalDeclaration.
 constexpr Origin kUnread = Site::kIdLimit << kOriginSiteShift;
+// They were read from shared memory, where a scalar store had put an unset local.
+constexpr Origin kStaged = kUnread << 1;
 // They have not just been copied.
-constexpr Origin kComputed = kUnread << 1;
+constexpr Origin kComputed = kStaged << 1;
 // They come from global or shared memory, or from a shuffle, and not from a local.
 constexpr Origin kFromOutside = kComputed << 1;
 

@@ -1,4 +1,4 @@
-// Locals that are read before they are set. With kFixed, each has a first value.
+// Locals that are read before they are set. With `fixed`, each has a first value.
 #include <cuda_fp16.h>
 #include <mma.h>
 
@@ -108,6 +108,9 @@ __global__ void stored_unchanged(int* data, bool fixed) {
   if (fixed) value = 1;
   data[0] = value;
   data[1] = data[0] + 1;  // error: uninitialized-read, says: copied there by
+  __shared__ int staged;
+  staged = value;
+  data[2] = staged;  // error: uninitialized-read, says: copied there by
 }
 
 __global__ void unfilled_fragment(const __half* in, bool fixed) {
@@ -141,6 +144,8 @@ __global__ void harmless(const int* in, int* out, Padded* padded, Bits* fields, 
   if (t < count) item = in[t];
   staged[t] = item;
   __syncthreads();
+  __shared__ int exchanged[32];
+  exchanged[t] = staged[t ^ 1];
   out[t] = staged[t % count];
 
   Padded both;
