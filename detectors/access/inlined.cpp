@@ -228,10 +228,13 @@ WARPSAN_INLINED Origin __warpsan_any_local_origin(std::byte* shadow, std::size_t
 
 WARPSAN_INLINED void __warpsan_fill_local_origins(std::byte* shadow, std::size_t size, unsigned alignment,
                                                   Origin origin) {
+  constexpr std::size_t kLongestInlinedFill = 64;
   if (alignment < 4 || size % 4 != 0) {
     if ((origin | __warpsan_any_local_origin(shadow, size)) != 0) emu::__warpsan_fill_local_bytes(shadow, size, origin);
   } else if (origin == 0) {
     __builtin_memset(shadow, 0, size);
+  } else if (size > kLongestInlinedFill) {
+    emu::__warpsan_fill_local_bytes(shadow, size, origin);
   } else {
 #pragma clang loop vectorize(disable) unroll(disable)
     for (std::size_t i = 0; i < size / 4; ++i) aligned_words(shadow)[i] = origin;

@@ -3,6 +3,7 @@
 // undefined.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -33,18 +34,16 @@ inline emu::Origin origin_of_local_byte(std::byte* place) {
   const emu::Origin others = word & kFourBytes & ~bytes;
   const emu::Origin kept = others != 0 ? word & ~emu::kAllBytes : 0;
   const emu::Origin added = origin & ~emu::kAllBytes;
-  word = origin != 0 ? (kept > added ? kept : added) | others | bytes : kept | others;
+  word = origin != 0 ? std::max(kept, added) | others | bytes : kept | others;
 }
 
 // The same for any number of bytes.
 inline void fill_local_shadow(std::byte* place, std::size_t size, emu::Origin origin) {
-  while (size != 0) {
-    const std::size_t room = 4 - position_in_word(place);
-    const std::size_t count = size < room ? size : room;
-    set_local_bytes(place, count, origin);
-    place += count;
-    size -= count;
-  }
+  const std::size_t head = std::min(size, (4 - position_in_word(place)) % 4);
+  const std::size_t words = (size - head) / 4, tail = (size - head) % 4;
+  if (head != 0) set_local_bytes(place, head, origin);
+  std::fill_n(&word_of(place + head), words, origin != 0 ? origin | emu::kAllBytes : 0);
+  if (tail != 0) set_local_bytes(place + size - tail, tail, origin);
 }
 
 }  // namespace warpsan::detect

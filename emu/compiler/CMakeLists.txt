@@ -46,6 +46,7 @@ add_library(warpsan_compiler_passes STATIC
   instrument/accesses.cpp instrument/builtins.cpp instrument/inliner.cpp instrument/instrumenter.cpp
   instrument/locals.cpp instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp
   instrument/runtime_calls.cpp instrument/unset_locals.cpp instrument/value_shadow.cpp
+  instrument/byte_moves.cpp instrument/memory_origins.cpp
   instrument/causes.cpp instrument/non_coherent_reads.cpp instrument/summaries.cpp
   elide/early_waits.cpp elide/idle_blocks.cpp elide/met_requirements.cpp elide/origin_merges.cpp elide/strided_reads.cpp
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp

@@ -69,6 +69,15 @@ __global__ void aggregates(int* out, __half* halves, float4* fours, int count, b
   for (int i = 0; i < (fixed ? 8 : 7); ++i) counts[i] = 0;
   for (int i = 0; i < count; ++i) out[i] = counts[i] + 1;  // error: uninitialized-read, says: 'counts'
 
+  char name[101];
+  for (int i = 0; i < (fixed ? 101 : 100); ++i) name[i] = 0;
+  out[0] = name[count + 91] + 1;
+  out[0] = name[count + 92] + 1;  // error: uninitialized-read, says: 'name'
+
+  int stack[64];
+  for (int i = 0; i < (fixed ? 64 : 40); ++i) stack[i] = 0;
+  out[0] = stack[5 * count] + 1;  // error: uninitialized-read, says: 'stack'
+
   Sums sums;
   if (fixed) sums.total = 0;
   out[0] = sums.count + sums.total;  // error: uninitialized-read, says: 'sums'

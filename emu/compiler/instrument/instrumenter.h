@@ -46,6 +46,8 @@ class Instrumenter {
   void replace_later(llvm::Instruction& old, llvm::Value* with) { replacements_.emplace_back(&old, with); }
 
   // accesses.cpp
+  // The value that a marked scalar store writes. Null for any other access.
+  static llvm::Value* stored_value(const Mark& mark);
   void choose_inlined_checks();
   void check(const Mark& mark);
   llvm::Value* check_object(Builder& builder, const Mark& mark, Check& check, llvm::Constant* site);
@@ -57,9 +59,11 @@ class Instrumenter {
   [[nodiscard]] bool stores_computed_scalar(const Mark& mark) const;
   llvm::Value* origin_to_store(Builder& builder, const Mark& mark);
   void check_subscripts(llvm::CallInst& access, llvm::Value* address, SiteTraits traits, llvm::Value* checked);
+  void visit_bytes(llvm::MemIntrinsic& bytes);
+
+  // memory_origins.cpp
   void visit_load(llvm::LoadInst& load);
   void visit_store(llvm::StoreInst& store);
-  void visit_bytes(llvm::MemIntrinsic& bytes);
   void visit_fill(llvm::MemSetInst& fill);
   void visit_copy(llvm::MemTransferInst& copy);
 
