@@ -1,6 +1,7 @@
 // The C library's thread functions, wrapped to learn how host threads order each other, and when they are blocked.
 #include <cxxabi.h>
 #include <dlfcn.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -22,9 +23,11 @@ namespace {
 
 using namespace detect;
 
+// Not dladdr(), which waits for a dlopen() whose constructors may be waiting for this thread.
 bool is_worker_pool(const void* caller) {
-  Dl_info info{};
-  return dladdr(caller, &info) != 0 && info.dli_fname != nullptr && std::strstr(info.dli_fname, "libtbb") != nullptr;
+  dl_find_object image{};
+  return _dl_find_object(const_cast<void*>(caller), &image) == 0 &&
+         std::strstr(image.dlfo_link_map->l_name, "libtbb") != nullptr;
 }
 
 // Where an object keeps its clock number `index`, if it has several.
@@ -252,8 +255,9 @@ int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
   return result;
 }
 
-// Futures, latches and the waits of atomics block here. Their atomics say what they order.
-long syscall(long number, ...) noexcept {
+// Futures, latches and the waits of atomics block here. Their atomics say what they order. Like the C
+// library's, it reads six arguments however many were passed.
+[[clang::no_sanitize("address")]] long syscall(long number, ...) noexcept {
   WARPSAN_WRAP(syscall);
   std::array<long, 6> arguments{};
   std::va_list list;

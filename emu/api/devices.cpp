@@ -175,7 +175,7 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
   return call(__func__, [&] {
-    require(config <= cudaFuncCachePreferEqual, "the value is not a cudaFuncCache");
+    require(std::bit_cast<unsigned>(config) <= cudaFuncCachePreferEqual, "the value is not a cudaFuncCache");
     settings().cache = config;
   });
 }
