@@ -22,7 +22,8 @@ template <class Describe>
 void report_fault(Kind kind, const UncheckedAccess& access, const emu::Object* object, const Describe& describe) {
   if (access.lane != nullptr ? is_muted(*access.lane) : access.activity.muted) return;
   const Place place = place_in(access.activity, &access.site);
-  count_finding({.kind = kind, .first = place}, [&](Finding& finding) {
+  const emu::Variable* variable = object != nullptr ? object->variable : nullptr;
+  count_finding({.kind = kind, .first = place, .variable = variable}, [&](Finding& finding) {
     const std::string who =
         access.lane != nullptr ? name_of(*access.lane) : name_of(EpochOwner(epoch_at(access.activity.first_tick)));
     const std::string label =
@@ -125,7 +126,8 @@ void warn_of_row_overrun(const UncheckedAccess& access, const emu::Object& objec
                          std::size_t extent) {
   if (is_muted(*access.lane)) return;
   const Place place = place_in(access.activity, &access.site);
-  count_finding({Kind::out_of_bounds, report::Severity::warning, place}, [&](Finding& finding) {
+  const FindingKey key{Kind::out_of_bounds, report::Severity::warning, place, {}, 0, object.variable};
+  count_finding(key, [&](Finding& finding) {
     const std::string what = name_of(type_of(access));
     const bool is_known = &object != &emu::local_memory;
     finding.message =

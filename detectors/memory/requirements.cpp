@@ -21,7 +21,7 @@ template <class Describe>
 void report_operand(Kind kind, const emu::Lane& lane, const emu::Site& site, const emu::Object& object,
                     const Describe& describe) {
   const Place place = place_of(lane, site);
-  count_finding({.kind = kind, .first = place}, [&](Finding& finding) {
+  count_finding({.kind = kind, .first = place, .variable = object.variable}, [&](Finding& finding) {
     const Activity& activity = *state_of(lane).activity;
     const bool is_named = &object != &emu::local_memory;
     finding.locations.push_back(locate(place, Role::call, "", detect::name_of(lane)));

@@ -85,7 +85,7 @@ void report_forbidden(const UncheckedAccess& access, const emu::Object& object, 
                       Explanation explanation) {
   if (access.lane != nullptr ? is_muted(*access.lane) : access.activity.muted) return;
   const Place place = place_in(access.activity, &access.site);
-  count_finding({.kind = Kind::invalid_pointer, .first = place}, [&](Finding& finding) {
+  count_finding({.kind = Kind::invalid_pointer, .first = place, .variable = object.variable}, [&](Finding& finding) {
     const AccessClass type{access.site.kind, access.site.scope};
     const std::string who = access.lane != nullptr ? detect::name_of(*access.lane) : name_of(access.activity);
     finding.message = fmt::format("{} of {} in {}", name_of(type), memory, name_of(access.activity));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "detectors/race/overwritten.h"
 #include "detectors/race/report.h"
 
 namespace warpsan::detect {
@@ -34,8 +35,7 @@ bool is_read_of_an_ended_copy(const CurrentAccess& current, Epoch previous) {
 }
 
 // For a group whose accesses race with the current one unless they happen before it.
-void check_conflicting(const History& history, History::Group& group, const CurrentAccess& current,
-                       std::uintptr_t address) {
+void check_conflicting(History& history, History::Group& group, const CurrentAccess& current, std::uintptr_t address) {
   if (group.type.kind == SiteKind::async_write) {
     const bool ended = current.lane != nullptr && current.object->space == Space::shared &&
                        state_of(*current.lane).split_barriers.copy_has_ended(group.epochs.back(), current);
@@ -54,7 +54,7 @@ void check_conflicting(const History& history, History::Group& group, const Curr
       ++group.verified;
     if (order != OrderedFor::nobody || (reported != 0 && site_id_of(previous) == site_id_of(reported))) continue;
     if (is_read_of_an_ended_copy(current, previous)) continue;
-    report_race(current, previous, group.type, address);
+    if (report_race(current, previous, group.type, address)) keep_accesses_by_site(history);
     reported = previous;
     // Every later reader would scan a long group again, so one report is enough. A plain write clears the history, and
     // can afford to report them all.
@@ -128,6 +128,7 @@ void check_and_remember(History& history, const CurrentAccess& current, std::uin
       check_conflicting(history, group, current, address);
     }
   }
+  if (!history.by_site.empty()) check_overwritten(history, current, address);
   history.remember(current);
 }
 

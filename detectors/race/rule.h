@@ -29,7 +29,7 @@
 //   - Accesses that this run did not make. Another input, or another order of atomics, may take other paths.
 //   - Races that this run's synchronisation hid: if two threads take a lock in one order, what the other order would
 //     leave unordered is not seen. Other seeds try other orders.
-//   - After a race on a location, further races with the access that it overwrote. The first is always reported.
+//   - After a race on a location, further races with an access that was overwritten before it; see overwritten.h.
 //   - Accesses and synchronisation in host code that warpsan did not compile, and races in ordinary host memory.
 #pragma once
 

@@ -94,6 +94,7 @@ History& History::operator=(const History& other) {
   written = other.written;
   touched = other.touched;
   groups_ = other.groups_;
+  by_site = other.by_site;
   relaxed_ = other.relaxed_ != nullptr ? std::make_unique<Relaxed>(*other.relaxed_) : nullptr;
   return *this;
 }
@@ -134,7 +135,7 @@ void History::load(Epoch write, Epoch read, Epoch second) {
 }
 
 bool History::store(const CurrentAccess& current, Epoch& write, Epoch& read, Epoch& second) const {
-  if (relaxed_ != nullptr) return false;
+  if (relaxed_ != nullptr || !by_site.empty()) return false;
   std::span<const Epoch> writes, reads, updates;
   for (const Group& group : groups_) {
     std::span<const Epoch>* slot = group.type == kWrite    ? &writes

@@ -2,9 +2,11 @@
 // must be remembered and why, and race/rule.h compares the current access with it.
 #pragma once
 
+#include <array>
 #include <boost/container/small_vector.hpp>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "detectors/happens_before/current_access.h"
 #include "detectors/shadow/cell.h"
@@ -61,6 +63,15 @@ class History {
   // Whether the access happens after some relaxed read of the latest relaxed write. By coherence it then comes after
   // that write too, with no fence, as far as this location goes.
   [[nodiscard]] bool happens_after_an_observer(const CurrentAccess& current) const;
+
+  // The latest accesses of one site by two threads, which even a write leaves in place; see race/overwritten.h.
+  struct SiteAccesses {
+    const emu::Site* site;
+    AccessClass type;
+    std::array<Epoch, 2> epochs{};  // the later first; 0 for none
+    std::uint64_t raced_with = 0;   // a bit for each entry of `by_site`
+  };
+  std::vector<SiteAccesses> by_site;  // empty unless the location has raced
 
   bool written = false;
   bool touched = false;  // by any write, even of unwritten bytes

@@ -108,7 +108,8 @@ class Damage(CommandTest):
             return self.warpsan("run", "-v", "--compile-kernels=launch", "a.cu", status=7).stderr.count(" -o ")
 
         steps = run()
-        for ending, damage in ((".data", flip_a_bit), (".data", lambda content: bytes(len(content))), (".entry", flip_a_bit)):
+        for ending, damage in ((".data", flip_a_bit), (".data", lambda content: bytes(len(content))),
+                               (".entry", flip_a_bit)):
             with self.subTest(ending=ending, damage=damage):
                 for path in cache.glob("*" + ending):
                     path.write_bytes(damage(path.read_bytes()))
@@ -140,7 +141,7 @@ class Precompiled(CommandTest):
         self.assertEqual(self.warpsan("run", "-v", "a.cu", status=32).stderr.count("precompiled/cub.h"), 2)
         self.write("b.cu", body)
         steps = self.warpsan("run", "-v", "b.cu", status=32).stderr
-        self.assertEqual((steps.count(" -include-pch "), steps.count("-emit-pch"), steps.count(" -include ")), (2, 0, 0))
+        self.assertEqual([steps.count(flag) for flag in (" -include-pch ", "-emit-pch", " -include ")], [2, 0, 0])
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ int main(int argc, char**) {
   early<<<1, 32>>>(words);
   cudaGetSymbolAddress((void**)&words, second);
   if (argc == 1) late<<<1, 32>>>(words);
+  if (argc == 3) early<<<1, 32>>>(words);
   cudaDeviceSynchronize();
 }
 """
@@ -49,11 +50,12 @@ class Variants(CommandTest):
         found = self.shown("run", "a.cu")
         self.assertEqual(len(found), 4)
         self.assertEqual([variant["details"]["variable"] for variant in found["race"]["variants"]], ["second"])
-        self.assertIn("62 times, also on 'second' and in 1 other kernel", self.warpsan("report", "report.json", status=66).stdout)
+        self.assertIn("62 times, also on 'second' and in 1 other kernel",
+                      self.warpsan("report", "report.json", status=66).stdout)
 
     def test_a_suppression_leaves_other_variables_and_kernels(self) -> None:
         self.shown("run", "--report-dir", "saved", "a.cu")
-        for rules, kinds in (("race variable=first", ["race"]),
+        for rules, kinds in (("variable=first", ["race", "out-of-bounds"]),
                              ("kernel=early", ["race", "out-of-bounds", "uninitialized-read", "barrier-divergence"])):
             self.write("rules", rules)
             for command in (("run", "a.cu"), ("report", "saved")):
@@ -64,9 +66,14 @@ class Variants(CommandTest):
         self.write("rules", "race variable=first\nrace variable=second")
         self.assertNotIn("race", self.shown("run", "a.cu", "--suppressions", "rules"))
         self.write("rules", "race variable=first")
-        self.warpsan("run", "a.cu", "--suppressions", "rules", "--checks", "race", "--halt-on-error", "--json", "report.json",
-                     status=66)
+        self.warpsan("run", "a.cu", "--suppressions", "rules", "--checks", "race", "--halt-on-error",
+                     "--json", "report.json", status=66)
         self.assertEqual(self.report()["processes"][0]["end"], "stopped")
+
+    def test_one_kernel_has_a_variant_for_each_variable(self) -> None:
+        self.write("rules", "variable=first")
+        found = self.shown("run", "--suppressions", "rules", "a.cu", "--", "one", "kernel")
+        self.assertEqual([found[kind]["details"]["variable"] for kind in ("race", "out-of-bounds")], ["second"] * 2)
 
     def test_a_baseline_knows_its_variables(self) -> None:
         self.warpsan("run", "--checks", "race", "--json", "base.json", "a.cu", "--", "first only", status=66)
@@ -94,6 +101,34 @@ class Variants(CommandTest):
         self.assertIn("race", self.shown("run", "--kernel", "chosen", "b.cu"))
 
 
+class AddedLines(CommandTest):
+    """Each thread runs the new line between two that race already, and so overwrites every trace of it."""
+
+    SOURCE = """__global__ void k(int* global, int* out) {
+  __shared__ int shared;
+  int* word = SPACE;
+  *word = 1;
+  %s
+  *word = 3;
+}
+int main() { int* x; cudaMalloc(&x, 512); k<<<1, 64>>>(x, x + 1); cudaDeviceSynchronize(); }
+"""
+
+    def test_a_baseline_does_not_hide_one(self) -> None:
+        for flags in (["-DSPACE=global"], ["-DSPACE=&shared"], ["-DSPACE=global", "-G"]):
+            self.write("a.cu", self.SOURCE % "")
+            self.warpsan("run", *flags, "--json", "base.json", "a.cu", status=66)
+            self.assertEqual(len(self.report("base.json")["findings"]), 1)
+            for line, races in (("out[threadIdx.x] = 2;", False), ("*word = 2;", True),
+                                ("out[threadIdx.x] = *word;", True),
+                                ("if (threadIdx.x == 40) atomicAdd(word, 1);", True)):
+                with self.subTest(flags=flags, line=line):
+                    self.write("a.cu", self.SOURCE % line)
+                    self.warpsan("run", *flags, "--baseline", "base.json", "--json", "report.json", "a.cu",
+                                 status=66 if races else 0)
+                    self.assertEqual([each["locations"][0]["line"] for each in self.report()["findings"]], [5] * races)
+
+
 class Endings(CommandTest):
     """A run that ended early must not pass for a clean one."""
 
@@ -111,7 +146,8 @@ class Endings(CommandTest):
             with self.subTest(number):
                 signal.signal(number, signal.SIG_DFL)
                 self.warpsan("run", "--json", "one.json", "a.cu", "--", str(int(number)), status=128 + number)
-                done = self.warpsan("report", "saved", "one.json", "--quiet", "--json", "report.json", status=128 + number)
+                done = self.warpsan("report", "saved", "one.json", "--quiet", "--json", "report.json",
+                                    status=128 + number)
                 self.assertIn("incomplete run", done.stdout)
                 self.warpsan("report", "report.json", status=128 + number)
 
@@ -124,7 +160,8 @@ class Endings(CommandTest):
         self.assertNotIn("no errors", (self.folder / "report.txt").read_text())
 
     def test_schedules_that_never_ran_are_not_clean(self) -> None:
-        done = self.warpsan("run", "--schedules", "3", "a.cu", "--", "interrupt", "warpsan", status=128 + signal.SIGTERM)
+        done = self.warpsan("run", "--schedules", "3", "a.cu", "--", "interrupt", "warpsan",
+                            status=128 + signal.SIGTERM)
         self.assertIn("incomplete run", done.stderr)
 
     def test_hiding_the_error_that_halted_a_run_does_not_complete_it(self) -> None:
@@ -145,7 +182,8 @@ class Sarif(CommandTest):
         self.warpsan("report", "report.json", "--sarif", "r.sarif", "--source-root", ".", status=66)
         self.execute(Path(__file__).parents[1] / "report/check_sarif.py", "r.sarif")
         [run] = self.report("r.sarif")["runs"]
-        self.assertEqual(run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "src/real.cu")
+        [place] = run["results"][0]["locations"]
+        self.assertEqual(place["physicalLocation"]["artifactLocation"]["uri"], "src/real.cu")
         self.assertIn("2 more findings", run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"])
 
 
