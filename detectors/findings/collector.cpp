@@ -85,7 +85,11 @@ std::string object_of(const report::Finding& finding) {
   if (name != finding.details.end()) return name->second;
   const auto made = std::ranges::find(finding.locations, report::Role::allocation, &report::Location::role);
   if (made == finding.locations.end()) return "";
-  return made->file + ':' + std::to_string(made->line) + ':' + std::to_string(made->column);
+  // Two buffers may come from one helper.
+  std::string place = fmt::format("{}:{}:{}", made->file, made->line, made->column);
+  for (const report::StackFrame& frame : made->stack)
+    place += fmt::format(" {}:{}:{}", frame.file, frame.line, frame.column);
+  return place;
 }
 
 // A read that races with a write, and happened to come first, also finds the memory unwritten. That is one fault.

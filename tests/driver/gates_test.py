@@ -94,6 +94,13 @@ class Variants(CommandTest):
                            "int main() { int* x; cudaMalloc(&x, 32); k<8><<<1, 2>>>(x);\n k<9><<<1, 2>>>(x); }")
         self.assertEqual(self.shown("run", "b.cu")["race"]["count"], 16)
 
+    def test_a_race_leaves_an_unwritten_read_of_another_buffer(self) -> None:
+        self.write("b.cu", "int* buffer() { int* x; cudaMalloc(&x, 8); return x; }\n"
+                           "__global__ void k(int* racy, int* unset) { if (threadIdx.x == 0) *racy = 1;\n"
+                           "  if (*racy + *unset == 9) racy[1] = 1; }\n"
+                           "int main() { int* racy = buffer();\n k<<<1, 2>>>(racy, buffer()); }")
+        self.assertEqual(set(self.shown("run", "b.cu")), {"race", "uninitialized-read"})
+
     def test_the_kernel_filter_keeps_a_race_with_a_later_kernel(self) -> None:
         self.write("b.cu", "__global__ void chosen(int* x) { *x = 1; }\n__global__ void later(int* x) { *x = 2; }\n"
                            "int main() { int* x; cudaMalloc(&x, 4); cudaStream_t a, b; cudaStreamCreate(&a);\n"

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "detectors/report/publisher.h"
+#include "emu/support/files.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/schedules.h"
