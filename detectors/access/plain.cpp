@@ -3,6 +3,7 @@
 
 #include "detectors/access/cells.h"
 #include "detectors/access/relaxed.h"
+#include "detectors/memory/runaway.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
 #include "detectors/shadow/joining.h"
@@ -29,7 +30,7 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
                                       std::size_t size) {
   const Object* object = validate(lane, site, derived_from, address, size);
   if (object == nullptr) {
-    count_rejected_read(lane);
+    count_rejected_read(lane, site);
     return {harmless_address(false), 0};
   }
   if (object->space == Space::local) return {address, read_local(lane, site, address, size)};
@@ -171,7 +172,7 @@ extern "C" void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* add
   const UncheckedAccess access{*state_of(*lane).activity, lane, *site, reinterpret_cast<std::uintptr_t>(address), size};
   if (size == 0) return address;
   if (!validate(access, object)) {
-    if (!AccessClass{site->kind}.writes()) count_rejected_read(*lane);
+    if (!AccessClass{site->kind}.writes()) count_rejected_read(*lane, *site);
     return harmless_address(AccessClass{site->kind}.writes());
   }
   report_misaligned(access, object);

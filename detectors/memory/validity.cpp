@@ -10,12 +10,6 @@ namespace warpsan::detect {
 namespace {
 
 constexpr std::size_t kHarmlessBytes = std::size_t{1} << 30;
-constexpr std::uint64_t kMostRejectedReads = std::uint64_t{1} << 22;
-
-// Attached to a Block, which runs one block after another.
-struct RejectedReads {
-  std::uint64_t launch = 0, block = 0, count = 0;
-};
 
 // Whether the lane is accessing one of a Thrust call's ranges, as opposed to running a functor.
 bool is_a_range(const emu::Lane& lane) {
@@ -74,16 +68,6 @@ bool is_within_vector(const UncheckedAccess& access, const emu::Object& object) 
   const auto poisoned = poison_in(object, access.address, access.size, Poison::spare_capacity);
   if (poisoned) report_past_vector_size(access, object, poisoned->owner, poisoned->begin);
   return !poisoned;
-}
-
-void count_rejected_read(emu::Lane& lane) {
-  emu::Block& block = *lane.block;
-  auto& rejected = block.attachments.get<RejectedReads>();
-  if (rejected.launch != block.execution->serial || rejected.block != block.number)
-    rejected = {block.execution->serial, block.number};
-  if (++rejected.count < kMostRejectedReads) return;
-  if (state_of(lane).operation->probing) block.exit_lane(lane);
-  block.fail(emu::DeviceFailure::illegal_address);
 }
 
 void* harmless_address(bool write) {

@@ -37,10 +37,6 @@ bool validate(const UncheckedAccess& access, const emu::Object& object);
 // Where an invalid access goes instead: reads see zeros, and writes are lost.
 void* harmless_address(bool write);
 
-// A rejected read gives zero, so a loop that looks for something else may never end. Once a block has made millions of
-// them, this ends the launch as a GPU would have at the first, and does not return.
-void count_rejected_read(emu::Lane& lane);
-
 // False, after a report, if a Thrust range's access passes its vector's size.
 bool is_within_vector(const UncheckedAccess& access, const emu::Object& object);
 
