@@ -151,6 +151,12 @@ Explanation explain_between_activities(const Activity& current, const Activity& 
   };
   if (either_is(legacy) && either_is(non_blocking))
     result.why += " A non-blocking stream does not synchronise with the default stream.";
+  if (previous.outlasts_its_call) {
+    result.why += fmt::format(
+        " {} from pageable memory returns once it has read its source, and writes the device's "
+        "memory later.",
+        previous.api);
+  }
   if (either_is(per_thread)) result.why += " A per-thread default stream does not synchronise with other streams.";
   if (either_is(graph)) result.hint = "add an edge between the two nodes, or order the graph's launch with an event.";
   return result;
