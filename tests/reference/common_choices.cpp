@@ -3,10 +3,11 @@
 namespace reference {
 namespace {
 
-Step random_host_step(Random& random, unsigned hot_bytes) {
+Step random_host_step(Random& random, unsigned hot_bytes, bool managed) {
   using enum Step::Kind;
   Step step;
-  step.kind = random.one_of({fill, copy, record, record, wait, wait, synchronize, synchronize, host_read, host_write});
+  step.kind = random.one_of({fill, copy, record, record, wait, wait, synchronize, synchronize, elapsed_time,
+                             managed ? host_read : download, managed ? host_write : upload});
   step.event = random.below(kEvents);
   step.size = 1 + random.below(12);
   step.offset = random.below(hot_bytes);
@@ -18,13 +19,13 @@ Step random_host_step(Random& random, unsigned hot_bytes) {
 
 Program surround_with_host_steps(Random& random, unsigned hot_bytes, const std::function<Launches()>& make_launches) {
   Program program;
-  const bool one_stream = random.chance(40);
+  const bool one_stream = random.chance(40), managed = random.chance(60);
   const auto add_on_one_stream = [&](std::vector<Step> steps) {
     const unsigned stream = one_stream ? 0 : random.below(kStreams);
     for (Step& step : steps) program.emplace_back(std::move(step)).stream = stream;
   };
   const auto add_host_steps = [&](unsigned count) {
-    for (; count > 0; --count) add_on_one_stream({random_host_step(random, hot_bytes)});
+    for (; count > 0; --count) add_on_one_stream({random_host_step(random, hot_bytes, managed)});
   };
   for (unsigned left = 1 + random.below(3); left > 0; --left) {
     add_host_steps(random.below(4));

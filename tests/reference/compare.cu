@@ -52,10 +52,12 @@ void switch_call(const Call* from, const Call* to) {
   if (to != nullptr) __warpsan_call_begin(contract_of(*to), to->positions);
 }
 
-void perform(Step& step, char* memory, cudaEvent_t event) {
+void perform(Step& step, char* memory, const cudaEvent_t* events) {
+  const cudaEvent_t event = events[step.event];
   const cudaStream_t stream = streams[step.stream];
   char* target = memory + step.offset;
-  char buffer[16];
+  char buffer[16] = {};
+  float milliseconds = 0;
   switch (step.kind) {
     case Step::Kind::launch: family().launch(step, memory, stream); break;
     case Step::Kind::fill: cudaMemsetAsync(target, 1, step.size, stream); break;
@@ -65,12 +67,22 @@ void perform(Step& step, char* memory, cudaEvent_t event) {
     case Step::Kind::synchronize: cudaStreamSynchronize(stream); break;
     case Step::Kind::host_read: memcpy(buffer, target, step.size); break;
     case Step::Kind::host_write: memset(target, 1, step.size); break;
+    case Step::Kind::upload: cudaMemcpy(target, buffer, step.size, cudaMemcpyHostToDevice); break;
+    case Step::Kind::download: cudaMemcpy(buffer, target, step.size, cudaMemcpyDeviceToHost); break;
+    case Step::Kind::elapsed_time:
+      // It fails for an event that has not been recorded or waited for.
+      if (cudaEventElapsedTime(&milliseconds, events[0], events[1]) != cudaSuccess) cudaGetLastError();
+      break;
   }
 }
 
 Locations run_under_warpsan(Program& program) {
   char* memory = nullptr;
-  cudaMallocManaged(&memory, family().global_bytes);
+  if (uses_managed_memory(program)) {
+    cudaMallocManaged(&memory, family().global_bytes);
+  } else {
+    cudaMalloc(&memory, family().global_bytes);
+  }
   cudaMemset(memory, 0, family().global_bytes);
   cudaDeviceSynchronize();
   cudaEvent_t events[kEvents];
@@ -79,7 +91,7 @@ Locations run_under_warpsan(Program& program) {
   for (found.step = 0; found.step < program.size(); ++found.step) {
     Step& step = program[found.step];
     switch_call(std::exchange(call, step.call.get()), step.call.get());
-    perform(step, memory, events[step.event]);
+    perform(step, memory, events);
   }
   switch_call(call, nullptr);
   for (cudaEvent_t event : events) cudaEventDestroy(event);

@@ -1,6 +1,7 @@
 // Prints a program, for a person who must find out why the two detectors disagree on it.
 #include "tests/reference/program.h"
 
+#include <algorithm>
 #include <sstream>
 
 #include "tests/reference/kernel.h"
@@ -61,8 +62,15 @@ void print_launch(std::ostream& text, const Step& step) {
 
 }  // namespace
 
+bool uses_managed_memory(const Program& program) {
+  return std::ranges::any_of(program, [](const Step& step) {
+    return step.kind == Step::Kind::host_read || step.kind == Step::Kind::host_write;
+  });
+}
+
 std::string describe(const Program& program) {
-  constexpr std::array kSteps = {"launch", "fill", "copy", "record", "wait", "synchronize", "host_read", "host_write"};
+  constexpr std::array kSteps = {"launch",    "fill",       "copy",   "record",   "wait",        "synchronize",
+                                 "host_read", "host_write", "upload", "download", "elapsed_time"};
   std::ostringstream text;
   const Call* call = nullptr;
   for (std::size_t index = 0; index < program.size(); ++index) {

@@ -117,7 +117,19 @@ struct Shape {
 struct Kernel;
 
 struct Step {
-  enum class Kind : std::uint8_t { launch, fill, copy, record, wait, synchronize, host_read, host_write };
+  enum class Kind : std::uint8_t {
+    launch,
+    fill,
+    copy,
+    record,
+    wait,
+    synchronize,
+    host_read,
+    host_write,
+    upload,        // cudaMemcpy from pageable memory, in the default stream
+    download,      // and to it
+    elapsed_time,  // between the two events
+  };
 
   Kind kind = Kind::launch;
   unsigned stream = 0, event = 0;
@@ -139,6 +151,9 @@ struct Step {
 };
 
 using Program = std::vector<Step>;
+
+// Otherwise its memory is device memory.
+bool uses_managed_memory(const Program& program);
 
 std::string describe(const Program& program);
 

@@ -162,10 +162,9 @@ class Detector {
     if (step.kind == host_read || step.kind == host_write) {
       return touch(host_, false, step.offset, step.size, {.writes = step.kind == host_write});
     }
-    if (step.kind == synchronize) {
-      if (step.stream == 0) host_.clock.join(streams_[1]);
-      return host_.clock.join(streams_[step.stream]);
-    }
+    if (step.kind == elapsed_time) return;
+    if (step.kind == synchronize) return wait_for_stream(step.stream);
+    if (step.kind == upload || step.kind == download) return copy_with_pageable_memory(step);
 
     VectorClock& stream = streams_[step.stream];
     stream.join(host_.clock);
@@ -179,6 +178,20 @@ class Detector {
       touch(engine, false, step.offset, step.size, {.writes = true});
       stream = engine.clock;
     }
+  }
+
+  void wait_for_stream(unsigned stream) {
+    if (stream == 0) host_.clock.join(streams_[1]);
+    host_.clock.join(streams_[stream]);
+  }
+
+  // Both wait for earlier work. But an upload's write may still be under way when the call returns.
+  void copy_with_pageable_memory(const Step& step) {
+    wait_for_stream(0);
+    Thread engine{.id = ++threads_, .clock = host_.clock};
+    touch(engine, false, step.offset, step.size, {.writes = step.kind == Step::Kind::upload});
+    streams_[0] = engine.clock;
+    if (step.kind == Step::Kind::download) host_.clock = engine.clock;
   }
 
   void run_launch(const Step& step, VectorClock& stream) {
