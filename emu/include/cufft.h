@@ -1,5 +1,6 @@
 // The types and common functions of cuFFT. A call ends the run with status 69. Valid C and C++.
 #pragma once
+#define _CUFFT_H_  // programs test for it
 
 #include <cuComplex.h>
 #include <driver_types.h>

@@ -1,5 +1,6 @@
 // What cuSOLVER's dense and sparse parts share. A call ends the run with status 69. Valid C and C++.
 #pragma once
+#define CUSOLVER_COMMON_H_  // programs test for it
 
 #include <cublas_v2.h>
 #include <library_types.h>
