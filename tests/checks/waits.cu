@@ -230,6 +230,17 @@ __global__ void flag_read_once(volatile int* flag, int* data) {
   }
 }
 
+// So does a load that decides its loop by way of shared memory.
+__global__ void flag_relayed(volatile int* flag) {
+  __shared__ int stop;
+  if (blockIdx.x == 1 && threadIdx.x == 0) *flag = 1;
+  do {
+    __syncthreads();
+    if (threadIdx.x == 0) stop = *flag;
+    __syncthreads();
+  } while (stop == 0);
+}
+
 // Half of each warp has exited, and a warp that only signals does so twice before anyone waits.
 __global__ void warps_count_whole(int* data) {
   if (threadIdx.x % 2 == 1) return;
@@ -282,6 +293,7 @@ int main(int argc, char** argv) {
   source_reused_by_another<<<1, 2>>>(zeros<int>(1), fixed);
   fence_is_no_warp_barrier<<<1, 32>>>(fixed);
   flag_read_once<<<1, 2>>>(zeros<int>(1), zeros<int>(2));
+  flag_relayed<<<2, 64>>>(zeros<int>(1));
   warps_count_whole<<<1, 96>>>(zeros<int>(64));
   two_roles<<<1, 64>>>(fixed);
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
@@ -185,6 +186,7 @@ class YieldPlanner {
       slice.add_guards(block);
     }
     slice.close();
+    add_relays(slice, loop);
     bool found_poll = false;
     for (Instruction* member : slice.members()) {
       if (!is_synchronising_read(member)) continue;
@@ -213,6 +215,29 @@ class YieldPlanner {
     result.pure_wait = collect_reads(slice, loop, result.polled_values) && !result.polled_values.empty();
     if (result.pure_wait && !found_poll) result.where = result.polled_values.front()->getDebugLoc();
     return result;
+  }
+
+  // One thread often polls for its block, and passes the value on through memory. So what decides the loop includes
+  // what it stores to the variables, or through the pointers, that it reads.
+  static void add_relays(BackwardSlice& slice, const llvm::Loop& loop) {
+    const auto base_of = [](Value* pointer) {
+      const auto mark = Mark::behind(pointer);
+      return llvm::getUnderlyingObject(mark ? mark->address() : pointer);
+    };
+    llvm::SmallPtrSet<const Value*, 4> read;
+    for (Instruction* member : slice.members()) {
+      if (llvm::isa<llvm::LoadInst>(member)) read.insert(base_of(member->getOperand(0)));
+    }
+    if (read.empty()) return;
+    for (llvm::BasicBlock* block : loop.blocks()) {
+      for (Instruction& instruction : *block) {
+        auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+        if (store == nullptr || !read.contains(base_of(store->getPointerOperand()))) continue;
+        slice.add(store->getValueOperand());
+        slice.add_guards(block);
+      }
+    }
+    slice.close();
   }
 
   [[nodiscard]] bool always_meets_barrier(const llvm::Loop& loop) const {
