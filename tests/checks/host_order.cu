@@ -87,6 +87,22 @@ void relaxed_flag(bool fixed) {
   worker.join();
 }
 
+void failed_exchange(bool fixed) {
+  int* data = managed<int>(32);
+  const cudaStream_t stream = new_stream();
+  std::atomic<int> state{0};
+  std::thread worker([&] {
+    store<7><<<1, 32, 0, stream>>>(data);
+    cudaStreamSynchronize(stream);
+    state.store(1, std::memory_order_release);
+  });
+  while (state.load(std::memory_order_relaxed) == 0) std::this_thread::yield();
+  int expected = fixed ? 1 : 0;
+  state.compare_exchange_strong(expected, 2, std::memory_order_acquire, std::memory_order_relaxed);
+  data[5] = 2;  // fault: race
+  worker.join();
+}
+
 void overlapping_copy(bool fixed) {
   int* data = zeros<int>(8);
   cudaMemcpy(data + (fixed ? 4 : 3), data, 16, cudaMemcpyDeviceToDevice);  // fault: race
@@ -150,7 +166,8 @@ void long_wait_that_ends() {
 }
 
 int main(int argc, char**) {
-  for (const auto faulty : {library_reads, pinned_reuse, event_too_early, join_is_no_wait, relaxed_flag, overlapping_copy}) {
+  for (const auto faulty : {library_reads, pinned_reuse, event_too_early, join_is_no_wait, relaxed_flag, failed_exchange,
+                            overlapping_copy}) {
     faulty(argc > 1);
   }
   handed_between_threads();

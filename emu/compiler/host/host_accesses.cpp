@@ -158,6 +158,10 @@ class HostInstrumenter {
       emit_call(builder, Entry::on_host_publish, {pointer, order, builder.getInt1(store)});
     }
     builder.SetInsertPoint(at.getNextNode());
+    if (const auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&at)) {
+      Value* on_failure = builder.getInt8(static_cast<unsigned>(llvm::toCABI(exchange->getFailureOrdering())));
+      order = builder.CreateSelect(builder.CreateExtractValue(&at, 1), order, on_failure);
+    }
     if (!store) emit_call(builder, Entry::on_host_observe, {pointer, order});
   }
 
