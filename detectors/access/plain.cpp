@@ -29,10 +29,7 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
 [[gnu::noinline]] Checked read_slowly(Lane& lane, const Site& site, const Object& derived_from, void* address,
                                       std::size_t size) {
   const Object* object = validate(lane, site, derived_from, address, size);
-  if (object == nullptr) {
-    count_rejected_read(lane, site);
-    return {harmless_address(false), 0};
-  }
+  if (object == nullptr) return {harmless_address(false), 0};
   if (object->space == Space::local) return {address, read_local(lane, site, address, size)};
   BlockState& state = state_of(lane);
   if (object->shadow == nullptr || state.operation->probing) return {address, 0};
@@ -172,7 +169,7 @@ extern "C" void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* add
   const UncheckedAccess access{*state_of(*lane).activity, lane, *site, reinterpret_cast<std::uintptr_t>(address), size};
   if (size == 0) return address;
   if (!validate(access, object)) {
-    if (!AccessClass{site->kind}.writes()) count_rejected_read(*lane, *site);
+    count_rejected_access(*lane, *site);
     return harmless_address(AccessClass{site->kind}.writes());
   }
   report_misaligned(access, object);

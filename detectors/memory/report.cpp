@@ -255,7 +255,9 @@ void report_invalid_pointer(const UncheckedAccess& access, const emu::Object* ob
     } else if (object != nullptr) {
       finding.message = fmt::format("{} of {}, which is read-only,", what, name_of(*object));
       finding.why = "device code cannot write constant memory.";
-      finding.hint = "use a __device__ variable, or set it from the host with cudaMemcpyToSymbol.";
+      const bool is_const = object->variable != nullptr && object->variable->literal;
+      finding.hint = is_const ? "write to a copy that is not const."
+                              : "use a __device__ variable, or set it from the host with cudaMemcpyToSymbol.";
     } else if (access.address + kNullRegionBytes < 2 * kNullRegionBytes) {
       finding.message = fmt::format("{} through a null pointer", what);
       finding.why = fmt::format("the address, {:#x}, is null or an offset from null.", access.address);

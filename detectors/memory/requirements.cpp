@@ -23,7 +23,7 @@ void report_operand(Kind kind, const emu::Lane& lane, const emu::Site& site, con
   const Place place = place_of(lane, site);
   count_finding({.kind = kind, .first = place, .variable = object.variable}, [&](Finding& finding) {
     const Activity& activity = *state_of(lane).activity;
-    const bool is_named = &object != &emu::local_memory;
+    const bool is_named = &object != &emu::local_memory && object.space != Space::none;
     finding.locations.push_back(locate(place, Role::call, "", detect::name_of(lane)));
     if (is_named) add_object(finding, object);
     add_activity(finding, activity);
@@ -32,13 +32,27 @@ void report_operand(Kind kind, const emu::Lane& lane, const emu::Site& site, con
   });
 }
 
+void report_outside_shared_memory(const emu::Lane& lane, const emu::Site& site) {
+  report_operand(Kind::invalid_pointer, lane, site, emu::no_memory,
+                 [](Finding& finding, const std::string& /*memory*/) {
+                   finding.message = "an instruction for shared memory is given an address outside it";
+                   finding.why =
+                       "either the offset is too large, or the address is not what __cvta_generic_to_shared makes of a "
+                       "shared one.";
+                 });
+}
+
 }  // namespace
 
 extern "C" void __warpsan_missed_requirement(emu::Lane* lane, const emu::Site* site, emu::Object* derived_from,
                                              void* address, unsigned alignment, Window window) {
   const emu::Object& object = derived_from->space != Space::none ? *derived_from : emu::object_at(*lane, address);
-  // The checks of the accesses report an address that is in no object.
-  if (object.space == Space::none || object.space == Space::scratch || is_muted(*lane)) return;
+  if (object.space == Space::scratch || is_muted(*lane)) return;
+  if (object.space == Space::none) {
+    // The checks of the accesses report this too, but could only call the address a pointer to the host's memory.
+    if (window == Window::shared) report_outside_shared_memory(*lane, *site);
+    return;
+  }
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (!is_in_window(object.space, window)) {
     report_operand(Kind::invalid_pointer, *lane, *site, object, [&](Finding& finding, const std::string& memory) {

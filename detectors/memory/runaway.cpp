@@ -7,31 +7,31 @@
 namespace warpsan::detect {
 namespace {
 
-constexpr std::uint64_t kMostRejectedReads = std::uint64_t{1} << 22;
+constexpr std::uint64_t kMostRejectedAccesses = std::uint64_t{1} << 22;
 
 // Attached to a Block, which runs one block after another.
-struct RejectedReads {
+struct RejectedAccesses {
   std::uint64_t launch = 0, block = 0, count = 0;
 };
 
 }  // namespace
 
-void count_rejected_read(emu::Lane& lane, const emu::Site& site) {
+void count_rejected_access(emu::Lane& lane, const emu::Site& site) {
   emu::Block& block = *lane.block;
-  auto& rejected = block.attachments.get<RejectedReads>();
+  auto& rejected = block.attachments.get<RejectedAccesses>();
   if (rejected.launch != block.execution->serial || rejected.block != block.number)
     rejected = {block.execution->serial, block.number};
-  if (++rejected.count < kMostRejectedReads) return;
+  if (++rejected.count < kMostRejectedAccesses) return;
   const BlockState& state = state_of(lane);
   if (state.operation->probing) block.exit_lane(lane);
 
-  // The reads themselves are the error, unless they went unreported.
+  // The accesses themselves are the error, unless they went unreported.
   const Activity& activity = *state.activity;
   const Place place = place_of(lane, site);
   count_finding({Kind::trap, activity.muted ? report::Severity::error : report::Severity::warning, place},
                 [&](Finding& finding) {
-                  finding.message = fmt::format("{} is stopped after {} invalid reads by one block", name_of(activity),
-                                                grouped(kMostRejectedReads));
+                  finding.message = fmt::format("{} is stopped after {} invalid accesses by one block",
+                                                name_of(activity), grouped(kMostRejectedAccesses));
                   finding.locations.push_back(locate(place, Role::failure, "", name_of(lane)));
                   add_activity(finding, activity);
                   finding.why =

@@ -2,6 +2,7 @@
 
 #include "detectors/memory/poison.h"
 #include "detectors/memory/restrictions.h"
+#include "detectors/memory/runaway.h"
 #include "detectors/memory/shifted_pointers.h"
 #include "emu/core/instructions/device_calls.h"
 #include "emu/core/memory/pages.h"
@@ -18,23 +19,8 @@ bool is_a_range(const emu::Lane& lane) {
   return state.activity->contract->roles[EpochOwner(lane.epoch_bits).role()].range;
 }
 
-}  // namespace
-
-bool validate(const UncheckedAccess& access, const emu::Object& object) {
-  if (object.freed) {
-    report_use_after_free(access, object);
-  } else if (!object.contains(access.address, access.size)) {
-    report_out_of_bounds(access, object);
-  } else if (poison_in(object, access.address, access.size, Poison::pool)) {
-    report_outside_pool_block(access, object);
-  } else {
-    return is_permitted(access, object);
-  }
-  return false;
-}
-
-const emu::Object* validate(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from,
-                            const void* address, std::size_t size) {
+const emu::Object* valid_object(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from,
+                                const void* address, std::size_t size) {
   if (size == 0) return &emu::local_memory;
   const emu::Object* object = derived_from.space != Space::none ? &derived_from : &emu::object_at(lane, address);
   const UncheckedAccess access{*state_of(lane).activity, &lane, site, reinterpret_cast<std::uintptr_t>(address), size};
@@ -61,6 +47,28 @@ const emu::Object* validate(emu::Lane& lane, const emu::Site& site, const emu::O
   if (access.address + size > object->begin + object->fast_size && is_a_range(lane) &&
       !is_within_vector(access, *object))
     return nullptr;
+  return object;
+}
+
+}  // namespace
+
+bool validate(const UncheckedAccess& access, const emu::Object& object) {
+  if (object.freed) {
+    report_use_after_free(access, object);
+  } else if (!object.contains(access.address, access.size)) {
+    report_out_of_bounds(access, object);
+  } else if (poison_in(object, access.address, access.size, Poison::pool)) {
+    report_outside_pool_block(access, object);
+  } else {
+    return is_permitted(access, object);
+  }
+  return false;
+}
+
+const emu::Object* validate(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from,
+                            const void* address, std::size_t size) {
+  const emu::Object* object = valid_object(lane, site, derived_from, address, size);
+  if (object == nullptr) count_rejected_access(lane, site);
   return object;
 }
 

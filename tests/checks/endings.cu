@@ -47,6 +47,15 @@ __global__ void counts(bool meets) {
 
 __global__ void scales(int* data) { data[threadIdx.x] *= 2; }  // interrupted
 
+__global__ void searches(int* data) {
+  for (long i = 0; atomicAdd(data + i, 0) != 7; ++i) {  // endless-search
+  }
+}
+
+__global__ void fills(int* data) {
+  for (long i = 0; i >= 0; ++i) data[i] = 1;  // endless-fill
+}
+
 void host_function() {}
 
 int main(int, char** argv) {
@@ -65,6 +74,8 @@ int main(int, char** argv) {
     fflush(stdout);
     counts<<<1, 1>>>(false);
   }
+  if (is("endless-search")) searches<<<1, 1>>>(word);
+  if (is("endless-fill")) fills<<<1, 1>>>(word);
   if (is("api-error")) scales<<<0, 32>>>(word);  // api-error
   if (is("leak")) cudaMalloc(&word, 64);           // leak
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));

@@ -64,6 +64,8 @@ __global__ void spaces(float* global, int shift) {
   __stcs(wrong, value + __ldg(table));                                                     // fault: invalid-pointer
   asm volatile("ld.global.f32 %0, [%1];" : "=f"(value) : "l"(wrong));                      // fault: invalid-pointer
   asm volatile("st.shared.f32 [%0], %1;" ::"l"(shift != 0 ? global : shared), "f"(value));  // fault: invalid-pointer
+  const unsigned offset = shift != 0 ? reinterpret_cast<size_t>(global) : window_address(shared);
+  asm volatile("st.shared.f32 [%0], %1;" ::"r"(offset), "f"(value));  // fault: invalid-pointer
   atomicAdd(local + shift, 1);
 }
 

@@ -57,6 +57,14 @@ class Endings(Cases):
         self.assertEqual([(row[0], row[3]) for row in table[1:]],
                          [("2", "polling memory that does not change"), ("126", "waiting at a block barrier")])
 
+    def test_endless_invalid_accesses_stop_the_launch_and_the_report_says_so(self):
+        for case in ["endless-search", "endless-fill"]:
+            with self.subTest(case):
+                self.finding(self.start(case), case, "out-of-bounds")
+                self.assertEqual([each["severity"] for each in self.findings if "is stopped" in each["message"]],
+                                 ["warning"])
+                self.assertEqual(self.output.strip(), "cudaErrorIllegalAddress")
+
     def test_a_timeout_ends_an_endless_loop(self):
         for case in ["timeout", "timeout-with-barriers"]:
             with self.subTest(case):
