@@ -69,6 +69,13 @@ __global__ void spaces(float* global, int shift) {
   atomicAdd(local + shift, 1);
 }
 
+// Where a frame puts its locals must not decide the verdict.
+__global__ void padded_with_a_local(const int* global, int* out, int shift) {
+  const int first[5] = {shift}, second[5] = {shift}, third[5] = {shift};
+  const int* from = threadIdx.x == 0 ? first : threadIdx.x == 1 ? second : threadIdx.x == 2 ? third : global;
+  out[threadIdx.x] = int4(*reinterpret_cast<const int4*>(from + shift)).x;  // fault: misaligned
+}
+
 __global__ void own_write(int* data, const int* other) {
   data[threadIdx.x] = 1;  // fault: race
   __syncthreads();
@@ -125,6 +132,7 @@ int main(int argc, char**) {
   copies<<<1, 1>>>(zeros<float>(64), shift);
   matrices<<<1, 32>>>(zeros<half>(1024), zeros<float>(1024), shift);
   spaces<<<1, 1>>>(zeros<float>(16), shift);
+  padded_with_a_local<<<1, 4>>>(zeros<int>(8), zeros<int>(4), shift);
 
   int* const data = zeros<int>(64);
   int* const read = fixed ? zeros<int>(64) : data;

@@ -112,6 +112,9 @@ Value* Provenance::make_object(Value* base) {
 
 // What alloca() gives has its object beside it, which Locals fills in.
 Value* Provenance::make_local_object(llvm::AllocaInst& local) {
+  // An access through this object is judged by its address. Only its offset may make it misaligned, as for any other
+  // local, and not where the frame happens to put the variable.
+  local.setAlignment(std::max(local.getAlign(), llvm::Align(16)));
   Builder& prologue = runtime_.prologue();
   llvm::Type* type = llvm::ArrayType::get(prologue.getInt8Ty(), sizeof(emu::Object));
   auto* object =
