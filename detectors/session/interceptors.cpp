@@ -12,11 +12,13 @@
 #include <cerrno>
 #include <cstdarg>
 #include <cstring>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <unordered_map>
 
 #include "detectors/session/interception.h"
+#include "emu/core/scheduler/execution.h"
 
 namespace warpsan::session {
 namespace {
@@ -132,6 +134,13 @@ void* run_thread(void* argument) {
   forget_published(reinterpret_cast<const void*>(pthread_self()));  // an earlier thread may have had this id
   HostThread::current().acquire(request->parent);
   static thread_local const ThreadExitHandler exit_handler;
+  return request->start(request->argument);
+}
+
+// A worker may start further workers.
+void* run_worker(void* argument) {
+  const std::unique_ptr<ThreadStart> request(static_cast<ThreadStart*>(argument));
+  emu::runs_worker_pool = true;
   return request->start(request->argument);
 }
 
@@ -275,6 +284,12 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
                    void* argument) noexcept {
   WARPSAN_WRAP(pthread_create);
   if (is_runtime(caller) || is_worker_pool(caller)) return real(thread, attributes, start, argument);
+  if (warpsan::emu::runs_worker_pool) {
+    auto request = std::make_unique<ThreadStart>(ThreadStart{start, argument});
+    const int result = real(thread, attributes, run_worker, request.get());
+    if (result == 0) request.release();  // NOLINT(bugprone-unused-return-value): the thread owns it now
+    return result;
+  }
   note_second_thread();
   auto* request = new (std::nothrow) ThreadStart{start, argument, HostThread::current().release()};
   if (request == nullptr) return EAGAIN;

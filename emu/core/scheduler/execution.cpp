@@ -357,12 +357,14 @@ void Execution::run_workers() {
     WorkerLoop(*this, pool.workers[0]).run();
     return;
   }
+  runs_worker_pool = true;
   pool.arena.execute([&] {
     tbb::task_group helpers;
     for (std::size_t i = 1; i < wanted; ++i) helpers.run([&, i] { WorkerLoop(*this, pool.workers[i]).run(); });
     WorkerLoop(*this, pool.workers[0]).run();
     helpers.wait();
   });
+  runs_worker_pool = false;
 }
 
 Progress Execution::run_round(Worker& worker, Blocks& blocks) {

@@ -100,6 +100,10 @@ class Execution {
   std::map<std::uint64_t, std::string> output_;  // by block, so that it does not depend on the workers
 };
 
+// Set while a thread runs the pool of workers, so that the threads which oneTBB starts from it are known as the
+// emulator's. The caller of pthread_create does not show that if a sanitizer's interceptor stands between.
+inline constinit thread_local bool runs_worker_pool = false;
+
 // A permutation of 0 to `count` - 1 that depends only on the seed and the salt. For seed 0 it is the identity.
 std::vector<std::uint16_t> seeded_order(std::size_t count, std::uint64_t seed, std::uint64_t salt);
 
