@@ -33,15 +33,11 @@ void for_each_write_to_source(const AsyncCopy& copy, const emu::Object& object, 
   const Epoch since = state_of(*copy.lane).launch_epoch;
   shadow_of(object)->for_each_slot(read.address, read.size, true, [&](const Shadow::Slot& slot) {
     if (slot.read != kSpilled && slot.cell.write < since && (slot.read & kAtomics) == 0) return;
-    History unpacked;
-    if (slot.history() == nullptr) unpacked.load(slot.cell.write, slot.read, slot.second);
     read.cell_size = slot.size;
-    for (const History::Group& group : (slot.history() != nullptr ? *slot.history() : unpacked).groups()) {
-      for (const Epoch epoch : group.epochs) {
-        if (group.type.writes() && epoch >= since && EpochOwner(epoch).activity == read.activity)
-          visit(read, epoch, group.type, slot.address);
-      }
-    }
+    slot.for_each_access([&](Epoch epoch, AccessClass type) {
+      if (type.writes() && epoch >= since && EpochOwner(epoch).activity == read.activity)
+        visit(read, epoch, type, slot.address);
+    });
   });
 }
 

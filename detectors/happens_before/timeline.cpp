@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "emu/core/events/hooks.h"
+#include "emu/core/memory/modules.h"
 #include "emu/core/memory/pages.h"
 #include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
@@ -63,6 +64,8 @@ const Segment& segment_of(Tick tick) {
 }
 
 Tick next_tick() { return tick_table().next; }
+
+const emu::Site& site_of(Epoch epoch) { return emu::site_by_id(segment_of(tick_of(epoch)).kernel, site_id_of(epoch)); }
 
 EpochOwner::EpochOwner(Epoch epoch) : thread(thread_of(epoch)), tick(tick_of(epoch)) {
   const Segment& segment = segment_of(tick);

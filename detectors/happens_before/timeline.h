@@ -69,6 +69,8 @@ const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel
                              std::uint64_t blocks, unsigned block_shift);
 const Segment& segment_of(Tick tick);
 Tick next_tick();
+// The place in the program that made the access.
+const emu::Site& site_of(Epoch epoch);
 
 // An epoch, decoded: who made the access.
 struct EpochOwner {

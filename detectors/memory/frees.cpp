@@ -39,7 +39,7 @@ void report_overtaken_use(const CurrentAccess& free, Epoch use, AccessClass type
   const EpochOwner owner(use);
   const Activity& user = *owner.activity;
   if (user.muted) return;
-  const emu::Site& site = emu::site_by_id(segment_of(owner.tick).kernel, site_id_of(use));
+  const emu::Site& site = site_of(use);
   const Place place = place_in(user, &site);
   count_finding({.kind = Kind::use_after_free, .first = place}, [&](Finding& finding) {
     finding.message = fmt::format("{} of {} in {} may come after {}", name_of(type),
@@ -59,15 +59,10 @@ void report_overtaken_use(const CurrentAccess& free, Epoch use, AccessClass type
 }
 
 void check_slot_before(const CurrentAccess& free, const Shadow::Slot& slot) {
-  History unpacked;
-  if (slot.history() == nullptr)
-    unpacked.load(slot.cell.write, slot.read, (slot.read & kTwoReads) != 0 ? slot.second : 0);
-  for (const History::Group& group : (slot.history() != nullptr ? *slot.history() : unpacked).groups()) {
-    for (const Epoch use : group.epochs) {
-      if (!free.happens_after(use) && !EpochOwner(use).activity->allocates)
-        report_overtaken_use(free, use, group.type, slot.address);
-    }
-  }
+  slot.for_each_access([&](Epoch use, AccessClass type) {
+    if (!free.happens_after(use) && !EpochOwner(use).activity->allocates)
+      report_overtaken_use(free, use, type, slot.address);
+  });
 }
 
 bool is_among_arguments(const emu::Launch& launch, const emu::Object& object) {

@@ -38,7 +38,7 @@ void keep_accesses_by_site(History& history) {
   if (!history.by_site.empty()) return;
   for (const History::Group& group : history.groups()) {
     for (const Epoch epoch : group.epochs) {
-      const emu::Site& site = emu::site_by_id(segment_of(EpochOwner(epoch).tick).kernel, site_id_of(epoch));
+      const emu::Site& site = site_of(epoch);
       const std::size_t index = entry_for(history.by_site, site, group.type);
       if (index != kMostKeptSites) add_epoch(history.by_site[index], epoch);
     }

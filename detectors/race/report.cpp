@@ -95,7 +95,7 @@ Tally* count_race(const CurrentAccess& access, Epoch previous_epoch, AccessClass
                   Severity severity, Previous standing, Amend amend) {
   const EpochOwner owner(previous_epoch);
   if (access.activity->muted && owner.activity->muted) return nullptr;
-  const emu::Site& previous_site = emu::site_by_id(segment_of(owner.tick).kernel, site_id_of(previous_epoch));
+  const emu::Site& previous_site = site_of(previous_epoch);
   const RaceSide current{EpochOwner(access.epoch), access.type, place_in(*access.activity, access.site), access.epoch};
   const RaceSide previous{owner, previous_type, place_in(*owner.activity, &previous_site), previous_epoch};
   const FindingKey key{.kind = report::Kind::race,

@@ -29,6 +29,20 @@ class Shadow {
     [[nodiscard]] History* history() const {
       return read == kSpilled ? reinterpret_cast<History*>(cell.write) : nullptr;
     }
+    // The history of a slot that has not spilled, in general form.
+    [[nodiscard]] History unpacked() const {
+      History result;
+      result.load(cell.write, read, (read & kTwoReads) != 0 ? second : 0);
+      return result;
+    }
+    // Calls visit(Epoch, AccessClass) on each access that the slot remembers, whether or not it has spilled.
+    template <class Visit>
+    void for_each_access(Visit visit) const {
+      History local = history() == nullptr ? unpacked() : History();
+      for (const History::Group& group : (history() != nullptr ? *history() : local).groups()) {
+        for (const Epoch epoch : group.epochs) visit(epoch, group.type);
+      }
+    }
   };
 
   Shadow(std::uintptr_t begin, std::size_t bytes);
@@ -64,8 +78,7 @@ class Shadow {
       if (spilled->store(current, slot.cell.write, slot.read, slot.second)) give_back(spilled);
       return;
     }
-    History history;
-    history.load(slot.cell.write, slot.read, (slot.read & kTwoReads) != 0 ? slot.second : 0);
+    History history = slot.unpacked();
     change(history);
     if (!history.store(current, slot.cell.write, slot.read, slot.second))
       spill(slot.cell, slot.read, std::move(history));

@@ -9,7 +9,7 @@ namespace {
 bool add_copy(Finding& finding, const UndefinedSource& source) {
   if (source.copy <= kInitialWrite) return false;
   const EpochOwner owner(source.copy);
-  const emu::Site& site = emu::site_by_id(segment_of(owner.tick).kernel, site_id_of(source.copy));
+  const emu::Site& site = site_of(source.copy);
   const emu::Site* allocation = source.object->allocated_at;
   if (allocation != nullptr && site.frame == allocation->frame) return false;
   finding.locations.push_back(locate(place_in(*owner.activity, &site), Role::copy,

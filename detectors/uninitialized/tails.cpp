@@ -35,7 +35,7 @@ void check_copied_tail(const Activity& copy, const emu::Site& site, const emu::O
     finding.message = fmt::format("{} takes {} that {} left unwritten to the host", name_of(copy),
                                   counted(tail, "byte"), name_of(writer));
     finding.locations.push_back(locate(place, Role::read));
-    const emu::Site& store = emu::site_by_id(segment_of(tick_of(last)).kernel, site_id_of(last));
+    const emu::Site& store = site_of(last);
     finding.locations.push_back(
         locate(place_in(writer, &store), Role::write, "the last element to be written was written here"));
     add_object(finding, object);
