@@ -144,11 +144,26 @@ WARPSAN_INLINED void __warpsan_resize_local(Object* object, std::size_t size) { 
 WARPSAN_INLINED Object* __warpsan_innermost_local(const Lane* lane) { return lane->locals; }
 WARPSAN_INLINED void __warpsan_restore_locals(Lane* lane, Object* innermost) { lane->locals = innermost; }
 
+[[gnu::always_inline]] inline bool is_in_bounds(const char* address, std::size_t size, unsigned alignment,
+                                                const char* base, std::size_t limit) {
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base);
+  return size <= limit && offset <= limit - size && (offset & (alignment - 1)) == 0;
+}
+
+WARPSAN_INLINED void* __warpsan_check_interleaved_bounds(Lane* lane, const Site* site, char* address, std::size_t size,
+                                                         unsigned alignment, char* base, std::size_t limit,
+                                                         const emu::Variable* variable) {
+  if (is_in_bounds(address, size, alignment, base, limit)) [[likely]] {
+    return address;
+  }
+  emu::__warpsan_missed_interleaved_bounds(lane, site, address, size, base, variable);
+  return reinterpret_cast<void*>(emu::kSpareInterleavedLocal);
+}
+
 WARPSAN_INLINED void* __warpsan_check_bounds(Lane* lane, const Site* site, char* address, std::size_t size,
                                              unsigned alignment, char* base, std::size_t limit,
                                              const emu::Variable* variable) {
-  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base);
-  if (size <= limit && offset <= limit - size && (offset & (alignment - 1)) == 0) [[likely]] {
+  if (is_in_bounds(address, size, alignment, base, limit)) [[likely]] {
     return address;
   }
   return emu::__warpsan_missed_bounds(lane, site, address, size, base, variable);
@@ -192,8 +207,14 @@ WARPSAN_INLINED Origin __warpsan_read_value(Lane* lane, const Site* site, Origin
 // For an access whose check has rejected it if it writes and is not so aligned.
 [[gnu::always_inline]] inline Origin* aligned_words(std::byte* shadow) { return reinterpret_cast<Origin*>(shadow); }
 
-// Whether none of the words that up to 8 bytes lie in has an undefined byte.
-[[gnu::always_inline]] inline bool is_among_defined_words(std::byte* shadow, std::size_t size, unsigned alignment) {
+[[gnu::always_inline]] inline bool is_part_of_a_word(std::size_t size, unsigned alignment) {
+  return size < 4 && size <= alignment;
+}
+
+// For up to 8 bytes. It may be wrong in saying no, if an undefined byte shares a word with them.
+[[gnu::always_inline]] inline bool are_defined(std::byte* shadow, std::size_t size, unsigned alignment) {
+  if (is_part_of_a_word(size, alignment))
+    return (word_of(shadow) >> position_in_word(shadow) & ((1U << size) - 1)) == 0;
   if (alignment >= 4) return (aligned_words(shadow)[0] | (size > 4 ? aligned_words(shadow)[1] : 0)) == 0;
   return (word_of(shadow) | (size > 4 ? word_of(shadow + 4) : 0) |
           (alignment < size ? word_of(shadow + size - 1) : 0)) == 0;
@@ -201,19 +222,23 @@ WARPSAN_INLINED Origin __warpsan_read_value(Lane* lane, const Site* site, Origin
 
 WARPSAN_INLINED Origin __warpsan_local_origin(Lane* lane, const Site* site, std::byte* shadow, std::size_t size,
                                               unsigned alignment) {
-  if (is_among_defined_words(shadow, size, alignment)) [[likely]] {
+  if (are_defined(shadow, size, alignment)) [[likely]] {
     return 0;
   }
   return emu::__warpsan_load_local_origin(lane, site, shadow, size);
 }
 
-WARPSAN_INLINED void __warpsan_set_local_origin(std::byte* shadow, std::size_t size, unsigned alignment,
+WARPSAN_INLINED void __warpsan_set_local_origin(Lane* lane, std::byte* shadow, std::size_t size, unsigned alignment,
                                                 Origin origin) {
   const bool is_whole_words = size % 4 == 0 && alignment >= 4;
-  if (origin != 0 || (!is_whole_words && !is_among_defined_words(shadow, size, alignment))) [[unlikely]] {
-    emu::__warpsan_store_local_origin(shadow, size, origin);
+  const bool is_simple = is_whole_words || is_part_of_a_word(size, alignment);
+  if (origin != 0 || (!is_simple && !are_defined(shadow, size, alignment))) [[unlikely]] {
+    emu::__warpsan_store_local_origin(lane, shadow, size, origin);
   } else if (is_whole_words) {
-    __builtin_memset(shadow, 0, size);
+    aligned_words(shadow)[0] = 0;
+    if (size > 4) aligned_words(shadow)[1] = 0;
+  } else if (is_simple) {
+    set_local_bytes(shadow, size, 0);
   }
 }
 
@@ -226,19 +251,27 @@ WARPSAN_INLINED Origin __warpsan_any_local_origin(std::byte* shadow, std::size_t
   return any;
 }
 
-WARPSAN_INLINED void __warpsan_fill_local_origins(std::byte* shadow, std::size_t size, unsigned alignment,
+WARPSAN_INLINED void __warpsan_fill_local_origins(Lane* lane, std::byte* shadow, std::size_t size, unsigned alignment,
                                                   Origin origin) {
   constexpr std::size_t kLongestInlinedFill = 64;
-  if (alignment < 4 || size % 4 != 0) {
-    if ((origin | __warpsan_any_local_origin(shadow, size)) != 0) emu::__warpsan_fill_local_bytes(shadow, size, origin);
+  if (size != 0 && is_part_of_a_word(size, alignment)) {
+    set_local_bytes(shadow, size, origin);
+  } else if (alignment < 4 || size % 4 != 0) {
+    if ((origin | __warpsan_any_local_origin(shadow, size)) != 0)
+      emu::__warpsan_fill_local_bytes(lane, shadow, size, origin);
   } else if (origin == 0) {
     __builtin_memset(shadow, 0, size);
   } else if (size > kLongestInlinedFill) {
-    emu::__warpsan_fill_local_bytes(shadow, size, origin);
+    emu::__warpsan_fill_local_bytes(lane, shadow, size, origin);
   } else {
 #pragma clang loop vectorize(disable) unroll(disable)
     for (std::size_t i = 0; i < size / 4; ++i) aligned_words(shadow)[i] = origin;
   }
+}
+
+WARPSAN_INLINED void __warpsan_fill_interleaved_origins(std::byte* shadow, std::size_t size, Origin origin) {
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (std::size_t i = 0; i < size / 4; ++i) aligned_words(shadow)[i] = origin != 0 ? origin | emu::kAllBytes : 0;
 }
 
 WARPSAN_INLINED Origin __warpsan_piece_origin(Lane* lane, const Site* site, void* address, std::size_t size,

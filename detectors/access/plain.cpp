@@ -8,6 +8,7 @@
 #include "detectors/race/record.h"
 #include "detectors/shadow/joining.h"
 #include "detectors/shadow/volatiles.h"
+#include "detectors/uninitialized/local_shadow.h"
 #include "detectors/uninitialized/origins.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/device_calls.h"
@@ -177,11 +178,32 @@ extern "C" void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* add
   return AccessClass{site->kind}.writes() ? harmless_address(true) : address;
 }
 
+// The spare local must read as defined zeros, whatever was written there last.
+extern "C" void __warpsan_missed_interleaved_bounds(Lane* lane, const Site* site, void* address, std::size_t size,
+                                                    void* base, const emu::Variable* variable) {
+  __warpsan_missed_bounds(lane, site, address, size, base, variable);
+  if (site->size == 0 || size > emu::kLongestRejectedAccess) return;
+  auto* spare = reinterpret_cast<std::byte*>(emu::kSpareInterleavedLocal);
+  for (std::byte* first : {spare, spare + emu::distance_to_shadow(variable->size)})
+    fill_local_shadow(*lane, first, emu::distance_to_shadow(size), 0);
+}
+
+extern "C" Checked __warpsan_read_in_warp(Lane* lane, const Site* site, Object* object, void* address,
+                                          std::size_t size) {
+  return read_slowly(*lane, *site, *object, address, size);
+}
+
+extern "C" void* __warpsan_write_in_warp(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
+                                         std::uint64_t value, Origin origin) {
+  return write_slowly(*lane, *site, *object, address, size, value, origin);
+}
+
 extern "C" void __warpsan_missed_row(Lane* lane, const Site* site, std::size_t index, std::size_t extent,
                                      const Object* object, const void* address) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   // An access that leaves its whole array is an error, which its own check reports.
-  const bool is_rejected = address == harmless_address(false) || address == harmless_address(true);
+  const bool is_rejected =
+      address == harmless_address(false) || address == harmless_address(true) || value == emu::kSpareInterleavedLocal;
   if (object == &emu::local_memory ? is_rejected : !object->contains(value, 1)) return;
   warn_of_row_overrun({*state_of(*lane).activity, lane, *site, value, site->size}, *object,
                       static_cast<std::int64_t>(index), extent);

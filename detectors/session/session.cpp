@@ -68,7 +68,7 @@ void finish() {
   detect::check_options = {.same_value_warnings = options().same_value_warnings,
                            .whole_warp_warnings = options().whole_warp_warnings,
                            .selects_kernel = kernel_is_selected};
-  emu::start({options().seed, options().jobs, options().timeout_seconds});
+  emu::start({options().seed, options().jobs, options().timeout_seconds, options().mechanism});
   detect::HostThread::current();  // so that the main thread is number 0
   detect::start_tracking_heap_blocks();
   start_clock();

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "emu/abi/origin.h"
+#include "emu/abi/warp.h"
 
 namespace warpsan::detect {
 
@@ -37,13 +38,22 @@ inline emu::Origin origin_of_local_byte(std::byte* place) {
   word = origin != 0 ? std::max(kept, added) | others | bytes : kept | others;
 }
 
-// The same for any number of bytes.
-inline void fill_local_shadow(std::byte* place, std::size_t size, emu::Origin origin) {
+// The real address of a place, which may be in one of the lane's interleaved locals (emu/abi/warp.h).
+inline std::byte* real_place(const emu::Lane& lane, std::byte* place) {
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(place) - emu::kInterleavedLocals;
+  if (offset >= emu::kInterleavedLocals) return place;
+  return reinterpret_cast<std::byte*>(lane.interleaved_locals + offset / 4 * emu::kWarpSize) + offset % 4;
+}
+
+// As set_local_bytes(), for any number of bytes at a place that need not be real.
+inline void fill_local_shadow(const emu::Lane& lane, std::byte* place, std::size_t size, emu::Origin origin) {
   const std::size_t head = std::min(size, (4 - position_in_word(place)) % 4);
   const std::size_t words = (size - head) / 4, tail = (size - head) % 4;
-  if (head != 0) set_local_bytes(place, head, origin);
-  std::fill_n(&word_of(place + head), words, origin != 0 ? origin | emu::kAllBytes : 0);
-  if (tail != 0) set_local_bytes(place + size - tail, tail, origin);
+  if (head != 0) set_local_bytes(real_place(lane, place), head, origin);
+  const std::size_t step = real_place(lane, place) == place ? 1 : emu::kWarpSize;
+  emu::Origin* first = &word_of(real_place(lane, place + head));
+  for (std::size_t i = 0; i < words; ++i) first[i * step] = origin != 0 ? origin | emu::kAllBytes : 0;
+  if (tail != 0) set_local_bytes(real_place(lane, place + size - tail), tail, origin);
 }
 
 }  // namespace warpsan::detect

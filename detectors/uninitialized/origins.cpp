@@ -47,7 +47,7 @@ class Bytes {
  public:
   // `shadow` is their place in a local's shadow, if the compiler knows it.
   Bytes(Lane& lane, void* address, std::size_t size, std::byte* shadow = nullptr)
-      : start_(reinterpret_cast<std::uintptr_t>(address)), size_(size), shadow_(shadow) {
+      : lane_(lane), start_(reinterpret_cast<std::uintptr_t>(address)), size_(size), shadow_(shadow) {
     if (shadow != nullptr) return;
     const emu::Object& object = emu::object_at(lane, address);
     if (object.freed || !object.contains(start_, size)) return;
@@ -65,7 +65,7 @@ class Bytes {
       for (const ByteRange& range : unwritten_ranges(*object_, start_, size_)) visit(range.offset, range.bytes, source);
     }
     for (std::size_t i = 0; shadow_ != nullptr && i < size_; ++i) {
-      if (const Origin origin = origin_of_local_byte(shadow_ + i); origin != 0) visit(i, 1, origin);
+      if (const Origin origin = origin_of_local_byte(real_place(lane_, shadow_ + i)); origin != 0) visit(i, 1, origin);
     }
   }
 
@@ -79,13 +79,13 @@ class Bytes {
   }
 
   void make_defined() const {
-    if (shadow_ != nullptr) fill_local_shadow(shadow_, size_, 0);
+    if (shadow_ != nullptr) fill_local_shadow(lane_, shadow_, size_, 0);
   }
 
   // Some of the bytes have just been stored by `site`, and are undefined.
   void make_undefined(const Lane& lane, const Site& site, std::size_t offset, std::size_t bytes, Origin origin) const {
     const bool has_source = origin > kAllBytes;
-    if (shadow_ != nullptr && has_source) fill_local_shadow(shadow_ + offset, bytes, origin);
+    if (shadow_ != nullptr && has_source) fill_local_shadow(lane_, shadow_ + offset, bytes, origin);
     if (object_ == nullptr) return;
     const bool is_scratch_of_cub = object_->space == Space::shared && is_inside_cub(site);
     if (is_scratch_of_cub && has_source && (origin & emu::kFromOutside) == 0) return;
@@ -106,6 +106,7 @@ class Bytes {
   }
 
  private:
+  const Lane& lane_;
   std::uintptr_t start_;
   std::size_t size_;
   std::byte* shadow_;
@@ -200,14 +201,15 @@ extern "C" Origin __warpsan_load_local_origin(Lane* lane, const Site* site, std:
   return __warpsan_note_read(lane, site, Bytes(*lane, nullptr, size, shadow).origin(0));
 }
 
-extern "C" void __warpsan_store_local_origin(std::byte* shadow, std::size_t size, Origin origin) {
+extern "C" void __warpsan_store_local_origin(Lane* lane, std::byte* shadow, std::size_t size, Origin origin) {
   WARPSAN_DCHECK(size <= kWordBytes);
-  if (origin == 0 && position_in_word(shadow) + size <= 4) return set_local_bytes(shadow, size, 0);
-  for (std::size_t i = 0; i < size; ++i) set_local_bytes(shadow + i, 1, (origin >> i & 1) != 0 ? origin : 0);
+  if (origin == 0 && position_in_word(shadow) + size <= 4) return set_local_bytes(real_place(*lane, shadow), size, 0);
+  for (std::size_t i = 0; i < size; ++i)
+    set_local_bytes(real_place(*lane, shadow + i), 1, (origin >> i & 1) != 0 ? origin : 0);
 }
 
-extern "C" void __warpsan_fill_local_bytes(std::byte* shadow, std::size_t size, Origin origin) {
-  fill_local_shadow(shadow, size, origin);
+extern "C" void __warpsan_fill_local_bytes(Lane* lane, std::byte* shadow, std::size_t size, Origin origin) {
+  fill_local_shadow(*lane, shadow, size, origin);
 }
 
 }  // namespace warpsan::detect

@@ -10,6 +10,7 @@
 #include "emu/abi/debug_records.h"
 #include "emu/abi/lane.h"
 #include "emu/abi/records.h"
+#include "emu/abi/warp.h"
 
 namespace warpsan::detect {
 

@@ -56,7 +56,8 @@ struct alignas(64) Lane {
                 polled_before = 0;  // digests of what this iteration of a polling loop and the last one read
 
   Object* locals = nullptr;  // a list of those whose addresses the compiler could not follow, innermost first
-  std::array<std::byte, 64> padding{};
+  std::uint32_t* interleaved_locals = nullptr;  // its element of their first row; see warp.h
+  std::array<std::byte, 56> padding{};
 
   [[nodiscard]] unsigned warp() const { return rank / kWarpSize; }
   [[nodiscard]] unsigned lane_id() const { return rank % kWarpSize; }

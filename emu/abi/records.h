@@ -99,6 +99,27 @@ struct Variable {
   bool literal;          // made by the compiler: a string, a table of constants or a vtable
 };
 
+struct WarpHeader;
+
+// The form of a kernel that runs a warp at a time; see warp.h.
+struct WarpCode {
+  // Runs the lanes of the mask, from the start of the kernel to its end. Null if the kernel has no such form.
+  void (*entry)(const void* parameters, WarpHeader* warp, std::uint32_t lanes);
+  std::uint64_t stack_bytes;        // the most that `entry` can need for its own frame
+  std::uint64_t interleaved_bytes;  // of each lane's interleaved locals
+  std::uint64_t local_bytes;        // of its other locals, which lie in a frame of its own
+  std::uint64_t frame_bytes;
+  bool needs_avx512;  // and the rest of x86-64-v4
+};
+
+// The global memory that a kernel can write, as far as the compiler can tell.
+struct WriteSet {
+  const std::uint32_t* parameter_offsets;  // of the pointers in the parameter buffer that it may write through
+  std::uint32_t parameter_count;
+  bool has_variables;
+  bool has_everything;  // it writes through a pointer of some other origin
+};
+
 // What the compiler makes of a kernel's body.
 struct KernelCode {
   enum Trait : std::uint32_t {
@@ -108,7 +129,10 @@ struct KernelCode {
     kUnknownCalls = 8,  // calls into another translation unit, or through a pointer
   };
 
-  void (*entry)(const void* parameters);  // null if the kernel is deferred, or the device side lacks it
+  // The *thread form*, which runs one lane at a time. A deferred kernel may get only its warp form.
+  void (*entry)(const void* parameters);
+  WarpCode warps;
+  WriteSet writes;
   // True only if no thread of the block would do anything. May be null. `geometry` is as in Block.
   bool (*is_idle)(const void* parameters, const std::uint32_t* geometry);
   Variable* const* shared_variables;
@@ -120,6 +144,9 @@ struct KernelCode {
   std::uint32_t site_count;
   std::uint32_t traits;
   bool waits_first;  // no thread touches global memory before it has called cudaGridDependencySynchronize()
+
+  // False if the kernel is still deferred, or the device side lacks it.
+  [[nodiscard]] bool exists() const { return entry != nullptr || warps.entry != nullptr; }
 };
 
 struct Module;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <span>
 
+#include "emu/abi/batch_protocol.h"
 #include "emu/abi/processor.h"
 #include "emu/api/capture.h"
 #include "emu/api/devices.h"
@@ -41,16 +42,16 @@ KernelSettings& settings_of(const emu::Kernel& kernel) {
 }
 
 void compile_if_deferred(const emu::Kernel& kernel) {
-  if (kernel.code.entry != nullptr) return;
+  if (kernel.code.exists()) return;
   const emu::Module* batch = nullptr;
   {
     // dlopen() waits for other threads' constructors, and those may call the API.
     const WithoutApiLock unlocked;
     const emu::DevicePause pause;
-    batch = &emu::load_batch_of(kernel);
+    batch = &emu::load_batch_of(kernel, emu::prefers_warps() ? abi::kWarpForms : abi::kThreadForms);
   }
   // Another thread may have got there first.
-  if (kernel.code.entry == nullptr) emu::register_batch(*batch, *kernel.module);
+  if (!kernel.code.exists()) emu::register_batch(*batch, *kernel.module);
 }
 
 // Its code may not have been compiled yet.

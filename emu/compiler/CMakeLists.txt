@@ -10,6 +10,7 @@
 #   instrument  marking accesses, inlining, and turning the marks into checks
 #   elide       removing checks, or making them cheaper
 #   schedule    where a lane yields, and how control passes between lanes
+#   vectorise   the form of a kernel that runs a warp at a time
 #   debug       what -G adds
 #   host        the host side
 #   pipeline    the table of passes, and main
@@ -49,13 +50,20 @@ add_library(warpsan_compiler_passes STATIC
   instrument/byte_moves.cpp instrument/memory_origins.cpp
   instrument/causes.cpp instrument/non_coherent_reads.cpp instrument/summaries.cpp
   elide/early_waits.cpp elide/idle_blocks.cpp elide/met_requirements.cpp elide/origin_merges.cpp elide/strided_reads.cpp
+  elide/write_sets.cpp
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
   debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
   host/address_bounds.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp
   host/locals.cpp host/loop_versioning.cpp host/escapes.cpp host/shifted_pointers.cpp)
 target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)
 
+add_library(warpsan_vectorise STATIC
+  vectorise/bit_string.cpp vectorise/block_order.cpp vectorise/control_flow.cpp vectorise/divergence.cpp
+  vectorise/interleaving.cpp vectorise/lane_loops.cpp vectorise/vectorise.cpp vectorise/warp_calls.cpp
+  vectorise/warp_frame.cpp vectorise/warp_markers.cpp vectorise/whole_accesses.cpp vectorise/wide_values.cpp)
+target_link_libraries(warpsan_vectorise PRIVATE warpsan_llvm warpsan_compiler_base)
+
 add_executable(warpsan-lower pipeline/main.cpp pipeline/passes.cpp)
 set_target_properties(warpsan-lower PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPSAN_PARTS_DIR})
 target_link_libraries(warpsan-lower
-  PRIVATE warpsan_compiler_passes warpsan_ptx warpsan_compiler_base warpsan_llvm warpsan_support)
+  PRIVATE warpsan_compiler_passes warpsan_vectorise warpsan_ptx warpsan_compiler_base warpsan_llvm warpsan_support)

@@ -83,10 +83,9 @@ Artifact Builder::lower(const nvcc::Input& source, const std::vector<Artifact>& 
                    std::to_string(request_.host_optimization),
                    "--arch",
                    std::to_string(request_.architecture),
-                   "--processor",
-                   device_processor(),
                    "--compile-kernels",
                    request_.kernel_timing};
+  append(command, processor_options(KernelForms::both));
   if (request_.relocatable) command.emplace_back("--rdc");
   if (request_.device_debug) command.emplace_back("--debug");
   for (const std::string& folder : nvcc::library_folders(request_)) append(command, {"--library-dir", folder});
@@ -113,8 +112,10 @@ std::string Builder::run_lowering(const Words& command) {
   }
 }
 
-fs::path Builder::compile_batch(const fs::path& bitcode, const std::string& digest, const std::string& batch) {
-  Words command = {installation::lowering_tool(), "--processor", device_processor(), "--batch", batch};
+fs::path Builder::compile_batch(const fs::path& bitcode, const std::string& digest, const std::string& batch,
+                                KernelForms forms) {
+  Words command = {installation::lowering_tool(), "--batch", batch};
+  append(command, processor_options(forms));
   Words key = lowering_key(command);
   append(key, {digest, installation::runtime()});
   const Artifact library = cache_.find_or_make(key, "batch.so", [&](Artifact& made) {

@@ -7,6 +7,7 @@
 
 #include "tools/driver/cache.h"
 #include "tools/driver/front_end.h"
+#include "tools/driver/processor.h"
 #include "tools/nvcc/request.h"
 
 namespace warpsan::driver {
@@ -29,7 +30,8 @@ class Builder {
   fs::path cached_program();
 
   // Makes a shared library of one batch of a module's deferred kernels. It too is there for as long as this object.
-  fs::path compile_batch(const fs::path& bitcode, const std::string& digest, const std::string& batch);
+  fs::path compile_batch(const fs::path& bitcode, const std::string& digest, const std::string& batch,
+                         KernelForms forms);
 
   std::string preprocess(const nvcc::Input& source);
   Words headers_of(const nvcc::Input& source);

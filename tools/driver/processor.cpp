@@ -9,12 +9,29 @@
 
 namespace warpsan::driver {
 
+namespace {
+
 std::string device_processor() {
   std::string chosen = variable("WARPSAN_PROCESSOR");
-  if (chosen.empty()) return std::string(abi::has_modern_processor() ? abi::kModernProcessor : abi::kOldestProcessor);
-  if (is_one_of(chosen, {abi::kOldestProcessor, abi::kModernProcessor})) return chosen;
-  refuse(fmt::format("WARPSAN_PROCESSOR must be {} or {}, not '{}'", abi::kOldestProcessor, abi::kModernProcessor,
-                     chosen));
+  if (chosen.empty()) {
+    return std::string(abi::has_widest_processor()   ? abi::kWidestProcessor
+                       : abi::has_modern_processor() ? abi::kModernProcessor
+                                                     : abi::kOldestProcessor);
+  }
+  if (is_one_of(chosen, {abi::kOldestProcessor, abi::kModernProcessor, abi::kWidestProcessor})) return chosen;
+  refuse(fmt::format("WARPSAN_PROCESSOR must be {}, {} or {}, not '{}'", abi::kOldestProcessor, abi::kModernProcessor,
+                     abi::kWidestProcessor, chosen));
+}
+
+}  // namespace
+
+Words processor_options(KernelForms forms) {
+  const std::string best = device_processor();
+  if (best == abi::kOldestProcessor) return {"--processor", best};
+  Words options = {"--processor", std::string(abi::kModernProcessor)};
+  if (forms != KernelForms::threads) append(options, {"--warp-processor", best});
+  if (forms == KernelForms::warps) options.emplace_back("--prefer-warps");
+  return options;
 }
 
 std::string native_features(const Words& command) {

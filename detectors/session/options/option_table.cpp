@@ -71,6 +71,14 @@ report::Color color(std::string_view text) {
   refuse("auto, always or never", text);
 }
 
+emu::Mechanism mechanism(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "auto") return emu::Mechanism::automatic;
+  if (word == "warps") return emu::Mechanism::warps;
+  if (word == "threads") return emu::Mechanism::threads;
+  refuse("auto, warps or threads", text);
+}
+
 std::string log_level(std::string_view text) {
   std::string word = lower_case(text);
   if (word == "off" || word == "warn" || word == "info" || word == "debug" || word == "trace") return word;
@@ -130,6 +138,9 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
      [](Options& o, Value v) { o.seed = parse_number(v); }},
     {"jobs", "N", "Schedule", "Worker threads (default: one per core); with 1, a seed repeats a run exactly",
      [](Options& o, Value v) { o.jobs = static_cast<unsigned>(parse_number(v, kMostJobs)); }},
+    {"mechanism", "HOW", "Schedule",
+     "Run kernels as warps or as threads (default auto: as warps, unless there is a seed)",
+     [](Options& o, Value v) { o.mechanism = mechanism(v); }},
     {"timeout", "SECONDS", "Schedule", "End a launch that runs longer, and show where its threads are",
      [](Options& o, Value v) { o.timeout_seconds = seconds(v); }},
     {"stop-after", "LIMIT", "Schedule",

@@ -7,6 +7,7 @@
 
 #include "detectors/report/publisher.h"
 #include "detectors/trace/options.h"
+#include "emu/core/device/device.h"
 
 namespace warpsan::session {
 
@@ -18,8 +19,9 @@ struct StopAfter {
 
 struct Options {
   std::uint64_t seed = 0;
-  unsigned jobs = 0;                       // 0: one worker per core
-  double timeout_seconds = 0;              // for one launch; 0: none
+  unsigned jobs = 0;           // 0: one worker per core
+  double timeout_seconds = 0;  // for one launch; 0: none
+  emu::Mechanism mechanism = emu::Mechanism::automatic;
   std::set<report::Kind> optional_checks;  // those that are on
   bool same_value_warnings = false;        // two unordered writes of one value are only a warning
   bool whole_warp_warnings = false;        // a barrier divergence between whole warps is only a warning

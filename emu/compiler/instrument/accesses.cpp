@@ -225,7 +225,7 @@ void Instrumenter::visit_bytes(llvm::MemIntrinsic& bytes) {
   // A check redirects a faulty access to a small spare buffer, which a long copy would overrun. So a copy that may be
   // long gets the length 0 if either of its addresses was redirected.
   const auto* length = llvm::dyn_cast<llvm::ConstantInt>(bytes.getLength());
-  if (length == nullptr || length->uge(4096)) {
+  if (length == nullptr || length->getValue().ugt(emu::kLongestRejectedAccess)) {
     for (Value* pointer : {destination, copy != nullptr ? copy->getRawSource() : nullptr}) {
       const auto mark = pointer != nullptr ? Mark::behind(pointer) : std::nullopt;
       if (!mark) continue;

@@ -113,7 +113,7 @@ Value* Instrumenter::lower_atomic(Builder& builder, llvm::CallInst& call) {
       call.getArgOperand(3),
       call.getArgOperand(5)};
   const bool shared = provenance_.target_of(address).kind == Target::Kind::shared;
-  if (*size != 4 || !call.use_empty()) return runtime_.call(builder, Entry::rt_atomic, arguments);
+  if (*size != 4 || !call.use_empty() || is_warp_form_) return runtime_.call(builder, Entry::rt_atomic, arguments);
   add_cells(arguments, builder, address, builder.getInt64(4), 4, true);
   return runtime_.call(builder, shared ? Entry::inlined_shared_atomic : Entry::inlined_atomic, arguments);
 }

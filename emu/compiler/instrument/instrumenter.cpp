@@ -54,17 +54,18 @@ llvm::Constant* section_bound(llvm::Module& module, llvm::StringRef prefix) {
 
 }  // namespace
 
-Instrumenter::Instrumenter(llvm::Function& function, bool is_kernel, Tables& tables, const Variables& variables)
+Instrumenter::Instrumenter(llvm::Function& function, Role role, Tables& tables, const Variables& variables)
     : function_(function),
-      is_kernel_(is_kernel),
+      is_kernel_(role != Role::device_function),
+      is_warp_form_(role == Role::warp_form),
       instructions_(in_dependency_order(function)),
       runtime_(function, tables),
       provenance_(runtime_, variables),
-      locals_(function, instructions_, runtime_, provenance_, is_kernel ? function.getArg(0) : nullptr),
+      locals_(function, instructions_, runtime_, provenance_, is_kernel_ ? function.getArg(0) : nullptr),
       origins_(function, runtime_, [this](Instruction& instruction) { return may_produce_undefined(instruction); }) {}
 
 Instrumenter::Result Instrumenter::run() {
-  choose_inlined_checks();
+  if (!is_warp_form_) choose_inlined_checks();
   if (is_kernel_) {
     read_parameters_for_block();
   } else {

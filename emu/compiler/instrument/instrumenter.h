@@ -23,8 +23,14 @@ class Instrumenter {
     std::vector<llvm::CallInst*> inlinable_calls;  // for inline_runtime_calls()
   };
 
+  enum class Role : std::uint8_t {
+    device_function,
+    kernel,
+    warp_form,  // a kernel that is to be vectorised, and so gets no inlined checks
+  };
+
   // Lists the function's instructions. Any that are added between this and run() are not instrumented.
-  Instrumenter(llvm::Function& function, bool is_kernel, Tables& tables, const Variables& variables);
+  Instrumenter(llvm::Function& function, Role role, Tables& tables, const Variables& variables);
   Result run();
 
  private:
@@ -73,7 +79,7 @@ class Instrumenter {
   llvm::Value* lower_warp(Builder& builder, llvm::CallInst& call);
 
   llvm::Function& function_;
-  const bool is_kernel_;
+  const bool is_kernel_, is_warp_form_;
   std::vector<llvm::Instruction*> instructions_;  // the function's own, each after its operands
   RuntimeCalls runtime_;
   Provenance provenance_;

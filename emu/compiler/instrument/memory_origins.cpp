@@ -71,9 +71,8 @@ void Instrumenter::visit_store(llvm::StoreInst& store) {
   for_each_word(origins_.size_of(value), [&](unsigned offset, unsigned bytes) {
     Value* origin = origins_.shadow_of(value).slice(static_cast<int>(offset), bytes).origin(builder, bytes);
     if (is_local) {
-      runtime_.call_without_lane(
-          builder, Entry::set_local_origin,
-          {advanced(builder, first, offset), builder.getInt64(bytes), builder.getInt32(alignment), origin});
+      runtime_.call(builder, Entry::set_local_origin,
+                    {advanced(builder, first, offset), builder.getInt64(bytes), builder.getInt32(alignment), origin});
       return;
     }
     if (llvm::isa<llvm::UndefValue>(value)) origin = builder.getInt32(kUnwrittenLocal);
@@ -92,9 +91,8 @@ void Instrumenter::visit_fill(llvm::MemSetInst& fill) {
 
   if (locals_.has_shadow(destination)) {
     const unsigned alignment = known_alignment(destination, fill.getDestAlign().valueOrOne(), fill.getDataLayout());
-    runtime_.call_without_lane(
-        builder, Entry::fill_local_origins,
-        {locals_.shadow_of(builder, destination), fill.getLength(), builder.getInt32(alignment), origin});
+    runtime_.call(builder, Entry::fill_local_origins,
+                  {locals_.shadow_of(builder, destination), fill.getLength(), builder.getInt32(alignment), origin});
   } else if (!byte.is_defined()) {
     runtime_.call(builder, Entry::set_piece_origin, {runtime_.site(fill), destination, fill.getLength(), origin});
   }
@@ -118,8 +116,8 @@ void Instrumenter::visit_copy(llvm::MemTransferInst& copy) {
   }
   if (locals_.has_shadow(destination)) {
     const unsigned alignment = known_alignment(destination, copy.getDestAlign().valueOrOne(), copy.getDataLayout());
-    runtime_.call_without_lane(builder, Entry::fill_local_origins,
-                               {destination_shadow, length, builder.getInt32(alignment), builder.getInt32(0)});
+    runtime_.call(builder, Entry::fill_local_origins,
+                  {destination_shadow, length, builder.getInt32(alignment), builder.getInt32(0)});
   }
   if (is_defined_origin(origin)) return;
   runtime_.call(builder, Entry::copy_origins,

@@ -19,6 +19,9 @@ constexpr llvm::StringLiteral kDeviceSuffix = ".device";
 // All device functions go here, so that a call through a pointer can be checked.
 constexpr llvm::StringLiteral kDeviceSection = "warpsan_device_code";
 
+// A kernel with this gets no warp form. The headers ask for it with an annotation of the same name.
+constexpr llvm::StringLiteral kThreadsOnlyAttribute = "warpsan.threads_only";
+
 // The program's own functions, kernels included, as opposed to the runtime's and those that passes add.
 std::vector<llvm::Function*> device_functions(llvm::Module& module);
 

@@ -22,6 +22,13 @@ constexpr llvm::StringLiteral kDevicePipeline =
     "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,"
     "loop-mssa(loop-rotate,licm),early-cse<memssa>,adce,simplifycfg";
 
+// The same for code that is to run a warp at a time. It threads no jumps, since lanes that have parted only meet again
+// where their paths join.
+constexpr llvm::StringLiteral kLanePipeline =
+    "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
+    "early-cse<memssa>,adce,simplifycfg,lower-switch,loop-simplify,lcssa";
+constexpr llvm::StringLiteral kWarpPipeline = "mem2reg,instsimplify,early-cse,simplifycfg,loop-mssa(licm),adce";
+
 constexpr llvm::StringLiteral kHoistingPipeline = "loop-mssa(licm,loop-rotate,licm),early-cse<memssa>,loop(indvars)";
 constexpr llvm::StringLiteral kVectorisingPipeline =
     "loop-mssa(licm,loop-idiom),inject-tli-mappings,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
@@ -60,6 +67,8 @@ struct LlvmPasses::State {
     builder.crossRegisterProxies(loops, functions, components, modules);
     llvm::cantFail(builder.parsePassPipeline(simplify, "sroa<preserve-cfg>,instsimplify"));
     llvm::cantFail(builder.parsePassPipeline(optimise, kDevicePipeline));
+    llvm::cantFail(builder.parsePassPipeline(optimise_lane, kLanePipeline));
+    llvm::cantFail(builder.parsePassPipeline(optimise_warp, kWarpPipeline));
     llvm::cantFail(builder.parsePassPipeline(hoist, kHoistingPipeline));
     llvm::cantFail(builder.parsePassPipeline(vectorise, kVectorisingPipeline));
   }
@@ -80,7 +89,7 @@ struct LlvmPasses::State {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::FunctionPassManager simplify, optimise, hoist, vectorise;
+  llvm::FunctionPassManager simplify, optimise, optimise_lane, optimise_warp, hoist, vectorise;
 };
 
 LlvmPasses::LlvmPasses(std::string processor) : processor_(std::move(processor)), state_(std::make_unique<State>()) {}
@@ -105,6 +114,10 @@ void LlvmPasses::simplify(llvm::Function& function) {
 }
 
 void LlvmPasses::optimise_device(llvm::Function& function) { state_->run(state_->optimise, function); }
+
+void LlvmPasses::optimise_lane(llvm::Function& function) { state_->run(state_->optimise_lane, function); }
+
+void LlvmPasses::optimise_warp(llvm::Function& function) { state_->run(state_->optimise_warp, function); }
 
 void LlvmPasses::optimise_host(llvm::Module& module, unsigned level) {
   using Level = llvm::OptimizationLevel;

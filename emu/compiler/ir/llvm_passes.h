@@ -23,6 +23,10 @@ class LlvmPasses {
   // Turns locals into values and folds constants. It never moves, merges or invents an access or a branch.
   void simplify(llvm::Function& function);
   void optimise_device(llvm::Function& function);
+  // For a warp form, before and after it is vectorised. The first leaves loops in simplified and LCSSA form, and no
+  // switch.
+  void optimise_lane(llvm::Function& function);
+  void optimise_warp(llvm::Function& function);
   void optimise_host(llvm::Module& module, unsigned level);
   // For a host function whose loops have changed since that. The first leaves them in simplified and LCSSA form.
   void hoist_invariants(llvm::Function& function);

@@ -19,6 +19,8 @@ struct Options {
   bool relocatable = false;                  // -rdc: other files may use this one's device symbols
   bool debug = false;                        // -G
   std::string processor;                     // of emu/abi/processor.h
+  std::string warp_processor;                // the same for kernels' warp forms; if empty, they get none
+  bool prefers_warps = false;                // a kernel that gets a warp form needs no thread form
   KernelTiming kernel_timing = KernelTiming::build;
   unsigned batch = 0;  // if not 0, the input is a module's deferred bitcode, and this batch of it is being compiled
 };

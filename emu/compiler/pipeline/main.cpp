@@ -55,6 +55,9 @@ Request parse_request(int argc, char** argv) {
   const cl::opt<bool> relocatable("rdc", cl::desc("let other files use this one's device symbols"), ours);
   const cl::opt<std::string> processor("processor", cl::desc("the processor that device code is for"),
                                        cl::init(std::string(abi::kOldestProcessor)), ours);
+  const cl::opt<std::string> warp_processor("warp-processor", cl::desc("give kernels a warp form, for this processor"),
+                                            ours);
+  const cl::opt<bool> prefers_warps("prefer-warps", cl::desc("make no thread form beside a warp form"), ours);
   const cl::opt<KernelTiming> timing(
       "compile-kernels", cl::desc("when kernels are compiled"), cl::init(KernelTiming::build), ours,
       cl::values(clEnumValN(KernelTiming::build, "build", "now"), clEnumValN(KernelTiming::launch, "launch", "later"),
@@ -86,6 +89,8 @@ Request parse_request(int argc, char** argv) {
                       .relocatable = relocatable,
                       .debug = debug,
                       .processor = processor,
+                      .warp_processor = warp_processor,
+                      .prefers_warps = prefers_warps,
                       .kernel_timing = timing,
                       .batch = batch},
           .host_input = host,

@@ -11,6 +11,7 @@
 #include "emu/compiler/elide/met_requirements.h"
 #include "emu/compiler/elide/origin_merges.h"
 #include "emu/compiler/elide/strided_reads.h"
+#include "emu/compiler/elide/write_sets.h"
 #include "emu/compiler/host/escapes.h"
 #include "emu/compiler/host/host_accesses.h"
 #include "emu/compiler/host/launchers.h"
@@ -36,14 +37,21 @@
 #include "emu/compiler/schedule/long_blocks.h"
 #include "emu/compiler/schedule/work_item_loop.h"
 #include "emu/compiler/schedule/yields.h"
+#include "emu/compiler/vectorise/vectorise.h"
 
 namespace warpsan::compiler {
 namespace {
 
-// Null if the function is not a kernel.
+// Null if the function is not a form of a kernel.
 KernelRecord* kernel_of(Compilation& unit, const llvm::Function* function) {
-  const auto found = llvm::find_if(unit.kernels, [&](const KernelRecord& each) { return each.entry == function; });
+  const auto found = llvm::find_if(
+      unit.kernels, [&](const KernelRecord& each) { return each.entry == function || each.warps.entry == function; });
   return found != unit.kernels.end() ? &*found : nullptr;
+}
+
+bool is_warp_form(Compilation& unit, const llvm::Function* function) {
+  const KernelRecord* kernel = kernel_of(unit, function);
+  return kernel != nullptr && kernel->warps.entry == function;
 }
 
 std::vector<llvm::Function*> kernel_entries(const Compilation& unit) {
@@ -160,9 +168,29 @@ void find_idle_blocks(Compilation& unit) {
   }
 }
 
+void find_write_sets(Compilation& unit) {
+  for (KernelRecord& kernel : unit.kernels) {
+    if (kernel.entry != nullptr) kernel.writes = find_write_set(*kernel.entry);
+  }
+}
+
+void copy_for_warps(Compilation& unit) {
+  for (KernelRecord& kernel : unit.kernels) {
+    if (kernel.entry != nullptr && !unit.options.warp_processor.empty()) compiler::copy_for_warps(kernel);
+  }
+}
+
+void batch_strided_reads(Compilation& unit) {
+  for (llvm::Function* function : device_functions(*unit.device)) {
+    if (!is_warp_form(unit, function)) compiler::batch_strided_reads(*function, kernel_of(unit, function) != nullptr);
+  }
+}
+
 void insert_yields(Compilation& unit) {
-  for (llvm::Function* function : device_functions(*unit.device))
-    compiler::insert_yields(*function, kernel_of(unit, function) != nullptr && !unit.options.debug);
+  for (llvm::Function* function : device_functions(*unit.device)) {
+    const bool is_thread_form = kernel_of(unit, function) != nullptr && !is_warp_form(unit, function);
+    compiler::insert_yields(*function, is_thread_form && !unit.options.debug);
+  }
 }
 
 void link_runtime(Compilation& unit) { compiler::link_runtime(*unit.device, unit.options); }
@@ -172,14 +200,25 @@ void insert_checks(Compilation& unit) {
   llvm::copy_if(functions, std::back_inserter(unit.address_taken),
                 [](const llvm::Function* each) { return each->hasAddressTaken(); });
   for (llvm::Function* function : functions) {
-    KernelRecord* kernel = kernel_of(unit, function);
-    unit.tables->number_sites_for(kernel);
-    Instrumenter instrumenter(*function, kernel != nullptr, *unit.tables, *unit.variables);
+    KernelRecord* record = kernel_of(unit, function);
+    unit.tables->number_sites_for(record);
+    using enum Instrumenter::Role;
+    const Instrumenter::Role role = record == nullptr              ? device_function
+                                    : is_warp_form(unit, function) ? warp_form
+                                                                   : kernel;
+    Instrumenter instrumenter(*function, role, *unit.tables, *unit.variables);
     // The instrumenter has listed the function's own instructions by now, so it will not check what the hooks add.
-    if (unit.options.debug) add_debug_hooks(*function, kernel != nullptr, *unit.tables);
+    if (unit.options.debug) add_debug_hooks(*function, role == kernel, *unit.tables);
     Instrumenter::Result result = instrumenter.run();
+    if (role == warp_form) continue;
     unit.summaries[function] = std::move(result.summary);
     unit.runtime_calls.push_back(std::move(result.inlinable_calls));
+  }
+}
+
+void prepare_warp_forms(Compilation& unit) {
+  for (KernelRecord& kernel : unit.kernels) {
+    if (kernel.warps.entry != nullptr) prepare_warp_form(kernel.warps);
   }
 }
 
@@ -202,6 +241,14 @@ void summarise_kernels(Compilation& unit) {
 
 void locate_variables(Compilation& unit) {
   finish_debug_info(*unit.device, device_functions(*unit.device), *unit.variables, *unit.tables);
+}
+
+void vectorise(Compilation& unit) {
+  for (KernelRecord& kernel : unit.kernels) {
+    if (kernel.warps.entry != nullptr) compiler::vectorise(kernel.warps, unit.options, unit.llvm_passes);
+    if (kernel.warps.entry != nullptr && unit.options.prefers_warps)
+      std::exchange(kernel.entry, nullptr)->eraseFromParent();
+  }
 }
 
 void optimise_device(Compilation& unit) {
@@ -299,14 +346,20 @@ constexpr Pass kPasses[] = {
      run::find_early_waits},
     {"find-idle-blocks", Side::device, without_debug, "mark-accesses", "Make a test for blocks that would do nothing",
      run::find_idle_blocks},
+    {"find-write-sets", Side::device, always, "mark-accesses", "Find the memory that each kernel can write",
+     run::find_write_sets},
+    {"copy-for-warps", Side::device, without_debug, "mark-accesses", "Copy each kernel that can run a warp at a time",
+     run::copy_for_warps},
     {"batch-strided-reads", Side::device, without_debug, "mark-accesses", "Check a loop's reads a range at a time",
-     each_function<batch_strided_reads>},
+     run::batch_strided_reads},
     {"insert-yields", Side::device, always, "mark-accesses", "Find spin loops, and make long loops yield",
      run::insert_yields},
     {"link-runtime", Side::device, always, "describe-variables", "Add the runtime's inlined entry points",
      run::link_runtime},
     {"insert-checks", Side::device, always, "link-runtime", "Turn marks and builtins into runtime calls; -G's hooks",
      run::insert_checks},
+    {"prepare-warp-forms", Side::device, without_debug, "insert-checks", "Join checks with accesses; interleave locals",
+     run::prepare_warp_forms},
     {"inline-runtime", Side::device, always, "insert-checks", "Inline the fast paths", run::inline_runtime},
     {"import-variables", Side::device, always, "inline-runtime", "Take each variable's address from its record",
      run::import_variables},
@@ -314,6 +367,8 @@ constexpr Pass kPasses[] = {
      run::summarise_kernels},
     {"locate-variables", Side::device, with_debug, "insert-checks", "Tell a debugger where device variables are",
      run::locate_variables},
+    {"vectorise", Side::device, without_debug, "prepare-warp-forms",
+     "Make those copies run all of a warp's lanes at once", run::vectorise},
     {"optimise-device", Side::device, without_debug, "inline-runtime", "Tidy up the checks", run::optimise_device},
     {"sink-origin-merges", Side::device, without_debug, "retarget", "Track undefined values on slow paths only",
      each_function<sink_origin_merges>},

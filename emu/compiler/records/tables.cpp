@@ -58,6 +58,10 @@ Constant* Tables::string(llvm::StringRef text) {
   return known;
 }
 
+Constant* Tables::numbers(llvm::ArrayRef<std::uint32_t> values) {
+  return global(llvm::ConstantDataArray::get(module_.getContext(), values), true);
+}
+
 Constant* Tables::pointers(llvm::ArrayRef<Constant*> elements) {
   auto* type = llvm::ArrayType::get(llvm::PointerType::get(module_.getContext(), 0), elements.size());
   return global(llvm::ConstantArray::get(type, elements), true);
@@ -169,8 +173,26 @@ Constant* Tables::declared_at(const Declaration& declaration) {
 
 Constant* Tables::code_of(const KernelRecord& kernel) {
   using emu::KernelCode;
+  using emu::WarpCode;
+  using emu::WriteSet;
+  Constant* warps = RecordBuilder<WarpCode>(module_)
+                        .set(&WarpCode::entry, kernel.warps.entry)
+                        .set(&WarpCode::stack_bytes, kernel.warps.stack_bytes)
+                        .set(&WarpCode::interleaved_bytes, kernel.warps.interleaved_bytes)
+                        .set(&WarpCode::local_bytes, kernel.warps.local_bytes)
+                        .set(&WarpCode::frame_bytes, kernel.warps.frame_bytes)
+                        .set(&WarpCode::needs_avx512, options_.warp_processor == abi::kWidestProcessor)
+                        .build();
+  Constant* writes = RecordBuilder<WriteSet>(module_)
+                         .set(&WriteSet::parameter_offsets, numbers(kernel.writes.parameter_offsets))
+                         .set(&WriteSet::parameter_count, kernel.writes.parameter_offsets.size())
+                         .set(&WriteSet::has_variables, kernel.writes.has_variables)
+                         .set(&WriteSet::has_everything, kernel.writes.has_everything)
+                         .build();
   return RecordBuilder<KernelCode>(module_)
       .set(&KernelCode::entry, kernel.entry)
+      .nest(&KernelCode::warps, warps)
+      .nest(&KernelCode::writes, writes)
       .set(&KernelCode::is_idle, kernel.is_idle)
       .set(&KernelCode::shared_variables, pointers(kernel.shared_variables))
       .set(&KernelCode::sites, pointers(kernel.sites))
@@ -185,9 +207,6 @@ Constant* Tables::code_of(const KernelRecord& kernel) {
 }
 
 Constant* Tables::kernel(const KernelRecord& kernel) {
-  const auto numbers = [&](const std::vector<std::uint32_t>& values) {
-    return global(llvm::ConstantDataArray::get(module_.getContext(), values), true);
-  };
   WARPSAN_CHECK(kernel.parameter_offsets.size() == kernel.parameter_sizes.size());
   using emu::Kernel;
   return record(RecordBuilder<Kernel>(module_)

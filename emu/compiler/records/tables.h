@@ -54,6 +54,18 @@ struct DeferredCode {
   std::string digest;
 };
 
+// What an emu::WarpCode is made from.
+struct WarpRecord {
+  llvm::Function* entry = nullptr;  // until the pass vectorise, a copy of the kernel for one lane
+  std::uint64_t stack_bytes = 0, interleaved_bytes = 0, local_bytes = 0, frame_bytes = 0;
+};
+
+// What an emu::WriteSet is made from.
+struct WriteSetRecord {
+  std::vector<std::uint32_t> parameter_offsets;
+  bool has_variables = false, has_everything = true;
+};
+
 // What an emu::Kernel is made from. Several passes each fill in a part.
 struct KernelRecord {
   std::string symbol;
@@ -61,6 +73,8 @@ struct KernelRecord {
   llvm::Constant* host_stub = nullptr;
   llvm::Function* entry = nullptr;
   llvm::Function* is_idle = nullptr;
+  WarpRecord warps;
+  WriteSetRecord writes;
   std::vector<std::uint32_t> parameter_offsets, parameter_sizes;
   std::vector<llvm::Constant*> shared_variables, sites;
   std::uint64_t static_shared_bytes = 0, local_bytes = 0, frame_bytes = 0;
@@ -93,6 +107,7 @@ class Tables {
  private:
   llvm::Constant* declared_at(const Declaration& declaration);
   llvm::Constant* code_of(const KernelRecord& kernel);
+  llvm::Constant* numbers(llvm::ArrayRef<std::uint32_t> values);
   llvm::Constant* pointers(llvm::ArrayRef<llvm::Constant*> elements);
   llvm::GlobalVariable* global(llvm::Constant* value, bool constant);
   llvm::GlobalVariable* record(llvm::Constant* value, bool constant);

@@ -102,7 +102,8 @@ std::map<const llvm::Function*, unsigned> take_launch_bounds(llvm::Module& modul
 }
 
 // The headers mark a function that cannot be emulated with annotate("warpsan.unsupported", "what it needs").
-void refuse_annotated_functions(llvm::Module& module) {
+// See kThreadsOnlyAttribute for the other annotation.
+void apply_annotations(llvm::Module& module) {
   const llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations");
   if (annotations == nullptr) return;
   for (const llvm::Use& each : annotations->getInitializer()->operands()) {
@@ -110,10 +111,10 @@ void refuse_annotated_functions(llvm::Module& module) {
     auto* function = llvm::dyn_cast<llvm::Function>(entry->getOperand(0)->stripPointerCasts());
     auto* arguments = llvm::dyn_cast<llvm::GlobalVariable>(entry->getOperand(4)->stripPointerCasts());
     llvm::StringRef name;
-    if (function == nullptr || function->isDeclaration() || arguments == nullptr ||
-        !llvm::getConstantStringInfo(entry->getOperand(1), name) || name != "warpsan.unsupported") {
+    if (function == nullptr || function->isDeclaration() || !llvm::getConstantStringInfo(entry->getOperand(1), name))
       continue;
-    }
+    if (name == kThreadsOnlyAttribute) function->addFnAttr(kThreadsOnlyAttribute);
+    if (name != "warpsan.unsupported" || arguments == nullptr) continue;
     Builder builder(module.getContext());
     builder.SetInsertPointPastAllocas(function);
     emit_call(builder, Builtin::unsupported, arguments->getInitializer()->getOperand(0));
@@ -189,7 +190,7 @@ std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const Hos
                                                  const LlvmPasses& passes) {
   const auto launch_bounds = take_launch_bounds(module);
   const Parameters restricted = restrict_parameters(module);
-  refuse_annotated_functions(module);
+  apply_annotations(module);
   drop_gpu_metadata(module);
   passes.retarget(module);
   for (llvm::GlobalValue& value : module.global_values()) rename_symbol(value, options.relocatable);

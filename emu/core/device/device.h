@@ -16,15 +16,22 @@ constexpr int kBlocksPerMultiprocessor = 32;
 constexpr int kMaxThreadsPerBlock = 1024;
 constexpr std::size_t kMaxSharedBytesPerBlock = 232448;
 
+// Which form of a kernel runs, where it has both.
+enum class Mechanism : std::uint8_t { automatic, warps, threads };
+
 struct Settings {
   std::uint64_t seed = 0;
   unsigned jobs = 1;
   double timeout_seconds = 0;
+  Mechanism mechanism = Mechanism::automatic;
 };
 
 // Called once, before any other function of the engine. A `jobs` of 0 means one for each core.
 void start(Settings settings);
 const Settings& settings();
+// Whether kernels run a warp at a time where they can. Observers that follow lanes need them one at a time. So does a
+// seed, in order to permute them.
+bool prefers_warps();
 
 // The failure that has stopped a kernel, which CUDA reports from every later call until the device is reset.
 enum class DeviceFailure : std::uint8_t { none, assertion, trap, stack_overflow, illegal_address };

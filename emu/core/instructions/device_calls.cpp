@@ -34,6 +34,7 @@ constexpr Object object_in(Space space, std::size_t size = 0) {
 
 constinit Object local_memory = object_in(Space::local);
 constinit Object no_memory = object_in(Space::none);
+constinit Object several_objects = object_in(Space::none);
 constinit Object unchecked_memory = object_in(Space::scratch, SIZE_MAX);
 
 Object* __warpsan_resolve_outside_arena(Lane* lane, const void* address) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "emu/core/instructions/device_calls.h"
-#include "emu/core/memory/arena.h"
 #include "emu/core/scheduler/block.h"
 #include "emu/core/scheduler/stacks.h"
 
@@ -45,16 +44,8 @@ WARPSAN_INLINED Object* __warpsan_fixed_variable_object(const Variable* variable
 
 WARPSAN_INLINED void* __warpsan_fixed_address(const Object* object) { return object->data(); }
 
-// Programs do form pointers far outside their object, such as the address of a slab minus the slab's offset in a larger
-// array. Such a pointer belongs to no object, and each access through it is judged by where it lands.
 WARPSAN_INLINED Object* __warpsan_resolve(Lane* lane, const void* address) {
-  constexpr std::uintptr_t kNear = 256;
-  const auto value = reinterpret_cast<std::uintptr_t>(address);
-  if (!arena::contains(value)) [[unlikely]] {
-    return __warpsan_resolve_outside_arena(lane, address);
-  }
-  Object* object = arena::object_at(value);
-  return value - object->begin + kNear <= object->size + 2 * kNear ? object : &no_memory;
+  return object_derived_from(*lane, address);
 }
 
 WARPSAN_INLINED Object* __warpsan_any_local() { return &local_memory; }

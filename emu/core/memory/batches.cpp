@@ -40,7 +40,7 @@ std::filesystem::path find_command() {
 // The child, for as long as it keeps the compiled library on disk.
 class BatchCompiler {
  public:
-  explicit BatchCompiler(const Kernel& kernel) : kernel_(kernel) {
+  BatchCompiler(const Kernel& kernel, const char* forms) : kernel_(kernel), forms_(forms) {
     const int bitcode = memfd_create("bitcode", MFD_CLOEXEC);
     std::array<int, 2> ends{};
     if (bitcode < 0 || !write_all(bitcode, {kernel.module->bitcode, kernel.module->bitcode_bytes}) ||
@@ -83,10 +83,10 @@ class BatchCompiler {
  private:
   // Returns an errno.
   int spawn(int bitcode, int socket) {
-    std::array<std::string, 4> words = {warpsan_command, abi::kBatchCommand, kernel_.module->bitcode_digest,
-                                        std::to_string(kernel_.batch)};
-    const std::array<char*, 5> arguments = {words[0].data(), words[1].data(), words[2].data(), words[3].data(),
-                                            nullptr};
+    std::array<std::string, 5> words = {warpsan_command, abi::kBatchCommand, kernel_.module->bitcode_digest,
+                                        std::to_string(kernel_.batch), forms_};
+    const std::array<char*, 6> arguments = {words[0].data(), words[1].data(), words[2].data(),
+                                            words[3].data(), words[4].data(), nullptr};
     // The program may have preloaded the runtime, or a sanitizer.
     std::vector<char*> environment;
     for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
@@ -114,12 +114,13 @@ class BatchCompiler {
   }
 
   const Kernel& kernel_;
+  const char* forms_;
   int socket_ = -1;
   pid_t child_ = 0;
 };
 
-const Module& compile_and_load(const Kernel& kernel) {
-  BatchCompiler compiler(kernel);
+const Module& compile_and_load(const Kernel& kernel, const char* forms) {
+  BatchCompiler compiler(kernel, forms);
   void* library = dlopen(compiler.await_library().c_str(), RTLD_NOW | RTLD_LOCAL);
   const void* batch = library != nullptr ? dlsym(library, kBatchSymbol) : nullptr;
   if (batch == nullptr) compiler.give_up(dlerror(), true);
@@ -128,9 +129,9 @@ const Module& compile_and_load(const Kernel& kernel) {
 
 }  // namespace
 
-const Module& load_batch_of(const Kernel& kernel) {
+const Module& load_batch_of(const Kernel& kernel, const char* forms) {
   const auto began = std::chrono::steady_clock::now();
-  const Module& batch = compile_and_load(kernel);
+  const Module& batch = compile_and_load(kernel, forms);
   seconds_compiling += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   ++batches_loaded;
   return batch;

@@ -10,8 +10,9 @@
 
 namespace warpsan::emu {
 
-// The batch stays loaded for good. If it cannot be compiled, the run ends.
-const Module& load_batch_of(const Kernel& kernel);
+// The batch stays loaded for good. If it cannot be compiled, the run ends. `forms` is as in
+// emu/abi/batch_protocol.h.
+const Module& load_batch_of(const Kernel& kernel, const char* forms);
 
 struct CompileTime {
   std::uint64_t batches = 0;

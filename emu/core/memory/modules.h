@@ -12,7 +12,7 @@ namespace warpsan::emu {
 const Kernel* find_kernel(const void* host_stub);
 const Variable* find_variable(const void* host_symbol);
 
-inline bool has_device_side(const Kernel& kernel) { return kernel.batch != 0 || kernel.code.entry != nullptr; }
+inline bool has_device_side(const Kernel& kernel) { return kernel.batch != 0 || kernel.code.exists(); }
 
 // Gives the batch's code to the deferred kernels of `home`, and the addresses of that module's variables to the batch.
 // Nobody may be reading those kernels' code.

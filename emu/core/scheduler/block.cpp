@@ -2,10 +2,12 @@
 #include "emu/core/scheduler/block.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "emu/core/events/hooks.h"
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/pages.h"
+#include "emu/core/scheduler/warp_scheduler.h"
 
 #if __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
@@ -19,15 +21,20 @@ __thread warpsan::emu::Lane* __warpsan_current_lane = nullptr;
 
 namespace warpsan::emu {
 
+Block::Block() = default;
+Block::~Block() = default;
+
 // Sets up what stays the same for all blocks of a launch.
 void Block::prepare(Execution& owner) {
   prepared_for_ = owner.serial;
   execution = &owner;
   const Dim3 size = owner.launch.block;
   WARPSAN_CHECK(size.count() != 0 && size.count() <= kMaxThreadsPerBlock);
-  const std::size_t frame_bytes = owner.launch.kernel->code.frame_bytes;
-  uses_work_item_loop_ = frame_bytes != 0;
-  may_run_regions_ = uses_work_item_loop_ && settings().seed == 0 && lane_observers.empty();
+  scheduling_ = owner.scheduling;
+  const bool runs_warps = scheduling_ == Scheduling::fiber_for_each_warp;
+  const KernelCode& code = owner.launch.kernel->code;
+  const std::size_t frame_bytes = runs_warps ? code.warps.frame_bytes : code.frame_bytes;
+  may_run_regions_ = scheduling_ == Scheduling::work_item_loop && settings().seed == 0 && lane_observers.empty();
   frames_.reserve(frame_bytes * size.count());
   lanes_.resize(size.count());
   order_.clear();
@@ -37,7 +44,7 @@ void Block::prepare(Execution& owner) {
     lane.locals = nullptr;
     lane.rank = static_cast<std::uint16_t>(order_.size());
     lane.index = index;
-    lane.stack = uses_work_item_loop_ ? frames_.data() + lane.rank * frame_bytes : nullptr;
+    lane.stack = frame_bytes != 0 ? frames_.data() + lane.rank * frame_bytes : nullptr;
     order_.push_back(&lane);
     if (++index[0] == size.x) {
       index[0] = 0;
@@ -64,6 +71,9 @@ void Block::prepare(Execution& owner) {
     shared_objects[slot.variable->shared_index] = &shared_.back();
   }
   hooks::on_block_prepare(*this);
+  if (!runs_warps) return;
+  if (warp_scheduler_ == nullptr) warp_scheduler_ = std::make_unique<WarpScheduler>(*this);
+  warp_scheduler_->prepare();
 }
 
 void Block::begin(Execution& owner, std::uint64_t block_number) {
@@ -79,18 +89,20 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
     const unsigned missing = kWarpSize - std::min(kWarpSize, live_ - i * kWarpSize);
     warps_[i] = {.live = ~0U >> missing};
   }
-  if (const std::uint64_t seed = settings().seed; seed != 0) {
+  const bool runs_warps = scheduling_ == Scheduling::fiber_for_each_warp;
+  if (runs_warps) {
+    warp_scheduler_->begin();
+  } else if (const std::uint64_t seed = settings().seed; seed != 0) {
     order_.clear();
-    const std::uint64_t salt = owner.serial << 40 ^ number << 6;
-    for (const unsigned warp : seeded_order(warp_count, seed, salt)) {
+    for (const unsigned warp : seeded_order(warp_count, seed, salt())) {
       const unsigned first = warp * kWarpSize;
-      for (const unsigned lane : seeded_order(std::min(kWarpSize, live_ - first), seed, salt + 1 + warp)) {
+      for (const unsigned lane : seeded_order(std::min(kWarpSize, live_ - first), seed, salt() + 1 + warp)) {
         order_.push_back(&lanes_[first + lane]);
       }
     }
   }
 
-  unstarted_ = order_.begin();
+  unstarted_ = runs_warps ? order_.end() : order_.begin();
   region = {.last = &lanes_.back()};
   ready_begin_ = ready_end_ = at_barrier_count_ = converging_warps_ = 0;
   barrier_diverged_ = at_grid_barrier_ = false;
@@ -125,7 +137,9 @@ Progress Block::run_time_slice(StackPool& stacks) {
     for (Lane* lane : yielded_) make_ready(*lane);
     yielded_.clear();
 
-    if (uses_work_item_loop_) {
+    if (scheduling_ == Scheduling::fiber_for_each_warp) {
+      warp_scheduler_->run_time_slice();
+    } else if (scheduling_ == Scheduling::work_item_loop) {
       run_work_item_loop();
     } else if (Lane* first = next_lane()) {
       switch_context(worker_context_, enter(first));
@@ -165,7 +179,8 @@ Lane* Block::next_lane() {
     lane->resume_point = region.start;
     return lane;
   }
-  return has_ready() ? ready_[ready_begin_++ % ready_.size()] : next_lane_when_none_is_ready();
+  if (scheduling_ == Scheduling::fiber_for_each_warp) return nullptr;
+  return has_ready() ? take_ready() : next_lane_when_none_is_ready();
 }
 
 Lane* Block::next_lane_when_none_is_ready() {
@@ -200,13 +215,17 @@ void Block::fiber_main(boost::context::detail::transfer_t from) {
 
 void Block::retire(Lane& lane) {
   lane.state = LaneState::exited;
-  if (!uses_work_item_loop_) lane.stack = nullptr;
+  if (scheduling_ == Scheduling::fiber_for_each_lane) lane.stack = nullptr;
+  retire_lanes_of_warp(lane.warp(), 1U << lane.lane_id());
+}
+
+void Block::retire_lanes_of_warp(unsigned warp_index, std::uint32_t lanes) {
   note_progress();
-  Warp& warp = warps_[lane.warp()];
-  WARPSAN_DCHECK((warp.live >> lane.lane_id() & 1) != 0);
-  warp.live &= ~(1U << lane.lane_id());
-  --live_;
-  if (warp.waiting != 0 || !counted_.empty()) note_exits(lane.warp());
+  Warp& warp = warps_[warp_index];
+  WARPSAN_DCHECK((warp.live & lanes) == lanes);
+  warp.live &= ~lanes;
+  live_ -= std::popcount(lanes);
+  if (warp.waiting != 0 || !counted_.empty()) note_exits(warp_index);
   if (at_barrier_count_ == live_ && live_ != 0) complete_barrier();
 }
 
@@ -231,9 +250,10 @@ void Block::leave_fiber(std::byte* stack) {
 void Block::exit_lane(Lane& lane) {
   std::byte* stack = lane.stack;
   lane.locals = nullptr;
+  if (scheduling_ == Scheduling::fiber_for_each_warp) warp_scheduler_->exit_group();
   flush_deferred_lanes(lane);
   retire(lane);
-  if (!uses_work_item_loop_) leave_fiber(stack);
+  if (scheduling_ == Scheduling::fiber_for_each_lane) leave_fiber(stack);
   loop_abandoned_ = true;
   leave_for(nullptr);
 }
@@ -246,8 +266,10 @@ void Block::fail(DeviceFailure failure) {
 
 void Block::abandon(StackPool& stacks) {
   for (Lane& lane : lanes_) {
-    if (lane.stack != nullptr && !uses_work_item_loop_) stacks.give_back(std::exchange(lane.stack, nullptr));
+    if (lane.stack != nullptr && scheduling_ == Scheduling::fiber_for_each_lane)
+      stacks.give_back(std::exchange(lane.stack, nullptr));
   }
+  if (scheduling_ == Scheduling::fiber_for_each_warp) warp_scheduler_->abandon(stacks);
   live_ = 0;
 }
 

@@ -1,6 +1,6 @@
 // A thread block, and the scheduler of its lanes.
 //
-// Lanes are scheduled cooperatively, in one of two ways.
+// Lanes are scheduled cooperatively, in one of three ways.
 //
 // In general a lane that must wait keeps the fiber that it runs on, and control passes straight to the next lane, on a
 // fresh fiber if that one has not started. Lanes that never wait run one after another on the same fiber.
@@ -8,8 +8,13 @@
 // A kernel that the compiler has turned into a work-item loop needs only one fiber for the whole block. The kernel
 // saves a waiting lane's state itself, and jumps to where the next lane left off.
 //
-// Either way, the waiting functions below only choose the next lane and return it, or null if none can run. The caller
-// then passes control to it. A block runs on one worker at a time, so nothing here is locked.
+// In both, the waiting functions below only choose the next lane and return it, or null if none can run. The caller
+// then passes control to it.
+//
+// A kernel's warp form has a fiber for each warp, and warp_scheduler.h passes control between those. The waiting
+// functions then return null, unless the lane has nothing to wait for.
+//
+// A block runs on one worker at a time, so nothing here is locked.
 #pragma once
 
 #include <algorithm>
@@ -96,10 +101,12 @@ struct CountedBarrier {
   unsigned voters = 0, votes = 0;
 };
 
+class WarpScheduler;
+
 class Block : public BlockHeader {
  public:
-  Block() = default;
-  ~Block() = default;
+  Block();
+  ~Block();
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
@@ -139,6 +146,8 @@ class Block : public BlockHeader {
   [[nodiscard]] const CountedBarrier& counted_barrier_of(const Lane& lane) const { return counted_[lane.width]; }
   // A mask of the ids with which lanes wait for the whole block.
   [[nodiscard]] std::uint64_t barrier_ids() const;
+  // For a block that runs a warp at a time.
+  [[nodiscard]] WarpScheduler& warp_scheduler() const { return *warp_scheduler_; }
   // The shared variable at or near `address`; null outside the block's shared memory.
   Object* shared_object_at(std::uintptr_t address);
 
@@ -155,6 +164,8 @@ class Block : public BlockHeader {
   Attachments attachments;
 
  private:
+  friend WarpScheduler;
+
   // What the lanes at the block barrier have brought with them. Those at a plain __syncthreads() add nothing.
   struct BarrierOperands {
     unsigned lanes = 0, unaligned_lanes = 0, votes = 0;
@@ -165,11 +176,15 @@ class Block : public BlockHeader {
   static void work_item_loop_main(boost::context::detail::transfer_t from);
   void prepare(Execution& owner);
   void retire(Lane& lane);
+  void retire_lanes_of_warp(unsigned warp_index, std::uint32_t lanes);
   void make_ready(Lane& lane) {
     WARPSAN_DCHECK(ready_end_ - ready_begin_ < lanes_.size());
     ready_[ready_end_++ % ready_.size()] = &lane;
   }
   [[nodiscard]] bool has_ready() const { return ready_begin_ != ready_end_; }
+  Lane* take_ready() { return ready_[ready_begin_++ % ready_.size()]; }
+  // Sets this block's seeded orders apart from those of all others.
+  [[nodiscard]] std::uint64_t salt() const { return execution->serial << 40 ^ number << 6; }
   [[nodiscard]] bool has_unstarted() const { return unstarted_ != order_.end(); }
 
   Lane& start_on(std::byte* stack);
@@ -206,7 +221,9 @@ class Block : public BlockHeader {
   std::vector<Lane*> order_;  // in which lanes start; a warp's are together
   std::array<Warp, kMaxThreadsPerBlock / kWarpSize> warps_{};
   std::vector<Lane*>::const_iterator unstarted_;
-  bool uses_work_item_loop_ = false, may_run_regions_ = false, loop_abandoned_ = false;
+  Scheduling scheduling_ = Scheduling::fiber_for_each_lane;
+  std::unique_ptr<WarpScheduler> warp_scheduler_;
+  bool may_run_regions_ = false, loop_abandoned_ = false;
   unsigned live_ = 0;
   unsigned ready_begin_ = 0, ready_end_ = 0;
   std::uint32_t converging_warps_ = 0;

@@ -20,6 +20,7 @@
 #include <span>
 #include <thread>
 
+#include "emu/abi/processor.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/pages.h"
@@ -77,10 +78,22 @@ struct PendingOutput {
   std::string text;
 };
 
-std::size_t stack_bytes_for(const Kernel& kernel) {
+std::size_t fiber_bytes_for(const Kernel& kernel, Scheduling scheduling) {
+  // One size serves most kernels, so that their stacks come from one pool.
+  constexpr std::size_t kLeastWarpStack = std::size_t{1} << 20;
+  if (scheduling == Scheduling::fiber_for_each_warp)
+    return std::bit_ceil(kStackReserveBytes + kLeastWarpStack + kernel.code.warps.stack_bytes);
   // Frames here are several times the size of a GPU's.
   const std::size_t needed = 2 * kernel.code.local_bytes + 16 * device_limits().stack_bytes + (std::size_t{256} << 10);
   return std::bit_ceil(kStackReserveBytes + needed);
+}
+
+std::size_t local_bytes_for(const Kernel& kernel, Scheduling scheduling) {
+  switch (scheduling) {
+    case Scheduling::fiber_for_each_warp: return kernel.code.warps.frame_bytes;
+    case Scheduling::work_item_loop: return kernel.code.local_bytes + 1;
+    default: return fiber_bytes_for(kernel, scheduling);
+  }
 }
 
 bool may_read_a_flag(const KernelCode& code) {
@@ -100,6 +113,18 @@ std::uint64_t block_index_at(std::uint64_t position, std::uint64_t count, std::u
 }
 
 }  // namespace
+
+Scheduling scheduling_of(const Launch& launch) {
+  // A warp's instruction costs about as much as this many lanes' do.
+  constexpr std::uint64_t kFewestLanes = 4;
+  static const bool has_avx512 = abi::has_widest_processor();
+  const KernelCode& code = launch.kernel->code;
+  const bool can_run_warps = code.warps.entry != nullptr && (has_avx512 || !code.warps.needs_avx512);
+  const bool is_worth_it = launch.block.count() >= kFewestLanes || settings().mechanism == Mechanism::warps;
+  if (code.entry == nullptr || (can_run_warps && is_worth_it && prefers_warps()))
+    return Scheduling::fiber_for_each_warp;
+  return code.frame_bytes != 0 ? Scheduling::work_item_loop : Scheduling::fiber_for_each_lane;
+}
 
 std::vector<std::uint16_t> seeded_order(std::size_t count, std::uint64_t seed, std::uint64_t salt) {
   std::vector<std::uint16_t> order(count);
@@ -279,8 +304,9 @@ Execution::Execution(Operation& operation)
     : operation(operation),
       launch(std::get<Launch>(operation.work)),
       serial(operation.launch_number),
-      fiber_bytes(stack_bytes_for(*launch.kernel)),
-      stack_bytes(launch.kernel->code.frame_bytes != 0 ? launch.kernel->code.local_bytes + 1 : fiber_bytes),
+      scheduling(scheduling_of(launch)),
+      fiber_bytes(fiber_bytes_for(*launch.kernel, scheduling)),
+      stack_bytes(local_bytes_for(*launch.kernel, scheduling)),
       block_count_(launch.grid.count()),
       resident_limit_(std::min(kResidentBlocks, kResidentThreads / round_up(launch.block.count(), kWarpSize))) {
   lay_out_shared_memory();

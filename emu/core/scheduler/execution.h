@@ -25,6 +25,10 @@ enum class Progress : std::uint8_t {
   finished,
 };
 
+// How the blocks of a launch run their lanes; see block.h.
+enum class Scheduling : std::uint8_t { fiber_for_each_lane, work_item_loop, fiber_for_each_warp };
+Scheduling scheduling_of(const Launch& launch);
+
 constexpr std::size_t kSharedGapBytes = 16;
 
 struct SharedSlot {
@@ -60,6 +64,7 @@ class Execution {
   Operation& operation;
   const Launch& launch;
   const std::uint64_t serial;  // from 1
+  const Scheduling scheduling;
   const std::size_t fiber_bytes;
   const std::size_t stack_bytes;          // from Lane::stack, the memory that holds a lane's locals
   std::vector<SharedSlot> shared_layout;  // by offset; every `extern __shared__` variable has the last one

@@ -89,7 +89,7 @@ struct Tiles {
 #ifdef __CUDA__
 // Each thread has a share of the items. The contract tells positions apart, so a few threads are enough.
 template <class Body>
-__global__ void run_items(Visit items, Index share, Body body) {
+__global__ __attribute__((annotate("warpsan.threads_only"))) void run_items(Visit items, Index share, Body body) {
   const Index first = (Index{blockIdx.x} * blockDim.x + threadIdx.x) * share;
   const Index last = first + share < items.count ? first + share : items.count;
   for (Index k = first; k < last; ++k) {

@@ -1,0 +1,63 @@
+#include "emu/compiler/elide/write_sets.h"
+
+#include <llvm/IR/PatternMatch.h>
+
+#include "emu/compiler/instrument/provenance.h"
+#include "emu/compiler/ir/device_code.h"
+#include "emu/compiler/ir/marks.h"
+
+namespace warpsan::compiler {
+namespace {
+
+// Null if the call writes nothing that is checked.
+llvm::Value* pointer_written_by(llvm::CallInst& call) {
+  if (const auto mark = Mark::from(&call)) return mark->has(Mark::kWrite) ? mark->address() : nullptr;
+  if (is_call_to(&call, Builtin::atomic)) {
+    const auto* op = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(3));
+    if (op != nullptr && static_cast<AtomicOp>(op->getZExtValue()) == AtomicOp::load) return nullptr;
+  } else if (!is_call_to(&call, Builtin::async_copy) && !is_call_to(&call, Builtin::free)) {
+    return nullptr;
+  }
+  return call.getArgOperand(0);
+}
+
+// As PTX's shared addresses are: the block's window plus 32 bits.
+bool is_in_shared_window(llvm::Value* root) {
+  namespace match = llvm::PatternMatch;
+  llvm::Value* window = root;
+  match::match(root, match::m_IntToPtr(match::m_Add(match::m_PtrToInt(match::m_Value(window)), match::m_Value())));
+  return is_call_to(window, Builtin::shared_window);
+}
+
+void add_root(WriteSetRecord& writes, llvm::Value* root, llvm::Function& kernel) {
+  if (llvm::isa<llvm::AllocaInst, llvm::ConstantPointerNull, llvm::UndefValue>(root) || is_in_shared_window(root) ||
+      is_call_to(root, Builtin::unchecked))
+    return;
+  if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(root)) {
+    writes.has_variables |= variable->getAddressSpace() != kSharedAddressSpace;
+    return;
+  }
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(root);
+  llvm::APInt offset(64, 0);
+  if (load == nullptr || load->getPointerOperand()->stripAndAccumulateConstantOffsets(kernel.getDataLayout(), offset,
+                                                                                      true) != kernel.getArg(0)) {
+    writes.has_everything = true;
+  } else if (!llvm::is_contained(writes.parameter_offsets, offset.getZExtValue())) {
+    writes.parameter_offsets.push_back(offset.getZExtValue());
+  }
+}
+
+}  // namespace
+
+WriteSetRecord find_write_set(llvm::Function& kernel) {
+  WriteSetRecord writes{.has_everything = false};
+  for (llvm::CallInst* call : instructions_of<llvm::CallInst>(kernel)) {
+    writes.has_everything |= calls_device_function(*call);
+    if (llvm::Value* pointer = pointer_written_by(*call)) {
+      for (llvm::Value* root : roots_of(pointer)) add_root(writes, root, kernel);
+    }
+  }
+  return writes;
+}
+
+}  // namespace warpsan::compiler

@@ -1,0 +1,352 @@
+#include "emu/compiler/vectorise/warp_calls.h"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "emu/abi/object.h"
+#include "emu/compiler/vectorise/bit_string.h"
+
+namespace warpsan::compiler {
+
+using emu::WarpOperands;
+using llvm::CallInst;
+using llvm::Instruction;
+using llvm::Value;
+
+namespace {
+
+// The first arguments of the markers of checked accesses.
+enum AccessArgument : std::uint8_t { kAccessSite, kAccessObject, kAccessAddress, kAccessOperands };
+
+// It only tells the optimiser or the processor something.
+bool is_hint(const Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call != nullptr && call->getType()->isVoidTy() &&
+         (call->isAssumeLikeIntrinsic() || call->getIntrinsicID() == llvm::Intrinsic::prefetch);
+}
+
+}  // namespace
+
+WarpCalls::WarpCalls(Builder& builder, WideValues& values, Value* header, WarpRecord& record)
+    : builder_(builder),
+      values_(values),
+      record_(record),
+      frame_(builder, header),
+      lane_loops_(builder, values, frame_) {}
+
+CallInst* WarpCalls::call(Entry entry, llvm::ArrayRef<Value*> arguments) {
+  llvm::SmallVector<Value*> all = {frame_.header()};
+  llvm::append_range(all, arguments);
+  return emit_call(builder_, entry, all);
+}
+
+Value* WarpCalls::emit(Instruction& instruction, Value* active) {
+  active_ = active;
+  auto* call = llvm::dyn_cast<CallInst>(&instruction);
+  if (const std::optional<WarpMarker> marker = marker_called_by(&instruction)) return emit_marker_call(*call, *marker);
+  if (is_wait(instruction)) return emit_wait(*call);
+  if (call != nullptr && call->doesNotReturn()) return emit_failure(*call);
+  if (is_hint(instruction)) return nullptr;
+
+  const auto is_varying = [&](const Value* value) { return values_.is_varying(value); };
+  if (is_call_to(call != nullptr ? call : &instruction, Marker::begin_lane)) {
+    values_.set(call, {lane_pointers()});
+  } else if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+    place_in_frame(*local);
+  } else if (!is_varying(&instruction) && llvm::none_of(instruction.operand_values(), is_varying)) {
+    values_.copy_uniform(instruction);
+  } else if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
+    access_unchecked(instruction);
+  } else if (!values_.widen(instruction)) {
+    lane_loops_.run_for_each_lane(instruction, active_);
+  }
+  return nullptr;
+}
+
+Value* WarpCalls::emit_marker_call(CallInst& marker, WarpMarker which) {
+  switch (which) {
+    case WarpMarker::first_lane: values_.set_uniform(&marker, frame_.first_lane()); break;
+    case WarpMarker::lane_id: values_.set(&marker, {values_.lane_ids(marker.getType())}); break;
+    case WarpMarker::thread_index:
+      values_.set(&marker,
+                  {frame_.thread_index(llvm::cast<llvm::ConstantInt>(marker.getArgOperand(0))->getZExtValue())});
+      break;
+    case WarpMarker::resolve: resolve(marker); break;
+    case WarpMarker::read:
+    case WarpMarker::volatile_read: read(marker); break;
+    case WarpMarker::write: write(marker); break;
+    case WarpMarker::atomic: atomic(marker); break;
+    case WarpMarker::load_local: load_local(marker); break;
+    case WarpMarker::store_local: store_local(marker); break;
+    case WarpMarker::primitive: return primitive(marker);
+    case WarpMarker::active_mask: {
+      if (values_.is_varying(marker.getArgOperand(0))) throw CannotVectorise{};
+      Value* group = call(Entry::warp_active_mask, {values_.uniform(marker.getArgOperand(0)), active_});
+      values_.set(&marker, {frame_.load_rows(marker.getType(), frame_.row(WarpOperands::kValue))});
+      return group;
+    }
+    case WarpMarker::pattern: WARPSAN_CHECK(false);
+  }
+  return nullptr;
+}
+
+// ---- Waits and failures ----
+
+Value* WarpCalls::emit_wait(CallInst& wait) {
+  Value* second = wait.getArgOperand(1);
+  if (is_call_to(&wait, Entry::pass_to)) {
+    // A lane that has been told to pass control to itself has nothing to wait for.
+    Value* waits = builder_.CreateICmpNE(values_.wide(second), values_.wide(wait.getArgOperand(0)));
+    return call(Entry::warp_wait, values_.lanes_where(waits, active_));
+  }
+  Value* why = wait.getArgOperand(2);
+  if (values_.is_varying(second) || values_.is_varying(why)) throw CannotVectorise{};
+  return call(Entry::warp_pause, {values_.uniform(second), values_.uniform(why), active_});
+}
+
+// The call returns only to a group that has none of the failing lanes.
+Value* WarpCalls::emit_failure(CallInst& failure) {
+  Value* group = call(Entry::warp_isolate, active_);
+  Value* lane = builder_.CreateAnd(active_, group);
+  llvm::Function* function = builder_.GetInsertBlock()->getParent();
+  auto* fails = llvm::BasicBlock::Create(builder_.getContext(), "", function);
+  auto* goes_on = llvm::BasicBlock::Create(builder_.getContext(), "", function);
+  builder_.CreateCondBr(builder_.CreateIsNull(lane), goes_on, fails);
+  builder_.SetInsertPoint(fails);
+  lane_loops_.run_for_each_lane(failure, lane);
+  builder_.CreateUnreachable();
+  builder_.SetInsertPoint(goes_on);
+  return group;
+}
+
+Value* WarpCalls::primitive(CallInst& marker) {
+  enum Argument : std::uint8_t { kSite, kOp, kMembers, kValue, kSelector, kWidth, kOrigin };
+  const auto wide = [&](Argument argument) { return values_.wide(marker.getArgOperand(argument)); };
+  Value* op = marker.getArgOperand(kOp);
+  if (values_.is_varying(marker.getArgOperand(kSite)) || !llvm::isa<llvm::ConstantInt>(op)) throw CannotVectorise{};
+  frame_.store(wide(kMembers), frame_.row(WarpOperands::kMembers));
+  if (static_cast<WarpOp>(llvm::cast<llvm::ConstantInt>(op)->getZExtValue()) != WarpOp::sync) {
+    // Most operands are a word that has been widened, and need not be cut in two again.
+    auto* word = llvm::dyn_cast<llvm::ZExtInst>(marker.getArgOperand(kValue));
+    if (word != nullptr && word->getSrcTy()->getScalarSizeInBits() <= 32) {
+      frame_.store_rows(values_.wide(word->getOperand(0)), frame_.row(WarpOperands::kValue));
+      frame_.store(values_.splat(builder_.getInt32(0)), frame_.row(WarpOperands::kValue + 1));
+    } else {
+      frame_.store_rows(wide(kValue), frame_.row(WarpOperands::kValue));
+    }
+    frame_.store(wide(kSelector), frame_.row(WarpOperands::kSelector));
+    frame_.store(wide(kWidth), frame_.row(WarpOperands::kWidth));
+    frame_.store(wide(kOrigin), frame_.origins());
+  }
+  Value* group = call(Entry::warp_primitive, {values_.uniform(marker.getArgOperand(kSite)), op, active_});
+  values_.set(&marker, {frame_.load_rows(builder_.getInt64Ty(), frame_.row(WarpOperands::kValue)),
+                        frame_.load(builder_.getInt32Ty(), frame_.origins())});
+  return group;
+}
+
+// ---- Locals, and other memory that is not checked here ----
+
+Value* WarpCalls::lane_pointers() {
+  Value* offsets =
+      builder_.CreateMul(values_.lane_ids(builder_.getInt64Ty()), values_.splat(builder_.getInt64(sizeof(emu::Lane))));
+  return builder_.CreateAdd(values_.splat(frame_.first_lane()), offsets);
+}
+
+void WarpCalls::place_in_frame(llvm::AllocaInst& local) {
+  if (!local.isStaticAlloca()) throw CannotVectorise{};
+  if (lane_frames_ == nullptr) {
+    frame_.store(builder_.CreateAdd(lane_pointers(), values_.splat(builder_.getInt64(offsetof(emu::Lane, stack)))),
+                 frame_.addresses());
+    call(Entry::warp_gather, {builder_.getInt64(sizeof(void*)), active_});
+    lane_frames_ = frame_.load_rows(builder_.getInt64Ty(), frame_.row(0));
+  }
+  const llvm::Align alignment = std::max(local.getAlign(), llvm::Align(16));
+  const std::uint64_t offset = llvm::alignTo(record_.local_bytes, alignment);
+  record_.local_bytes = offset + *local.getAllocationSize(local.getDataLayout());
+  // One more byte, so that a pointer just past the last local is still a pointer into local memory.
+  record_.frame_bytes = llvm::alignTo(record_.local_bytes + 1, alignof(emu::Object));
+  if (alignment > alignof(emu::Object)) throw CannotVectorise{};
+  values_.set(&local, {builder_.CreateAdd(lane_frames_, values_.splat(builder_.getInt64(offset)))});
+}
+
+void WarpCalls::access_unchecked(Instruction& access) {
+  llvm::Type* type = llvm::getLoadStoreType(&access);
+  const auto leaves = leaves_of(type, access.getDataLayout());
+  const auto suits_runtime = [&](const Leaf& leaf) {
+    const std::uint64_t size = stored_size(*access.getModule(), leaf.type);
+    return leaf.bit_offset % 8 == 0 && size <= 8 && llvm::has_single_bit(size);
+  };
+  if (!llvm::all_of(leaves, suits_runtime)) return lane_loops_.run_for_each_lane(access, active_);
+
+  Value* addresses = values_.wide(llvm::getLoadStorePointerOperand(&access));
+  auto* store = llvm::dyn_cast<llvm::StoreInst>(&access);
+  Leaves data = store != nullptr ? values_.leaves(store->getValueOperand()) : Leaves(leaves.size());
+  for (const auto& [leaf, value] : llvm::zip(leaves, data)) {
+    frame_.store(builder_.CreateAdd(addresses, values_.splat(builder_.getInt64(leaf.bit_offset / 8))),
+                 frame_.addresses());
+    if (store != nullptr) frame_.store_rows(value, frame_.row(0));
+    call(store != nullptr ? Entry::warp_scatter : Entry::warp_gather,
+         {builder_.getInt64(stored_size(*access.getModule(), leaf.type)), active_});
+    if (store == nullptr) value = frame_.load_rows(leaf.type, frame_.row(0));
+  }
+  if (store == nullptr) values_.set(&access, std::move(data));
+}
+
+// For a uniform offset.
+Value* WarpCalls::row_of_local(Value* offset) {
+  Value* bytes = builder_.CreateZExt(values_.uniform(offset), builder_.getInt64Ty());
+  return builder_.CreatePtrAdd(frame_.interleaved_locals(),
+                               builder_.CreateMul(bytes, builder_.getInt64(emu::kWarpSize)));
+}
+
+// For a varying one.
+void WarpCalls::store_local_addresses(Value* offset) {
+  const auto times = [&](Value* numbers, std::uint64_t factor) {
+    return builder_.CreateMul(numbers, values_.splat(builder_.getInt64(factor)));
+  };
+  Value* ids = values_.lane_ids(builder_.getInt64Ty());
+  Value* rows = times(builder_.CreateZExt(values_.wide(offset), ids->getType()), emu::kWarpSize);
+  Value* columns = builder_.CreateAdd(values_.splat(frame_.interleaved_locals()), times(ids, emu::kWordBytes));
+  frame_.store(builder_.CreateAdd(columns, rows), frame_.addresses());
+}
+
+void WarpCalls::load_local(CallInst& marker) {
+  Value* offset = marker.getArgOperand(0);
+  if (values_.is_varying(offset)) {
+    store_local_addresses(offset);
+    call(Entry::warp_gather, {builder_.getInt64(emu::kWordBytes), active_});
+  }
+  values_.set(&marker,
+              {frame_.load(marker.getType(), values_.is_varying(offset) ? frame_.row(0) : row_of_local(offset))});
+}
+
+void WarpCalls::store_local(CallInst& marker) {
+  Value* offset = marker.getArgOperand(0);
+  Value* words = values_.wide(marker.getArgOperand(1));
+  if (values_.is_varying(offset)) {
+    store_local_addresses(offset);
+    frame_.store(words, frame_.row(0));
+    call(Entry::warp_scatter, {builder_.getInt64(emu::kWordBytes), active_});
+    return;
+  }
+  Value* row = row_of_local(offset);
+  frame_.store(builder_.CreateSelect(values_.as_booleans(active_), words, frame_.load(builder_.getInt32Ty(), row)),
+               row);
+}
+
+// ---- Checked accesses ----
+
+void WarpCalls::resolve(CallInst& marker) {
+  Value* address = marker.getArgOperand(0);
+  if (!values_.is_varying(address))
+    return values_.set_uniform(&marker, call(Entry::warp_resolve_uniform, values_.uniform(address)));
+  frame_.store(values_.wide(address), frame_.addresses());
+  call(Entry::warp_resolve, active_);
+  values_.set(&marker, {frame_.load(marker.getType(), frame_.objects())});
+}
+
+Value* WarpCalls::common_object(Value* object) {
+  if (!values_.is_varying(object)) return values_.uniform(object);
+  frame_.store(values_.wide(object), frame_.objects());
+  return call(Entry::warp_common_object, active_);
+}
+
+// The site, the object, lane 0's address, the pattern and the active lanes.
+llvm::SmallVector<Value*> WarpCalls::place_of_access(CallInst& marker) {
+  if (values_.is_varying(marker.getArgOperand(kAccessSite))) throw CannotVectorise{};
+  Value* pointer = marker.getArgOperand(kAccessAddress);
+  const WideValues::Address address = values_.address(pointer);
+  Value* offsets = address.offsets != nullptr ? address.offsets : values_.splat(builder_.getInt64(0));
+  Value* pattern =
+      emit_marker(builder_, WarpMarker::pattern, llvm::StructType::get(builder_.getPtrTy(), builder_.getInt64Ty()),
+                  {offsets, builder_.getInt1(!values_.depends_on_data(pointer))});
+  Value* first = builder_.CreateExtractValue(pattern, 1);
+  first = address.base != nullptr ? builder_.CreatePtrAdd(address.base, first)
+                                  : builder_.CreateIntToPtr(first, builder_.getPtrTy());
+  return {values_.uniform(marker.getArgOperand(kAccessSite)), common_object(marker.getArgOperand(kAccessObject)), first,
+          builder_.CreateExtractValue(pattern, 0), active_};
+}
+
+void WarpCalls::read(CallInst& marker) {
+  const unsigned words = marker.getType()->getStructNumElements() - 1;
+  llvm::Type* word = builder_.getInt32Ty();
+  if (!values_.is_varying(&marker)) {
+    const auto argument = [&](AccessArgument which) { return values_.uniform(marker.getArgOperand(which)); };
+    Value* checked = call(Entry::warp_read_uniform,
+                          {argument(kAccessSite), argument(kAccessObject), argument(kAccessAddress), active_});
+    llvm::SmallVector<Value*> fields = {builder_.CreateExtractValue(checked, 1)};
+    for (const unsigned i : llvm::seq(words)) {
+      Value* address = builder_.CreateConstGEP1_64(word, builder_.CreateExtractValue(checked, 0), i);
+      fields.push_back(builder_.CreateAlignedLoad(word, address, llvm::Align(1)));
+    }
+    return values_.set_uniform(&marker, join_leaves(builder_, marker.getType(), fields));
+  }
+  Value* data = call(Entry::warp_read, place_of_access(marker));
+  Leaves fields = {frame_.load(word, builder_.CreateExtractValue(data, 1))};
+  for (const unsigned i : llvm::seq(words))
+    fields.push_back(
+        frame_.load(word, builder_.CreateConstGEP1_64(word, builder_.CreateExtractValue(data, 0), i * emu::kWarpSize)));
+  values_.set(&marker, std::move(fields));
+}
+
+void WarpCalls::write(CallInst& marker) {
+  llvm::SmallVector<Value*> arguments = place_of_access(marker);
+  Value* origins = values_.wide(marker.getArgOperand(kAccessOperands));
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(origins);
+  if (constant != nullptr && constant->isNullValue()) {
+    arguments.push_back(builder_.getInt32(0));
+  } else {
+    frame_.store(origins, frame_.origins());
+    arguments.push_back(values_.lanes_where(builder_.CreateIsNotNull(origins), active_));
+  }
+  for (const auto& [row, word] : llvm::enumerate(llvm::drop_begin(marker.args(), kAccessOperands + 1)))
+    frame_.store(values_.wide(word), frame_.row(row));
+  values_.set(&marker, {values_.as_booleans(call(Entry::warp_write, arguments))});
+}
+
+void WarpCalls::atomic(CallInst& marker) {
+  enum Argument : std::uint8_t { kValue = kAccessOperands, kExpected, kOp, kOrder };
+  if (values_.is_varying(marker.getArgOperand(kOp)) || values_.is_varying(marker.getArgOperand(kOrder)))
+    throw CannotVectorise{};
+  llvm::SmallVector<Value*> arguments = place_of_access(marker);
+  arguments.append({values_.uniform(marker.getArgOperand(kOp)), values_.uniform(marker.getArgOperand(kOrder))});
+  frame_.store_rows(values_.wide(marker.getArgOperand(kValue)), frame_.row(WarpOperands::kValue));
+  frame_.store_rows(values_.wide(marker.getArgOperand(kExpected)), frame_.row(WarpOperands::kExpected));
+  call(Entry::warp_atomic, arguments);
+  values_.set(&marker, {frame_.load_rows(marker.getType(), frame_.row(WarpOperands::kValue))});
+}
+
+// A pattern that is not interned stays in the caller's frame for as long as it is used. Most are used at once, by the
+// next call that takes one, and those share their place.
+void lower_patterns(llvm::Function& function) {
+  Builder builder(function.getContext());
+  const auto new_place = [&] {
+    return new llvm::AllocaInst(llvm::ArrayType::get(builder.getInt8Ty(), sizeof(emu::AddressPattern)), 0, nullptr,
+                                llvm::Align(alignof(emu::AddressPattern)), "", function.getEntryBlock().begin());
+  };
+  llvm::AllocaInst* shared_place = new_place();
+  std::vector<CallInst*> markers = instructions_of<CallInst>(function);
+  llvm::erase_if(markers, [](const CallInst* call) { return marker_called_by(call) != WarpMarker::pattern; });
+  for (const auto& [index, marker] : llvm::enumerate(markers)) {
+    const CallInst* next = index + 1 < markers.size() ? markers[index + 1] : nullptr;
+    const auto is_at_once = [&, block = marker->getParent()](const llvm::User* user) {
+      const auto* access = llvm::cast<Instruction>(user);
+      return access->getParent() == block && llvm::isa<CallInst>(access) &&
+             (next == nullptr || next->getParent() != block || access->comesBefore(next));
+    };
+    const bool can_share = llvm::all_of(marker->users(), [&](const llvm::User* field) {
+      return field->getType()->isIntegerTy() ||
+             (llvm::isa<llvm::ExtractValueInst>(field) && llvm::all_of(field->users(), is_at_once));
+    });
+    Value* place = can_share ? shared_place : new_place();
+
+    builder.SetInsertPoint(marker);
+    Value* offsets = builder.CreateFreeze(marker->getArgOperand(0));
+    Value* first = builder.CreateExtractElement(offsets, std::uint64_t{0});
+    builder.CreateAlignedStore(builder.CreateSub(offsets, builder.CreateVectorSplat(emu::kWarpSize, first)), place,
+                               llvm::Align(alignof(emu::AddressPattern)));
+    Value* pattern = emit_call(builder, Entry::warp_pattern, {place, marker->getArgOperand(1)});
+    replace(*marker, join_leaves(builder, marker->getType(), {pattern, first}));
+  }
+}
+
+}  // namespace warpsan::compiler

@@ -1,0 +1,56 @@
+// Vectorises what is not arithmetic or control flow: accesses to memory, markers, and calls into the runtime.
+#pragma once
+
+#include "emu/compiler/ir/callees.h"
+#include "emu/compiler/records/tables.h"
+#include "emu/compiler/vectorise/lane_loops.h"
+#include "emu/compiler/vectorise/warp_markers.h"
+
+namespace warpsan::compiler {
+
+class WarpCalls {
+ public:
+  // It fills in the sizes of the frames in `record`.
+  WarpCalls(Builder& builder, WideValues& values, llvm::Value* header, WarpRecord& record);
+
+  // Emits the instruction for the `active` lanes. After a wait, returns the lanes that the group is left with.
+  // Otherwise null.
+  llvm::Value* emit(llvm::Instruction& instruction, llvm::Value* active);
+  // Ends those lanes, and returns the ones that are left.
+  llvm::Value* exit(llvm::Value* lanes) { return call(Entry::warp_exit, lanes); }
+
+ private:
+  llvm::CallInst* call(Entry entry, llvm::ArrayRef<llvm::Value*> arguments);
+  llvm::Value* emit_marker_call(llvm::CallInst& marker, WarpMarker which);
+  llvm::Value* emit_wait(llvm::CallInst& wait);
+  llvm::Value* emit_failure(llvm::CallInst& failure);
+
+  llvm::Value* lane_pointers();
+  void place_in_frame(llvm::AllocaInst& local);
+  void access_unchecked(llvm::Instruction& access);
+  llvm::Value* row_of_local(llvm::Value* offset);
+  void store_local_addresses(llvm::Value* offset);
+  void load_local(llvm::CallInst& marker);
+  void store_local(llvm::CallInst& marker);
+
+  void resolve(llvm::CallInst& marker);
+  llvm::Value* common_object(llvm::Value* object);
+  llvm::SmallVector<llvm::Value*> place_of_access(llvm::CallInst& marker);
+  void read(llvm::CallInst& marker);
+  void write(llvm::CallInst& marker);
+  void atomic(llvm::CallInst& marker);
+  llvm::Value* primitive(llvm::CallInst& marker);
+
+  Builder& builder_;
+  WideValues& values_;
+  WarpRecord& record_;
+  WarpFrame frame_;
+  LaneLoops lane_loops_;
+  llvm::Value* active_ = nullptr;
+  llvm::Value* lane_frames_ = nullptr;
+};
+
+// Once the optimiser has moved them, turns the markers of address patterns into calls.
+void lower_patterns(llvm::Function& function);
+
+}  // namespace warpsan::compiler
