@@ -7,6 +7,7 @@
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
 #include "detectors/shadow/joining.h"
+#include "detectors/shadow/shared_filter.h"
 #include "detectors/shadow/volatiles.h"
 #include "detectors/uninitialized/local_shadow.h"
 #include "detectors/uninitialized/origins.h"
@@ -190,12 +191,14 @@ extern "C" void __warpsan_missed_interleaved_bounds(Lane* lane, const Site* site
 
 extern "C" Checked __warpsan_read_in_warp(Lane* lane, const Site* site, Object* object, void* address,
                                           std::size_t size) {
-  return read_slowly(*lane, *site, *object, address, size);
+  hand_over_from_filter(*object, address, size);
+  return size == 0 ? Checked{address, 0} : __warpsan_read(lane, site, object, address, size);
 }
 
 extern "C" void* __warpsan_write_in_warp(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
                                          std::uint64_t value, Origin origin) {
-  return write_slowly(*lane, *site, *object, address, size, value, origin);
+  hand_over_from_filter(*object, address, size);
+  return size == 0 ? address : __warpsan_write(lane, site, object, address, size, value, origin);
 }
 
 extern "C" void __warpsan_missed_row(Lane* lane, const Site* site, std::size_t index, std::size_t extent,

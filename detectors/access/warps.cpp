@@ -1,49 +1,332 @@
-#include <cstring>
-
-#include "emu/abi/entry_points.h"
+// The accesses of a kernel's warp form. Each is checked for the whole warp if it can be:
+//
+//   shared memory    by the filter (shadow/shared_filter.h)
+//   global memory    by deferring a read (shadow/deferred_reads.h), or else in compact lines (shadow/line.h)
+//
+// Lanes that these cannot clear go one by one to the word cells, and from there to the general rule.
+#include "detectors/access/cells.h"
+#include "detectors/shadow/line_pieces.h"
+#include "detectors/shadow/line_rule.h"
+#include "detectors/shadow/shadow.h"
+#include "detectors/shadow/shared_filter.h"
+#include "emu/core/instructions/atomics.h"
 #include "emu/core/instructions/device_calls.h"
-#include "emu/core/instructions/lane_vectors.h"
-#include "emu/support/bits.h"
+#include "emu/core/instructions/warp_moves.h"
 
-namespace warpsan::emu {
-static Object* obj(WarpHeader* w, Object* o, unsigned id) {
-  return o == &several_objects ? w->operands->objects[id] : o;
+namespace warpsan::detect {
+
+using emu::AddressPattern;
+using emu::Object;
+using emu::Site;
+using emu::SiteKind;
+using emu::WarpAddresses;
+using emu::WarpHeader;
+
+namespace {
+
+alignas(64) constexpr emu::PerLane<emu::Origin> kAllDefined{};
+
+BlockState& state_of(const WarpHeader& warp) {
+  return *static_cast<BlockState*>(static_cast<FastState*>(warp.detector_state));
 }
-const AddressPattern* __warpsan_warp_pattern(AddressPattern* pattern, bool) { return pattern; }
-WarpData __warpsan_warp_read(WarpHeader* w, const Site* site, Object* object, std::byte* first, const AddressPattern* p,
-                             LaneMask active) {
-  for (unsigned id : SetBits(active)) {
-    auto c = __warpsan_read_in_warp(w->lanes + id, site, obj(w, object, id), first + p->deltas[id], site->size);
-    for (unsigned o = 0; o < site->size; o += 4)
-      std::memcpy(&w->operands->rows[o / 4][id], (char*)c.address + o, std::min(4U, site->size - o));
-    w->operands->origins[id] = c.origin;
+
+Object& object_of(const WarpHeader& warp, Object& object, unsigned lane_id) {
+  return &object == &emu::several_objects ? *warp.operands->objects[lane_id] : object;
+}
+
+// ---- Validity ----
+
+// Sets the access's bounds, if they lie in the first `limit` bytes of its object and every address is aligned.
+[[gnu::always_inline]] inline bool fits(WarpAccess& access, std::int64_t lowest, std::int64_t highest,
+                                        std::uint64_t delta_bits, std::size_t limit) {
+  const std::size_t span = static_cast<std::uint64_t>(highest) - lowest;
+  access.begin = access.first + lowest;
+  access.end = access.begin + span + access.size;
+  return access.begin < limit && span < limit && access.end <= limit &&
+         (((access.object.begin + access.begin) | delta_bits) & (access.site.alignment - 1)) == 0;
+}
+
+enum class Valid : std::uint8_t { not_all_active_lanes, active_lanes, all_lanes };
+
+[[gnu::always_inline]] inline Valid find_bounds(WarpAccess& access, std::size_t limit) {
+  const AddressPattern& pattern = access.pattern;
+  if (fits(access, pattern.lowest, pattern.highest, pattern.delta_bits, limit)) [[likely]] {
+    return Valid::all_lanes;
   }
-  return {w->operands->rows[0].data(), w->operands->origins.data()};
+  const std::int64_t any = pattern.deltas[std::countr_zero(access.active)];
+  const auto deltas = emu::in_lanes<std::int64_t>(access.active) ? emu::load_lanes(pattern.deltas) : any;
+  return fits(access, __builtin_reduce_min(deltas), __builtin_reduce_max(deltas), __builtin_reduce_or(deltas ^ any),
+              limit)
+             ? Valid::active_lanes
+             : Valid::not_all_active_lanes;
 }
-LaneMask __warpsan_warp_write(WarpHeader* w, const Site* site, Object* object, std::byte* first,
-                              const AddressPattern* p, LaneMask active, LaneMask undefined) {
+
+[[gnu::always_inline]] inline WarpAccess access_of(const WarpHeader& warp, const Site& site, const Object& object,
+                                                   const std::byte* first, const AddressPattern& pattern,
+                                                   LaneMask active, std::size_t size) {
+  return {state_of(warp), site,   object, warp.index,
+          pattern,        active, size,   reinterpret_cast<std::uintptr_t>(first) - object.begin};
+}
+
+// ---- Races ----
+
+// See shadow/line_rule.h.
+struct WarpJudge {
+  BlockState& state;
+  bool only_reads, is_non_coherent, starts_written;
+
+  [[nodiscard, gnu::always_inline]] Standing standing_of(Epoch earlier) const {
+    return detect::standing_of(state, earlier);
+  }
+  [[nodiscard]] Epoch independent_bits() const { return state.independent_bits; }
+  [[nodiscard]] bool only_reads_object() const { return only_reads; }
+  [[nodiscard]] bool accepts(LineBytes undefined, LineBytes never) const {
+    return undefined == 0 && (never == 0 || starts_written);
+  }
+  [[nodiscard]] bool may_be_stale(Epoch write) const { return is_non_coherent && write >= state.launch_epoch; }
+};
+
+// These two return the lanes that need word cells.
+[[gnu::noinline]] LaneMask read_lines(const WarpAccess& read) {
+  Shadow& shadow = *shadow_of(read.object);
+  const BlockState& state = read.state;
+  WarpJudge judge{read.state, !state.activity->releases && !state.operation->writable.contains(read.object),
+                  emu::is_non_coherent(read.site.form), shadow.counts_as_written(read.object)};
+  const unsigned most_alike = judge.only_reads ? 1 : state.independent_bits == kThreadBits ? 2 : emu::kWarpSize;
+  LaneMask for_cells = 0;
+  for_each_line_piece({read.object.begin + read.first, read.pattern, read.active, read.size, read.epoch(),
+                       LineAccess::Role::read, most_alike},
+                      [&](const LinePiece& piece) __attribute__((always_inline)) {
+                        if (!shadow.update_line(piece.line, [&](LineHistory& history) __attribute__((always_inline)) {
+                              return read_line(history, piece.access, judge);
+                            }))
+                          for_cells |= piece.lanes;
+                      });
+  return for_cells;
+}
+
+LaneSpans spans_of_write(const WarpAccess& write) {
+  return {write.object.begin + write.first, write.pattern, write.active, write.size, write.epoch(),
+          LineAccess::Role::write};
+}
+
+[[gnu::noinline]] LaneMask write_lines(const WarpAccess& write) {
+  Shadow& shadow = *shadow_of(write.object);
+  WarpJudge judge{write.state};
+  LaneMask for_cells = 0;
+  for_each_line_piece(spans_of_write(write), [&](const LinePiece& piece) __attribute__((always_inline)) {
+    if (!shadow.update_line(piece.line, [&](LineHistory& history) __attribute__((always_inline)) {
+          return write_line(history, piece.access, judge);
+        }))
+      for_cells |= piece.lanes;
+  });
+  return for_cells;
+}
+
+void compact_whole_lines(const WarpAccess& write) {
+  for_each_line_piece(spans_of_write(write), [&](const LinePiece& piece) {
+    if (piece.access.bytes == kWholeLine) shadow_of(write.object)->compact_line(piece.line, piece.access);
+  });
+}
+
+// In shared memory the filter takes a volatile access as a plain one, unless it may be part of a release sequence.
+[[gnu::always_inline]] inline bool suits_filter(const WarpAccess& access, SiteKind plain) {
+  return access.site.kind == plain || (!access.state.activity->releases && (access.site.flags & Site::kPolls) == 0);
+}
+
+// These two return the lanes that are left to check.
+[[gnu::always_inline]] inline LaneMask check_read(const WarpAccess& read) {
+  const bool is_plain = read.site.kind == SiteKind::read;
+  if (read.state.warp_checks != WarpChecks::all) [[unlikely]] {
+    if (read.state.warp_checks == WarpChecks::lane_by_lane) return read.active;
+    if (is_plain) return 0;
+  }
+  if (FilteredVariable* filter = filter_of(read.object))
+    return suits_filter(read, SiteKind::read) && filter->try_read(read) ? 0 : read.active;
+  if (!is_plain) return read.active;
+  return read_logs_of(read.state).try_defer(read) ? 0 : read_lines(read);
+}
+
+[[gnu::always_inline]] inline LaneMask check_write(const WarpAccess& write) {
+  if (write.state.warp_checks == WarpChecks::lane_by_lane) return write.active;
+  const bool is_plain = write.site.kind == SiteKind::write;
+  if (FilteredVariable* filter = filter_of(write.object)) {
+    if (is_plain && write.state.left_out) return 0;
+    return suits_filter(write, SiteKind::write) && filter->try_access(write, Use::write) ? 0 : write.active;
+  }
+  return is_plain ? write_lines(write) : write.active;
+}
+
+// ---- Lane by lane ----
+
+// Word cells are mostly not in the processor's cache, and a locked instruction waits for each with nothing else in
+// flight.
+void prefetch_cells(const Object& object, const WarpAddresses& addresses, LaneMask lanes) {
+  if (object.fast_size == 0 || object.space == Space::shared) return;
+  for (const unsigned lane_id : SetBits(lanes))
+    __builtin_prefetch(cell_at(object.cells, reinterpret_cast<std::uintptr_t>(addresses.of(lane_id)) - object.begin),
+                       1);
+}
+
+// Checks the `unchecked` lanes, and loads for all the active ones.
+[[gnu::noinline]] emu::WarpData read_by_lanes(WarpHeader& warp, const Site& site, Object& object,
+                                              const WarpAddresses& from, LaneMask unchecked) {
+  emu::WarpOperands& operands = *warp.operands;
+  prefetch_cells(object, from, unchecked);
+  for (const unsigned lane_id : SetBits(from.active)) {
+    Checked checked{from.of(lane_id), 0};
+    if (has_bit(unchecked, lane_id))
+      checked = emu::__warpsan_read_in_warp(warp.lanes + lane_id, &site, &object_of(warp, object, lane_id),
+                                            checked.address, site.size);
+    emu::load_lane(operands, lane_id, checked.address, site.size);
+    operands.origins[lane_id] = checked.origin;
+  }
+  return {operands.rows[0].data(), operands.origins.data()};
+}
+
+// Returns the lanes whose stores were made.
+[[gnu::noinline]] LaneMask write_by_lanes(WarpHeader& warp, const Site& site, Object& object, const WarpAddresses& to,
+                                          LaneMask unchecked, LaneMask undefined) {
+  const emu::WarpOperands& operands = *warp.operands;
+  prefetch_cells(object, to, unchecked);
   LaneMask made = 0;
-  for (unsigned id : SetBits(active)) {
-    void* a = __warpsan_write_in_warp(w->lanes + id, site, obj(w, object, id), first + p->deltas[id], site->size,
-                                      site->size > 4 ? wide_value(*w->operands, 0, id) : w->operands->rows[0][id],
-                                      has_bit(undefined, id) ? w->operands->origins[id] : 0);
-    for (unsigned o = 0; o < site->size; o += 4)
-      std::memcpy((char*)a + o, &w->operands->rows[o / 4][id], std::min(4U, site->size - o));
-    if (a == first + p->deltas[id]) made |= 1U << id;
+  for (const unsigned lane_id : SetBits(to.active)) {
+    void* address = to.of(lane_id);
+    if (has_bit(unchecked, lane_id)) {
+      const std::uint64_t bits =
+          site.size > emu::kWordBytes ? emu::wide_value(operands, 0, lane_id) : operands.rows[0][lane_id];
+      address =
+          emu::__warpsan_write_in_warp(warp.lanes + lane_id, &site, &object_of(warp, object, lane_id), address,
+                                       site.size, bits, has_bit(undefined, lane_id) ? operands.origins[lane_id] : 0);
+    }
+    emu::store_lane(operands, lane_id, address, site.size);
+    made |= address == to.of(lane_id) ? 1U << lane_id : 0;
   }
   return made;
 }
-void __warpsan_warp_atomic(WarpHeader* w, const Site* site, Object* object, std::byte* first, const AddressPattern* p,
-                           LaneMask active, AtomicOp op, Order order) {
-  for (unsigned id : SetBits(active))
-    set_wide_value(*w->operands, 0, id,
-                   __warpsan_rt_atomic(w->lanes + id, site, obj(w, object, id), first + p->deltas[id],
-                                       wide_value(*w->operands, 0, id), wide_value(*w->operands, 2, id), op, order));
+
+// ---- Whole accesses ----
+
+// A `kSize` of 0 stands for any other than the five of a GPU's own instructions.
+template <std::size_t kSize>
+[[gnu::always_inline]] inline emu::WarpData read(WarpHeader& warp, const Site& site, Object& object, std::byte* first,
+                                                 const AddressPattern& pattern, LaneMask active) {
+  WarpAccess access = access_of(warp, site, object, first, pattern, active, kSize != 0 ? kSize : site.size);
+  const Valid valid = find_bounds(access, object.fast_size);
+  const WarpAddresses from{first, pattern, active, valid == Valid::all_lanes};
+  const LaneMask unchecked = valid != Valid::not_all_active_lanes ? check_read(access) : active;
+  if constexpr (kSize != 0) {
+    if (unchecked == 0) [[likely]] {
+      return {emu::load_for_warp<kSize>(from, *warp.operands), kAllDefined.data()};
+    }
+  }
+  return read_by_lanes(warp, site, object, from, unchecked);
 }
-detect::Checked __warpsan_warp_read_uniform(WarpHeader* w, const Site* site, Object* object, std::byte* address,
-                                            LaneMask active) {
-  detect::Checked c{};
-  for (unsigned id : SetBits(active)) c = __warpsan_read_in_warp(w->lanes + id, site, object, address, site->size);
-  return c;
+
+template <std::size_t kSize>
+[[gnu::always_inline]] inline LaneMask write(WarpHeader& warp, const Site& site, Object& object, std::byte* first,
+                                             const AddressPattern& pattern, LaneMask active, LaneMask undefined) {
+  WarpAccess access = access_of(warp, site, object, first, pattern, active, kSize != 0 ? kSize : site.size);
+  const bool is_simple = find_bounds(access, object.fast_write_size) != Valid::not_all_active_lanes && undefined == 0;
+  const WarpAddresses to{first, pattern, active, false};
+  const LaneMask unchecked = is_simple ? check_write(access) : active;
+  if constexpr (kSize != 0) {
+    if (unchecked == 0) [[likely]] {
+      emu::store_for_warp<kSize>(to, *warp.operands);
+      return active;
+    }
+  }
+  const LaneMask made = write_by_lanes(warp, site, object, to, unchecked, undefined);
+  if (is_simple && unchecked != 0 && pattern.stride == static_cast<int>(site.size) && object.space != Space::shared &&
+      site.kind == SiteKind::write && access.state.warp_checks != WarpChecks::lane_by_lane)
+    compact_whole_lines(access);
+  return made;
 }
-}  // namespace warpsan::emu
+
+[[gnu::always_inline]] inline emu::WarpData read_any_size(WarpHeader* warp, const Site* site, Object* object,
+                                                          std::byte* first, const AddressPattern* pattern,
+                                                          LaneMask active) {
+  if (site->size == 4) [[likely]] {
+    return read<4>(*warp, *site, *object, first, *pattern, active);
+  }
+  switch (site->size) {
+    case 1: return read<1>(*warp, *site, *object, first, *pattern, active);
+    case 2: return read<2>(*warp, *site, *object, first, *pattern, active);
+    case 8: return read<8>(*warp, *site, *object, first, *pattern, active);
+    case 16: return read<16>(*warp, *site, *object, first, *pattern, active);
+    default: return read<0>(*warp, *site, *object, first, *pattern, active);
+  }
+}
+
+[[gnu::always_inline]] inline LaneMask write_any_size(WarpHeader* warp, const Site* site, Object* object,
+                                                      std::byte* first, const AddressPattern* pattern, LaneMask active,
+                                                      LaneMask undefined) {
+  switch (site->size) {
+    case 1: return write<1>(*warp, *site, *object, first, *pattern, active, undefined);
+    case 2: return write<2>(*warp, *site, *object, first, *pattern, active, undefined);
+    case 4: return write<4>(*warp, *site, *object, first, *pattern, active, undefined);
+    case 8: return write<8>(*warp, *site, *object, first, *pattern, active, undefined);
+    case 16: return write<16>(*warp, *site, *object, first, *pattern, active, undefined);
+    default: return write<0>(*warp, *site, *object, first, *pattern, active, undefined);
+  }
+}
+
+[[gnu::always_inline]] inline Checked read_uniform(WarpHeader* warp, const Site* site, Object* object,
+                                                   std::byte* address, LaneMask active) {
+  WarpAccess access = access_of(*warp, *site, *object, address, emu::kUniformPattern, active, site->size);
+  Checked checked{address, 0};
+  const LaneMask unchecked = fits(access, 0, 0, 0, object->fast_size) ? check_read(access) : active;
+  for (const unsigned lane_id : SetBits(unchecked))
+    checked = emu::__warpsan_read_in_warp(warp->lanes + lane_id, site, object, address, site->size);
+  return checked;
+}
+
+[[gnu::always_inline]] inline void update(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
+                                          const AddressPattern* pattern, LaneMask active, AtomicOp op, Order order) {
+  using emu::WarpOperands;
+  WarpOperands& operands = *warp->operands;
+  WarpAccess access = access_of(*warp, *site, *object, first, *pattern, active, site->size);
+  const WarpAddresses addresses{first, *pattern, active, false};
+  FilteredVariable* filter = filter_of(*object);
+  const bool is_plain_update = op > AtomicOp::store && order == Order::relaxed && site->scope != Scope::thread &&
+                               access.state.warp_checks != WarpChecks::lane_by_lane;
+  if (filter != nullptr && is_plain_update && suits_filter(access, SiteKind::other) &&
+      find_bounds(access, object->fast_write_size) != Valid::not_all_active_lanes &&
+      filter->try_access(access, Use::update))
+    return emu::update_shared_memory(addresses, site->size, op, operands);
+
+  prefetch_cells(*object, addresses, active);
+  for (const unsigned lane_id : SetBits(active)) {
+    Object& own = object_of(*warp, *object, lane_id);
+    hand_over_from_filter(own, addresses.of(lane_id), site->size);
+    const std::uint64_t old =
+        emu::__warpsan_rt_atomic(warp->lanes + lane_id, site, &own, addresses.of(lane_id),
+                                 emu::wide_value(operands, WarpOperands::kValue, lane_id),
+                                 emu::wide_value(operands, WarpOperands::kExpected, lane_id), op, order);
+    emu::set_wide_value(operands, WarpOperands::kValue, lane_id, old);
+  }
+}
+
+}  // namespace
+
+extern "C" emu::WarpData __warpsan_warp_read(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
+                                             const AddressPattern* pattern, LaneMask active) {
+  return emu::vector_code<read_any_size>(warp, site, object, first, pattern, active);
+}
+
+extern "C" LaneMask __warpsan_warp_write(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
+                                         const AddressPattern* pattern, LaneMask active, LaneMask undefined) {
+  return emu::vector_code<write_any_size>(warp, site, object, first, pattern, active, undefined);
+}
+
+extern "C" Checked __warpsan_warp_read_uniform(WarpHeader* warp, const Site* site, Object* object, std::byte* address,
+                                               LaneMask active) {
+  return emu::vector_code<read_uniform>(warp, site, object, address, active);
+}
+
+extern "C" void __warpsan_warp_atomic(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
+                                      const AddressPattern* pattern, LaneMask active, AtomicOp op, Order order) {
+  return emu::vector_code<update>(warp, site, object, first, pattern, active, op, order);
+}
+
+}  // namespace warpsan::detect

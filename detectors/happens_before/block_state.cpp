@@ -28,6 +28,10 @@ void BlockState::prepare(emu::Block& watched) {
   independent_bits = warp_barriers ? kWarpBits : kThreadBits;
   if (activity->releases || activity->kind == Activity::Kind::call) independent_bits = 0;
   launch_epoch = activity->kind == Activity::Kind::launch ? epoch_at(activity->first_tick) : kEndOfTime;
+  warp_checks = activity->kind != Activity::Kind::launch ? WarpChecks::lane_by_lane
+                : left_out                               ? WarpChecks::left_out
+                                                         : WarpChecks::all;
+  other_activities = {};
   split_barriers = {};
   unfenced_flags.clear();
   first_tag = activity->contract != nullptr ? epoch_at(operation->segment->first) : 0;
@@ -270,7 +274,6 @@ namespace warpsan::emu::hooks {
 
 using detect::state_of;
 
-void on_block_resume(Block& block) { state_of(block).resume(); }
 void on_block_end(Block& block) { state_of(block).end(); }
 
 void on_block_barrier(Block& block, const Site& site) { state_of(block).pass_block_barrier(site); }

@@ -16,6 +16,7 @@
 #include <set>
 #include <vector>
 
+#include "detectors/happens_before/activity_cache.h"
 #include "detectors/happens_before/call_tags.h"
 #include "detectors/happens_before/fast_state.h"
 #include "detectors/happens_before/operation_state.h"
@@ -31,6 +32,15 @@ struct ThreadState {
   ThreadSync sync;
   // What its own releasing atomics left at each address. Its later writes there carry that too.
   std::map<std::uintptr_t, ScopedClocks> released_at;
+};
+
+class BlockReadLogs;
+
+// Which of a warp's accesses can be checked as a whole.
+enum class WarpChecks : std::uint8_t {
+  all,
+  left_out,      // see FastState::left_out
+  lane_by_lane,  // none, in a call that has a contract
 };
 
 class BlockState : public FastState {
@@ -82,6 +92,10 @@ class BlockState : public FastState {
   // Whether this block made it.
   [[nodiscard]] bool owns(Epoch epoch) const { return epoch >= segment_begin_ && epoch < segment_end_; }
 
+  [[nodiscard]] bool has_passed_warp_barrier() const { return has_warp_state_; }
+  // Of the warp's last barrier of all lanes, or 0.
+  [[nodiscard]] Epoch warp_barrier_epoch(unsigned warp) const { return warps_[warp].barrier_epoch; }
+
   // Null until the lane needs one.
   [[nodiscard]] const ThreadState* find(const emu::Lane& lane) const {
     return lane.rank < lanes_.size() ? lanes_[lane.rank].get() : nullptr;
@@ -92,6 +106,9 @@ class BlockState : public FastState {
   emu::Block* block = nullptr;
   OperationState* operation = nullptr;
   const Activity* activity = nullptr;
+  WarpChecks warp_checks = WarpChecks::all;
+  BlockReadLogs* read_logs = nullptr;  // shadow memory's, while the block runs a warp at a time
+  ActivityCache other_activities;
   CallTags call_tags;
   ThreadSync sync;  // common to all lanes since the last barrier
   SplitBarriers split_barriers;

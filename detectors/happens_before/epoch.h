@@ -36,6 +36,8 @@ constexpr Tick kTickLimit = kTickBits >> (kTickShift + 1);
 
 constexpr Epoch epoch_at(Tick tick) { return tick << kTickShift; }
 constexpr Epoch site_bits(std::uint32_t site_id) { return Epoch{site_id} << kSiteShift; }
+constexpr Epoch thread_bits(unsigned thread) { return Epoch{thread} << kThreadShift; }
+constexpr Epoch without_thread(Epoch epoch) { return epoch & ~kThreadBits; }
 constexpr Tick tick_of(Epoch epoch) { return epoch >> kTickShift; }
 constexpr unsigned thread_of(Epoch epoch) { return (epoch & kThreadBits) >> kThreadShift; }
 constexpr std::uint32_t site_id_of(Epoch epoch) { return (epoch & kSiteBits) >> kSiteShift; }

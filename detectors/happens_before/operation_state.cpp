@@ -15,6 +15,8 @@ namespace {
 // The ticks that each block starts with, as a power of two, if its kernel can synchronise at all.
 constexpr unsigned kBlockTicksShift = 4;
 
+std::atomic<std::size_t> unended_operations = 0;
+
 unsigned ticks_shift(const emu::Kernel& kernel) { return kernel.code.traits != 0 ? kBlockTicksShift : 0; }
 
 Activity& begin_activity(const emu::Operation& operation, Activity::Kind kind) {
@@ -98,6 +100,8 @@ void submit_operation(emu::Operation& operation) {
   auto state = std::make_shared<OperationState>();
   state->happened_before = thread.release();
   state->host_thread = thread.id();
+  state->host_is_waiting = is_alone_with_idle_device();
+  ++unended_operations;
   state->call = thread.call;
   state->probing = thread.probing;
   if (thread.call != nullptr) thread.call->stream = operation.stream;
@@ -150,6 +154,7 @@ void resume_launch(const emu::Operation& operation) {
   static Epoch last_switch = 0;
 
   OperationState& state = state_of(operation);
+  if (std::exchange(state.has_run, true)) state.host_is_waiting = false;
   if (std::exchange(last_resumed, state.activity) != state.activity) {
     const bool newest = state.segment->end == next_tick();
     last_switch = epoch_at(newest ? state.segment->first : next_tick());
@@ -167,7 +172,10 @@ void end_operation(const emu::Operation& operation) {
   // The watermark must not pass a call's ticks while the call may have more launches to come.
   if (state.call == nullptr) state.happened_before.raise_watermark();
   state.call.reset();
+  --unended_operations;
 }
+
+bool is_alone_with_idle_device() { return unended_operations == 0 && !has_second_thread(); }
 
 }  // namespace warpsan::detect
 
@@ -190,11 +198,6 @@ void on_callback_begin(Operation& operation) { HostThread::current().acquire(sta
 
 void on_callback_end(Operation& operation) {
   state_of(operation).happened_before.join(HostThread::current().release());
-}
-
-void on_wait(Operation& operation) {
-  WARPSAN_CHECK(operation.ended);
-  HostThread::current().acquire(state_of(operation).happened_before);
 }
 
 bool host_follows(const Operation& operation) {

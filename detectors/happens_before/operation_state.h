@@ -7,7 +7,9 @@
 // of its threads acquires the rest in cudaGridDependencySynchronize(), and the launch does at its end.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <boost/container/small_vector.hpp>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -35,6 +37,17 @@ struct Call {
   const emu::Stream* stream = nullptr;
 };
 
+// The objects that a launch may write.
+struct WritableObjects {
+  boost::container::small_vector<const emu::Object*, 4> objects;
+  bool has_variables = false, has_everything = false;
+
+  [[nodiscard]] bool contains(const emu::Object& object) const {
+    return has_everything || (has_variables && object.family == emu::Family::variable) ||
+           std::ranges::find(objects, &object) != objects.end();
+  }
+};
+
 struct OperationState {
   WatermarkedClock happened_before;  // once the operation has ended, this includes it
   Activity* activity = nullptr;      // null for an operation that accesses nothing
@@ -50,6 +63,10 @@ struct OperationState {
   const Segment* segment = nullptr;            // the blocks' first ticks since the last grid barrier
   Epoch watermark = 0;
   Epoch exclusive_since = 0;  // every access from this epoch on is the launch's own
+  WritableObjects writable;
+  // The program has one host thread, which is still in the call that queued the launch. So no host code runs beside it.
+  bool host_is_waiting = false;
+  bool has_run = false;
   CallTags call_tags;
   std::atomic<bool> met_others = false;  // it has read a release sequence of another activity
   SpinLock lock;                         // guards the rest
@@ -70,5 +87,8 @@ Activity& begin_transfer(const emu::Operation& operation);
 Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launch);
 void resume_launch(const emu::Operation& operation);  // also for its first run
 void end_operation(const emu::Operation& operation);
+
+// Whether every operation that has been queued has ended, and only the calling thread can queue more.
+bool is_alone_with_idle_device();
 
 }  // namespace warpsan::detect

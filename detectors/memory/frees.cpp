@@ -79,12 +79,15 @@ bool is_among_arguments(const emu::Launch& launch, const emu::Object& object) {
 void check_uses_before(const CurrentAccess& free) {
   const emu::Object& object = *free.object;
   Shadow& shadow = *shadow_of(object);
-  for (std::uintptr_t word = object.begin; word < object.begin + object.size; word += 4) {
-    // Locking a cell would give memory to pages of the shadow that nothing has touched.
-    const Cell& cell = shadow.word_at(word);
-    if (peek(cell) < free.watermark && (cell.write & ~kUnwritten) < free.watermark) continue;
-    shadow.for_each_slot(word, 4, false, [&](const Shadow::Slot& slot) { check_slot_before(free, slot); });
-  }
+  prepare_logs_for_write(object, *free.activity, *free.clock);
+  const auto is_settled = [&](const LineAccess& use) { return free.order_of(use.epoch) == OrderedFor::activity; };
+  Shadow::for_each_line(object.begin, object.size, [&](std::uintptr_t line, std::uintptr_t begin, std::uintptr_t end) {
+    const bool is_clear = shadow.update_line(line, [&](const LineHistory& history) {
+      return std::ranges::all_of(history.accesses(), is_settled) ? LineUpdate::unchanged : LineUpdate::needs_cells;
+    });
+    if (!is_clear)
+      shadow.for_each_slot(begin, end - begin, false, [&](const Shadow::Slot& slot) { check_slot_before(free, slot); });
+  });
 }
 
 std::optional<Explanation> explain_stale_graph_address(const UncheckedAccess& access, const emu::Object& object) {

@@ -139,7 +139,7 @@ void record_deferred_write(const UncheckedAccess& access, const emu::Object& obj
     write = found->second.allocation_write;
   }
   shadow_of(object)->for_each_slot(access.address, access.size, false, [&](Shadow::Slot& slot) {
-    if (slot.history() == nullptr && slot.cell.write == 0) slot.cell.write = write | kUnwritten;
+    if (slot.history() == nullptr && is_never_written(slot.cell.write)) slot.cell.write = write | kUnwritten;
   });
 }
 

@@ -29,6 +29,8 @@ bool is_in_or_near(std::uintptr_t pointer, const emu::Object& object) {
 
 }  // namespace
 
+bool has_shifted_pointers() { return immortal<ShiftedPointers>().exist; }
+
 const emu::Object* origin_of_shifted(const void* pointer) {
   auto& shifted = immortal<ShiftedPointers>();
   if (!shifted.exist) return nullptr;

@@ -10,6 +10,8 @@
 
 namespace warpsan::detect {
 
+bool has_shifted_pointers();
+
 // The object that host code derived this very pointer from, or null if it has not been shifted.
 const emu::Object* origin_of_shifted(const void* pointer);
 

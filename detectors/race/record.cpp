@@ -4,6 +4,7 @@
 
 #include "detectors/race/rule.h"
 #include "detectors/shadow/definedness.h"
+#include "detectors/shadow/line_rule.h"
 #include "detectors/shadow/page_sharing.h"
 #include "emu/support/assertion.h"
 
@@ -18,7 +19,7 @@ void note_definedness(CurrentAccess& current, Slot& slot) {
   if (current.type.writes() && (current.site->flags & emu::Site::kReadsToo) == 0) return;
   if (is_unwritten(*current.object, slot)) {
     current.met_unwritten = true;
-  } else if (slot.cell.write == 0) {
+  } else if (is_never_written(slot.cell.write)) {
     slot.cell.write = kInitialWrite;
   }
 }
@@ -31,7 +32,7 @@ bool try_joining(const CurrentAccess& current, Slot& slot, Epoch kind, OrderedFo
   const bool superseded =
       previous < current.watermark && ((flags & kAtomics) <= kind || current.object->space == Space::shared);
   if (superseded || (flags != kReadAfterAtomic && (flags & kAtomics) != 0 && previous >= current.watermark &&
-                     observes_earlier_updates(current) && EpochOwner(previous).activity == current.activity)) {
+                     observes_earlier_updates(*current.site) && EpochOwner(previous).activity == current.activity)) {
     // Another stream's atomic would race with a read, and not with this update.
     const bool reads = previous != 0 && ((flags & kAtomics) == 0 || flags == kReadAfterAtomic);
     if (reads && kind == kAtomics && current.object->space != Space::shared) {
@@ -72,7 +73,7 @@ bool try_simple(const CurrentAccess& current, Slot& slot) {
     return true;
   }
   // Unwritten bytes never become read-shared, because each reader must learn that they are unwritten.
-  if (slot.cell.write == 0 || (slot.cell.write & kUnwritten) != 0) {
+  if (is_never_written(slot.cell.write) || (slot.cell.write & kUnwritten) != 0) {
     const bool first =
         current.type.kind == SiteKind::read && slot.read < current.watermark && (slot.read & kAtomics) == 0;
     if (first) slot.read = current.epoch;
@@ -86,20 +87,38 @@ bool try_simple(const CurrentAccess& current, Slot& slot) {
 void record_slot(CurrentAccess& current, Slot& slot) {
   note_definedness(current, slot);
   if (try_simple(current, slot)) return;
-  shadow_of(*current.object)->update(slot, current, [&](History& history) {
+  shadow_of(*current.object)->update(slot, &current, [&](History& history) {
     check_and_remember(history, current, slot.address);
   });
 }
 
-// A copy or fill has the device to itself, and most of its words need only a comparison and a store.
+// For a copy, a library's call or host code, which is one thread. See shadow/line_rule.h.
+struct SingleThreadJudge {
+  CurrentAccess& current;
+  bool counts_as_written, is_shared_with_host;
+
+  [[nodiscard]] Standing standing_of(Epoch earlier) const {
+    if (tick_of(earlier) == tick_of(current.epoch)) return Standing::same_block;
+    return current.order_of(earlier) == OrderedFor::activity ? Standing::past : Standing::unrelated;
+  }
+  [[nodiscard]] static Epoch independent_bits() { return 0; }
+  [[nodiscard]] static bool only_reads_object() { return false; }
+  [[nodiscard]] static bool may_be_stale(Epoch /*write*/) { return false; }
+  // Whether such bytes are written after all depends on their values, which only cells look at.
+  [[nodiscard]] bool accepts(LineBytes undefined, LineBytes never) const {
+    if (undefined == 0 && (never == 0 || counts_as_written)) return true;
+    current.met_unwritten |= !is_shared_with_host;
+    return !is_shared_with_host;
+  }
+};
+
+// For the words of an expanded line. A copy or fill has the device to itself, and most of them need only a comparison
+// and a store.
 std::uintptr_t record_words_below_watermark(const CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
   Cell* cell = &shadow_of(*current.object)->word_at(address);
   const Epoch watermark = current.watermark;
   const bool writes = current.type.writes();
-  for (; address + 4 <= end; address += 4, ++cell) {
-    // A store comes first so that a fresh page faults once, not once to be read and again to be written.
-    if (reinterpret_cast<std::uintptr_t>(cell) % 4096 == 0) __atomic_fetch_add(&cell->write, 0, __ATOMIC_RELAXED);
-    if (cell->read >= watermark) break;
+  for (; address + 4 <= end && !is_in_line(*cell) && cell->read < watermark; address += 4, ++cell) {
     if (writes && (cell->write & ~kUnwritten) < watermark) {
       *cell = {current.epoch, 0};
     } else if (!writes && (cell->read & kAtomics) == 0 && is_defined_before(cell->write, watermark)) {
@@ -111,24 +130,40 @@ std::uintptr_t record_words_below_watermark(const CurrentAccess& current, std::u
   return address;
 }
 
-void record_transfer(CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
-  const auto visit = [&](Slot& slot) { record_slot(current, slot); };
-  while (address < end) {
-    if (address % 4 == 0) address = record_words_below_watermark(current, address, end);
-    const std::uintptr_t next = std::min(end, (address | 3) + 1);
-    if (address < end) shadow_of(*current.object)->for_each_slot(address, next - address, true, visit);
-    address = next;
-  }
+void record_in_cells(CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
+  if (current.activity->kind == Activity::Kind::transfer && address % 4 == 0)
+    address = record_words_below_watermark(current, address, end);
+  if (address == end) return;
+  shadow_of(*current.object)->for_each_slot(address, end - address, true, [&](Slot& slot) {
+    record_slot(current, slot);
+  });
 }
 
-// A chunk at a time, so that the cells of the whole range never take up memory at once.
+// For a plain access that no kernel makes.
+void record_in_lines(CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
+  Shadow& shadow = *shadow_of(*current.object);
+  const Space space = current.object->space;
+  SingleThreadJudge judge{current, shadow.counts_as_written(*current.object),
+                          space == Space::managed || space == Space::pinned};
+  const bool writes = current.type.writes();
+  Shadow::for_each_line(address, end - address, [&](std::uintptr_t line, std::uintptr_t from, std::uintptr_t to) {
+    const LineAccess access = LineAccess::by_thread(bytes_between(from - line, to - line), current.epoch,
+                                                    writes ? LineAccess::Role::write : LineAccess::Role::read);
+    if (!shadow.update_line(line, [&](LineHistory& history) {
+          return writes ? write_line(history, access, judge) : read_line(history, access, judge);
+        }))
+      record_in_cells(current, from, to);
+  });
+}
+
+// A chunk at a time, so that the lines of the whole range never take up memory at once.
 void record_long_transfer(CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
   constexpr std::size_t kChunk = PageSharing::kChunkBytes;
   PageSharing sharing;
   while (address < end) {
     const std::uintptr_t next = std::min(end, address + kChunk - (address - current.object->begin) % kChunk);
-    record_transfer(current, address, next);
-    if (next - address == kChunk) sharing.share(&shadow_of(*current.object)->word_at(address));
+    record_in_lines(current, address, next);
+    if (next - address == kChunk) sharing.share(&shadow_of(*current.object)->line_at(address));
     address = next;
   }
 }
@@ -139,18 +174,25 @@ void record(CurrentAccess& current, std::uintptr_t address, std::size_t bytes) {
   WARPSAN_DCHECK(current.object->contains(address, bytes) && current.site->id != 0);
   current.address = address;
   current.size = bytes;
-  Shadow& shadow = *shadow_of(*current.object);
-  if (current.activity->kind != Activity::Kind::transfer) {
-    if (bytes != 0) shadow.for_each_slot(address, bytes, true, [&](Slot& slot) { record_slot(current, slot); });
-    return;
-  }
-  shadow.expect_dense_use(address, bytes);
-  // Host threads may be accessing the cells of managed or pinned memory.
-  if (bytes >= PageSharing::kShortestTransfer && current.object->space == Space::global) {
+  if (bytes == 0) return;
+  if (current.lane != nullptr) return record_in_cells(current, address, address + bytes);
+
+  const emu::Object& object = *current.object;
+  Shadow& shadow = *shadow_of(object);
+  if (current.type.writes()) prepare_logs_for_write(object, *current.activity, *current.clock);
+  if (current.type.is_relaxed()) return record_in_cells(current, address, address + bytes);
+  const bool is_transfer = current.activity->kind == Activity::Kind::transfer;
+  if (is_transfer) shadow.expect_dense_use(address, bytes);
+  // Host threads may be accessing the lines of managed or pinned memory.
+  if (is_transfer && bytes >= PageSharing::kShortestTransfer && object.space == Space::global &&
+      object.begin % kLineBytes == 0) {
     record_long_transfer(current, address, address + bytes);
   } else {
-    record_transfer(current, address, address + bytes);
+    record_in_lines(current, address, address + bytes);
   }
+  const std::size_t offset = address - object.begin;
+  if (is_transfer && current.type.writes() && offset <= shadow.defined_prefix && offset + bytes > shadow.defined_prefix)
+    shadow.defined_prefix = offset + bytes;
 }
 
 void record_relaxed(CurrentAccess& current, std::uintptr_t address, std::size_t bytes, bool needs_history,
@@ -165,7 +207,7 @@ void record_relaxed(CurrentAccess& current, std::uintptr_t address, std::size_t 
       return perform(nullptr);
     }
     note_definedness(current, slot);
-    shadow.update(slot, current, [&](History& history) {
+    shadow.update(slot, &current, [&](History& history) {
       perform(&history);
       check_and_remember(history, current, address);
     });
@@ -174,7 +216,7 @@ void record_relaxed(CurrentAccess& current, std::uintptr_t address, std::size_t 
 
 void change_history(CurrentAccess current, std::uintptr_t address, const std::function<void(History&)>& change) {
   Shadow& shadow = *shadow_of(*current.object);
-  shadow.for_each_slot(address, 1, false, [&](Slot& slot) { shadow.update(slot, current, change); });
+  shadow.for_each_slot(address, 1, false, [&](Slot& slot) { shadow.update(slot, &current, change); });
 }
 
 void complete_async_write(CurrentAccess current, std::uintptr_t address, std::size_t bytes) {
@@ -182,7 +224,7 @@ void complete_async_write(CurrentAccess current, std::uintptr_t address, std::si
   current.size = bytes;
   Shadow& shadow = *shadow_of(*current.object);
   shadow.for_each_slot(address, bytes, true, [&](Slot& slot) {
-    shadow.update(slot, current, [&](History& history) {
+    shadow.update(slot, &current, [&](History& history) {
       const bool written = history.written;
       history.forget_async_write();
       check_and_remember(history, current, slot.address);

@@ -5,13 +5,16 @@
 #include <array>
 
 #include "detectors/access/transfers.h"
+#include "detectors/access/writable_objects.h"
 #include "detectors/findings/words.h"
 #include "detectors/happens_before/block_state.h"
+#include "detectors/happens_before/host_thread.h"
 #include "detectors/memory/poison.h"
 #include "detectors/memory/restrictions.h"
 #include "detectors/session/load_order.h"
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
+#include "detectors/shadow/deferred_reads.h"
 #include "detectors/shadow/lifetime.h"
 #include "detectors/sync/report.h"
 #include "detectors/uninitialized/origins.h"
@@ -35,6 +38,7 @@ const char* name_of(Scheduling scheduling) {
 
 void begin_checked_launch(const Operation& operation, const Launch& launch) {
   Activity& activity = begin_launch(operation, launch);
+  state_of(operation).writable = writable_objects_of(launch);
   if (activity.kind == Activity::Kind::call) {
     activity.muted = !session::kernel_is_selected(activity.contract->algorithm);
     return;
@@ -92,6 +96,7 @@ bool on_begin(Operation& operation) {
 
 void on_resume(Operation& operation) {
   resume_launch(operation);
+  prepare_logs_for(state_of(operation));
   restrict_objects_for(operation);
 }
 
@@ -99,6 +104,13 @@ void on_end(Operation& operation) {
   session::note_operation_ended(operation);
   end_operation(operation);
   destroy_retired_shadows();
+}
+
+void on_wait(Operation& operation) {
+  WARPSAN_CHECK(operation.ended);
+  HostThread& thread = HostThread::current();
+  thread.acquire(state_of(operation).happened_before);
+  if (is_alone_with_idle_device()) drop_logs_before(thread.happened_before().clock);
 }
 
 void on_block_prepare(Block& block) {
@@ -111,6 +123,12 @@ void on_block_begin(Block& block) {
   state_of(block).begin();
   clear_shared_shadow(block);
   reset_origins(block);
+}
+
+void on_block_resume(Block& block) {
+  BlockState& state = state_of(block);
+  state.resume();
+  if (state.read_logs != nullptr) state.read_logs->refresh();
 }
 
 void on_long_wait(const Execution& execution) {

@@ -30,6 +30,12 @@ struct Cell {
 };
 static_assert(sizeof(Cell) == 16, "shadow memory grows with this");
 
+// Cell::write of a word in global memory whose line is compact (line.h). The cell then holds nothing, and every fast
+// path fails without touching it. In shared memory it is the same as the next.
+constexpr Epoch kInLine = 0;
+constexpr Epoch kNeverWritten = site_bits(1);
+constexpr bool is_never_written(Epoch write) { return write <= kNeverWritten; }
+
 // The flags of Cell::write.
 // The bytes were copied from memory that nothing had written. The epoch is then above every watermark, so one
 // comparison tells that a write is both earlier and defined.
@@ -54,12 +60,25 @@ constexpr Epoch kLocked = kEndOfTime;
 constexpr Epoch kSplit = kLocked + site_bits(1);  // the two halves have cells of their own
 constexpr Epoch kSpilled = kLocked + site_bits(2);
 
+[[gnu::always_inline]] inline bool is_in_line(const Cell& cell) {
+  return __atomic_load_n(&cell.write, __ATOMIC_ACQUIRE) == kInLine;
+}
+
 [[gnu::always_inline]] inline Epoch peek(const Cell& cell) { return __atomic_load_n(&cell.read, __ATOMIC_ACQUIRE); }
 
 // Returns what Cell::read held. The caller owns the cell unless that is kLocked. Cells of shared memory (`shared`) are
 // not locked, since a block runs on one worker at a time.
 [[gnu::always_inline]] inline Epoch try_lock(Cell& cell, bool shared) {
-  return shared ? cell.read : __atomic_exchange_n(&cell.read, kLocked, __ATOMIC_ACQUIRE);
+  if (shared) return cell.read;
+  if (is_in_line(cell)) return kLocked;
+  const Epoch read = __atomic_exchange_n(&cell.read, kLocked, __ATOMIC_ACQUIRE);
+  if (read == kLocked || !is_in_line(cell)) [[likely]] {
+    return read;
+  }
+  // The line has been made compact meanwhile. It may even have been expanded again, which has replaced the lock.
+  Epoch locked = kLocked;
+  __atomic_compare_exchange_n(&cell.read, &locked, 0, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+  return kLocked;
 }
 [[gnu::always_inline]] inline void unlock(Cell& cell, Epoch read, bool shared = false) {
   if (shared) {
@@ -70,7 +89,7 @@ constexpr Epoch kSpilled = kLocked + site_bits(2);
 }
 
 [[gnu::always_inline]] inline bool is_defined_before(Epoch write, Epoch watermark) {
-  return write != 0 && write < watermark;
+  return !is_never_written(write) && write < watermark;
 }
 
 // Whether `epoch` is a lone, unflagged access by the same thread in the same tick.
@@ -113,7 +132,7 @@ template <class Word>
   look_ahead(&cell);
   // An atomic update in global memory still matters to other streams' reads. The write is looked at last, so that a
   // writer on another worker either is seen here or sees this read.
-  return (read & kAtomics) == 0 &&
+  return (read & kAtomics) == 0 && !is_in_line(cell) &&
          __atomic_compare_exchange_n(&cell.read, &read, self, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED) &&
          is_defined_before(__atomic_load_n(&cell.write, __ATOMIC_ACQUIRE), state.watermark);
 }

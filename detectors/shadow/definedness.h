@@ -10,7 +10,7 @@ namespace warpsan::detect {
 
 inline bool is_unwritten(const emu::Object& object, const Shadow::Slot& slot) {
   const History* history = slot.history();
-  const bool touched = history != nullptr ? history->touched : slot.cell.write != 0;
+  const bool touched = history != nullptr ? history->touched : !is_never_written(slot.cell.write);
   if (history != nullptr ? history->written : touched && (slot.cell.write & kUnwritten) == 0) return false;
   const Shadow& shadow = *shadow_of(object);
   if (shadow.starts_written && !touched) return false;
@@ -25,6 +25,8 @@ struct ByteRange {
 };
 // The parts of a range that nothing has written, as offsets from its start.
 std::vector<ByteRange> unwritten_ranges(const emu::Object& object, std::uintptr_t address, std::size_t bytes);
+// How many of the object's first bytes are defined. It looks at `wanted` of them at least, and remembers the answer.
+std::size_t defined_prefix(const emu::Object& object, std::size_t wanted);
 // The last plain write of a byte, or 0. If the byte is unwritten, that is the copy which brought it.
 Epoch last_write_of(const emu::Object& object, std::uintptr_t address);
 void mark_unwritten(const emu::Object& object, std::uintptr_t address, std::size_t bytes);

@@ -69,9 +69,9 @@ void collapse_reader_set(Epochs& epochs, const CurrentAccess& current) {
 
 }  // namespace
 
-bool observes_earlier_updates(const CurrentAccess& current) {
+bool observes_earlier_updates(const emu::Site& site) {
   constexpr unsigned kFlags = emu::Site::kReadsToo | emu::Site::kResultDropped;
-  return (current.site->flags & kFlags) == emu::Site::kReadsToo;
+  return (site.flags & kFlags) == emu::Site::kReadsToo;
 }
 
 Epoch sharing_of(const CurrentAccess& current, Epoch first, Epoch second) {
@@ -120,7 +120,7 @@ History::Group& History::group_of(AccessClass type) {
 void History::load(Epoch write, Epoch read, Epoch second) {
   WARPSAN_DCHECK(read != kLocked && read != kSplit && read != kSpilled);
   clear();
-  touched = write != 0;
+  touched = !is_never_written(write);
   written = touched && (write & kUnwritten) == 0;
   write &= ~kUnwritten;
   const AccessClass writer = (write & kVolatileWrite) != 0 ? AccessClass{SiteKind::volatile_write} : kWrite;
@@ -134,7 +134,7 @@ void History::load(Epoch write, Epoch read, Epoch second) {
       .epochs.push_back(read & ~(kFlagBits | kVolatileReads));
 }
 
-bool History::store(const CurrentAccess& current, Epoch& write, Epoch& read, Epoch& second) const {
+bool History::store(const CurrentAccess* current, Epoch& write, Epoch& read, Epoch& second) const {
   if (relaxed_ != nullptr || !by_site.empty()) return false;
   std::span<const Epoch> writes, reads, updates;
   for (const Group& group : groups_) {
@@ -146,7 +146,7 @@ bool History::store(const CurrentAccess& current, Epoch& write, Epoch& read, Epo
     *slot = {group.epochs.data(), group.epochs.size()};
   }
   if (writes.size() > 1 || reads.size() + updates.size() > 2) return false;
-  const Epoch last_write = !writes.empty() ? writes[0] : touched ? kInitialWrite : 0;
+  const Epoch last_write = !writes.empty() ? writes[0] : touched ? kInitialWrite : kNeverWritten;
 
   Epoch first = 0, other = 0, flags = 0;
   if (!reads.empty() && !updates.empty()) {
@@ -156,9 +156,9 @@ bool History::store(const CurrentAccess& current, Epoch& write, Epoch& read, Epo
     first = std::ranges::max(readers);
     other = std::ranges::min(readers);
     if (readers.size() == 2) {
-      flags = sharing_of(current, first, other);
+      flags = current != nullptr ? sharing_of(*current, first, other) : 0;
       const OrderedFor needed = flags == kReadSharedInGrid ? OrderedFor::activity : OrderedFor::block;
-      if (!written || current.order_of(last_write) < needed) flags = 0;
+      if (flags != 0 && (!written || current->order_of(last_write) < needed)) flags = 0;
       if (flags == 0 && reads.empty()) return false;
       if (flags == 0) flags = kTwoReads;
     }
@@ -182,7 +182,7 @@ void History::remember(const CurrentAccess& current) {
   }
   if (type.writes()) written = touched = true;
   Group& own = group_of(type);
-  if (observes_earlier_updates(current)) own = {.type = type};
+  if (observes_earlier_updates(*current.site)) own = {.type = type};
   if (type.is_relaxed()) note_observer(current);
   add(own, current);
 }
@@ -226,6 +226,25 @@ void History::add(Group& group, const CurrentAccess& current) {
     collapse_reader_set(epochs, current);
   group.tidy_at = 2 * epochs.size();
   group.verified = 0;
+}
+
+void History::add_unchecked(Epoch epoch, AccessClass type) {
+  if (type == kWrite) clear();
+  if (type.writes()) written = touched = true;
+  Group& group = group_of(type);
+  if (!group.epochs.empty() && same_thread_and_tick(group.epochs.back(), epoch)) return;
+  group.epochs.push_back(epoch);
+}
+
+void History::forget(AccessClass type) {
+  erase_where(groups_, [&](const Group& group) { return group.type == type; });
+}
+
+void History::forget_reads_below(Epoch watermark) {
+  Group& reads = group_of(kRead);
+  erase_where(reads.epochs, [&](Epoch epoch) { return epoch < watermark; });
+  reads.verified = 0;
+  if (reads.epochs.empty()) forget(kRead);
 }
 
 void History::forget_async_write() {

@@ -36,12 +36,16 @@ class History {
 
   // Unpacks a cell's three words.
   void load(Epoch write, Epoch read, Epoch second);
-  // Fills in a cell's three words if they can hold this history. `current` is the access that last changed it.
-  bool store(const CurrentAccess& current, Epoch& write, Epoch& read, Epoch& second) const;
+  // Fills in a cell's three words if they can hold this history. `current` is the access that last changed it, or null.
+  bool store(const CurrentAccess* current, Epoch& write, Epoch& read, Epoch& second) const;
 
   [[nodiscard]] std::span<Group> groups() { return {groups_.data(), groups_.size()}; }
   // Adds the access, and drops those that it makes redundant.
   void remember(const CurrentAccess& current);
+  // Adds an access that is known to race with nothing here. Only a plain write makes others redundant.
+  void add_unchecked(Epoch epoch, AccessClass type);
+  void forget(AccessClass type);
+  void forget_reads_below(Epoch watermark);
   void forget_async_write();
   void clear();
 
@@ -91,6 +95,6 @@ Epoch sharing_of(const CurrentAccess& current, Epoch first, Epoch second);
 
 // Whether the access is an atomic update whose result is used. It has then observed the updates before it, and a later
 // access that happens after it cannot race with them.
-bool observes_earlier_updates(const CurrentAccess& current);
+bool observes_earlier_updates(const emu::Site& site);
 
 }  // namespace warpsan::detect

@@ -18,23 +18,23 @@ PageSharing::~PageSharing() {
   if (file_ >= 0) close(file_);
 }
 
-void PageSharing::share(Cell* first) {
+void PageSharing::share(Line* first) {
   WARPSAN_CHECK(reinterpret_cast<std::uintptr_t>(first) % emu::kPageBytes == 0);
-  const std::span cells(first, kChunkBytes / 4);
+  const std::span lines(first, kChunkBytes / kLineBytes);
   if (file_ < 0) pattern_ = *first;
-  const auto fits = [&](const Cell& cell) { return cell.write == pattern_.write && cell.read == pattern_.read; };
-  if (!std::ranges::all_of(cells, fits)) return;
+  const auto fits = [&](const Line& line) { return line.has_same_list_as(pattern_); };
+  if (!std::ranges::all_of(lines, fits)) return;
 
   if (file_ < 0) {
     file_ = memfd_create("warpsan-shadow", MFD_CLOEXEC);
-    if (file_ < 0 || !write_all(file_, {reinterpret_cast<const char*>(first), cells.size_bytes()}))
+    if (file_ < 0 || !write_all(file_, {reinterpret_cast<const char*>(first), lines.size_bytes()}))
       emu::hooks::on_limit("there is no memory or file descriptor left for shadow memory");
   }
-  if (mmap(first, cells.size_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file_, 0) ==
+  if (mmap(first, lines.size_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file_, 0) ==
       MAP_FAILED) {
     emu::hooks::on_limit("cannot map shadow memory; raise vm.max_map_count");
   }
-  madvise(first, cells.size_bytes(), MADV_DONTDUMP);
+  madvise(first, lines.size_bytes(), MADV_DONTDUMP);
 }
 
 }  // namespace warpsan::detect

@@ -1,13 +1,13 @@
 // Keeps the shadow of a very large copy or fill small.
 //
-// Such a transfer leaves the same cell in every word, and a gigabyte of data has four of cells. So each chunk of equal
-// cells becomes a copy-on-write mapping of one file in memory. No cell changes, and no check can tell the difference.
-// A page costs memory again when an access changes one of its cells.
+// Such a transfer leaves the same list in every line, and a gigabyte of data has half a gigabyte of lines. So each
+// chunk of equal lines becomes a copy-on-write mapping of one file in memory. No line changes, and no check can tell
+// the difference. A page costs memory again when an access changes one of its lines.
 #pragma once
 
 #include <cstddef>
 
-#include "detectors/shadow/cell.h"
+#include "detectors/shadow/line.h"
 
 namespace warpsan::detect {
 
@@ -23,13 +23,13 @@ class PageSharing {
   PageSharing(const PageSharing&) = delete;
   PageSharing& operator=(const PageSharing&) = delete;
 
-  // Shares the pages of the chunk whose first cell this is, if its cells are all equal, and equal to those of any chunk
+  // Shares the pages of the chunk whose first line this is, if its lines are all equal, and equal to those of any chunk
   // that this object has shared before. Nothing else may be accessing them.
-  void share(Cell* first);
+  void share(Line* first);
 
  private:
   int file_ = -1;
-  Cell pattern_{};
+  Line pattern_{};
 };
 
 }  // namespace warpsan::detect

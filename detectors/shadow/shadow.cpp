@@ -4,6 +4,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "detectors/shadow/shared_filter.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/memory/pages.h"
 #include "emu/support/assertion.h"
@@ -17,41 +18,60 @@ constexpr std::size_t kMappedPlaneBytes = std::size_t{64} << 10;
 // Larger objects may be sparse, and get huge pages only where a copy or fill covers them.
 constexpr std::size_t kDenseObjectBytes = std::size_t{128} << 20;
 
+void free_plane(void* plane, std::size_t bytes) {
+  if (bytes < kMappedPlaneBytes) {
+    std::free(plane);
+  } else if (plane != nullptr) {
+    emu::release_pages(plane, bytes);
+  }
+}
+
 }  // namespace
 
-Shadow::Shadow(std::uintptr_t begin, std::size_t bytes)
-    : base_(begin & ~std::uintptr_t{3}), bytes_(emu::round_up(begin - base_ + bytes + 1, 4)) {
+Shadow::Shadow(std::uintptr_t begin, std::size_t bytes, Space space)
+    : base_(begin & ~std::uintptr_t{3}),
+      bytes_(emu::round_up(begin - base_ + bytes + 1, 4)),
+      one_worker_(space == Space::shared) {
   add_plane(0);
+  if (space != Space::shared) lines_ = static_cast<Line*>(allocate_plane(line_count() * sizeof(Line)));
 }
 
 Shadow::~Shadow() {
-  for (unsigned level = 0; level < kLevels; ++level) {
-    const std::size_t bytes = cell_count(level) * kBytesPerCell;
-    if (bytes < kMappedPlaneBytes) {
-      std::free(cells(level));
-    } else if (cells(level) != nullptr) {
-      emu::release_pages(cells(level), bytes);
-    }
-  }
+  for (unsigned level = 0; level < kLevels; ++level) free_plane(cells(level), cell_count(level) * kBytesPerCell);
+  free_plane(lines_, line_count() * sizeof(Line));
+  free_plane(long_lines_, line_count() * sizeof(LongLine));
+}
+
+// It is all zeros.
+void* Shadow::allocate_plane(std::size_t bytes) const {
+  const std::size_t rounded = emu::round_up(bytes, alignof(Line));
+  void* plane = bytes < kMappedPlaneBytes ? std::aligned_alloc(alignof(Line), rounded) : emu::reserve_pages(bytes);
+  if (plane == nullptr) emu::hooks::on_limit("there is no memory left for shadow memory");
+  if (bytes < kMappedPlaneBytes) std::memset(plane, 0, rounded);
+  if (bytes_ <= kDenseObjectBytes + 4) emu::prefer_huge_pages(plane, bytes);
+  return plane;
 }
 
 void Shadow::add_plane(unsigned level) {
   const std::scoped_lock guard(lock_);
-  if (cells(level) != nullptr) return;
-  const std::size_t bytes = cell_count(level) * kBytesPerCell;
-  void* plane = bytes < kMappedPlaneBytes ? std::calloc(bytes, 1) : emu::reserve_pages(bytes);
-  if (plane == nullptr) emu::hooks::on_limit("there is no memory left for shadow memory");
-  if (bytes_ <= kDenseObjectBytes + 4) emu::prefer_huge_pages(plane, bytes);
-  planes_[level] = static_cast<Cell*>(plane);
+  if (cells(level) == nullptr) planes_[level] = static_cast<Cell*>(allocate_plane(cell_count(level) * kBytesPerCell));
 }
 
 void Shadow::expect_dense_use(std::uintptr_t address, std::size_t bytes) {
-  if (bytes_ > kDenseObjectBytes + 4) emu::prefer_huge_pages(&word_at(address), bytes / 4 * sizeof(Cell));
+  if (bytes_ <= kDenseObjectBytes + 4) return;
+  emu::prefer_huge_pages(&line_at(address), bytes / kLineBytes * sizeof(Line));
+  emu::prefer_huge_pages(&word_at(address), bytes / 4 * sizeof(Cell));
+}
+
+void Shadow::hand_over_from_filters(std::uintptr_t begin, std::uintptr_t end) {
+  for (const emu::Object* variable : filtered_) {
+    const std::uintptr_t from = std::max(begin, variable->begin), to = std::min(end, variable->begin + variable->size);
+    if (from < to) filter_of(*variable)->hand_over(from - variable->begin, to - from);
+  }
 }
 
 void Shadow::attach(emu::Object& object) {
   WARPSAN_CHECK(object.begin >= base_ && object.begin + object.size <= base_ + bytes_);
-  one_worker_ = object.space == Space::shared;
   object.shadow = this;
   object.cells = &word_at(object.begin);
   object.second_cells = seconds(0) + (object.begin - base_) / 4;
@@ -64,8 +84,11 @@ void Shadow::clear(const emu::Object& object) {
 }
 
 void Shadow::forget_pages(std::uintptr_t address, std::size_t bytes) {
-  WARPSAN_CHECK(cell_count(0) * kBytesPerCell >= kMappedPlaneBytes && (address - base_) % emu::kPageBytes == 0);
+  WARPSAN_CHECK(line_count() * sizeof(Line) >= kMappedPlaneBytes &&
+                ((address - base_) | bytes) % (2 * emu::kPageBytes) == 0);
   emu::reset_pages(&word_at(address), bytes / 4 * sizeof(Cell));
+  emu::reset_pages(&line_at(address), bytes / kLineBytes * sizeof(Line));
+  defined_prefix = 0;
 }
 
 void Shadow::forget_histories() {

@@ -1,5 +1,8 @@
 // The shadow memory of one object, or of one block's shared memory.
 //
+// Global memory starts out with a Line for each 128 bytes, and gets cells where that is not enough; see line.h. So does
+// shared memory behind a filter; see shared_filter.h.
+//
 // There is a cell for each word. A word that is accessed in part is split into halves, and those into bytes, each with
 // cells in a plane of their own, so that a cell always stands for bytes with one history. Planes cost nothing until
 // they are touched.
@@ -11,7 +14,9 @@
 #include <vector>
 
 #include "detectors/shadow/cell.h"
+#include "detectors/shadow/deferred_reads.h"
 #include "detectors/shadow/history.h"
+#include "detectors/shadow/line.h"
 #include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
@@ -45,7 +50,7 @@ class Shadow {
     }
   };
 
-  Shadow(std::uintptr_t begin, std::size_t bytes);
+  Shadow(std::uintptr_t begin, std::size_t bytes, Space space);
   ~Shadow();
   Shadow(const Shadow&) = delete;
   Shadow& operator=(const Shadow&) = delete;
@@ -53,6 +58,7 @@ class Shadow {
   [[nodiscard]] bool covers(std::uintptr_t begin, std::size_t bytes) const { return begin == base_ && bytes <= bytes_; }
   // Makes this the object's shadow.
   void attach(emu::Object& object);
+  void set_filtered(std::vector<const emu::Object*> variables) { filtered_ = std::move(variables); }
   // To reuse the shadow: first clear each object, then forget the histories.
   void clear(const emu::Object& object);
   void forget_histories();
@@ -65,14 +71,16 @@ class Shadow {
   template <class Visit>
   void for_each_slot(std::uintptr_t address, std::size_t bytes, bool exact, Visit visit) {
     const std::uintptr_t end = address + bytes;
+    if (!filtered_.empty()) hand_over_from_filters(address, end);
     for (std::uintptr_t word = address & ~std::uintptr_t{3}; word < end; word += 4)
       descend<0>(word, address, end, exact, visit);
   }
 
   // Calls change(History&) on the slot's history in general form, and stores the result as compactly as it can.
+  // `current` is the access that is being made, if there is one.
   template <class Change>
-  void update(Slot& slot, CurrentAccess& current, const Change& change) {
-    current.cell_size = slot.size;
+  void update(Slot& slot, CurrentAccess* current, const Change& change) {
+    if (current != nullptr) current->cell_size = slot.size;
     if (History* spilled = slot.history()) {
       change(*spilled);
       if (spilled->store(current, slot.cell.write, slot.read, slot.second)) give_back(spilled);
@@ -82,6 +90,42 @@ class Shadow {
     change(history);
     if (!history.store(current, slot.cell.write, slot.read, slot.second))
       spill(slot.cell, slot.read, std::move(history));
+  }
+
+  // Calls change(LineHistory&), which returns a LineUpdate, on the line that starts at `address`. It may be called
+  // again if another worker gets in between. Returns false, having changed nothing, if the line needs or has word
+  // cells.
+  template <class Change>
+  [[gnu::always_inline]] bool update_line(std::uintptr_t address, Change change) {
+    Line& line = line_at(address);
+    while (true) {
+      LineHistory history;
+      bool is_expanded = false;
+      const Line::Version version = load_line(line, history, is_expanded);
+      const LineUpdate update = is_expanded ? LineUpdate::needs_cells : change(history);
+      if (update != LineUpdate::changed) return update == LineUpdate::unchanged;
+      if (!line.try_lock(version)) continue;
+      store_line(line, history);
+      line.unlock();
+      return true;
+    }
+  }
+  // Calls visit(line's address, the bytes of the range in it) for each line of a range in global memory.
+  template <class Visit>
+  static void for_each_line(std::uintptr_t address, std::size_t bytes, Visit visit) {
+    const std::uintptr_t end = address + bytes;
+    for (std::uintptr_t line = address / kLineBytes * kLineBytes; line < end && bytes != 0; line += kLineBytes)
+      visit(line, std::max(line, address), std::min(line + kLineBytes, end));
+  }
+  [[nodiscard]] bool has_lines() const { return lines_ != nullptr; }
+  Line& line_at(std::uintptr_t address) { return lines_[address / kLineBytes - base_ / kLineBytes]; }
+  void expand_line(std::uintptr_t address);
+  // The write has just been recorded in all the line's cells.
+  void compact_line(std::uintptr_t start, const LineAccess& write);
+
+  // Whether bytes that no access has written are defined all the same.
+  [[nodiscard]] bool counts_as_written(const emu::Object& object) const {
+    return starts_written || (written_unseen && (object.space == Space::managed || object.space == Space::pinned));
   }
 
   Cell& word_at(std::uintptr_t address) { return cells(0)[(address - base_) / 4]; }
@@ -100,7 +144,9 @@ class Shadow {
 
   std::array<bool, 6> has_poison{};  // by Poison; see memory/poison.h
   bool starts_written = false;
-  std::atomic<bool> written_unseen = false;  // code that warpsan did not compile may have written it
+  std::atomic<bool> written_unseen = false;     // code that warpsan did not compile may have written it
+  std::atomic<std::size_t> defined_prefix = 0;  // so many of the object's first bytes are known to be defined
+  DeferredReads deferred_reads;
 
  private:
   static constexpr unsigned kLevels = 3;
@@ -110,7 +156,19 @@ class Shadow {
   [[nodiscard]] Epoch* seconds(unsigned level) const {
     return reinterpret_cast<Epoch*>(cells(level) + cell_count(level));
   }
+  [[nodiscard]] std::size_t line_count() const { return (base_ + bytes_ - 1) / kLineBytes - base_ / kLineBytes + 1; }
+  [[nodiscard]] void* allocate_plane(std::size_t bytes) const;
   void add_plane(unsigned level);
+  LongLine& long_line_of(const Line& line);
+  [[gnu::always_inline]] Line::Version load_line(const Line& line, LineHistory& history, bool& is_expanded) {
+    return line.load(history, is_expanded, [&]() -> LongLine& { return long_line_of(line); });
+  }
+  [[gnu::always_inline]] void store_line(Line& line, const LineHistory& history) {
+    line.store(history, [&]() -> LongLine& { return long_line_of(line); });
+  }
+  template <unsigned Level>
+  void make_cells(const LineHistory& line, std::uintptr_t address);
+  void hand_over_from_filters(std::uintptr_t begin, std::uintptr_t end);
   void split(unsigned level, const Slot& slot);
   void spill(Cell& cell, Epoch& read, History history);
   void give_back(History* history);
@@ -122,7 +180,13 @@ class Shadow {
     Cell& cell = cells(Level)[index];
     if (peek(cell) != kSplit) {
       Slot slot{cell, seconds(Level)[index], try_lock(cell, one_worker_), address, kSize};
-      for (unsigned attempts = 0; slot.read == kLocked; slot.read = try_lock(cell, one_worker_)) relax(attempts);
+      for (unsigned attempts = 0; slot.read == kLocked; slot.read = try_lock(cell, one_worker_)) {
+        if (is_in_line(cell)) {
+          expand_line(address);
+        } else {
+          relax(attempts);
+        }
+      }
       if (slot.read != kSplit && (!exact || (begin <= address && address + kSize <= end))) {
         visit(slot);
         unlock(cell, slot.read);
@@ -140,7 +204,10 @@ class Shadow {
 
   const std::uintptr_t base_;
   const std::size_t bytes_;
-  bool one_worker_ = false;
+  const bool one_worker_;
+  Line* lines_ = nullptr;  // not for shared memory
+  std::atomic<LongLine*> long_lines_ = nullptr;
+  std::vector<const emu::Object*> filtered_;  // the shared variables that have filters
   std::array<std::atomic<Cell*>, kLevels> planes_{};
   SpinLock lock_;
   std::unique_ptr<std::deque<History>> histories_;

@@ -25,11 +25,12 @@ enum class Family : std::uint8_t {
 
 struct alignas(128) Object {
   std::uintptr_t begin;
-  // These five belong to the detectors, and come first because the inlined checks read them.
+  // These six belong to the detectors, and come first because the inlined checks read them.
   std::size_t fast_size, fast_write_size;  // reads and writes below these offsets need no check of validity
   void* cells;                             // the shadow cell of the first word
   void* second_cells;                      // and its second reader
   void* shadow;
+  void* filter;  // of a shared variable, while its block runs a warp at a time
 
   std::size_t size;
   const Variable* variable;

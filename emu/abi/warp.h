@@ -51,7 +51,9 @@ struct alignas(64) AddressPattern {
   PerLane<std::int64_t> deltas;
   std::int64_t lowest, highest;
   std::uint64_t delta_bits;  // all the deltas joined by `or`, which tells how they are aligned
-  bool is_interned;          // it lasts for ever, and is the only one with these deltas
+  static constexpr std::int32_t kNoStride = INT32_MIN;
+  std::int32_t stride;  // if each lane's address is the same short way from the one before
+  bool is_interned;     // it lasts for ever, and is the only one with these deltas
 };
 
 // A local whose address never leaves its kernel is interleaved. A pointer to one is this number plus the offset that

@@ -54,7 +54,10 @@ WriteSetRecord find_write_set(llvm::Function& kernel) {
   for (llvm::CallInst* call : instructions_of<llvm::CallInst>(kernel)) {
     writes.has_everything |= calls_device_function(*call);
     if (llvm::Value* pointer = pointer_written_by(*call)) {
-      for (llvm::Value* root : roots_of(pointer)) add_root(writes, root, kernel);
+      const llvm::SmallVector<llvm::Value*> roots = roots_of(pointer);
+      for (llvm::Value* root : roots) add_root(writes, root, kernel);
+      // An offset from nothing but null is an address in itself.
+      writes.has_everything |= llvm::all_of(roots, llvm::IsaPred<llvm::ConstantPointerNull>);
     }
   }
   return writes;

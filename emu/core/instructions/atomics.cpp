@@ -7,6 +7,7 @@
 
 #include "emu/abi/entry_points.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/instructions/warp_moves.h"
 #include "emu/support/assertion.h"
 
 namespace warpsan::emu {
@@ -56,7 +57,7 @@ Bits on_floats(Bits a, Bits b, Operation operation) {
 std::uint32_t flushed(std::uint32_t bits) { return (bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits; }
 
 template <class Bits>
-Bits updated(AtomicOp op, Bits old, Bits value, Bits expected) {
+[[gnu::always_inline]] inline Bits updated(AtomicOp op, Bits old, Bits value, Bits expected) {
   using Signed = std::make_signed_t<Bits>;
   switch (op) {
     case AtomicOp::load: return old;
@@ -83,7 +84,7 @@ Bits updated(AtomicOp op, Bits old, Bits value, Bits expected) {
 }
 
 template <class Bits>
-Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool shared) {
+[[gnu::always_inline]] inline Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool shared) {
   auto* location = static_cast<Bits*>(address);
   if (shared) return std::exchange(*location, updated(op, *location, value, expected));
   if (op == AtomicOp::add) return __atomic_fetch_add(location, value, __ATOMIC_SEQ_CST);
@@ -108,6 +109,23 @@ std::uint64_t Atomic::execute(Space space) const {
     case 2: return perform<std::uint16_t>(address, op, value, expected, shared);
     case 4: return perform<std::uint32_t>(address, op, value, expected, shared);
     default: return perform<std::uint64_t>(address, op, value, expected, shared);
+  }
+}
+
+void update_shared_memory(const WarpAddresses& addresses, unsigned size, AtomicOp op, WarpOperands& operands) {
+  Row& values = operands.rows[WarpOperands::kValue];
+  const auto update_words = [&](AtomicOp known) __attribute__((always_inline)) {
+    moves::for_lanes(addresses.active, false, [&](unsigned id) __attribute__((always_inline)) {
+      values[id] =
+          perform<std::uint32_t>(addresses.of(id), known, values[id], operands.rows[WarpOperands::kExpected][id], true);
+    });
+  };
+  if (size == kWordBytes && op == AtomicOp::add) return update_words(AtomicOp::add);
+  if (size == kWordBytes) return update_words(op);
+  for (const unsigned id : SetBits(addresses.active)) {
+    const Atomic atomic{addresses.of(id), wide_value(operands, WarpOperands::kValue, id),
+                        wide_value(operands, WarpOperands::kExpected, id), size, op};
+    set_wide_value(operands, WarpOperands::kValue, id, atomic.execute(Space::shared));
   }
 }
 

@@ -22,6 +22,11 @@ struct Atomic {
   [[nodiscard]] std::uint64_t execute(Space space) const;
 };
 
+struct WarpAddresses;
+struct WarpOperands;
+// Executes a read-modify-write for each active lane of a warp, in turn. The old values take the operands' place.
+void update_shared_memory(const WarpAddresses& addresses, unsigned size, AtomicOp op, WarpOperands& operands);
+
 inline std::uint32_t add_floats(std::uint32_t a, std::uint32_t b) {
   return std::bit_cast<std::uint32_t>(std::bit_cast<float>(a) + std::bit_cast<float>(b));
 }

@@ -4,11 +4,7 @@
 #include <cstring>
 
 #include "emu/abi/warp.h"
-
-// A function with this is compiled for each kind of processor, and the loader picks the best that the machine can run.
-// Whatever it calls for vector work must be inlined into it.
-#define WARPSAN_VECTOR_CODE \
-  [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), clang::min_vector_width(512)]]
+#include "emu/core/instructions/vector_code.h"
 
 // The functions that take and return vectors are always inlined, so they have no calling convention to differ.
 #pragma clang diagnostic ignored "-Wpsabi"

@@ -123,6 +123,16 @@ void scatter(const WarpOperands& operands, LaneMask active) {
   }
 }
 
+[[gnu::always_inline]] inline LaneMask meet(WarpHeader* warp, const Site* site, WarpOp op, LaneMask active) {
+  if (are_all_present(*warp, active)) [[likely]] {
+    if (op == WarpOp::sync) pass_warp_barriers(*warp, *site, active);
+    if (op == WarpOp::sync ||
+        (op <= WarpOp::shuffle_xor ? try_shuffle(op, *warp->operands, active) : try_vote(op, *warp->operands, active)))
+      return scheduler_of(*warp).group_lanes();
+  }
+  return meet_lane_by_lane(*warp, *site, op, active);
+}
+
 }  // namespace
 
 LaneMask __warpsan_warp_pause(WarpHeader* warp, const Site* site, LaneState why, LaneMask active) {
@@ -135,13 +145,8 @@ LaneMask __warpsan_warp_isolate(WarpHeader* warp, LaneMask active) { return sche
 
 LaneMask __warpsan_warp_exit(WarpHeader* warp, LaneMask active) { return scheduler_of(*warp).exit(active); }
 
-WARPSAN_VECTOR_CODE LaneMask __warpsan_warp_primitive(WarpHeader* warp, const Site* site, WarpOp op, LaneMask active) {
-  if (are_all_present(*warp, active)) [[likely]] {
-    if (op == WarpOp::sync) pass_warp_barriers(*warp, *site, active);
-    if (op == WarpOp::sync || (op <= WarpOp::shuffle_xor ? try_shuffle : try_vote)(op, *warp->operands, active))
-      return scheduler_of(*warp).group_lanes();
-  }
-  return meet_lane_by_lane(*warp, *site, op, active);
+LaneMask __warpsan_warp_primitive(WarpHeader* warp, const Site* site, WarpOp op, LaneMask active) {
+  return vector_code<meet>(warp, site, op, active);
 }
 
 // The groups of a warp that has split must find each other first.

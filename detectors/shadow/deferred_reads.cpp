@@ -1,0 +1,180 @@
+#include "detectors/shadow/deferred_reads.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "detectors/shadow/definedness.h"
+#include "detectors/shadow/shadow.h"
+
+namespace warpsan::detect {
+namespace {
+
+// What may be left between launches, in all.
+constexpr std::size_t kMostLogBytes = std::size_t{64} << 20;
+constexpr std::size_t kMostLogs = 4096;
+// A block looks through its objects one by one.
+constexpr std::size_t kMostObjectsOfBlock = 32;
+
+struct AllLogs {
+  SpinLock lock;
+  std::vector<const emu::Object*> objects;  // those that have logs, or for which they are futile
+  // As DeferredReads::last_writer, for the launches that may have written any object, or any variable.
+  Tick last_writer_of_everything = 0, last_writer_of_variables = 0;
+  // Adding up the logs takes time, so it waits until there are half as many again.
+  std::size_t logs_counted = 0, logs_since_count = 0;
+  // It changes whenever a launch gets the device, since logs may have gone by then.
+  std::atomic<std::uint64_t> generation = 1;
+};
+
+AllLogs& all_logs() { return immortal<AllLogs>(); }
+
+DeferredReads& deferred_reads_of(const emu::Object& object) { return shadow_of(object)->deferred_reads; }
+
+void raise_last_writer(const emu::Object& object, Tick first_tick) {
+  std::atomic<Tick>& last = deferred_reads_of(object).last_writer;
+  for (Tick seen = last; seen < first_tick && !last.compare_exchange_weak(seen, first_tick);) {
+  }
+}
+
+// The next four need the lock.
+void record_logs(DeferredReads& reads) {
+  for (const auto& log : std::exchange(reads.logs, {})) log->record();
+  reads.has_logs = false;
+}
+
+void record_logs_unless_before(DeferredReads& reads, const VectorClock& clock) {
+  // Those of one stream are in order, so there the last one decides.
+  const bool is_one_stream = !reads.logs.empty() && reads.is_of_one_stream;
+  const auto decisive = std::span(reads.logs).last(is_one_stream ? 1 : reads.logs.size());
+  if (!std::ranges::all_of(decisive, [&](const auto& log) { return log->happens_before(clock); })) record_logs(reads);
+}
+
+void record_logs_if_too_long() {
+  if (all_logs().logs_since_count <= all_logs().logs_counted / 2) return;
+  std::size_t bytes = 0, count = 0;
+  for (const emu::Object* object : all_logs().objects) {
+    for (const auto& log : deferred_reads_of(*object).logs) bytes += log->bytes();
+    count += deferred_reads_of(*object).logs.size();
+  }
+  const bool is_too_much = bytes > kMostLogBytes || count > kMostLogs;
+  all_logs().logs_counted = is_too_much ? 0 : count;
+  all_logs().logs_since_count = 0;
+  if (!is_too_much) return;
+  for (const emu::Object* object : all_logs().objects) {
+    deferred_reads_of(*object).is_futile = true;
+    record_logs(deferred_reads_of(*object));
+  }
+}
+
+bool can_defer(const emu::Object& object, const OperationState& launch) {
+  const DeferredReads& reads = deferred_reads_of(object);
+  const bool is_variable = object.family == emu::Family::variable;
+  const Tick last_writer = std::max({reads.last_writer.load(), all_logs().last_writer_of_everything,
+                                     is_variable ? all_logs().last_writer_of_variables : 0});
+  const bool is_hosts_too = object.space != Space::global && object.space != Space::constant;
+  return !launch.writable.contains(object) && epoch_at(last_writer) < launch.watermark && !reads.is_futile &&
+         (!is_hosts_too || launch.host_is_waiting) && object.family != emu::Family::device_heap &&
+         object.size <= UINT32_MAX;
+}
+
+// Null if the launch's reads of the object cannot be deferred.
+ReadLog* new_log(const emu::Object& object, const OperationState& launch) {
+  const std::scoped_lock guard(all_logs().lock);
+  if (!can_defer(object, launch)) return nullptr;
+  DeferredReads& reads = deferred_reads_of(object);
+  if (!std::exchange(reads.is_listed, true)) all_logs().objects.push_back(&object);
+  reads.has_logs = true;
+  reads.is_of_one_stream =
+      reads.logs.empty() || (reads.is_of_one_stream && reads.logs.back()->is_on(launch.activity->timeline));
+  ++all_logs().logs_since_count;
+  return reads.logs.emplace_back(std::make_unique<ReadLog>(object, launch)).get();
+}
+
+}  // namespace
+
+void BlockReadLogs::refresh() {
+  if (std::exchange(generation_, all_logs().generation) == all_logs().generation) return;
+  objects_.clear();
+  close_sites();
+}
+
+void BlockReadLogs::close_sites() {
+  for (SiteState* site : open_sites_) *site = {};
+  open_sites_.clear();
+}
+
+bool BlockReadLogs::open(SiteState& site, const WarpAccess& read) {
+  auto known = std::ranges::find(objects_, &read.object, &ObjectState::object);
+  if (known == objects_.end()) {
+    if (objects_.size() == kMostObjectsOfBlock) return false;
+    known = objects_.insert(known, {&read.object, new_log(read.object, *read.state.operation)});
+  }
+  if (known->log == nullptr) return false;
+  if (read.end > known->limit && !known->is_at_undefined_byte) {
+    known->limit = defined_prefix(read.object, read.end);
+    known->is_at_undefined_byte = known->limit < read.end;
+  }
+  if (read.end > known->limit) return false;
+
+  if (site.site == nullptr) open_sites_.push_back(&site);
+  const bool keeps_run = site.site == &read.site && site.object == &read.object;
+  site = {&read.site, &read.object, known->limit, known->log, keeps_run ? site.run : &no_run_};
+  return true;
+}
+
+void BlockReadLogs::shorten(ReadLog& log) {
+  close_sites();
+  log.shorten();
+}
+
+void prepare_logs_for(OperationState& launch) {
+  AllLogs& all = all_logs();
+  const Tick first_tick = launch.activity->first_tick;
+  const WritableObjects& writable = launch.writable;
+  const std::scoped_lock guard(all.lock);
+  ++all.generation;
+  if (writable.has_everything) all.last_writer_of_everything = std::max(all.last_writer_of_everything, first_tick);
+  if (writable.has_variables) all.last_writer_of_variables = std::max(all.last_writer_of_variables, first_tick);
+  for (const emu::Object* object : writable.objects) {
+    if (!object->freed && object->shadow != nullptr) raise_last_writer(*object, first_tick);
+  }
+  const bool is_open = writable.has_everything || writable.has_variables;
+  for (const emu::Object* object :
+       is_open ? std::span(all.objects) : std::span(launch.writable.objects.data(), writable.objects.size())) {
+    if (!object->freed && object->shadow != nullptr && writable.contains(*object))
+      record_logs_unless_before(deferred_reads_of(*object), launch.happened_before.clock);
+  }
+  record_logs_if_too_long();
+}
+
+void prepare_logs_for_write(const emu::Object& object, const Activity& writer, const VectorClock& clock) {
+  raise_last_writer(object, writer.first_tick);
+  if (!deferred_reads_of(object).has_logs) return;
+  const std::scoped_lock guard(all_logs().lock);
+  record_logs_unless_before(deferred_reads_of(object), clock);
+}
+
+void drop_logs_before(const VectorClock& clock) {
+  const std::scoped_lock guard(all_logs().lock);
+  all_logs().logs_counted = 0;
+  std::erase_if(all_logs().objects, [&](const emu::Object* object) {
+    DeferredReads& reads = deferred_reads_of(*object);
+    std::erase_if(reads.logs, [&](const auto& log) { return log->happens_before(clock); });
+    reads.is_futile = false;
+    reads.has_logs = reads.is_listed = !reads.logs.empty();
+    return !reads.is_listed;
+  });
+}
+
+void record_all_logs() {
+  const std::scoped_lock guard(all_logs().lock);
+  for (const emu::Object* object : all_logs().objects) record_logs(deferred_reads_of(*object));
+}
+
+void drop_logs_of(const emu::Object& object) {
+  if (!deferred_reads_of(object).is_listed) return;
+  const std::scoped_lock guard(all_logs().lock);
+  std::erase(all_logs().objects, &object);
+}
+
+}  // namespace warpsan::detect

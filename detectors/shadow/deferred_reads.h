@@ -1,0 +1,97 @@
+// Puts off recording the reads of an object that their launch cannot write.
+//
+// Such a read needs no look at shadow memory, provided that every earlier write of the object happens before the
+// launch, and that the bytes are defined. Both are known for the object as a whole. The read matters again only to a
+// later write that does not follow the launch, and a correct program seldom makes one. So the read is only added to a
+// log (read_log.h), which mostly means counting up a run. The log is then
+//
+//   - dropped, once everything that is still to come follows the launch: when the host has waited for it;
+//   - or recorded in shadow memory, before an operation that may write the object and does not follow the launch, or
+//     when logs take too much room.
+//
+// Nothing is lost by this. A recorded log names every thread and site that a report might need.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "detectors/shadow/read_log.h"
+
+namespace warpsan::detect {
+
+// What an object's Shadow keeps for this.
+struct DeferredReads {
+  std::vector<std::unique_ptr<ReadLog>> logs;  // the oldest first
+  std::atomic<bool> has_logs = false;
+  bool is_listed = false;  // among the objects that have logs, or for which they are futile
+  bool is_of_one_stream = true;
+  // Its logs have had to be recorded for want of room, and the next would fare no better until the host waits.
+  bool is_futile = false;
+  std::atomic<Tick> last_writer = 0;  // the first tick of the latest activity that may have written the object
+};
+
+// The logs of one Block.
+class BlockReadLogs {
+ public:
+  // Call it whenever the block resumes.
+  void refresh();
+
+  // Returns false if the read must be recorded now.
+  [[gnu::always_inline]] bool try_defer(const WarpAccess& read) {
+    SiteState& site = sites_[read.site.id % sites_.size()];
+    if (site.site != &read.site || site.object != &read.object || read.end > site.limit) [[unlikely]] {
+      if (!open(site, read)) return false;
+    }
+    if (site.run->extend(read)) [[likely]] {
+      return true;
+    }
+    if (read.pattern.is_interned) {
+      site.run = &site.log->begin_run(read);
+    } else {
+      site.log->add_scattered(read);
+    }
+    if (site.log->wants_shortening()) [[unlikely]] {
+      shorten(*site.log);
+    }
+    return true;
+  }
+
+ private:
+  struct ObjectState {
+    const emu::Object* object = nullptr;
+    ReadLog* log = nullptr;  // null if its reads are not deferred
+    std::size_t limit = 0;   // the bytes before this offset are defined
+    bool is_at_undefined_byte = false;
+  };
+  struct SiteState {
+    const emu::Site* site = nullptr;
+    const emu::Object* object = nullptr;
+    std::size_t limit = 0;
+    ReadLog* log = nullptr;
+    ReadLog::Run* run = nullptr;  // the site's last
+  };
+
+  bool open(SiteState& site, const WarpAccess& read);
+  void shorten(ReadLog& log);
+  void close_sites();
+
+  std::uint64_t generation_ = 0;
+  std::vector<ObjectState> objects_;
+  std::array<SiteState, 1024> sites_{};
+  std::vector<SiteState*> open_sites_;
+  ReadLog::Run no_run_;
+};
+
+inline BlockReadLogs& read_logs_of(const BlockState& state) { return *state.read_logs; }
+
+// A launch is about to run, or to go on running.
+void prepare_logs_for(OperationState& launch);
+// An access that no kernel makes is about to write the object.
+void prepare_logs_for_write(const emu::Object& object, const Activity& writer, const VectorClock& clock);
+// Every operation that has been queued has ended, and `clock` is that of the only host thread.
+void drop_logs_before(const VectorClock& clock);
+// For when shadow memory must hold every epoch, and what is kept here holds no tick.
+void record_all_logs();
+void drop_logs_of(const emu::Object& object);
+
+}  // namespace warpsan::detect

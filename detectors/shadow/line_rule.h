@@ -1,0 +1,103 @@
+// How a compact line takes an access: the rule of cell.h, for many bytes at once.
+//
+// A *judge* says how an earlier access stands to the current one. It has these members:
+//
+//   Standing standing_of(Epoch)      for an epoch with no thread
+//   Epoch independent_bits()         see FastState
+//   bool only_reads_object()         the current activity cannot write the object, and does not release
+//   bool accepts(undefined, never)   whether a read may go on that meets those undefined and never-written bytes
+//   bool may_be_stale(Epoch write)   the read is non-coherent, and the write may be its own launch's
+#pragma once
+
+#include "detectors/shadow/line.h"
+#include "detectors/shadow/standing.h"
+
+namespace warpsan::detect {
+
+// Of the bytes that two accesses by one block share.
+struct Kinship {
+  LineBytes same_thread, independent;
+};
+Kinship compare_byte_by_byte(const LineAccess& one, const LineAccess& other, Epoch independent_bits);
+
+[[gnu::always_inline]] inline Kinship compare_threads(const LineAccess& one, const LineAccess& other,
+                                                      Epoch independent_bits) {
+  return one.has_threads_of(other) ? Kinship{one.bytes & other.bytes, 0}
+                                   : compare_byte_by_byte(one, other, independent_bits);
+}
+
+// For an earlier access that shares bytes with the current one.
+template <class Judge>
+[[gnu::always_inline]] inline bool happens_before(const LineAccess& earlier, const LineAccess& current, Judge& judge) {
+  switch (judge.standing_of(earlier.epoch)) {
+    case Standing::past: return true;
+    case Standing::before_barrier: return earlier.role != LineAccess::Role::read_shared_in_grid;
+    case Standing::same_block:
+      return earlier.role <= LineAccess::Role::read &&
+             compare_threads(earlier, current, 0).same_thread == (earlier.bytes & current.bytes);
+    default: return false;
+  }
+}
+
+template <class Judge>
+[[gnu::always_inline]] inline LineUpdate write_line(LineHistory& history, const LineAccess& write, Judge& judge) {
+  for (LineAccess& earlier : history.accesses()) {
+    if ((earlier.bytes & write.bytes) == 0) continue;
+    if (!happens_before(earlier, write, judge)) return LineUpdate::needs_cells;
+    earlier.bytes &= ~write.bytes;
+  }
+  return history.add(write) ? LineUpdate::changed : LineUpdate::needs_cells;
+}
+
+template <class Judge>
+[[gnu::always_inline]] inline LineUpdate read_line(LineHistory& history, LineAccess read, Judge& judge) {
+  using Role = LineAccess::Role;
+  // First the writes, and the readers that already stand for this one.
+  LineBytes written = 0, undefined = 0, represented = 0;
+  for (const LineAccess& earlier : history.accesses()) {
+    if ((earlier.bytes & read.bytes) == 0) continue;
+    if (earlier.writes()) {
+      if (!happens_before(earlier, read, judge) || judge.may_be_stale(earlier.epoch)) return LineUpdate::needs_cells;
+      (earlier.role == Role::write ? written : undefined) |= earlier.bytes;
+      continue;
+    }
+    const Standing standing = judge.standing_of(earlier.epoch);
+    if (!is_same_activity(standing)) continue;
+    if (judge.only_reads_object() || earlier.role == Role::read_shared_in_grid ||
+        (earlier.role == Role::read_shared_in_block && standing == Standing::same_block)) {
+      represented |= earlier.bytes;
+    } else if (standing == Standing::same_block && tick_of(earlier.epoch) == tick_of(read.epoch)) {
+      represented |= compare_threads(earlier, read, 0).same_thread;
+    }
+  }
+  if (!judge.accepts(read.bytes & undefined, read.bytes & ~(written | undefined))) return LineUpdate::needs_cells;
+  read.bytes &= ~represented;
+  if (read.bytes == 0) return LineUpdate::unchanged;
+
+  // Then the readers that it replaces, and those with which it makes a reader set.
+  LineBytes in_block = 0, in_grid = 0;
+  for (LineAccess& earlier : history.accesses()) {
+    if ((earlier.bytes & read.bytes) == 0 || earlier.writes()) continue;
+    const Standing standing = judge.standing_of(earlier.epoch);
+    if (standing == Standing::past || standing == Standing::before_barrier) {
+      earlier.bytes &= ~read.bytes;
+    } else if (standing == Standing::same_block) {
+      const Kinship kinship = compare_threads(earlier, read, judge.independent_bits());
+      earlier.bytes &= ~kinship.same_thread;
+      in_block |= kinship.independent;
+    } else if (standing == Standing::other_block && judge.independent_bits() != 0) {
+      // One reader of that block is enough from now on.
+      if (earlier.role == Role::read_shared_in_block) {
+        earlier.bytes &= ~read.bytes;
+      } else {
+        in_grid |= earlier.bytes & read.bytes;
+      }
+    }
+  }
+  const bool has_room = history.add(read.only(in_grid, Role::read_shared_in_grid)) &&
+                        history.add(read.only(in_block & ~in_grid, Role::read_shared_in_block)) &&
+                        history.add(read.only(read.bytes & ~(in_block | in_grid), Role::read));
+  return has_room ? LineUpdate::changed : LineUpdate::needs_cells;
+}
+
+}  // namespace warpsan::detect

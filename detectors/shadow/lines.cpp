@@ -1,0 +1,122 @@
+// The members of Shadow that turn a line into word cells, and back. line.h says why.
+#include <algorithm>
+#include <mutex>
+
+#include "detectors/shadow/shadow.h"
+
+namespace warpsan::detect {
+namespace {
+
+// Whether the bytes all have the same accesses, by the same threads.
+bool have_one_history(const LineHistory& line, unsigned offset, unsigned size) {
+  const LineBytes bytes = bytes_between(offset, offset + size);
+  return std::ranges::all_of(line.accesses(), [&](const LineAccess& access) {
+    const LineBytes covered = access.bytes & bytes;
+    return covered == 0 || (covered == bytes && access.thread_at(offset) == access.thread_at(offset + size - 1));
+  });
+}
+
+History history_of_byte(const LineHistory& line, unsigned offset) {
+  History history;
+  for (const bool writes : {true, false}) {
+    for (const LineAccess& access : line.accesses()) {
+      if (access.writes() != writes || !has_byte(access.bytes, offset)) continue;
+      history.add_unchecked(access.epoch_at_byte(offset), {writes ? emu::SiteKind::write : emu::SiteKind::read});
+      if (access.role == LineAccess::Role::undefined_write) history.written = false;
+    }
+  }
+  return history;
+}
+
+// The usual list, as a copy or a coalesced kernel leaves it: at most one write and one read, each of all the bytes.
+bool is_plain(const LineHistory& line, LineBytes present) {
+  unsigned reads = 0;
+  return std::ranges::all_of(line.accesses(), [&](const LineAccess& access) {
+    return access.bytes == present && access.stride % 4 == 0 && access.bias % 4 == 0 &&
+           (access.role == LineAccess::Role::write || (access.role == LineAccess::Role::read && ++reads == 1));
+  });
+}
+
+// The write comes last, since it is what tells other workers that the cell is there.
+void publish(Cell& cell, Epoch write, Epoch read) {
+  __atomic_store_n(&cell.read, read, __ATOMIC_RELAXED);
+  __atomic_store_n(&cell.write, write, __ATOMIC_RELEASE);
+}
+
+}  // namespace
+
+template <unsigned Level>
+void Shadow::make_cells(const LineHistory& line, std::uintptr_t address) {
+  constexpr unsigned kSize = 4 >> Level;
+  const std::size_t index = (address - base_) / kSize;
+  if (Level != 0 && cells(Level) == nullptr) add_plane(Level);
+  Cell made{kNeverWritten, kSplit};
+  if (have_one_history(line, address % kLineBytes, kSize)) {
+    History history = history_of_byte(line, address % kLineBytes);
+    if (!history.store(nullptr, made.write, made.read, seconds(Level)[index]))
+      spill(made, made.read, std::move(history));
+  } else if constexpr (Level + 1 < kLevels) {
+    make_cells<Level + 1>(line, address);
+    make_cells<Level + 1>(line, address + kSize / 2);
+  }
+  publish(cells(Level)[index], made.write, made.read);
+}
+
+void Shadow::expand_line(std::uintptr_t address) {
+  const std::uintptr_t start = address / kLineBytes * kLineBytes;
+  Line& line = line_at(start);
+  LineHistory history;
+  bool is_expanded = false;
+  for (Line::Version version = 0; version = load_line(line, history, is_expanded), !is_expanded;) {
+    if (!line.try_lock(version)) continue;
+    const std::uintptr_t begin = std::max(start, base_), end = std::min(start + kLineBytes, base_ + bytes_);
+    if (is_plain(history, bytes_between(begin - start, end - start))) {
+      for (std::uintptr_t word = begin; word < end; word += 4) {
+        Cell made{kNeverWritten, 0};
+        for (const LineAccess& access : history.accesses())
+          (access.writes() ? made.write : made.read) = access.epoch_at_byte(word - start);
+        publish(word_at(word), made.write, made.read);
+      }
+    } else {
+      for (std::uintptr_t word = begin; word < end; word += 4) make_cells<0>(history, word);
+    }
+    line.set_expanded();
+    line.unlock();
+    return;
+  }
+}
+
+void Shadow::compact_line(std::uintptr_t start, const LineAccess& write) {
+  WARPSAN_DCHECK(write.bytes == kWholeLine && write.role == LineAccess::Role::write);
+  Line& line = line_at(start);
+  LineHistory history;
+  bool is_expanded = false;
+  if (const Line::Version version = load_line(line, history, is_expanded); !is_expanded || !line.try_lock(version))
+    return;
+
+  // A cell holds something else if it has been split, or if another worker is racing with the write.
+  const std::span words(&word_at(start), kLineBytes / 4);
+  unsigned locked = 0;
+  for (; locked < words.size(); ++locked) {
+    const Epoch read = try_lock(words[locked], false);
+    if (read == 0 && words[locked].write == write.epoch_at_byte(4 * locked)) continue;
+    if (read != kLocked) unlock(words[locked], read);
+    break;
+  }
+  if (locked == words.size() && history.add(write)) {
+    for (Cell& cell : words) __atomic_store_n(&cell.write, kInLine, __ATOMIC_RELAXED);
+    store_line(line, history);
+  }
+  for (Cell& cell : words.first(locked)) unlock(cell, 0);
+  line.unlock();
+}
+
+LongLine& Shadow::long_line_of(const Line& line) {
+  if (long_lines_.load(std::memory_order_acquire) == nullptr) [[unlikely]] {
+    const std::scoped_lock guard(lock_);
+    if (long_lines_ == nullptr) long_lines_ = static_cast<LongLine*>(allocate_plane(line_count() * sizeof(LongLine)));
+  }
+  return long_lines_.load(std::memory_order_relaxed)[&line - lines_];
+}
+
+}  // namespace warpsan::detect

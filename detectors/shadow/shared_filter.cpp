@@ -1,0 +1,411 @@
+#include "detectors/shadow/shared_filter.h"
+
+#include <algorithm>
+#include <bit>
+#include <ranges>
+
+#include "detectors/shadow/shadow.h"
+#include "emu/support/bits.h"
+
+namespace warpsan::detect {
+namespace {
+
+constexpr unsigned kLeastChunkShift = 6;
+// In entries. A log that is still longer than the second when it has been shortened is given up.
+constexpr std::size_t kShortLog = 1 << 14;
+constexpr std::size_t kLongestFilterLog = 1 << 18;
+
+// Takes the active lanes of one access through their granules' usages.
+class UsageWalk {
+ public:
+  UsageWalk(Usage* usages, unsigned granule_shift, Use use, unsigned first_thread, const UsageClock& clock,
+            Users enough_users)
+      : usages_(usages),
+        granule_shift_(granule_shift),
+        use_(use),
+        first_thread_(first_thread),
+        clock_(clock),
+        enough_users_(enough_users),
+        // What the commonest cases begin and end with. They are the first and the last case of after_use(), and a write
+        // by the thread that has just used the granule.
+        earliest_(use == Use::write ? 0 : Usage::first_bits_at(clock.block_start)),
+        settled_times_(Usage::first_bits_at(clock.interval_start) - earliest_),
+        first_use_(Usage(clock.now, use, Users::one_thread, first_thread).bits()),
+        own_read_(Usage(clock.now, Use::read, Users::one_thread, first_thread).bits()),
+        saturated_(Usage(clock.interval_start, use, Users::several_warps, 0).bits()) {}
+
+  // Whether the log must hold the access. It need not if it already has others that stand for this one.
+  [[nodiscard]] bool adds_something() const { return adds_something_; }
+
+  // Each of these returns false if a lane's use might be a fault.
+  // For lanes with one granule each, side by side from `first` on. All of them must be in the variable.
+  [[gnu::always_inline]] bool try_side_by_side(std::size_t first, LaneMask active) {
+    Usage* usages = usages_ + (first >> granule_shift_);
+    const emu::Words before = emu::load_lanes<std::uint32_t>(usages);
+    const LaneMask replaced = emu::lanes_where(is_replaced(before, emu::kLaneIds)) & active;
+    const LaneMask unchanged = use_ != Use::write ? emu::lanes_where(before == saturated_) : 0;
+    emu::store_lanes(usages, emu::in_lanes<std::uint32_t>(replaced) ? first_use_ + emu::kLaneIds : before);
+    adds_something_ |= replaced != 0;
+    for (const unsigned lane_id : SetBits(active & ~(replaced | unchanged))) {
+      if (!try_granule(usages[lane_id], lane_id)) return false;
+    }
+    return true;
+  }
+
+  template <class OffsetOf>
+  [[gnu::always_inline]] bool try_lanes(LaneMask active, std::size_t size, OffsetOf offset_of) {
+    switch (size >> granule_shift_) {
+      case 1: return try_lanes<1>(active, 1, offset_of);
+      case 2: return try_lanes<2>(active, 1, offset_of);
+      case 4: return try_lanes<4>(active, 1, offset_of);
+      case 8: return try_lanes<8>(active, 1, offset_of);
+      default: return try_lanes<1>(active, size >> granule_shift_, offset_of);
+    }
+  }
+
+ private:
+  template <class Vector, class LaneIds>
+  [[nodiscard, gnu::always_inline]] auto is_replaced(const Vector& before, const LaneIds& lane_ids) const
+      -> decltype(before == before) {
+    const auto is_settled = before - earliest_ < settled_times_;
+    return use_ == Use::write ? (is_settled || before == own_read_ + lane_ids || before == first_use_ + lane_ids)
+                              : is_settled;
+  }
+
+  // Each lane has `groups` times `kGranules` granules.
+  template <unsigned kGranules, class OffsetOf>
+  [[gnu::always_inline]] bool try_lanes(LaneMask active, std::size_t groups, OffsetOf offset_of) {
+    using Group = std::uint32_t __attribute__((ext_vector_type(kGranules)));
+    for (const unsigned lane_id : SetBits(active)) {
+      Usage* usages = usages_ + (offset_of(lane_id) >> granule_shift_);
+      for (const Usage* end = usages + groups * kGranules; usages != end; usages += kGranules) {
+        Group before;
+        std::memcpy(&before, usages, sizeof before);
+        if (__builtin_reduce_and(is_replaced(before, lane_id)) != 0) {
+          const Group after = first_use_ + lane_id;
+          std::memcpy(static_cast<void*>(usages), &after, sizeof after);
+          adds_something_ = true;
+        } else if (use_ == Use::write || __builtin_reduce_or(before ^ saturated_) != 0) {
+          for (Usage& usage : std::span(usages, kGranules)) {
+            if (!try_granule(usage, lane_id)) return false;
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  [[gnu::always_inline]] bool try_granule(Usage& usage, unsigned lane_id) {
+    const std::optional<Usage> after = after_use(usage, use_, first_thread_ + lane_id, clock_);
+    if (!after) return false;
+    const bool is_repeated = usage == *after && usage.use() == use_ && use_ != Use::write;
+    adds_something_ |= !is_repeated || (usage.users() != Users::one_thread && usage.users() < enough_users_);
+    usage = *after;
+    return true;
+  }
+
+  Usage* const usages_;
+  const unsigned granule_shift_;
+  const Use use_;
+  const unsigned first_thread_;
+  const UsageClock clock_;
+  const Users enough_users_;  // so many are independent, and stand for all others
+  const std::uint32_t earliest_, settled_times_, first_use_, own_read_, saturated_;
+  bool adds_something_ = false;
+};
+
+Users enough_users_for(const BlockState& state) {
+  return state.independent_bits == kThreadBits ? Users::one_warp : Users::several_warps;
+}
+
+// A release may pass on any one reader and not the others, and the rule for volatile accesses asks for their warps.
+bool must_log_every(const emu::Site& site, const BlockState& state) {
+  return state.activity->releases || site.kind == emu::SiteKind::volatile_read;
+}
+
+}  // namespace
+
+// ---- Time ----
+
+void SharedFilter::prepare(BlockState& state) {
+  state_ = &state;
+  variables_.clear();
+  for (emu::Object& object : state.block->shared()) object.filter = &variables_.emplace_back(*this, object);
+  now_ = 0;
+}
+
+void SharedFilter::begin_block() {
+  if (now_ > Usage::kTimeLimit / 2) {
+    block_start_ = Usage::kTimeLimit;
+    restart_time();
+  }
+  block_start_ = interval_start_ = ++now_;
+  last_seen_ = state_->now;
+  last_seen_barrier_ = state_->barrier_epoch;
+  for (FilteredVariable& variable : variables_) variable.begin_block();
+}
+
+// Between intervals, all that a usage says is whether the granule is defined.
+void SharedFilter::restart_time() {
+  for (FilteredVariable& variable : variables_) {
+    for (Usage& usage : variable.usages_)
+      usage = usage.time() >= block_start_ ? Usage(1, Use::write, Users::one_thread, 0) : Usage();
+  }
+  block_start_ = now_ = 1;
+  warps_ = {};
+}
+
+void SharedFilter::advance() {
+  last_seen_ = state_->now;
+  if (std::exchange(last_seen_barrier_, state_->barrier_epoch) != state_->barrier_epoch) {
+    if (now_ > Usage::kTimeLimit / 2) restart_time();
+    interval_start_ = ++now_;
+    for (FilteredVariable& variable : variables_) variable.begin_interval();
+  } else if (now_ + 1 == Usage::kTimeLimit) {
+    for (FilteredVariable& variable : variables_) variable.hand_over(~FilteredVariable::Chunks{0});
+    return;
+  } else {
+    ++now_;
+  }
+  // Every use so far was made before the ticks that have passed since the last.
+  if (!state_->has_passed_warp_barrier()) return;
+  for (unsigned index = 0; index * emu::kWarpSize < state_->block->lanes().size(); ++index) {
+    const Epoch barrier = state_->warp_barrier_epoch(index);
+    if (std::exchange(warps_[index].last_seen, barrier) != barrier && barrier > state_->barrier_epoch)
+      warps_[index].barrier = now_;
+  }
+}
+
+FilteredVariable::FilteredVariable(SharedFilter& filter, const emu::Object& object)
+    : filter_(filter),
+      object_(object),
+      chunk_shift_(std::max<unsigned>(kLeastChunkShift, std::bit_width(object.size / 64))),
+      usages_(emu::round_up(object.size, 4) >> granule_shift_) {}
+
+void FilteredVariable::begin_block() {
+  handed_over_ = defined_ = 0;
+  begin_interval();
+}
+
+void FilteredVariable::begin_interval() {
+  not_postponed_ = handed_over_;
+  postponed_in_ = partly_defined_ = 0;
+  has_observing_update_ = false;
+  log_.clear();
+  postponed_.clear();
+  scattered_.clear();
+  shorten_at_ = kShortLog;
+}
+
+// ---- Accesses ----
+
+void FilteredVariable::refine(std::size_t granule) {
+  const unsigned shift = std::countr_zero(granule);
+  std::vector<Usage> finer(usages_.size() << (granule_shift_ - shift));
+  for (std::size_t i = 0; i < finer.size(); ++i) finer[i] = usages_[i >> (granule_shift_ - shift)];
+  usages_ = std::move(finer);
+  granule_shift_ = shift;
+}
+
+emu::Row FilteredVariable::offsets_of(const Logged& entry) const {
+  if (entry.pattern == nullptr) return scattered_[entry.first];
+  emu::Row offsets;
+  for (unsigned lane_id = 0; lane_id < emu::kWarpSize; ++lane_id)
+    offsets[lane_id] = entry.first + static_cast<std::uint32_t>(entry.pattern->deltas[lane_id]);
+  return offsets;
+}
+
+// A tile whose rows are padded has no chunk that is all defined.
+[[gnu::always_inline]] inline bool FilteredVariable::check_defined(const WarpAccess& read, Chunks chunks) {
+  const std::uint32_t earliest = Usage::first_bits_at(filter_.block_start_);
+  const auto least_between = [&](std::size_t begin, std::size_t end) __attribute__((always_inline)) {
+    std::uint32_t least = UINT32_MAX;
+    for (std::size_t i = begin >> granule_shift_; i <= (end - 1) >> granule_shift_; ++i)
+      least = std::min(least, usages_[i].bits());
+    return least;
+  };
+  for (Chunks unknown = chunks & ~(defined_ | partly_defined_); unknown != 0; unknown &= unknown - 1) {
+    const std::size_t begin = std::size_t{1} * std::countr_zero(unknown) << chunk_shift_;
+    const bool is_defined = least_between(begin, std::min(object_.size, begin + (1U << chunk_shift_))) >= earliest;
+    (is_defined ? defined_ : partly_defined_) |= unknown & -unknown;
+  }
+  if ((chunks & ~defined_) == 0) return true;
+
+  const bool is_one_granule = read.size <= 1U << granule_shift_ && read.size <= read.site.alignment;
+  if (read.active == emu::kAllLanes && read.pattern.stride >= 0 && read.pattern.stride <= static_cast<int>(read.size))
+    return least_between(read.begin, read.end) >= earliest;
+  std::uint32_t least = UINT32_MAX;
+  if (is_one_granule) {
+    emu::moves::for_lanes(read.active, false, [&](unsigned lane_id) __attribute__((always_inline)) {
+      least = std::min(least, usages_[read.offset_of(lane_id) >> granule_shift_].bits());
+    });
+  } else {
+    for (const unsigned lane_id : SetBits(read.active)) {
+      const std::size_t offset = read.offset_of(lane_id);
+#pragma clang loop vectorize(disable)
+      for (std::size_t i = offset >> granule_shift_; i <= (offset + read.size - 1) >> granule_shift_; ++i)
+        least = std::min(least, usages_[i].bits());
+    }
+  }
+  return least >= earliest;
+}
+
+[[gnu::always_inline]] inline bool FilteredVariable::walk(const WarpAccess& access, Use use) {
+  filter_.keep_time(access.state);
+  const Chunks chunks = chunks_between(access.begin, access.end);
+  if ((chunks & handed_over_) != 0) return false;
+  if (use == Use::read ? !postponed_.empty() && (chunks & not_postponed_) == 0 : (chunks & postponed_in_) != 0)
+    apply_postponed_reads();
+  if (use != Use::read) not_postponed_ |= chunks;
+  const std::size_t granule = std::size_t{1} << std::countr_zero(access.size | access.site.alignment);
+  if (granule < 1U << granule_shift_) [[unlikely]] {
+    refine(granule);
+  }
+
+  bool adds_something = false;
+  const auto walk_as = [&]<Use kUse>() __attribute__((always_inline)) {
+    UsageWalk lanes(usages_.data(), granule_shift_, kUse, access.first_thread(), filter_.clock_of(access.warp),
+                    enough_users_for(access.state));
+    const bool is_side_by_side =
+        access.size == 1U << granule_shift_ && access.pattern.stride == static_cast<int>(access.size) &&
+        access.first < object_.size && access.first + emu::kWarpSize * access.size <= object_.size;
+    const bool is_safe = is_side_by_side ? lanes.try_side_by_side(access.first, access.active)
+                                         : lanes.try_lanes(access.active, access.size,
+                                                           [&](unsigned lane_id) { return access.offset_of(lane_id); });
+    adds_something = lanes.adds_something();
+    return is_safe;
+  };
+  const bool is_safe = use == Use::read    ? walk_as.operator()<Use::read>()
+                       : use == Use::write ? walk_as.operator()<Use::write>()
+                                           : walk_as.operator()<Use::update>();
+  if (!is_safe) return false;
+
+  has_observing_update_ |= use == Use::update && observes_earlier_updates(access.site);
+  if (adds_something || has_observing_update_ || must_log_every(access.site, access.state))
+    log_.push_back(entry_for(access));
+  if (log_.size() >= shorten_at_) [[unlikely]] {
+    shorten_log();
+  }
+  return true;
+}
+
+// A read that was postponed across its warp's barrier is taken as made at the start of the interval. Those come first.
+[[gnu::always_inline]] inline void FilteredVariable::walk_postponed_reads() {
+  const BlockState& state = *filter_.state_;
+  for (const Logged& read : postponed_) {
+    const std::size_t granule = std::size_t{1} << std::countr_zero(read.site->size | read.site->alignment);
+    if (granule < 1U << granule_shift_) refine(granule);
+    const unsigned first_thread = thread_of(read.epoch), warp = first_thread / emu::kWarpSize;
+    UsageClock clock = filter_.clock_of(warp);
+    if (read.epoch < state.warp_barrier_epoch(warp)) {
+      clock.now = clock.interval_start;
+      clock.warp_barrier = 0;
+    }
+    UsageWalk lanes(usages_.data(), granule_shift_, Use::read, first_thread, clock, enough_users_for(state));
+    const emu::Row offsets = offsets_of(read);
+    const bool is_safe =
+        lanes.try_lanes(read.active, read.site->size, [&](unsigned lane_id) { return offsets[lane_id]; });
+    WARPSAN_CHECK(is_safe);
+    if (lanes.adds_something() || must_log_every(*read.site, state)) log_.push_back(read);
+  }
+  // A kernel that reads and writes in one interval mostly goes on doing so.
+  if (postponed_.size() < kShortLog) not_postponed_ = ~Chunks{0};
+  postponed_.clear();
+  postponed_in_ = 0;
+}
+
+bool FilteredVariable::are_defined(const WarpAccess& read, Chunks chunks) {
+  return emu::vector_member<&FilteredVariable::check_defined>(*this, read, chunks);
+}
+bool FilteredVariable::try_access(const WarpAccess& access, Use use) {
+  return emu::vector_member<&FilteredVariable::walk>(*this, access, use);
+}
+void FilteredVariable::apply_postponed_reads() { emu::vector_member<&FilteredVariable::walk_postponed_reads>(*this); }
+
+// Drops the accesses whose bytes have all been written since, and what only those used of `scattered_`.
+void FilteredVariable::shorten_log() {
+  std::vector<bool> is_overwritten(usages_.size());
+  std::vector<Logged> kept;
+  for (const Logged& entry : std::views::reverse(log_)) {
+    const emu::Row offsets = offsets_of(entry);
+    bool is_needed = false;
+    for (const unsigned lane_id : SetBits(entry.active)) {
+      for (std::size_t i = offsets[lane_id] >> granule_shift_;
+           i < (offsets[lane_id] + entry.site->size) >> granule_shift_; ++i) {
+        is_needed |= !is_overwritten[i];
+        if (entry.site->kind == emu::SiteKind::write) is_overwritten[i] = true;
+      }
+    }
+    if (is_needed) kept.push_back(entry);
+  }
+  log_.assign(kept.rbegin(), kept.rend());
+
+  std::vector<emu::Row> used;
+  for (std::vector<Logged>* entries : {&log_, &postponed_}) {
+    for (Logged& entry : *entries) {
+      if (entry.pattern != nullptr) continue;
+      used.push_back(scattered_[entry.first]);
+      entry.first = used.size() - 1;
+    }
+  }
+  scattered_ = std::move(used);
+  shorten_at_ = std::max(kShortLog, 2 * log_.size());
+  if (log_.size() > kLongestFilterLog) hand_over(~Chunks{0});
+}
+
+// ---- Handing over ----
+
+void FilteredVariable::hand_over(Chunks chunks) {
+  if (object_.size == 0) return;
+  filter_.keep_time(*filter_.state_);
+  chunks &= chunks_between(0, object_.size) & ~handed_over_;
+  if ((chunks & postponed_in_) != 0) apply_postponed_reads();
+  handed_over_ |= chunks;
+  not_postponed_ |= chunks;
+  for (Chunks left = chunks; left != 0; left &= left - 1) {
+    const std::size_t begin = std::size_t{1} * std::countr_zero(left) << chunk_shift_;
+    fill_cells(begin, std::min(object_.size, begin + (1U << chunk_shift_)));
+  }
+  if (chunks == 0) return;
+  for (const Logged& entry : log_) replay(entry, chunks);
+}
+
+// All that earlier intervals have left is which bytes are defined.
+void FilteredVariable::fill_cells(std::size_t begin, std::size_t end) {
+  Shadow& shadow = *shadow_of(object_);
+  const auto is_defined = [&](std::size_t offset) {
+    return usages_[offset >> granule_shift_].time() >= filter_.block_start_;
+  };
+  for (std::size_t word = begin; word < end; word += 4) {
+    const unsigned defined_bytes = std::ranges::count_if(std::views::iota(word, word + 4), is_defined);
+    shadow.word_at(object_.begin + word) = {defined_bytes == 4 ? kInitialWrite : kNeverWritten, 0};
+    for (std::size_t offset = word; defined_bytes % 4 != 0 && offset < word + 4; offset += 1U << granule_shift_) {
+      if (!is_defined(offset)) continue;
+      shadow.for_each_slot(object_.begin + offset, 1U << granule_shift_, true,
+                           [](Shadow::Slot& slot) { slot.cell.write = kInitialWrite; });
+    }
+  }
+}
+
+void FilteredVariable::replay(const Logged& entry, Chunks chunks) {
+  Shadow& shadow = *shadow_of(object_);
+  const emu::Site& site = *entry.site;
+  // In shared memory, block scope is as good as any wider one.
+  const AccessClass type{site.kind, site.kind == emu::SiteKind::atomic_write ? Scope::device : site.scope};
+  const emu::Row offsets = offsets_of(entry);
+  for (const unsigned lane_id : SetBits(entry.active)) {
+    const std::size_t end = offsets[lane_id] + site.size;
+    for (std::size_t begin = offsets[lane_id], next = 0; begin < end; begin = next) {
+      next = std::min(end, ((begin >> chunk_shift_) + 1) << chunk_shift_);
+      if ((chunks & chunks_between(begin, next)) == 0) continue;
+      shadow.for_each_slot(object_.begin + begin, next - begin, true, [&](Shadow::Slot& slot) {
+        shadow.update(slot, nullptr, [&](History& history) {
+          if (observes_earlier_updates(site)) history.forget(type);
+          history.add_unchecked(entry.epoch + thread_bits(lane_id), type);
+        });
+      });
+    }
+  }
+}
+
+}  // namespace warpsan::detect

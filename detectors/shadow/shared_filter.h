@@ -1,0 +1,159 @@
+// Proves, for a block that runs a warp at a time, that its accesses to shared memory race with nothing, at a fraction
+// of the cost of word cells.
+//
+// A block barrier orders all that came before it, so only the accesses of the present *interval* between two barriers
+// can race. And a race needs two threads, so it is enough to know who has used each *granule* of a variable in this
+// interval, and how: a 32-bit Usage. A granule is a word, or the half or byte that the kernel has been seen to access.
+//
+// A Usage has no site, and names one thread at most, so it could not serve a report. The filter therefore also logs the
+// interval's accesses. If it cannot prove an access safe, it *hands over* that part of the variable: it replays the log
+// into the word cells, and leaves that *chunk* to them for the rest of the block. So every race is still found and
+// reported by the general rule. In a correct kernel the log is simply dropped at the next barrier.
+//
+// Most reads are of a chunk that nothing has written in this interval. Such a read is *postponed*: it goes into the log
+// alone, and reaches the Usages only if a write to the chunk follows before the barrier.
+#pragma once
+
+#include <vector>
+
+#include "detectors/shadow/usage.h"
+#include "detectors/shadow/warp_access.h"
+#include "emu/core/instructions/warp_moves.h"
+
+namespace warpsan::detect {
+
+class SharedFilter;
+
+// The filter's part for one shared variable.
+class FilteredVariable {
+ public:
+  FilteredVariable(SharedFilter& filter, const emu::Object& object);
+
+  // These return false if the access needs word cells.
+  [[gnu::always_inline]] bool try_read(const WarpAccess& read);
+  bool try_access(const WarpAccess& access, Use use);
+
+  // Gives word cells their contents, and charge of those bytes.
+  void hand_over(std::size_t offset, std::size_t size) {
+    if ((chunks_between(offset, offset + size) & ~handed_over_) != 0) hand_over(chunks_between(offset, offset + size));
+  }
+
+ private:
+  friend SharedFilter;
+  // Bit i stands for chunk i. A variable has 64 at most.
+  using Chunks = std::uint64_t;
+
+  struct Logged {
+    Epoch epoch;  // lane 0's
+    const emu::Site* site;
+    const emu::AddressPattern* pattern;  // null unless it is interned
+    std::uint32_t first;                 // lane 0's offset; or with no pattern, an index into `scattered_`
+    LaneMask active;
+  };
+
+  [[nodiscard]] Chunks chunks_between(std::size_t begin, std::size_t end) const {
+    return (Chunks{2} << ((end - 1) >> chunk_shift_)) - (Chunks{1} << (begin >> chunk_shift_));
+  }
+  [[gnu::always_inline]] Logged entry_for(const WarpAccess& access);
+  [[nodiscard]] emu::Row offsets_of(const Logged& entry) const;
+
+  void begin_block();
+  void begin_interval();
+  void refine(std::size_t granule);
+  bool are_defined(const WarpAccess& read, Chunks chunks);
+  void apply_postponed_reads();
+  // The bodies of try_access() and of those two; see emu::vector_code.
+  bool walk(const WarpAccess& access, Use use);
+  bool check_defined(const WarpAccess& read, Chunks chunks);
+  void walk_postponed_reads();
+  void shorten_log();
+  void hand_over(Chunks chunks);
+  void fill_cells(std::size_t begin, std::size_t end);
+  void replay(const Logged& entry, Chunks chunks);
+
+  SharedFilter& filter_;
+  const emu::Object& object_;
+  unsigned granule_shift_ = 2, chunk_shift_;
+  std::vector<Usage> usages_;
+
+  Chunks handed_over_ = 0;
+  Chunks defined_ = 0;  // all of each, as far as is known
+
+  // The rest is for the present interval.
+  Chunks not_postponed_ = 0;  // those that have been written, or handed over
+  Chunks postponed_in_ = 0;
+  Chunks partly_defined_ = 0;
+  bool has_observing_update_ = false;
+  std::vector<Logged> log_, postponed_;
+  std::vector<emu::Row> scattered_;
+  std::size_t shorten_at_ = 0;
+};
+
+// One for each Block.
+class SharedFilter {
+ public:
+  // For a new launch. It attaches itself to the block's shared variables.
+  void prepare(BlockState& state);
+  void begin_block();
+
+  // Call it before each access.
+  [[gnu::always_inline]] void keep_time(const BlockState& state) {
+    if (state.now != last_seen_) [[unlikely]] {
+      advance();
+    }
+  }
+
+  [[nodiscard]] UsageClock clock_of(unsigned warp) const {
+    return {block_start_, interval_start_, warps_[warp].barrier, now_};
+  }
+
+ private:
+  friend FilteredVariable;
+
+  struct WarpTime {
+    Epoch last_seen = 0;
+    Usage::Time barrier = 0;
+  };
+
+  void advance();
+  void restart_time();
+
+  BlockState* state_ = nullptr;
+  std::deque<FilteredVariable> variables_;
+  Epoch last_seen_ = 0, last_seen_barrier_ = 0;
+  Usage::Time block_start_ = 0, interval_start_ = 0, now_ = 0;
+  std::array<WarpTime, emu::kMaxThreadsPerBlock / emu::kWarpSize> warps_{};
+};
+
+// Null unless the object is a shared variable of a block that runs a warp at a time.
+inline FilteredVariable* filter_of(const emu::Object& object) { return static_cast<FilteredVariable*>(object.filter); }
+
+// Call it before looking at the word cells of an access that may be to such a variable.
+inline void hand_over_from_filter(const emu::Object& object, const void* address, std::size_t size) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(address);
+  if (filter_of(object) != nullptr && size != 0 && object.contains(begin, size))
+    filter_of(object)->hand_over(begin - object.begin, size);
+}
+
+inline FilteredVariable::Logged FilteredVariable::entry_for(const WarpAccess& access) {
+  const auto first = static_cast<std::uint32_t>(access.first);
+  if (access.pattern.is_interned) [[likely]] {
+    return {access.epoch(), &access.site, &access.pattern, first, access.active};
+  }
+  emu::store_lanes(scattered_.emplace_back(),
+                   emu::convert_lanes<std::uint32_t>(emu::load_lanes(access.pattern.deltas)) + first);
+  return {access.epoch(), &access.site, nullptr, static_cast<std::uint32_t>(scattered_.size() - 1), access.active};
+}
+
+inline bool FilteredVariable::try_read(const WarpAccess& read) {
+  constexpr std::size_t kMostPostponedReads = 1 << 15;
+  filter_.keep_time(read.state);
+  const Chunks chunks = chunks_between(read.begin, read.end);
+  if ((chunks & not_postponed_) != 0 || postponed_.size() == kMostPostponedReads) return try_access(read, Use::read);
+  if ((chunks & ~defined_) != 0 && !are_defined(read, chunks)) return false;
+  postponed_in_ |= chunks;
+  postponed_.push_back(entry_for(read));
+  return true;
+}
+
+}  // namespace warpsan::detect

@@ -1,0 +1,19 @@
+#include "detectors/shadow/standing.h"
+
+namespace warpsan::detect {
+
+// A block that has used up its ticks has moved to a segment of its own, so the launch's epochs may be anywhere.
+Standing look_up_standing(BlockState& state, Epoch earlier) {
+  const Segment& segment = segment_of(tick_of(earlier));
+  if (segment.activity != state.activity) {
+    const bool is_before = happens_before(*segment.activity, state.operation->happened_before.clock);
+    state.other_activities.add(epoch_at(segment.first), epoch_at(segment.end), is_before);
+    return is_before ? Standing::past : Standing::unrelated;
+  }
+  const EpochOwner owner(earlier);
+  if (owner.tick < state.operation->segment->first) return Standing::past;
+  if (owner.block != state.block->number) return Standing::other_block;
+  return earlier < state.barrier_epoch ? Standing::before_barrier : Standing::same_block;
+}
+
+}  // namespace warpsan::detect

@@ -1,0 +1,29 @@
+// One access by the active lanes of a warp, all of it valid and in one object.
+#pragma once
+
+#include "detectors/happens_before/block_state.h"
+#include "emu/abi/warp.h"
+
+namespace warpsan::detect {
+
+using emu::LaneMask;
+
+struct WarpAccess {
+  BlockState& state;
+  const emu::Site& site;
+  const emu::Object& object;
+  unsigned warp;  // its index in the block
+  const emu::AddressPattern& pattern;
+  LaneMask active;
+  std::size_t size;  // of each lane's part
+  // Offsets into the object. Lane 0's may have wrapped, if that lane is inactive.
+  std::size_t first;
+  std::size_t begin, end;  // around all the active lanes' bytes
+
+  [[nodiscard]] std::size_t offset_of(unsigned lane_id) const { return first + pattern.deltas[lane_id]; }
+  [[nodiscard]] unsigned first_thread() const { return warp * emu::kWarpSize; }
+  // Lane 0's.
+  [[nodiscard]] Epoch epoch() const { return state.now + thread_bits(first_thread()) + site_bits(site.id); }
+};
+
+}  // namespace warpsan::detect

@@ -1,0 +1,72 @@
+#include "emu/core/instructions/address_patterns.h"
+
+#include <atomic>
+#include <memory>
+
+#include "emu/abi/entry_points.h"
+#include "emu/core/instructions/lane_vectors.h"
+
+namespace warpsan::emu {
+namespace {
+
+using Deltas = LaneVector<std::int64_t>;
+
+// Open addressing, with no removal. A pattern that finds no room is worked out afresh at each use.
+constexpr unsigned kPatternTableBits = 14;
+constexpr unsigned kMostProbes = 4;
+constinit std::array<std::atomic<const InternedPattern*>, (1U << kPatternTableBits) + kMostProbes> pattern_table{};
+
+// Rows of a block, and swizzles, change a pattern at powers of two.
+[[gnu::always_inline]] inline std::size_t first_slot_of(const PerLane<std::int64_t>& deltas) {
+  const auto at = [&](unsigned lane, unsigned shift) { return static_cast<std::uint64_t>(deltas[lane]) << shift; };
+  const std::uint64_t sample = at(1, 0) + at(2, 7) + at(4, 14) + at(8, 21) + at(16, 28) + at(21, 35) + at(31, 42);
+  return sample * 0x9e3779b97f4a7c15 >> (64 - kPatternTableBits);
+}
+
+[[gnu::always_inline]] inline void describe(AddressPattern& pattern) {
+  const Deltas deltas = load_lanes(pattern.deltas);
+  pattern.lowest = __builtin_reduce_min(deltas);
+  pattern.highest = __builtin_reduce_max(deltas);
+  pattern.delta_bits = __builtin_reduce_or(deltas);
+  const std::int64_t step = pattern.deltas[1];
+  const bool is_affine =
+      static_cast<std::int16_t>(step) == step &&
+      !has_any(deltas - convert_lanes<std::int64_t>(convert_lanes<int>(kLaneIds) * static_cast<int>(step)));
+  pattern.stride = is_affine ? static_cast<std::int32_t>(step) : AddressPattern::kNoStride;
+  pattern.is_interned = false;
+}
+
+// Returns `pattern` itself if another worker has taken the slot.
+[[gnu::noinline]] const AddressPattern* intern(const AddressPattern& pattern, std::size_t slot) {
+  auto interned = std::make_unique<InternedPattern>(InternedPattern{pattern});
+  interned->is_interned = true;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    interned->window_offsets[lane] = static_cast<std::uint64_t>(pattern.deltas[lane]) - pattern.lowest;
+  const InternedPattern* none = nullptr;
+  return pattern_table[slot].compare_exchange_strong(none, interned.get()) ? interned.release() : &pattern;
+}
+
+[[gnu::always_inline]] inline const AddressPattern* find_pattern(AddressPattern* pattern, bool repeats) {
+  const Deltas deltas = load_lanes(pattern->deltas);
+  const std::size_t first = first_slot_of(pattern->deltas);
+  std::size_t slot = first;
+  for (; slot != first + kMostProbes; ++slot) {
+    const InternedPattern* known = pattern_table[slot].load(std::memory_order_acquire);
+    if (known == nullptr) break;
+    if (__builtin_reduce_or(load_lanes(known->deltas) ^ deltas) == 0) [[likely]] {
+      return known;
+    }
+  }
+  describe(*pattern);
+  // Data may give addresses with a short stride too, such as those of a row whose start was looked up.
+  const bool is_worth_it = repeats || (pattern->stride >= 0 && pattern->stride <= static_cast<int>(kLongestWarpAccess));
+  return is_worth_it && slot != first + kMostProbes ? intern(*pattern, slot) : pattern;
+}
+
+}  // namespace
+
+const AddressPattern* __warpsan_warp_pattern(AddressPattern* pattern, bool repeats) {
+  return vector_code<find_pattern>(pattern, repeats);
+}
+
+}  // namespace warpsan::emu
