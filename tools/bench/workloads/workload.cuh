@@ -14,19 +14,32 @@
 #define BOTH
 #endif
 
+// The same integers below `limit` on every run.
 template <class T>
-T* filled(std::size_t count, unsigned limit) {
+std::vector<T> random_values(std::size_t count, unsigned limit) {
   std::vector<T> values(count);
   std::uint32_t state = limit;
   for (T& value : values) value = static_cast<T>(((state = state * 1664525 + 1013904223) >> 8) % limit);
+  return values;
+}
+
+// A copy in the memory that the work runs on.
+template <class T>
+T* copied(const std::vector<T>& values) {
+  const std::size_t bytes = values.size() * sizeof(T);
 #ifdef __CUDACC__
   T* data = nullptr;
-  cudaMalloc(&data, count * sizeof(T));
-  cudaMemcpy(data, values.data(), count * sizeof(T), cudaMemcpyHostToDevice);
+  cudaMalloc(&data, bytes);
+  cudaMemcpy(data, values.data(), bytes, cudaMemcpyHostToDevice);
   return data;
 #else
-  return static_cast<T*>(std::memcpy(new T[count], values.data(), count * sizeof(T)));
+  return static_cast<T*>(std::memcpy(new T[values.size()], values.data(), bytes));
 #endif
+}
+
+template <class T>
+T* filled(std::size_t count, unsigned limit) {
+  return copied(random_values<T>(count, limit));
 }
 
 template <class T, class Work>
