@@ -1,4 +1,4 @@
-// Conversions to and from binary16 and bfloat16.
+// Conversions to and from binary16 and bfloat16. emu/compiler/retarget/narrow_floats.h inlines the commonest.
 //
 // A result that does not fit in a double is first rounded to odd: truncated, with its last bit set if anything was
 // lost. Rounding that again to a much shorter format gives what one rounding of the exact value would.

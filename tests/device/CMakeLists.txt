@@ -8,3 +8,5 @@ endforeach()
 
 add_test(NAME device.faults COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/api/check_program.py
                                     $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/faults.cu)
+
+add_test(NAME device.narrow_expansion COMMAND warpsan run ${CMAKE_CURRENT_SOURCE_DIR}/narrow_expansion.cu)

@@ -30,6 +30,7 @@
 #include "emu/compiler/records/stamp.h"
 #include "emu/compiler/retarget/floating_point.h"
 #include "emu/compiler/retarget/gpu_semantics.h"
+#include "emu/compiler/retarget/narrow_floats.h"
 #include "emu/compiler/retarget/retarget.h"
 #include "emu/compiler/retarget/shared_constants.h"
 #include "emu/compiler/schedule/fibers.h"
@@ -307,6 +308,8 @@ constexpr Pass kPasses[] = {
      run::link_runtime},
     {"insert-checks", Side::device, always, "link-runtime", "Turn marks and builtins into runtime calls; -G's hooks",
      run::insert_checks},
+    {"expand-narrow-floats", Side::device, without_debug, "retarget", "Convert half and bfloat16 without calls",
+     each_function<expand_narrow_floats>},
     {"inline-runtime", Side::device, always, "insert-checks", "Inline the fast paths", run::inline_runtime},
     {"import-variables", Side::device, always, "inline-runtime", "Take each variable's address from its record",
      run::import_variables},
