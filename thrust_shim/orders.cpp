@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "thrust_shim/chunks.h"
+
 namespace warpsan::thrust_shim {
 
 void fill_identity(Index* order, Index count) { std::iota(order, order + count, Index{0}); }
@@ -14,18 +16,28 @@ Index count_set(const bool* flags, Index count) { return std::count(flags, flags
 
 Index find_flag(const bool* flags, Index count, bool value) { return std::find(flags, flags + count, value) - flags; }
 
-Index split_by_flag(const bool* flags, Index count, bool value, Index* order) {
-  const Index chosen = std::count(flags, flags + count, value);
-  Index front = 0;
-  Index back = chosen;
-  for (Index i = 0; i < count; ++i) order[flags[i] == value ? front++ : back++] = i;
-  return chosen;
+Index list_flagged(const bool* flags, Index count, bool value, Index* order) {
+  const Chunks chunks(count);
+  std::vector<Index> starts(chunks.count() + 1);
+  chunks.each([&](Chunk chunk) {
+    const Index length = chunk.end - chunk.begin, set = count_set(flags + chunk.begin, length);
+    starts[chunk.number + 1] = value ? set : length - set;
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  chunks.each([&](Chunk chunk) {
+    Index* next = order + starts[chunk.number];
+    const Index* end = order + starts[chunk.number + 1];
+    // Every position is written, and kept only if it is wanted, because a branch on the flag is often mispredicted.
+    for (Index i = chunk.begin; next != end; ++i) {
+      *next = i;
+      next += flags[i] == value ? 1 : 0;
+    }
+  });
+  return starts.back();
 }
 
-void list_run_ends(const bool* heads, Index count, Index* order) {
-  for (Index i = 0; i < count; ++i) {
-    if (i + 1 == count || heads[i + 1]) *order++ = i;
-  }
+void list_run_ends(const Index* starts, Index runs, Index count, Index* order) {
+  for (Index run = 0; run < runs; ++run) order[run] = (run + 1 < runs ? starts[run + 1] : count) - 1;
 }
 
 void repeat_into_tail(Index* order, Index kept, Index count) {

@@ -138,13 +138,16 @@ void scan_in_place(Call& call, Index count, Scratch<Total> totals, Scratch<bool>
       const Index end = tiles.end(item);
       tag(Role::combiner, begin);
       if (phase == Phase::within) {
-        bool broken = false;
+        Index first_head = end;
 #pragma nounroll
         for (Index i = begin; i < end; ++i) {
-          broken = broken || is_head(i);
-          if (!broken) unbroken[item] = i + 1 - begin;
-          if (i > begin && !is_head(i)) accumulate(i - 1, i);
+          if (is_head(i)) {
+            if (first_head == end) first_head = i;
+          } else if (i > begin) {
+            accumulate(i - 1, i);
+          }
         }
+        unbroken[item] = first_head - begin;
       } else if (phase == Phase::chain) {
 #pragma nounroll
         for (Index tile = 1; tile < tiles.count; ++tile) {
@@ -152,8 +155,10 @@ void scan_in_place(Call& call, Index count, Scratch<Total> totals, Scratch<bool>
             accumulate(tiles.begin(tile) - 1, tiles.end(tile) - 1);
         }
       } else {
+        // The chain has dealt with the last total.
+        const Index last = begin + unbroken[item] < end ? begin + unbroken[item] : end - 1;
 #pragma nounroll
-        for (Index i = begin; i < begin + unbroken[item] && i + 1 < end; ++i) accumulate(begin - 1, i);
+        for (Index i = begin; i < last; ++i) accumulate(begin - 1, i);
       }
     };
     call.each(items, body, tiles.tiling.size);

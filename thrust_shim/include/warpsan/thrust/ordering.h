@@ -1,5 +1,6 @@
 // Sorting, merging and checking keys in scratch memory. Keys stay where they are and an order is computed for them, so
 // witnesses keep their positions, and no comparator, however broken, can lead outside the range or into a loop.
+// Only numbers under < or >, which can have no witness but a NaN, are moved themselves.
 #pragma once
 
 #include <thrust/functional.h>
@@ -89,12 +90,17 @@ void merge_runs(Call& call, Index count, Index left, Index right, Scratch<Key> k
   call.each((count + span - 1) / span, merge_pair, span);
 }
 
+// Returns no order if the keys and their payload have been sorted themselves.
 template <class Key, class Compare>
-Scratch<Index> sorted_order(Call& call, Index count, Scratch<Key> keys, Compare compare) {
+Scratch<Index> sorted_order(Call& call, Index count, Scratch<Key> keys, Compare compare, runtime::Payload payload) {
+  if constexpr (orders_numbers<Key, Compare>) {
+    call.settle();
+    if (runtime::sort_without_order(call.algorithm(), keys.data, number_order<Key, Compare>(), payload, count))
+      return {};
+  }
   auto order = identity_order(call, count);
   if (call.has(runtime::kUnstable)) runtime::shuffle_by_seed(order.data, count);
   if constexpr (orders_numbers<Key, Compare>) {
-    call.settle();
     runtime::sort_numbers(keys.data, number_order<Key, Compare>(), order.data, count);
   } else {
     auto spare = call.scratch<Index>(count);

@@ -317,7 +317,7 @@ Scratch<bool> heads_of(Call& call, Index count, Scratch<Key> keys, Predicate joi
   return heads;
 }
 
-// The positions that were chosen, in order, followed by the others.
+// The positions that were chosen, in order.
 struct Selection {
   Scratch<Index> order;
   Index count;
@@ -326,7 +326,7 @@ struct Selection {
 inline Selection select(Call& call, Index count, Scratch<bool> flags, bool wanted = true) {
   const auto order = call.scratch<Index>(count);
   call.await_result();
-  return {order, runtime::split_by_flag(flags.data, count, wanted, order.data)};
+  return {order, runtime::list_flagged(flags.data, count, wanted, order.data)};
 }
 
 // The first position whose condition is `wanted`, or `count`. Like a GPU, it looks at them all.

@@ -88,10 +88,10 @@ void fill_identity(Index* order, Index count);
 Index count_set(const bool* flags, Index count);
 // Returns `count` if no flag has the value.
 Index find_flag(const bool* flags, Index count, bool value);
-// Lists the positions whose flag is `value`, then the others, and returns how many the first are.
-Index split_by_flag(const bool* flags, Index count, bool value, Index* order);
-// Lists the last position of each run, where `heads` marks the first.
-void list_run_ends(const bool* heads, Index count, Index* order);
+// Lists the positions whose flag is `value`, and returns how many they are.
+Index list_flagged(const bool* flags, Index count, bool value, Index* order);
+// Lists the last position of each run, given the first of each. The runs cover `count` positions.
+void list_run_ends(const Index* starts, Index runs, Index count, Index* order);
 // Fills the order's entries past `kept` from those before.
 void repeat_into_tail(Index* order, Index kept, Index count);
 
@@ -129,6 +129,16 @@ struct NumberOrder {
 
 // Sorts `order` stably by the keys that it points to.
 void sort_numbers(const void* keys, NumberOrder how, Index* order, Index count);
+
+// The values that a sort rearranges with its keys.
+struct Payload {
+  void* data;  // null for none
+  std::size_t stride;
+  bool is_plain;  // a value may be moved as bytes
+};
+// Sorts the keys and their payload themselves, which is faster. Returns false, having changed nothing, if the sort
+// needs an order: to name a NaN's position, to let the seed choose among ties, or for a payload that it cannot move.
+bool sort_without_order(const Algorithm& algorithm, void* keys, NumberOrder how, Payload payload, Index count);
 
 // Asks how key order[k] compares with each of its partners: itself, the next in the order (itself for the last), and
 // the pivots. For partner p, bit 2p of answers[k] is comp(key, partner) and bit 2p + 1 is comp(partner, key).

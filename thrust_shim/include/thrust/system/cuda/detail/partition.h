@@ -5,9 +5,12 @@
 THRUST_NAMESPACE_BEGIN
 namespace checked {
 
+// The positions whose condition holds, followed in the order by the others.
 template <class Condition>
 Selection sides_of(Call& call, Index count, Condition condition) {
-  const Selection sides = select(call, count, checked::flags_of(call, count, condition));
+  const auto flags = checked::flags_of(call, count, condition);
+  const Selection sides = select(call, count, flags);
+  runtime::list_flagged(flags.data, count, false, sides.order.data + sides.count);
   if (call.has(runtime::kUnstable)) {
     runtime::shuffle_by_seed(sides.order.data, sides.count);
     runtime::shuffle_by_seed(sides.order.data + sides.count, count - sides.count);

@@ -14,7 +14,7 @@ thrust::pair<KeysOut, ValuesOut> reduce_by_key(Call& call, Keys first, Keys last
   const auto totals = checked::inclusive_totals(call, count, checked::range(Role::values, values), heads, combine);
   const Selection starts = select(call, count, heads);
   const Selection ends{call.scratch<Index>(starts.count), starts.count};
-  runtime::list_run_ends(heads.data, count, ends.order.data);
+  runtime::list_run_ends(starts.order.data, starts.count, count, ends.order.data);
   // The documentation has promised a run's first key, and a GPU gives its last.
   return {checked::copy_selected(call, runtime::coin_by_seed() ? starts : ends, keys, keys_result),
           checked::copy_selected(call, ends, totals, values_result, Role::second_output)};

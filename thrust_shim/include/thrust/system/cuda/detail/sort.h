@@ -5,11 +5,11 @@
 THRUST_NAMESPACE_BEGIN
 namespace checked {
 
-// Sorts the keys, and returns where each came from.
+// Sorts the keys, and returns where each came from, or no order if it has rearranged the payload too.
 template <class Keys, class Compare>
-Scratch<Index> sort_keys(Call& call, Index count, Keys first, Compare compare) {
+Scratch<Index> sort_keys(Call& call, Index count, Keys first, Compare compare, runtime::Payload payload = {}) {
   const auto keys = checked::load(call, count, Role::input, first);
-  const auto order = checked::sorted_order(call, count, keys, compare);
+  const auto order = checked::sorted_order(call, count, keys, compare, payload);
   checked::transfer(call, count, keys, checked::range(Role::input, first), order);
   return order;
 }
@@ -22,9 +22,11 @@ void sort(Call& call, Keys first, Keys last, Compare compare) {
 template <class Keys, class Values, class Compare>
 void sort_by_key(Call& call, Keys first, Keys last, Values values, Compare compare) {
   const Index count = call.open(last - first);
-  const auto unsorted = checked::load(call, count, Role::values, values);
-  const auto order = checked::sort_keys(call, count, first, compare);
-  checked::transfer(call, count, unsorted, checked::range(Role::values, values), order);
+  using Value = ValueOf<Values>;
+  const auto copy = checked::load(call, count, Role::values, values);
+  const runtime::Payload payload{copy.data, sizeof(Value), std::is_trivially_copyable<Value>::value};
+  const auto order = checked::sort_keys(call, count, first, compare, payload);
+  checked::transfer(call, count, copy, checked::range(Role::values, values), order);
 }
 
 // The stable forms differ only in their contracts.
