@@ -49,6 +49,27 @@ TEST(Disguises, ComparatorReadsWhatIsSorted) {
   EXPECT_TRUE(says(errors_of("race", sort_both), "the comparator"));
 }
 
+TEST(Disguises, OnlyAFunctorThatTakesAValueGetsACopy) {
+  Ints values = counted(3), out(3);
+  const auto apply = [&](auto function) { thrust::transform(values.begin(), values.end(), out.begin(), function); };
+  WARPSAN_EXPECT_CLEAN(apply([first = raw(values)] __device__(const int& x) { return static_cast<int>(&x - first); }));
+  EXPECT_EQ(on_host(out), (std::vector<int>{0, 1, 2}));
+  WARPSAN_EXPECT_CLEAN(apply([] __device__(auto& x) { return ++x; }));
+  const auto increment = [] __device__(int x) { return ++x; };
+  WARPSAN_EXPECT_CLEAN(apply(increment));
+  EXPECT_EQ(on_host(values), (std::vector<int>{1, 2, 3}));
+
+  // The copy counts as a read of the input even if the functor ignores it.
+  const auto ignore = [] __device__(int) { return 0; };
+  WARPSAN_EXPECT_FINDING("race", thrust::transform(values.begin(), values.end() - 1, values.begin() + 1, ignore));
+  int* unwritten = nullptr;
+  cudaMalloc(&unwritten, sizeof(int));
+  WARPSAN_EXPECT_CLEAN(thrust::transform(thrust::device, unwritten, unwritten + 1, out.begin(), ignore));
+  WARPSAN_EXPECT_FINDING("uninitialized-read",
+                         thrust::transform(thrust::device, unwritten, unwritten + 1, out.begin(), increment));
+  cudaFree(unwritten);
+}
+
 TEST(Disguises, InterleavedViewsShareNoElement) {
   Ints values = counted(200);
   WARPSAN_EXPECT_CLEAN(thrust::reverse_copy(strided(values, 0, 2), strided(values, 0, 2) + 100, strided(values, 1, 2)));

@@ -73,18 +73,5 @@ runtime::Values values_of(Scratch<T> scratch) {
           }};
 }
 
-// The T of a function object such as less<T>.
-template <class Function>
-struct OperandOf {
-  using type = int;
-};
-template <template <class> class Template, class T>
-struct OperandOf<Template<T>> {
-  using type = T;
-};
-
-template <class T, class... Candidates>
-constexpr bool is_one_of = (std::is_same<T, Candidates>::value || ...);
-
 }  // namespace checked
 THRUST_NAMESPACE_END

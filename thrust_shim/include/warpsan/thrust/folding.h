@@ -4,6 +4,7 @@
 #include <thrust/functional.h>
 #include <thrust/version.h>
 #include <warpsan/thrust/fields.h>
+#include <warpsan/thrust/functors.h>
 #include <warpsan/thrust/ranges.h>
 
 #include <functional>

@@ -5,6 +5,7 @@
 
 #include <thrust/functional.h>
 #include <warpsan/thrust/fields.h>
+#include <warpsan/thrust/functors.h>
 #include <warpsan/thrust/ranges.h>
 
 #include <functional>

@@ -9,6 +9,7 @@
 #include <thrust/pair.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 #include <warpsan/thrust/entry.h>
+#include <warpsan/thrust/functors.h>
 #include <warpsan/thrust/reach.h>
 
 THRUST_NAMESPACE_BEGIN
@@ -173,6 +174,21 @@ auto unconstructed(Iterator first) {
   }
 }
 
+template <class Elements>
+constexpr bool holds_plain_numbers = false;
+template <class T>
+constexpr bool holds_plain_numbers<Range<T*>> = std::is_arithmetic<T>::value && !std::is_volatile<T>::value;
+
+// The element for a Function. If a copy will do, the element is read and checked once, and not again by the functor.
+template <class Function, class Elements>
+__device__ decltype(auto) argument_for(Elements& elements, Index i) {
+  if constexpr (holds_plain_numbers<Elements> && takes_numbers_by_value<Function>) {
+    return elements.read(i);
+  } else {
+    return elements.argument(i);
+  }
+}
+
 // The source function(range[i]).
 template <class Elements, class Function>
 struct Mapped {
@@ -181,7 +197,7 @@ struct Mapped {
   Role role;
 
   __device__ auto read(Index i) {
-    decltype(auto) element = elements.argument(i);
+    decltype(auto) element = checked::argument_for<Function>(elements, i);
     tag(role, i);
     return function(static_cast<Passed<decltype(element)>>(element));
   }
@@ -200,8 +216,8 @@ struct Paired {
   Function function;
 
   __device__ auto read(Index i) {
-    decltype(auto) a = left.argument(i);
-    decltype(auto) b = right.argument(i);
+    decltype(auto) a = checked::argument_for<Function>(left, i);
+    decltype(auto) b = checked::argument_for<Function>(right, i);
     tag(Role::function, i);
     return function(static_cast<Passed<decltype(a)>>(a), static_cast<Passed<decltype(b)>>(b));
   }
@@ -236,6 +252,9 @@ struct EqualTo {
     return element == value;
   }
 };
+
+template <class T>
+constexpr bool takes_numbers_by_value<EqualTo<T>> = std::is_arithmetic<T>::value;
 
 template <class Source>
 struct SourceValue {
