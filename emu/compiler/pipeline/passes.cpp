@@ -31,6 +31,7 @@
 #include "emu/compiler/records/stamp.h"
 #include "emu/compiler/retarget/floating_point.h"
 #include "emu/compiler/retarget/gpu_semantics.h"
+#include "emu/compiler/retarget/narrow_floats.h"
 #include "emu/compiler/retarget/retarget.h"
 #include "emu/compiler/retarget/shared_constants.h"
 #include "emu/compiler/schedule/fibers.h"
@@ -358,6 +359,8 @@ constexpr Pass kPasses[] = {
      run::link_runtime},
     {"insert-checks", Side::device, always, "link-runtime", "Turn marks and builtins into runtime calls; -G's hooks",
      run::insert_checks},
+    {"expand-narrow-floats", Side::device, without_debug, "retarget", "Convert half and bfloat16 without calls",
+     each_function<expand_narrow_floats>},
     {"prepare-warp-forms", Side::device, without_debug, "insert-checks", "Join checks with accesses; interleave locals",
      run::prepare_warp_forms},
     {"inline-runtime", Side::device, always, "insert-checks", "Inline the fast paths", run::inline_runtime},
