@@ -19,8 +19,10 @@ using emu::AddressPattern;
 using emu::Object;
 using emu::Site;
 using emu::SiteKind;
+using emu::VectorWidth;
 using emu::WarpAddresses;
 using emu::WarpHeader;
+using enum emu::VectorWidth;
 
 namespace {
 
@@ -87,36 +89,43 @@ struct WarpJudge {
 };
 
 // These two return the lanes that need word cells.
-[[gnu::noinline]] LaneMask read_lines(const WarpAccess& read) {
+[[gnu::always_inline]] inline LaneMask read_lines(const WarpAccess& read) {
   Shadow& shadow = *shadow_of(read.object);
   const BlockState& state = read.state;
   WarpJudge judge{read.state, !state.activity->releases && !state.operation->writable.contains(read.object),
                   emu::is_non_coherent(read.site.form), shadow.counts_as_written(read.object)};
   const unsigned most_alike = judge.only_reads ? 1 : state.independent_bits == kThreadBits ? 2 : emu::kWarpSize;
   LaneMask for_cells = 0;
-  for_each_line_piece({read.object.begin + read.first, read.pattern, read.active, read.size, read.epoch(),
-                       LineAccess::Role::read, most_alike},
-                      [&](const LinePiece& piece) __attribute__((always_inline)) {
-                        if (!shadow.update_line(piece.line, [&](LineHistory& history) __attribute__((always_inline)) {
-                              return read_line(history, piece.access, judge);
-                            }))
-                          for_cells |= piece.lanes;
-                      });
+  for_each_line_piece(
+      {read.object.begin + read.first, read.pattern, read.active, read.size, read.epoch(), LineAccess::Role::read,
+       most_alike},
+      [&](const LinePiece& piece) __attribute__((always_inline)) {
+        bool is_represented = false;
+        if (shadow.line_at(piece.line).is_read_often()) {
+          shadow.try_peek_line(piece.line, [&](LineAccesses accesses) __attribute__((always_inline)) {
+            is_represented = check_read(accesses, piece.access, judge) == 0;
+          });
+        }
+        if (!is_represented && !shadow.try_change_line(piece.line, [&](auto& line) __attribute__((always_inline)) {
+              return read_line(line, piece.access, judge);
+            }))
+          for_cells |= piece.lanes;
+      });
   return for_cells;
 }
 
-LaneSpans spans_of_write(const WarpAccess& write) {
+[[gnu::always_inline]] inline LaneSpans spans_of_write(const WarpAccess& write) {
   return {write.object.begin + write.first, write.pattern, write.active, write.size, write.epoch(),
           LineAccess::Role::write};
 }
 
-[[gnu::noinline]] LaneMask write_lines(const WarpAccess& write) {
+[[gnu::always_inline]] inline LaneMask write_lines(const WarpAccess& write) {
   Shadow& shadow = *shadow_of(write.object);
   WarpJudge judge{write.state};
   LaneMask for_cells = 0;
   for_each_line_piece(spans_of_write(write), [&](const LinePiece& piece) __attribute__((always_inline)) {
-    if (!shadow.update_line(piece.line, [&](LineHistory& history) __attribute__((always_inline)) {
-          return write_line(history, piece.access, judge);
+    if (!shadow.try_change_line(piece.line, [&](auto& line) __attribute__((always_inline)) {
+          return write_line(line, piece.access, judge);
         }))
       for_cells |= piece.lanes;
   });
@@ -137,6 +146,7 @@ void compact_whole_lines(const WarpAccess& write) {
 // These two return the lanes that are left to check.
 [[gnu::always_inline]] inline LaneMask check_read(const WarpAccess& read) {
   const bool is_plain = read.site.kind == SiteKind::read;
+  // The quick checks then fail too, because neither a filter nor a log has been opened for reads.
   if (read.state.warp_checks != WarpChecks::all) [[unlikely]] {
     if (read.state.warp_checks == WarpChecks::lane_by_lane) return read.active;
     if (is_plain) return 0;
@@ -144,7 +154,7 @@ void compact_whole_lines(const WarpAccess& write) {
   if (FilteredVariable* filter = filter_of(read.object))
     return suits_filter(read, SiteKind::read) && filter->try_read(read) ? 0 : read.active;
   if (!is_plain) return read.active;
-  return read_logs_of(read.state).try_defer(read) ? 0 : read_lines(read);
+  return read_logs_of(read.state).try_defer(read) ? 0 : emu::vector_code<read_lines>(read);
 }
 
 [[gnu::always_inline]] inline LaneMask check_write(const WarpAccess& write) {
@@ -154,7 +164,7 @@ void compact_whole_lines(const WarpAccess& write) {
     if (is_plain && write.state.left_out) return 0;
     return suits_filter(write, SiteKind::write) && filter->try_access(write, Use::write) ? 0 : write.active;
   }
-  return is_plain ? write_lines(write) : write.active;
+  return is_plain ? emu::vector_code<write_lines>(write) : write.active;
 }
 
 // ---- Lane by lane ----
@@ -208,67 +218,73 @@ void prefetch_cells(const Object& object, const WarpAddresses& addresses, LaneMa
 // ---- Whole accesses ----
 
 // A `kSize` of 0 stands for any other than the five of a GPU's own instructions.
-template <std::size_t kSize>
-[[gnu::always_inline]] inline emu::WarpData read(WarpHeader& warp, const Site& site, Object& object, std::byte* first,
-                                                 const AddressPattern& pattern, LaneMask active) {
-  WarpAccess access = access_of(warp, site, object, first, pattern, active, kSize != 0 ? kSize : site.size);
-  const Valid valid = find_bounds(access, object.fast_size);
-  const WarpAddresses from{first, pattern, active, valid == Valid::all_lanes};
+template <VectorWidth kWidth, std::size_t kSize>
+[[gnu::always_inline]] inline emu::WarpData read(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
+                                                 const AddressPattern* pattern, LaneMask active) {
+  WarpAccess access = access_of(*warp, *site, *object, first, *pattern, active, kSize != 0 ? kSize : site->size);
+  const Valid valid = find_bounds(access, object->fast_size);
+  const WarpAddresses from{first, *pattern, active, valid == Valid::all_lanes};
   const LaneMask unchecked = valid != Valid::not_all_active_lanes ? check_read(access) : active;
   if constexpr (kSize != 0) {
     if (unchecked == 0) [[likely]] {
-      return {emu::load_for_warp<kSize>(from, *warp.operands), kAllDefined.data()};
+      return {emu::load_for_warp<kWidth, kSize>(from, *warp->operands), kAllDefined.data()};
     }
   }
-  return read_by_lanes(warp, site, object, from, unchecked);
+  return read_by_lanes(*warp, *site, *object, from, unchecked);
 }
 
 template <std::size_t kSize>
-[[gnu::always_inline]] inline LaneMask write(WarpHeader& warp, const Site& site, Object& object, std::byte* first,
-                                             const AddressPattern& pattern, LaneMask active, LaneMask undefined) {
-  WarpAccess access = access_of(warp, site, object, first, pattern, active, kSize != 0 ? kSize : site.size);
-  const bool is_simple = find_bounds(access, object.fast_write_size) != Valid::not_all_active_lanes && undefined == 0;
-  const WarpAddresses to{first, pattern, active, false};
+[[gnu::always_inline]] inline auto reader() {
+  return emu::vector_code<read<sse2, kSize>, read<avx2, kSize>, read<avx512, kSize>>;
+}
+
+// Most plain reads are postponed or deferred. That takes some fifty instructions, and saving registers for the other
+// cases would take as many again.
+[[gnu::always_inline]] inline bool try_check_read_quickly(WarpAccess& read) {
+  const AddressPattern& pattern = read.pattern;
+  if (!fits(read, pattern.lowest, pattern.highest, pattern.delta_bits, read.object.fast_size)) return false;
+  FilteredVariable* filter = filter_of(read.object);
+  return filter != nullptr ? filter->try_postpone_quickly(read) : read_logs_of(read.state).try_defer_quickly(read);
+}
+
+template <VectorWidth kWidth, std::size_t kSize>
+[[gnu::always_inline]] inline emu::WarpData read_quickly(WarpHeader* warp, const Site* site, Object* object,
+                                                         std::byte* first, const AddressPattern* pattern,
+                                                         LaneMask active) {
+  WarpAccess access = access_of(*warp, *site, *object, first, *pattern, active, kSize);
+  if (!try_check_read_quickly(access)) return reader<kSize>()(warp, site, object, first, pattern, active);
+  return {emu::load_for_warp<kWidth, kSize>({first, *pattern, active, true}, *warp->operands), kAllDefined.data()};
+}
+
+template <std::size_t kSize>
+[[gnu::always_inline]] inline auto quick_reader() {
+  return emu::vector_code<read_quickly<sse2, kSize>, read_quickly<avx2, kSize>, read_quickly<avx512, kSize>>;
+}
+
+template <VectorWidth kWidth, std::size_t kSize>
+[[gnu::always_inline]] inline LaneMask write(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
+                                             const AddressPattern* pattern, LaneMask active, LaneMask undefined) {
+  WarpAccess access = access_of(*warp, *site, *object, first, *pattern, active, kSize != 0 ? kSize : site->size);
+  const bool is_simple = find_bounds(access, object->fast_write_size) != Valid::not_all_active_lanes && undefined == 0;
+  const WarpAddresses to{first, *pattern, active, false};
   const LaneMask unchecked = is_simple ? check_write(access) : active;
   if constexpr (kSize != 0) {
     if (unchecked == 0) [[likely]] {
-      emu::store_for_warp<kSize>(to, *warp.operands);
+      emu::store_for_warp<kWidth, kSize>(to, *warp->operands);
       return active;
     }
   }
-  const LaneMask made = write_by_lanes(warp, site, object, to, unchecked, undefined);
-  if (is_simple && unchecked != 0 && pattern.stride == static_cast<int>(site.size) && object.space != Space::shared &&
-      site.kind == SiteKind::write && access.state.warp_checks != WarpChecks::lane_by_lane)
+  const LaneMask made = write_by_lanes(*warp, *site, *object, to, unchecked, undefined);
+  if (is_simple && unchecked != 0 && pattern->stride == static_cast<int>(site->size) &&
+      object->space != Space::shared && site->kind == SiteKind::write &&
+      access.state.warp_checks != WarpChecks::lane_by_lane)
     compact_whole_lines(access);
   return made;
 }
 
-[[gnu::always_inline]] inline emu::WarpData read_any_size(WarpHeader* warp, const Site* site, Object* object,
-                                                          std::byte* first, const AddressPattern* pattern,
-                                                          LaneMask active) {
-  if (site->size == 4) [[likely]] {
-    return read<4>(*warp, *site, *object, first, *pattern, active);
-  }
-  switch (site->size) {
-    case 1: return read<1>(*warp, *site, *object, first, *pattern, active);
-    case 2: return read<2>(*warp, *site, *object, first, *pattern, active);
-    case 8: return read<8>(*warp, *site, *object, first, *pattern, active);
-    case 16: return read<16>(*warp, *site, *object, first, *pattern, active);
-    default: return read<0>(*warp, *site, *object, first, *pattern, active);
-  }
-}
-
-[[gnu::always_inline]] inline LaneMask write_any_size(WarpHeader* warp, const Site* site, Object* object,
-                                                      std::byte* first, const AddressPattern* pattern, LaneMask active,
-                                                      LaneMask undefined) {
-  switch (site->size) {
-    case 1: return write<1>(*warp, *site, *object, first, *pattern, active, undefined);
-    case 2: return write<2>(*warp, *site, *object, first, *pattern, active, undefined);
-    case 4: return write<4>(*warp, *site, *object, first, *pattern, active, undefined);
-    case 8: return write<8>(*warp, *site, *object, first, *pattern, active, undefined);
-    case 16: return write<16>(*warp, *site, *object, first, *pattern, active, undefined);
-    default: return write<0>(*warp, *site, *object, first, *pattern, active, undefined);
-  }
+template <std::size_t kSize>
+[[gnu::always_inline]] inline auto writer() {
+  return emu::vector_code<write<sse2, kSize>, write<avx2, kSize>, write<avx512, kSize>>;
 }
 
 [[gnu::always_inline]] inline Checked read_uniform(WarpHeader* warp, const Site* site, Object* object,
@@ -311,16 +327,39 @@ template <std::size_t kSize>
 
 extern "C" emu::WarpData __warpsan_warp_read(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
                                              const AddressPattern* pattern, LaneMask active) {
-  return emu::vector_code<read_any_size>(warp, site, object, first, pattern, active);
+  const auto read_with = [&](auto function) { return function(warp, site, object, first, pattern, active); };
+  return read_with(site->size == 4 ? reader<4>() : reader<0>());
 }
+
+#define WARPSAN_WARP_READ(bytes)                                                                           \
+  extern "C" emu::WarpData __warpsan_warp_read_##bytes(WarpHeader* warp, const Site* site, Object* object, \
+                                                       std::byte* first, const AddressPattern* pattern,    \
+                                                       LaneMask active) {                                  \
+    return quick_reader<bytes>()(warp, site, object, first, pattern, active);                              \
+  }
+WARPSAN_WARP_READ(1)
+WARPSAN_WARP_READ(2)
+WARPSAN_WARP_READ(4)
+WARPSAN_WARP_READ(8)
+WARPSAN_WARP_READ(16)
+#undef WARPSAN_WARP_READ
 
 extern "C" LaneMask __warpsan_warp_write(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
                                          const AddressPattern* pattern, LaneMask active, LaneMask undefined) {
-  return emu::vector_code<write_any_size>(warp, site, object, first, pattern, active, undefined);
+  const auto write_with = [&](auto function) {
+    return function(warp, site, object, first, pattern, active, undefined);
+  };
+  if (site->size == 4) return write_with(writer<4>());
+  if (site->size == 16) return write_with(writer<16>());
+  if (site->size == 2) return write_with(writer<2>());
+  if (site->size == 8) return write_with(writer<8>());
+  return write_with(site->size == 1 ? writer<1>() : writer<0>());
 }
 
 extern "C" Checked __warpsan_warp_read_uniform(WarpHeader* warp, const Site* site, Object* object, std::byte* address,
                                                LaneMask active) {
+  WarpAccess access = access_of(*warp, *site, *object, address, emu::kUniformPattern, active, site->size);
+  if (try_check_read_quickly(access)) return {address, 0};
   return emu::vector_code<read_uniform>(warp, site, object, address, active);
 }
 

@@ -82,9 +82,8 @@ void check_uses_before(const CurrentAccess& free) {
   prepare_logs_for_write(object, *free.activity, *free.clock);
   const auto is_settled = [&](const LineAccess& use) { return free.order_of(use.epoch) == OrderedFor::activity; };
   Shadow::for_each_line(object.begin, object.size, [&](std::uintptr_t line, std::uintptr_t begin, std::uintptr_t end) {
-    const bool is_clear = shadow.update_line(line, [&](const LineHistory& history) {
-      return std::ranges::all_of(history.accesses(), is_settled) ? LineUpdate::unchanged : LineUpdate::needs_cells;
-    });
+    bool is_clear = false;
+    shadow.try_peek_line(line, [&](LineAccesses accesses) { is_clear = std::ranges::all_of(accesses, is_settled); });
     if (!is_clear)
       shadow.for_each_slot(begin, end - begin, false, [&](const Shadow::Slot& slot) { check_slot_before(free, slot); });
   });

@@ -149,8 +149,8 @@ void record_in_lines(CurrentAccess& current, std::uintptr_t address, std::uintpt
   Shadow::for_each_line(address, end - address, [&](std::uintptr_t line, std::uintptr_t from, std::uintptr_t to) {
     const LineAccess access = LineAccess::by_thread(bytes_between(from - line, to - line), current.epoch,
                                                     writes ? LineAccess::Role::write : LineAccess::Role::read);
-    if (!shadow.update_line(line, [&](LineHistory& history) {
-          return writes ? write_line(history, access, judge) : read_line(history, access, judge);
+    if (!shadow.try_change_line(line, [&](auto& locked) {
+          return writes ? write_line(locked, access, judge) : read_line(locked, access, judge);
         }))
       record_in_cells(current, from, to);
   });

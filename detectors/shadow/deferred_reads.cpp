@@ -116,15 +116,14 @@ bool BlockReadLogs::open(SiteState& site, const WarpAccess& read) {
   }
   if (read.end > known->limit) return false;
 
+  if (!known->log->has_room()) {
+    close_sites();
+    known->log->make_room();
+  }
   if (site.site == nullptr) open_sites_.push_back(&site);
   const bool keeps_run = site.site == &read.site && site.object == &read.object;
   site = {&read.site, &read.object, known->limit, known->log, keeps_run ? site.run : &no_run_};
   return true;
-}
-
-void BlockReadLogs::shorten(ReadLog& log) {
-  close_sites();
-  log.shorten();
 }
 
 void prepare_logs_for(OperationState& launch) {

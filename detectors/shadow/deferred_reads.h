@@ -36,23 +36,23 @@ class BlockReadLogs {
   // Call it whenever the block resumes.
   void refresh();
 
-  // Returns false if the read must be recorded now.
-  [[gnu::always_inline]] bool try_defer(const WarpAccess& read) {
+  // These return false if they have not deferred the read. The first only takes the commonest cases, and makes no call.
+  [[gnu::always_inline]] bool try_defer_quickly(const WarpAccess& read) {
     SiteState& site = sites_[read.site.id % sites_.size()];
-    if (site.site != &read.site || site.object != &read.object || read.end > site.limit) [[unlikely]] {
-      if (!open(site, read)) return false;
-    }
-    if (site.run->extend(read)) [[likely]] {
+    if (site.site != &read.site || site.object != &read.object || read.end > site.limit) return false;
+    if (site.run->extend(read) || site.log->stands_for(read)) [[likely]] {
       return true;
     }
-    if (read.pattern.is_interned) {
-      site.run = &site.log->begin_run(read);
-    } else {
-      site.log->add_scattered(read);
+    if (!read.pattern.is_interned || !site.log->has_room()) return false;
+    site.run = &site.log->begin_run(read);
+    return true;
+  }
+  [[gnu::always_inline]] bool try_defer(const WarpAccess& read) {
+    SiteState& site = sites_[read.site.id % sites_.size()];
+    if (site.site != &read.site || site.object != &read.object || read.end > site.limit || !site.log->has_room()) {
+      if (!open(site, read)) return false;
     }
-    if (site.log->wants_shortening()) [[unlikely]] {
-      shorten(*site.log);
-    }
+    if (!try_defer_quickly(read)) site.log->add_scattered(read);
     return true;
   }
 
@@ -72,7 +72,6 @@ class BlockReadLogs {
   };
 
   bool open(SiteState& site, const WarpAccess& read);
-  void shorten(ReadLog& log);
   void close_sites();
 
   std::uint64_t generation_ = 0;

@@ -15,10 +15,9 @@ bool is_shared_with_host(const emu::Object& object) {
 std::optional<LineBytes> unwritten_in_line(const emu::Object& object, std::uintptr_t line, LineBytes bytes) {
   Shadow& shadow = *shadow_of(object);
   LineBytes unwritten = 0;
-  const bool is_compact = shadow.update_line(line, [&](const LineHistory& history) {
-    unwritten =
-        bytes & (shadow.starts_written ? history.bytes_with(Role::undefined_write) : ~history.bytes_with(Role::write));
-    return LineUpdate::unchanged;
+  const bool is_compact = shadow.try_peek_line(line, [&](LineAccesses accesses) {
+    unwritten = bytes & (shadow.starts_written ? bytes_with(accesses, Role::undefined_write)
+                                               : ~bytes_with(accesses, Role::write));
   });
   return is_compact && (unwritten == 0 || !is_shared_with_host(object)) ? std::optional(unwritten) : std::nullopt;
 }
@@ -54,15 +53,16 @@ bool has_only_defined_cells(Shadow& shadow, std::uintptr_t begin, std::uintptr_t
   return true;
 }
 
-LineUpdate mark_unwritten(LineHistory& history, LineBytes bytes) {
-  for (std::size_t i = 0, count = history.accesses().size(); i < count; ++i) {
-    LineAccess& access = history.accesses()[i];
-    if (access.role != Role::write) continue;
+template <class Locked>
+bool mark_unwritten(Locked& line, LineBytes bytes) {
+  for (std::size_t i = 0, count = line.accesses().size(); i < count; ++i) {
+    const LineAccess& access = line.accesses()[i];
+    if (access.role() != Role::write) continue;
     const LineAccess undefined = access.only(access.bytes & bytes, Role::undefined_write);
-    access.bytes &= ~bytes;
-    if (!history.add(undefined)) return LineUpdate::needs_cells;
+    if (!line.add(undefined)) return false;
+    line.accesses()[i].bytes &= ~bytes;
   }
-  return LineUpdate::changed;
+  return true;
 }
 
 }  // namespace
@@ -138,7 +138,7 @@ void mark_unwritten(const emu::Object& object, std::uintptr_t address, std::size
   }
   Shadow::for_each_line(address, bytes, [&](std::uintptr_t line, std::uintptr_t begin, std::uintptr_t end) {
     const LineBytes part = bytes_between(begin - line, end - line);
-    if (!shadow->update_line(line, [&](LineHistory& history) { return mark_unwritten(history, part); }))
+    if (!shadow->try_change_line(line, [&](auto& locked) { return mark_unwritten(locked, part); }))
       mark_cells(begin, end);
   });
 }

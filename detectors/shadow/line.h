@@ -35,8 +35,10 @@ constexpr LineBytes bytes_between(unsigned begin, unsigned end) {
 }
 constexpr bool has_byte(LineBytes bytes, unsigned offset) { return (bytes >> offset & 1) != 0; }
 
-struct [[gnu::packed, gnu::aligned(4)]] LineAccess {
-  enum class Role : std::uint32_t {
+// Which thread accessed each byte of a line, and how.
+class LineUse {
+ public:
+  enum class Role : std::uint8_t {
     write,
     undefined_write,  // of bytes that were copied from memory that nothing had written
     read,
@@ -45,135 +47,182 @@ struct [[gnu::packed, gnu::aligned(4)]] LineAccess {
     read_shared_in_grid,
   };
 
-  LineBytes bytes;
-  Epoch epoch;  // with no thread
+  LineUse() = default;
   // The thread that accessed byte b is (b + bias) / stride.
-  std::int32_t bias : 20;
-  std::uint32_t stride : 8;
-  Role role : 4;
+  constexpr LineUse(int bias, unsigned stride, Role role)
+      : bits_(static_cast<std::uint32_t>(bias) << kBiasShift | stride << kStrideShift | static_cast<unsigned>(role)) {}
+  static constexpr LineUse by_thread(unsigned thread, Role role) {
+    return {static_cast<int>(thread * kLineBytes), kLineBytes, role};
+  }
 
-  // By one thread.
+  bool operator==(const LineUse&) const = default;
+  [[nodiscard]] constexpr int bias() const { return static_cast<std::int32_t>(bits_) >> kBiasShift; }
+  [[nodiscard]] constexpr int stride() const { return static_cast<std::uint8_t>(bits_ >> kStrideShift); }
+  [[nodiscard]] constexpr Role role() const { return static_cast<Role>(bits_ % (1U << kStrideShift)); }
+  [[nodiscard]] constexpr bool writes() const { return role() <= Role::undefined_write; }
+  [[nodiscard]] constexpr unsigned thread_at(unsigned offset) const {
+    return (static_cast<int>(offset) + bias()) / stride();
+  }
+  [[nodiscard]] constexpr bool has_threads_of(LineUse other) const {
+    return (bits_ ^ other.bits_) >> kStrideShift == 0;
+  }
+  [[nodiscard]] constexpr LineUse as(Role role) const { return {bias(), static_cast<unsigned>(stride()), role}; }
+
+ private:
+  static constexpr unsigned kStrideShift = 3, kBiasShift = 11;
+  std::uint32_t bits_;
+};
+
+#pragma pack(push, 4)
+struct LineAccess {
+  using Role = LineUse::Role;
+
+  LineBytes bytes;  // those that it still stands for
+  Epoch epoch;      // with no thread
+  LineUse use;
+
   static LineAccess by_thread(LineBytes bytes, Epoch epoch, Role role) {
-    return {bytes, without_thread(epoch), static_cast<std::int32_t>(thread_of(epoch) * kLineBytes), kLineBytes, role};
+    return {bytes, without_thread(epoch), LineUse::by_thread(thread_of(epoch), role)};
   }
 
   bool operator==(const LineAccess&) const = default;
-  [[nodiscard]] bool writes() const { return role <= Role::undefined_write; }
-  [[nodiscard]] unsigned thread_at(unsigned offset) const { return (offset + bias) / stride; }
-  [[nodiscard]] Epoch epoch_at_byte(unsigned offset) const { return epoch + thread_bits(thread_at(offset)); }
-  [[nodiscard]] bool has_threads_of(const LineAccess& other) const {
-    return bias == other.bias && stride == other.stride;
-  }
-  [[nodiscard]] LineAccess only(LineBytes part, Role as) const { return {part, epoch, bias, stride, as}; }
+  [[nodiscard]] Role role() const { return use.role(); }
+  [[nodiscard]] bool writes() const { return use.writes(); }
+  [[nodiscard]] Epoch epoch_at_byte(unsigned offset) const { return epoch + thread_bits(use.thread_at(offset)); }
+  [[nodiscard]] LineAccess only(LineBytes part, Role role) const { return {part, epoch, use.as(role)}; }
+};
+#pragma pack(pop)
+
+using LineAccesses = std::span<const LineAccess>;
+
+inline LineBytes bytes_with(LineAccesses accesses, LineAccess::Role role) {
+  LineBytes bytes = 0;
+  for (const LineAccess& access : accesses) bytes |= access.role() == role ? access.bytes : 0;
+  return bytes;
+}
+
+// Where a line keeps its list when that is too long for the line itself. These are in a parallel array, whose pages
+// cost nothing until they are used.
+struct alignas(64) LongLine {
+  std::array<LineAccess, 9> accesses;
 };
 
-// A line's accesses, while they are being looked at or changed.
-class LineHistory {
+// It is guarded by a sequence lock, so that the many readers of a line that is already read-shared write nothing.
+class alignas(64) Line {
  public:
-  static constexpr unsigned kCapacity = 9;
+  // Calls visit(LineAccesses) on a copy of the list, unless the line is expanded. `long_line()` gives the line's
+  // LongLine.
+  template <class GetLongLine, class Visit>
+  [[gnu::always_inline]] bool try_peek(GetLongLine long_line, Visit visit) const {
+    for (unsigned attempts = 0;; relax(attempts)) {
+      const Version version = __atomic_load_n(&version_, __ATOMIC_ACQUIRE);
+      const unsigned count = __atomic_load_n(&count_, __ATOMIC_ACQUIRE);
+      if (is_expanded()) return false;
+      LongLine copy;
+      if (count <= short_list_.size()) {
+        std::memcpy(copy.accesses.data(), short_list_.data(), sizeof short_list_);
+      } else {
+        copy = long_line();
+      }
+      std::atomic_thread_fence(std::memory_order_acquire);
+      if (version % 2 != 0 || __atomic_load_n(&version_, __ATOMIC_RELAXED) != version) continue;
+      visit(LineAccesses(copy.accesses.data(), count));
+      return true;
+    }
+  }
 
-  [[nodiscard]] std::span<LineAccess> accesses() { return {accesses_.data(), count_}; }
-  [[nodiscard]] std::span<const LineAccess> accesses() const { return {accesses_.data(), count_}; }
+  // These two may be out of date by the time that they return.
+  [[nodiscard]] bool is_expanded() const { return __atomic_load_n(&is_expanded_, __ATOMIC_RELAXED); }
+  // Whether a read has lately found that others stand for it.
+  [[nodiscard]] bool is_read_often() const { return __atomic_load_n(&is_read_often_, __ATOMIC_RELAXED); }
+
+  // For lines that nothing is changing. It may be wrong in saying no.
+  [[nodiscard]] bool has_same_list_as(const Line& other) const {
+    return !is_expanded_ && !other.is_expanded_ && count_ == other.count_ && count_ <= short_list_.size() &&
+           std::ranges::equal(std::span(short_list_).first(count_), std::span(other.short_list_).first(count_));
+  }
+
+ private:
+  template <class GetLongLine>
+  friend class LockedLine;
+  // Even while the line is not locked.
+  using Version = std::uint32_t;
+
+  std::array<LineAccess, 2> short_list_;
+  Version version_;
+  std::uint8_t count_;
+  bool is_expanded_, is_read_often_;
+};
+static_assert(sizeof(Line) == kLineBytes / 2, "shadow memory grows with this, and a zeroed one is an empty list");
+
+// A line, for as long as one worker may change it. Accesses that are left with no bytes are dropped at the end.
+template <class GetLongLine>
+class LockedLine {
+ public:
+  [[gnu::always_inline]] LockedLine(Line& line, GetLongLine long_line) : line_(line), long_line_(long_line) {
+    for (unsigned attempts = 0;; relax(attempts)) {
+      version_ = __atomic_load_n(&line.version_, __ATOMIC_RELAXED) & ~Line::Version{1};
+      if (__atomic_compare_exchange_n(&line.version_, &version_, version_ + 1, false, __ATOMIC_ACQUIRE,
+                                      __ATOMIC_RELAXED)) [[likely]] {
+        break;
+      }
+    }
+    count_ = line.count_;
+    list_ = is_long() ? long_line().accesses.data() : line.short_list_.data();
+  }
+  LockedLine(const LockedLine&) = delete;
+  LockedLine& operator=(const LockedLine&) = delete;
+
+  [[gnu::always_inline]] ~LockedLine() {
+    const bool was_long = is_long();
+    for (unsigned i = count_; i-- > 0;) {
+      if (list_[i].bytes == 0 && i != --count_) list_[i] = list_[count_];
+    }
+    if (was_long && !is_long()) std::memcpy(line_.short_list_.data(), list_, sizeof line_.short_list_);
+    __atomic_store_n(&line_.count_, count_, __ATOMIC_RELEASE);
+    __atomic_store_n(&line_.version_, version_ + 2, __ATOMIC_RELEASE);
+  }
+
+  [[nodiscard]] std::span<LineAccess> accesses() const { return {list_, count_}; }
+  [[nodiscard]] bool is_expanded() const { return line_.is_expanded_; }
+  void set_expanded(bool is_expanded) {
+    for (LineAccess& access : accesses()) access.bytes = 0;
+    __atomic_store_n(&line_.is_expanded_, is_expanded, __ATOMIC_RELAXED);
+  }
+  void set_read_often(bool is_read_often) { __atomic_store_n(&line_.is_read_often_, is_read_often, __ATOMIC_RELAXED); }
 
   // Returns false if there is no room. The warps of a block that share a line mostly come to share one entry.
   [[nodiscard, gnu::always_inline]] bool add(const LineAccess& access) {
     if (access.bytes == 0) return true;
     LineAccess* unused = nullptr;
     for (LineAccess& each : accesses()) {
-      if (each.epoch == access.epoch && each.role == access.role && each.has_threads_of(access)) {
+      if (each.epoch == access.epoch && each.use == access.use) {
         each.bytes |= access.bytes;
         return true;
       }
-      if (each.bytes == 0) unused = &each;
+      if (each.bytes == 0 && unused == nullptr) unused = &each;
     }
-    if (unused == nullptr && count_ == kCapacity) return false;
-    *(unused != nullptr ? unused : &accesses_[count_++]) = access;
+    if (unused == nullptr) {
+      if (count_ == std::tuple_size_v<decltype(LongLine::accesses)>) return false;
+      if (count_ == line_.short_list_.size())
+        list_ = static_cast<LineAccess*>(std::memcpy(long_line_().accesses.data(), list_, sizeof line_.short_list_));
+      unused = &list_[count_++];
+    }
+    // Field by field, since the processor cannot forward several narrow stores to one wide load.
+    unused->bytes = access.bytes;
+    unused->epoch = access.epoch;
+    unused->use = access.use;
     return true;
   }
 
-  [[nodiscard]] LineBytes bytes_with(LineAccess::Role role) const {
-    LineBytes bytes = 0;
-    for (const LineAccess& access : accesses()) bytes |= access.role == role ? access.bytes : 0;
-    return bytes;
-  }
-
  private:
-  friend class Line;
+  [[nodiscard]] bool is_long() const { return count_ > line_.short_list_.size(); }
 
-  std::array<LineAccess, kCapacity> accesses_;  // those with no bytes left are dropped when it is stored
-  unsigned count_ = 0;
+  Line& line_;
+  GetLongLine long_line_;
+  Line::Version version_;
+  LineAccess* list_;
+  unsigned count_;
 };
-
-// Where a line keeps its list when that is too long for the line itself. These are in a parallel array, whose pages
-// cost nothing until they are used.
-struct alignas(64) LongLine {
-  std::array<LineAccess, LineHistory::kCapacity> accesses;
-};
-
-// It is guarded by a sequence lock, so that the many readers of a line that is already read-shared write nothing.
-class alignas(64) Line {
- public:
-  static constexpr unsigned kShortList = 2;
-  // Even while the line is not locked.
-  using Version = std::uint32_t;
-
-  // Copies out a consistent state. `long_line()` gives the line's LongLine.
-  template <class GetLongLine>
-  [[gnu::always_inline]] Version load(LineHistory& history, bool& is_expanded, GetLongLine long_line) const {
-    for (unsigned attempts = 0;; relax(attempts)) {
-      const Version version = __atomic_load_n(&version_, __ATOMIC_ACQUIRE);
-      history.count_ = __atomic_load_n(&count_, __ATOMIC_ACQUIRE);
-      is_expanded = is_expanded_;
-      if (history.count_ <= kShortList) [[likely]] {
-        std::memcpy(history.accesses_.data(), short_list_.data(), sizeof short_list_);
-      } else {
-        history.accesses_ = long_line().accesses;
-      }
-      std::atomic_thread_fence(std::memory_order_acquire);
-      if (version % 2 == 0 && __atomic_load_n(&version_, __ATOMIC_RELAXED) == version) [[likely]] {
-        return version;
-      }
-    }
-  }
-
-  // For lines that nothing is changing. It may be wrong in saying no.
-  [[nodiscard]] bool has_same_list_as(const Line& other) const {
-    return !is_expanded_ && !other.is_expanded_ && count_ == other.count_ && count_ <= kShortList &&
-           std::ranges::equal(std::span(short_list_).first(count_), std::span(other.short_list_).first(count_));
-  }
-
-  // Fails if the line has changed since it had that version.
-  [[nodiscard]] bool try_lock(Version version) {
-    return __atomic_compare_exchange_n(&version_, &version, version + 1, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
-  }
-  void unlock() { __atomic_store_n(&version_, version_ + 1, __ATOMIC_RELEASE); }
-
-  // These two need the lock.
-  template <class GetLongLine>
-  [[gnu::always_inline]] void store(const LineHistory& history, GetLongLine long_line) {
-    unsigned count = 0;
-    for (const LineAccess& access : history.accesses()) count += access.bytes != 0 ? 1 : 0;
-    LineAccess* next = count <= kShortList ? short_list_.data() : long_line().accesses.data();
-    for (const LineAccess& access : history.accesses()) {
-      if (access.bytes != 0) *next++ = access;
-    }
-    is_expanded_ = false;
-    __atomic_store_n(&count_, count, __ATOMIC_RELEASE);
-  }
-  void set_expanded() {
-    count_ = 0;
-    is_expanded_ = true;
-  }
-
- private:
-  std::array<LineAccess, kShortList> short_list_;
-  Version version_;
-  std::uint8_t count_;
-  bool is_expanded_;
-};
-static_assert(sizeof(Line) == kLineBytes / 2, "shadow memory grows with this, and a zeroed one is an empty list");
-
-// What a change to a line's history came to.
-enum class LineUpdate : std::uint8_t { unchanged, changed, needs_cells };
 
 }  // namespace warpsan::detect

@@ -45,9 +45,11 @@ template <class Visit>
       return bytes_between(std::max(from, 0), std::min<int>(to, kLineBytes));
     };
     LinePiece piece{line,
-                    {0, without_thread(spans.epoch), thread * static_cast<int>(stride) - start, stride, spans.role},
+                    {0, without_thread(spans.epoch), {thread * static_cast<int>(stride) - start, stride, spans.role}},
                     lanes_between(first, count)};
-    if (stride == spans.size || count == 1) {
+    if (stride == spans.size && start <= 0 && end - line >= kLineBytes) {
+      piece.access.bytes = kWholeLine;
+    } else if (stride == spans.size || count == 1) {
       piece.access.bytes = clipped(start, static_cast<int>(end - line));
     } else {
       for (int from = start, left = count; left > 0 && from < static_cast<int>(kLineBytes); --left, from += stride) {

@@ -6,12 +6,11 @@
 
 namespace warpsan::detect {
 
-Kinship compare_byte_by_byte(const LineAccess& one, const LineAccess& other, Epoch independent_bits) {
-  const LineBytes shared = one.bytes & other.bytes;
+Kinship compare_byte_by_byte(LineBytes shared, LineUse one, LineUse other, Epoch independent_bits) {
   // Two accesses with one stride are mostly the same number of threads apart at every byte, as in a stencil.
-  const int distance = std::abs(one.bias - other.bias);
-  const int stride = one.stride;
-  if (one.stride == other.stride && distance >= stride) {
+  const int distance = std::abs(one.bias() - other.bias());
+  const int stride = one.stride();
+  if (one.stride() == other.stride() && distance >= stride) {
     const bool are_warps_apart = distance >= stride * static_cast<int>(emu::kWarpSize);
     if (independent_bits == 0 || independent_bits == kThreadBits || are_warps_apart)
       return {0, independent_bits != 0 ? shared : 0};

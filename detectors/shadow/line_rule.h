@@ -9,6 +9,8 @@
 //   bool may_be_stale(Epoch write)   the read is non-coherent, and the write may be its own launch's
 #pragma once
 
+#include <optional>
+
 #include "detectors/shadow/line.h"
 #include "detectors/shadow/standing.h"
 
@@ -18,12 +20,13 @@ namespace warpsan::detect {
 struct Kinship {
   LineBytes same_thread, independent;
 };
-Kinship compare_byte_by_byte(const LineAccess& one, const LineAccess& other, Epoch independent_bits);
+Kinship compare_byte_by_byte(LineBytes shared, LineUse one, LineUse other, Epoch independent_bits);
 
 [[gnu::always_inline]] inline Kinship compare_threads(const LineAccess& one, const LineAccess& other,
                                                       Epoch independent_bits) {
-  return one.has_threads_of(other) ? Kinship{one.bytes & other.bytes, 0}
-                                   : compare_byte_by_byte(one, other, independent_bits);
+  return one.use.has_threads_of(other.use)
+             ? Kinship{one.bytes & other.bytes, 0}
+             : compare_byte_by_byte(one.bytes & other.bytes, one.use, other.use, independent_bits);
 }
 
 // For an earlier access that shares bytes with the current one.
@@ -31,53 +34,70 @@ template <class Judge>
 [[gnu::always_inline]] inline bool happens_before(const LineAccess& earlier, const LineAccess& current, Judge& judge) {
   switch (judge.standing_of(earlier.epoch)) {
     case Standing::past: return true;
-    case Standing::before_barrier: return earlier.role != LineAccess::Role::read_shared_in_grid;
+    case Standing::before_barrier: return earlier.role() != LineAccess::Role::read_shared_in_grid;
     case Standing::same_block:
-      return earlier.role <= LineAccess::Role::read &&
+      return earlier.role() <= LineAccess::Role::read &&
              compare_threads(earlier, current, 0).same_thread == (earlier.bytes & current.bytes);
     default: return false;
   }
 }
 
-template <class Judge>
-[[gnu::always_inline]] inline LineUpdate write_line(LineHistory& history, const LineAccess& write, Judge& judge) {
-  for (LineAccess& earlier : history.accesses()) {
-    if ((earlier.bytes & write.bytes) == 0) continue;
-    if (!happens_before(earlier, write, judge)) return LineUpdate::needs_cells;
-    earlier.bytes &= ~write.bytes;
+// The functions that change a line return false if the access needs word cells. They may by then have dropped accesses
+// that it supersedes, which is harmless, since the cells go on to record it.
+
+template <class Locked, class Judge>
+[[gnu::always_inline]] inline bool write_line(Locked& line, const LineAccess& write, Judge& judge) {
+  for (const LineAccess& earlier : line.accesses()) {
+    if ((earlier.bytes & write.bytes) != 0 && !happens_before(earlier, write, judge)) return false;
   }
-  return history.add(write) ? LineUpdate::changed : LineUpdate::needs_cells;
+  for (LineAccess& earlier : line.accesses()) earlier.bytes &= ~write.bytes;
+  line.set_read_often(false);
+  return line.add(write);
 }
 
+// The bytes of a read for which no earlier reader stands yet. None if the read needs word cells.
 template <class Judge>
-[[gnu::always_inline]] inline LineUpdate read_line(LineHistory& history, LineAccess read, Judge& judge) {
+[[gnu::always_inline]] inline std::optional<LineBytes> check_read(LineAccesses accesses, const LineAccess& read,
+                                                                  Judge& judge) {
   using Role = LineAccess::Role;
-  // First the writes, and the readers that already stand for this one.
   LineBytes written = 0, undefined = 0, represented = 0;
-  for (const LineAccess& earlier : history.accesses()) {
+  for (const LineAccess& earlier : accesses) {
     if ((earlier.bytes & read.bytes) == 0) continue;
     if (earlier.writes()) {
-      if (!happens_before(earlier, read, judge) || judge.may_be_stale(earlier.epoch)) return LineUpdate::needs_cells;
-      (earlier.role == Role::write ? written : undefined) |= earlier.bytes;
+      if (!happens_before(earlier, read, judge) || judge.may_be_stale(earlier.epoch)) return std::nullopt;
+      if (earlier.role() == Role::write) {
+        written |= earlier.bytes;
+      } else {
+        undefined |= earlier.bytes;
+      }
       continue;
     }
     const Standing standing = judge.standing_of(earlier.epoch);
     if (!is_same_activity(standing)) continue;
-    if (judge.only_reads_object() || earlier.role == Role::read_shared_in_grid ||
-        (earlier.role == Role::read_shared_in_block && standing == Standing::same_block)) {
+    if (judge.only_reads_object() || earlier.role() == Role::read_shared_in_grid ||
+        (earlier.role() == Role::read_shared_in_block && standing == Standing::same_block)) {
       represented |= earlier.bytes;
     } else if (standing == Standing::same_block && tick_of(earlier.epoch) == tick_of(read.epoch)) {
       represented |= compare_threads(earlier, read, 0).same_thread;
     }
   }
-  if (!judge.accepts(read.bytes & undefined, read.bytes & ~(written | undefined))) return LineUpdate::needs_cells;
-  read.bytes &= ~represented;
-  if (read.bytes == 0) return LineUpdate::unchanged;
+  if (!judge.accepts(read.bytes & undefined, read.bytes & ~(written | undefined))) return std::nullopt;
+  return read.bytes & ~represented;
+}
 
-  // Then the readers that it replaces, and those with which it makes a reader set.
+template <class Locked, class Judge>
+[[gnu::always_inline]] inline bool read_line(Locked& line, LineAccess read, Judge& judge) {
+  using Role = LineAccess::Role;
+  const std::optional<LineBytes> unrepresented = check_read(line.accesses(), read, judge);
+  if (!unrepresented) return false;
+  read.bytes = *unrepresented;
+  line.set_read_often(read.bytes == 0);
+  if (read.bytes == 0) return true;
+
+  // The readers that it replaces, and those with which it makes a reader set.
   LineBytes in_block = 0, in_grid = 0;
-  for (LineAccess& earlier : history.accesses()) {
-    if ((earlier.bytes & read.bytes) == 0 || earlier.writes()) continue;
+  for (LineAccess& earlier : line.accesses()) {
+    if (earlier.writes() || (earlier.bytes & read.bytes) == 0) continue;
     const Standing standing = judge.standing_of(earlier.epoch);
     if (standing == Standing::past || standing == Standing::before_barrier) {
       earlier.bytes &= ~read.bytes;
@@ -87,17 +107,17 @@ template <class Judge>
       in_block |= kinship.independent;
     } else if (standing == Standing::other_block && judge.independent_bits() != 0) {
       // One reader of that block is enough from now on.
-      if (earlier.role == Role::read_shared_in_block) {
+      if (earlier.role() == Role::read_shared_in_block) {
         earlier.bytes &= ~read.bytes;
       } else {
         in_grid |= earlier.bytes & read.bytes;
       }
     }
   }
-  const bool has_room = history.add(read.only(in_grid, Role::read_shared_in_grid)) &&
-                        history.add(read.only(in_block & ~in_grid, Role::read_shared_in_block)) &&
-                        history.add(read.only(read.bytes & ~(in_block | in_grid), Role::read));
-  return has_room ? LineUpdate::changed : LineUpdate::needs_cells;
+  if ((in_block | in_grid) == 0) return line.add(read);
+  return line.add(read.only(in_grid, Role::read_shared_in_grid)) &&
+         line.add(read.only(in_block & ~in_grid, Role::read_shared_in_block)) &&
+         line.add(read.only(read.bytes & ~(in_block | in_grid), Role::read));
 }
 
 }  // namespace warpsan::detect

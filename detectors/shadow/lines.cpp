@@ -8,32 +8,33 @@ namespace warpsan::detect {
 namespace {
 
 // Whether the bytes all have the same accesses, by the same threads.
-bool have_one_history(const LineHistory& line, unsigned offset, unsigned size) {
+bool have_one_history(LineAccesses line, unsigned offset, unsigned size) {
   const LineBytes bytes = bytes_between(offset, offset + size);
-  return std::ranges::all_of(line.accesses(), [&](const LineAccess& access) {
+  return std::ranges::all_of(line, [&](const LineAccess& access) {
     const LineBytes covered = access.bytes & bytes;
-    return covered == 0 || (covered == bytes && access.thread_at(offset) == access.thread_at(offset + size - 1));
+    return covered == 0 ||
+           (covered == bytes && access.epoch_at_byte(offset) == access.epoch_at_byte(offset + size - 1));
   });
 }
 
-History history_of_byte(const LineHistory& line, unsigned offset) {
+History history_of_byte(LineAccesses line, unsigned offset) {
   History history;
   for (const bool writes : {true, false}) {
-    for (const LineAccess& access : line.accesses()) {
+    for (const LineAccess& access : line) {
       if (access.writes() != writes || !has_byte(access.bytes, offset)) continue;
       history.add_unchecked(access.epoch_at_byte(offset), {writes ? emu::SiteKind::write : emu::SiteKind::read});
-      if (access.role == LineAccess::Role::undefined_write) history.written = false;
+      if (access.role() == LineAccess::Role::undefined_write) history.written = false;
     }
   }
   return history;
 }
 
 // The usual list, as a copy or a coalesced kernel leaves it: at most one write and one read, each of all the bytes.
-bool is_plain(const LineHistory& line, LineBytes present) {
+bool is_plain(LineAccesses line, LineBytes present) {
   unsigned reads = 0;
-  return std::ranges::all_of(line.accesses(), [&](const LineAccess& access) {
-    return access.bytes == present && access.stride % 4 == 0 && access.bias % 4 == 0 &&
-           (access.role == LineAccess::Role::write || (access.role == LineAccess::Role::read && ++reads == 1));
+  return std::ranges::all_of(line, [&](const LineAccess& access) {
+    return access.bytes == present && access.use.stride() % 4 == 0 && access.use.bias() % 4 == 0 &&
+           (access.role() == LineAccess::Role::write || (access.role() == LineAccess::Role::read && ++reads == 1));
   });
 }
 
@@ -46,7 +47,7 @@ void publish(Cell& cell, Epoch write, Epoch read) {
 }  // namespace
 
 template <unsigned Level>
-void Shadow::make_cells(const LineHistory& line, std::uintptr_t address) {
+void Shadow::make_cells(LineAccesses line, std::uintptr_t address) {
   constexpr unsigned kSize = 4 >> Level;
   const std::size_t index = (address - base_) / kSize;
   if (Level != 0 && cells(Level) == nullptr) add_plane(Level);
@@ -64,35 +65,30 @@ void Shadow::make_cells(const LineHistory& line, std::uintptr_t address) {
 
 void Shadow::expand_line(std::uintptr_t address) {
   const std::uintptr_t start = address / kLineBytes * kLineBytes;
-  Line& line = line_at(start);
-  LineHistory history;
-  bool is_expanded = false;
-  for (Line::Version version = 0; version = load_line(line, history, is_expanded), !is_expanded;) {
-    if (!line.try_lock(version)) continue;
-    const std::uintptr_t begin = std::max(start, base_), end = std::min(start + kLineBytes, base_ + bytes_);
-    if (is_plain(history, bytes_between(begin - start, end - start))) {
+  const std::uintptr_t begin = std::max(start, base_), end = std::min(start + kLineBytes, base_ + bytes_);
+  try_change_line(start, [&](auto& line) {
+    if (is_plain(line.accesses(), bytes_between(begin - start, end - start))) {
+      Cell made{kNeverWritten, 0};
       for (std::uintptr_t word = begin; word < end; word += 4) {
-        Cell made{kNeverWritten, 0};
-        for (const LineAccess& access : history.accesses())
-          (access.writes() ? made.write : made.read) = access.epoch_at_byte(word - start);
+        for (const LineAccess& access : line.accesses()) {
+          // Dividing takes longer than all the rest, and a copy has only one thread.
+          if (word == begin || access.use.stride() != kLineBytes)
+            (access.writes() ? made.write : made.read) = access.epoch_at_byte(word - start);
+        }
         publish(word_at(word), made.write, made.read);
       }
     } else {
-      for (std::uintptr_t word = begin; word < end; word += 4) make_cells<0>(history, word);
+      for (std::uintptr_t word = begin; word < end; word += 4) make_cells<0>(line.accesses(), word);
     }
-    line.set_expanded();
-    line.unlock();
-    return;
-  }
+    line.set_expanded(true);
+    return true;
+  });
 }
 
 void Shadow::compact_line(std::uintptr_t start, const LineAccess& write) {
-  WARPSAN_DCHECK(write.bytes == kWholeLine && write.role == LineAccess::Role::write);
-  Line& line = line_at(start);
-  LineHistory history;
-  bool is_expanded = false;
-  if (const Line::Version version = load_line(line, history, is_expanded); !is_expanded || !line.try_lock(version))
-    return;
+  WARPSAN_DCHECK(write.bytes == kWholeLine && write.role() == LineAccess::Role::write);
+  LockedLine line(line_at(start), LongLineOf{*this, line_at(start)});
+  if (!line.is_expanded()) return;
 
   // A cell holds something else if it has been split, or if another worker is racing with the write.
   const std::span words(&word_at(start), kLineBytes / 4);
@@ -103,12 +99,12 @@ void Shadow::compact_line(std::uintptr_t start, const LineAccess& write) {
     if (read != kLocked) unlock(words[locked], read);
     break;
   }
-  if (locked == words.size() && history.add(write)) {
+  if (locked == words.size()) {
     for (Cell& cell : words) __atomic_store_n(&cell.write, kInLine, __ATOMIC_RELAXED);
-    store_line(line, history);
+    line.set_expanded(false);
+    WARPSAN_CHECK(line.add(write));
   }
   for (Cell& cell : words.first(locked)) unlock(cell, 0);
-  line.unlock();
 }
 
 LongLine& Shadow::long_line_of(const Line& line) {

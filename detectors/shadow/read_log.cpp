@@ -1,6 +1,7 @@
 #include "detectors/shadow/read_log.h"
 
 #include <algorithm>
+#include <boost/container/static_vector.hpp>
 
 #include "detectors/shadow/line_pieces.h"
 #include "detectors/shadow/shadow.h"
@@ -9,11 +10,30 @@
 namespace warpsan::detect {
 namespace {
 
-// A log is shortened whenever it has grown by this much, while the new part is still in the processor's cache.
-constexpr std::size_t kLogGrowth = std::size_t{512} << 10;
-constexpr std::size_t kLongestLog = std::size_t{64} << 20;
+// In bytes, for each of a log's two lists. A short one just grows.
+constexpr std::size_t kShortList = std::size_t{256} << 10;
+constexpr std::size_t kLongestList = std::size_t{64} << 20;
+// Only a list that is this many times longer than its object is sure to be mostly redundant.
+constexpr std::size_t kRedundancy = 4;
 
-constexpr unsigned kBitsInWord = 64;
+struct Extent {
+  std::size_t begin, end;
+};
+
+// What a pattern's lanes access, from lane 0's address, with neighbours joined.
+boost::container::static_vector<Extent, emu::kWarpSize> extents_of(const ReadLog::Run& run) {
+  boost::container::static_vector<Extent, emu::kWarpSize> extents;
+  for (const unsigned lane_id : SetBits(run.active)) {
+    const auto begin = static_cast<std::size_t>(run.pattern->deltas[lane_id]);
+    if (!extents.empty() && begin - extents.back().begin <= extents.back().end - extents.back().begin) {
+      extents.back().end = extents.back().begin +
+                           std::max(extents.back().end - extents.back().begin, begin + run.size - extents.back().begin);
+    } else {
+      extents.push_back({begin, begin + run.size});
+    }
+  }
+  return extents;
+}
 
 }  // namespace
 
@@ -23,36 +43,22 @@ ReadLog::ReadLog(const emu::Object& object, const OperationState& launch)
       sequence_(launch.activity->sequence),
       watermark_(launch.watermark),
       first_tick_(launch.activity->first_tick),
-      releases_(launch.activity->releases),
-      // The bits that say what is covered should cost less than the log itself.
-      shorten_at_(releases_ ? kLongestLog : std::clamp(object.size / 8, kLogGrowth, kLongestLog)) {
+      releases_(launch.activity->releases) {
   WARPSAN_CHECK(object.size <= UINT32_MAX);
 }
 
-// Returns whether any of the bytes was not covered yet.
-bool ReadLog::cover(std::size_t offset, std::size_t size) {
-  bool is_new = false;
-  for (const std::size_t end = offset + size; offset < end;) {
-    const std::size_t count = std::min(end - offset, kBitsInWord - offset % kBitsInWord);
-    const std::uint64_t bits = ~std::uint64_t{0} >> (kBitsInWord - count) << offset % kBitsInWord;
-    std::uint64_t& word = covered_[offset / kBitsInWord];
-    is_new |= (word & bits) != bits;
-    word |= bits;
-    offset += count;
-  }
-  return is_new;
-}
-
 bool ReadLog::covers_more(const Run& run) {
+  const std::size_t first = run.last_offset - (run.count - 1) * run.offset_step;
+  const auto [lowest, highest] =
+      std::minmax({static_cast<std::int64_t>(first), static_cast<std::int64_t>(run.last_offset)});
+  const std::size_t step = std::abs(static_cast<std::int64_t>(run.offset_step));
   bool is_new = false;
-  const bool is_one_range = run.active == emu::kAllLanes && run.pattern->stride == static_cast<int>(run.size);
-  const LaneMask lanes = run.pattern->stride == 0 ? run.active & -run.active : run.active;
-  for (std::size_t i = 0, first = run.last_offset; i < (run.offset_step != 0 ? run.count : 1);
-       ++i, first -= run.offset_step) {
-    if (is_one_range) {
-      is_new |= cover(first, emu::kWarpSize * run.size);
-    } else {
-      for (const unsigned lane_id : SetBits(lanes)) is_new |= cover(first + run.pattern->deltas[lane_id], run.size);
+  for (const Extent& extent : extents_of(run)) {
+    if (step <= extent.end - extent.begin) {
+      is_new |= covered_.add(lowest + extent.begin, highest + extent.end);
+    } else if (!covered_.has_pages(lowest + extent.begin, highest + extent.end)) {
+      for (std::size_t i = 0; i < run.count; ++i)
+        is_new |= covered_.add(lowest + i * step + extent.begin, lowest + i * step + extent.end);
     }
   }
   return is_new;
@@ -60,42 +66,59 @@ bool ReadLog::covers_more(const Run& run) {
 
 LaneMask ReadLog::lanes_that_cover_more(const Scattered& read) {
   LaneMask lanes = 0;
-  for (const unsigned lane_id : SetBits(read.active))
-    lanes |= static_cast<LaneMask>(cover(read.offsets[lane_id], read.size)) << lane_id;
+  for (const unsigned lane_id : SetBits(read.active)) {
+    const std::size_t offset = read.offsets[lane_id];
+    lanes |= static_cast<LaneMask>(covered_.add(offset, offset + read.size)) << lane_id;
+  }
   return lanes;
 }
 
 // Other activities follow a launch that does not release as a whole or not at all, so one reader of a byte is enough.
-void ReadLog::shorten() {
-  if (!releases_) {
-    covered_.resize(object_.size / kBitsInWord + 1);
-    const auto new_runs = runs_.begin() + static_cast<std::ptrdiff_t>(covering_runs_);
-    runs_.erase(std::remove_if(new_runs, runs_.end(), [&](const Run& run) { return !covers_more(run); }), runs_.end());
-    const auto new_reads = scattered_.begin() + static_cast<std::ptrdiff_t>(covering_scattered_);
-    for (Scattered& read : std::ranges::subrange(new_reads, scattered_.end()))
-      read.active = lanes_that_cover_more(read);
-    scattered_.erase(
-        std::remove_if(new_reads, scattered_.end(), [](const Scattered& read) { return read.active == 0; }),
-        scattered_.end());
-    covering_runs_ = runs_.size();
-    covering_scattered_ = scattered_.size();
+void ReadLog::drop_redundant_reads() {
+  covered_.prepare(object_.size);
+  auto* const new_runs = runs_.begin() + static_cast<std::ptrdiff_t>(covering_runs_);
+  runs_.truncate(std::remove_if(new_runs, runs_.end(), [&](const Run& run) { return !covers_more(run); }));
+  auto* const new_reads = scattered_.begin() + static_cast<std::ptrdiff_t>(covering_scattered_);
+  for (Scattered& read : std::ranges::subrange(new_reads, scattered_.end())) read.active = lanes_that_cover_more(read);
+  scattered_.truncate(
+      std::remove_if(new_reads, scattered_.end(), [](const Scattered& read) { return read.active == 0; }));
+  covering_runs_ = runs_.size();
+  covering_scattered_ = scattered_.size();
+}
+
+void ReadLog::make_room() {
+  const auto make_room_in = [&](auto& list) {
+    constexpr std::size_t kElement = sizeof *list.begin();
+    const std::size_t capacity = list.capacity() * kElement;
+    if (!list.is_full()) return;
+    if (capacity < kShortList) return list.grow_if_full();
+
+    const std::size_t worth_shortening = releases_ ? kLongestList : std::min(kRedundancy * object_.size, kLongestList);
+    if (capacity + kElement > worth_shortening && !releases_) drop_redundant_reads();
+    if (list.size() <= list.capacity() / 2) return;
+    if (capacity + kElement > kLongestList) return record();
+    list.reserve(std::min(std::max(worth_shortening, 2 * capacity), kLongestList) / kElement);
+  };
+  while (!has_room()) {
+    make_room_in(runs_);
+    make_room_in(scattered_);
   }
-  if (bytes() > kLongestLog - kLogGrowth) record();
-  if (!releases_) shorten_at_ = bytes() + kLogGrowth;
 }
 
 void ReadLog::record() {
-  for (const Run& run : std::exchange(runs_, {})) {
+  for (const Run& run : runs_) {
     for (std::uint32_t later = run.count; later-- > 0;) {
       record(run.last_epoch - later * run.epoch_step, run.last_offset - later * run.offset_step, *run.pattern,
              run.active, run.size);
     }
   }
   emu::AddressPattern pattern{.stride = emu::AddressPattern::kNoStride};
-  for (const Scattered& read : std::exchange(scattered_, {})) {
+  for (const Scattered& read : scattered_) {
     std::ranges::copy(read.offsets, pattern.deltas.begin());
     record(read.epoch, 0, pattern, read.active, read.size);
   }
+  runs_.clear();
+  scattered_.clear();
   covering_runs_ = covering_scattered_ = 0;
 }
 
@@ -106,17 +129,17 @@ void ReadLog::record(Epoch epoch, std::size_t first, const emu::AddressPattern& 
   const auto stands_for_it = [&](Epoch read) {
     return !releases_ && tick_of(read) >= first_tick_ && EpochOwner(read).activity->first_tick == first_tick_;
   };
-  const auto add_to_line = [&](LineHistory& history, LineAccess read) {
-    for (const LineAccess& other : history.accesses()) {
+  const auto add_to_line = [&](auto& line, LineAccess read) {
+    for (const LineAccess& other : line.accesses()) {
       if ((other.bytes & read.bytes) != 0 &&
           (other.writes() ? tick_of(other.epoch) > tick_of(epoch) : stands_for_it(other.epoch)))
         read.bytes &= ~other.bytes;
     }
-    if (read.bytes == 0) return LineUpdate::unchanged;
-    for (LineAccess& other : history.accesses()) {
+    if (read.bytes == 0) return true;
+    for (LineAccess& other : line.accesses()) {
       if (!other.writes() && other.epoch < watermark_) other.bytes &= ~read.bytes;
     }
-    return history.add(read) ? LineUpdate::changed : LineUpdate::needs_cells;
+    return line.add(read);
   };
 
   Shadow& shadow = *shadow_of(object_);
@@ -124,7 +147,7 @@ void ReadLog::record(Epoch epoch, std::size_t first, const emu::AddressPattern& 
   const LaneSpans spans{object_.begin + first,         pattern, active, size, epoch, LineAccess::Role::read,
                         releases_ ? emu::kWarpSize : 1};
   for_each_line_piece(spans, [&](const LinePiece& piece) {
-    if (!shadow.update_line(piece.line, [&](LineHistory& history) { return add_to_line(history, piece.access); }))
+    if (!shadow.try_change_line(piece.line, [&](auto& line) { return add_to_line(line, piece.access); }))
       for_cells |= piece.lanes;
   });
 

@@ -2,11 +2,11 @@
 // told of; see deferred_reads.h.
 #pragma once
 
-#include <deque>
-#include <vector>
-
+#include "detectors/shadow/coverage.h"
 #include "detectors/shadow/warp_access.h"
 #include "emu/core/instructions/lane_vectors.h"
+#include "emu/core/memory/page_allocator.h"
+#include "emu/support/append_buffer.h"
 
 namespace warpsan::detect {
 
@@ -43,22 +43,31 @@ class ReadLog {
   // For an object of less than 4 GiB.
   ReadLog(const emu::Object& object, const OperationState& launch);
 
-  // For a read whose pattern is interned. The run stays where it is until the log is shortened.
-  Run& begin_run(const WarpAccess& read) {
-    return runs_.emplace_back(Run{&read.pattern, read.active, 1, read.epoch(), 0, read.first, 0, read.size});
+  // Whether the log is known to have a read of every byte around this one already.
+  [[nodiscard, gnu::always_inline]] bool stands_for(const WarpAccess& read) const {
+    return covered_.has_pages(read.begin, read.end);
+  }
+
+  // Call make_room() first if there is none.
+  [[nodiscard]] bool has_room() const { return !runs_.is_full() && !scattered_.is_full(); }
+  // It may move the runs, drop the reads that others stand for, or if that leaves too many, record them all.
+  void make_room();
+
+  // For a read whose pattern is interned.
+  [[gnu::always_inline]] Run& begin_run(const WarpAccess& read) {
+    return runs_.append() = {&read.pattern, read.active, 1, read.epoch(), 0, read.first, 0, read.size};
   }
   // For any other.
   [[gnu::always_inline]] void add_scattered(const WarpAccess& read) {
-    Scattered& added = scattered_.emplace_back(read.epoch(), read.active, read.size);
+    Scattered& added = scattered_.append();
+    added.epoch = read.epoch();
+    added.active = read.active;
+    added.size = read.size;
     emu::store_lanes(added.offsets, emu::convert_lanes<std::uint32_t>(emu::load_lanes(read.pattern.deltas)) +
                                         static_cast<std::uint32_t>(read.first));
   }
 
   [[nodiscard]] std::size_t bytes() const { return runs_.size() * sizeof(Run) + scattered_.size() * sizeof(Scattered); }
-  [[nodiscard]] bool wants_shortening() const { return bytes() > shorten_at_; }
-  // Drops the reads that others in it stand for. If that leaves too many, it records them all.
-  void shorten();
-
   [[nodiscard]] bool happens_before(const VectorClock& clock) const { return clock.at(timeline_) >= sequence_; }
   [[nodiscard]] bool is_on(std::uint64_t timeline) const { return timeline_ == timeline; }
   // Puts the reads into shadow memory, and forgets them.
@@ -66,8 +75,6 @@ class ReadLog {
 
  private:
   struct Scattered {
-    Scattered(Epoch epoch, LaneMask active, std::size_t size) : epoch(epoch), active(active), size(size) {}
-
     Epoch epoch;
     LaneMask active;
     std::uint32_t size;
@@ -76,7 +83,7 @@ class ReadLog {
 
   bool covers_more(const Run& run);
   LaneMask lanes_that_cover_more(const Scattered& read);
-  bool cover(std::size_t offset, std::size_t size);
+  void drop_redundant_reads();
   void record(Epoch epoch, std::size_t first, const emu::AddressPattern& pattern, LaneMask active, std::size_t size);
 
   const emu::Object& object_;
@@ -85,11 +92,10 @@ class ReadLog {
   const Tick first_tick_;
   const bool releases_;
 
-  std::deque<Run> runs_;
-  std::vector<Scattered> scattered_;
-  std::size_t shorten_at_;
-  // A bit for each byte that the first so many runs and scattered reads cover.
-  std::vector<std::uint64_t> covered_;
+  AppendBuffer<Run, emu::PageAllocator<Run>> runs_;
+  AppendBuffer<Scattered, emu::PageAllocator<Scattered>> scattered_;
+  // The bytes that the first so many runs and scattered reads cover.
+  Coverage covered_;
   std::size_t covering_runs_ = 0, covering_scattered_ = 0;
 };
 

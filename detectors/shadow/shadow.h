@@ -92,23 +92,19 @@ class Shadow {
       spill(slot.cell, slot.read, std::move(history));
   }
 
-  // Calls change(LineHistory&), which returns a LineUpdate, on the line that starts at `address`. It may be called
-  // again if another worker gets in between. Returns false, having changed nothing, if the line needs or has word
-  // cells.
+  // These take the address of a line, and return false if it is expanded. The first calls visit(LineAccesses). The
+  // second calls change(LockedLine&), and returns what that does.
+  template <class Visit>
+  [[gnu::always_inline]] bool try_peek_line(std::uintptr_t address, Visit visit) {
+    const Line& line = line_at(address);
+    return line.try_peek(LongLineOf{*this, line}, visit);
+  }
   template <class Change>
-  [[gnu::always_inline]] bool update_line(std::uintptr_t address, Change change) {
+  [[gnu::always_inline]] bool try_change_line(std::uintptr_t address, Change change) {
     Line& line = line_at(address);
-    while (true) {
-      LineHistory history;
-      bool is_expanded = false;
-      const Line::Version version = load_line(line, history, is_expanded);
-      const LineUpdate update = is_expanded ? LineUpdate::needs_cells : change(history);
-      if (update != LineUpdate::changed) return update == LineUpdate::unchanged;
-      if (!line.try_lock(version)) continue;
-      store_line(line, history);
-      line.unlock();
-      return true;
-    }
+    if (line.is_expanded()) return false;
+    LockedLine locked(line, LongLineOf{*this, line});
+    return !locked.is_expanded() && change(locked);
   }
   // Calls visit(line's address, the bytes of the range in it) for each line of a range in global memory.
   template <class Visit>
@@ -151,6 +147,12 @@ class Shadow {
  private:
   static constexpr unsigned kLevels = 3;
 
+  struct LongLineOf {
+    Shadow& shadow;
+    const Line& line;
+    LongLine& operator()() const { return shadow.long_line_of(line); }
+  };
+
   [[nodiscard]] std::size_t cell_count(unsigned level) const { return bytes_ / 4 << level; }
   [[nodiscard]] Cell* cells(unsigned level) const { return planes_[level].load(std::memory_order_acquire); }
   [[nodiscard]] Epoch* seconds(unsigned level) const {
@@ -160,14 +162,8 @@ class Shadow {
   [[nodiscard]] void* allocate_plane(std::size_t bytes) const;
   void add_plane(unsigned level);
   LongLine& long_line_of(const Line& line);
-  [[gnu::always_inline]] Line::Version load_line(const Line& line, LineHistory& history, bool& is_expanded) {
-    return line.load(history, is_expanded, [&]() -> LongLine& { return long_line_of(line); });
-  }
-  [[gnu::always_inline]] void store_line(Line& line, const LineHistory& history) {
-    line.store(history, [&]() -> LongLine& { return long_line_of(line); });
-  }
   template <unsigned Level>
-  void make_cells(const LineHistory& line, std::uintptr_t address);
+  void make_cells(LineAccesses line, std::uintptr_t address);
   void hand_over_from_filters(std::uintptr_t begin, std::uintptr_t end);
   void split(unsigned level, const Slot& slot);
   void spill(Cell& cell, Epoch& read, History history);

@@ -18,14 +18,12 @@ constexpr std::size_t kLongestFilterLog = 1 << 18;
 // Takes the active lanes of one access through their granules' usages.
 class UsageWalk {
  public:
-  UsageWalk(Usage* usages, unsigned granule_shift, Use use, unsigned first_thread, const UsageClock& clock,
-            Users enough_users)
+  UsageWalk(Usage* usages, unsigned granule_shift, Use use, unsigned first_thread, const UsageClock& clock)
       : usages_(usages),
         granule_shift_(granule_shift),
         use_(use),
         first_thread_(first_thread),
         clock_(clock),
-        enough_users_(enough_users),
         // What the commonest cases begin and end with. They are the first and the last case of after_use(), and a write
         // by the thread that has just used the granule.
         earliest_(use == Use::write ? 0 : Usage::first_bits_at(clock.block_start)),
@@ -38,16 +36,22 @@ class UsageWalk {
   [[nodiscard]] bool adds_something() const { return adds_something_; }
 
   // Each of these returns false if a lane's use might be a fault.
-  // For lanes with one granule each, side by side from `first` on. All of them must be in the variable.
-  [[gnu::always_inline]] bool try_side_by_side(std::size_t first, LaneMask active) {
-    Usage* usages = usages_ + (first >> granule_shift_);
-    const emu::Words before = emu::load_lanes<std::uint32_t>(usages);
-    const LaneMask replaced = emu::lanes_where(is_replaced(before, emu::kLaneIds)) & active;
-    const LaneMask unchanged = use_ != Use::write ? emu::lanes_where(before == saturated_) : 0;
-    emu::store_lanes(usages, emu::in_lanes<std::uint32_t>(replaced) ? first_use_ + emu::kLaneIds : before);
-    adds_something_ |= replaced != 0;
-    for (const unsigned lane_id : SetBits(active & ~(replaced | unchanged))) {
-      if (!try_granule(usages[lane_id], lane_id)) return false;
+  // For lanes that share no granule, and lie close together. It reads and rewrites whole rows of usages from `lowest`
+  // on.
+  [[gnu::always_inline]] bool try_footprint(std::size_t lowest, const emu::Footprint& footprint, LaneMask active) {
+    Usage* usages = usages_ + (lowest >> granule_shift_);
+    for (const emu::Row& row : std::span(footprint.lanes).first(footprint.row_count)) {
+      const emu::Words lane_ids = emu::load_lanes(row), before = emu::load_lanes<std::uint32_t>(usages);
+      const LaneMask used = emu::moves::active_in(lane_ids, active);
+      const LaneMask replaced = emu::lanes_where(is_replaced(before, lane_ids)) & used;
+      const LaneMask unchanged = use_ != Use::write ? emu::lanes_where(before == saturated_) : 0;
+      emu::store_lanes(static_cast<void*>(usages),
+                       emu::in_lanes<std::uint32_t>(replaced) ? first_use_ + lane_ids : before);
+      adds_something_ |= replaced != 0;
+      for (const unsigned i : SetBits(used & ~(replaced | unchanged))) {
+        if (!try_granule(usages[i], row[i])) return false;
+      }
+      usages += row.size();
     }
     return true;
   }
@@ -99,7 +103,7 @@ class UsageWalk {
     const std::optional<Usage> after = after_use(usage, use_, first_thread_ + lane_id, clock_);
     if (!after) return false;
     const bool is_repeated = usage == *after && usage.use() == use_ && use_ != Use::write;
-    adds_something_ |= !is_repeated || (usage.users() != Users::one_thread && usage.users() < enough_users_);
+    adds_something_ |= !is_repeated || usage.users() == Users::one_warp;
     usage = *after;
     return true;
   }
@@ -109,14 +113,9 @@ class UsageWalk {
   const Use use_;
   const unsigned first_thread_;
   const UsageClock clock_;
-  const Users enough_users_;  // so many are independent, and stand for all others
   const std::uint32_t earliest_, settled_times_, first_use_, own_read_, saturated_;
   bool adds_something_ = false;
 };
-
-Users enough_users_for(const BlockState& state) {
-  return state.independent_bits == kThreadBits ? Users::one_warp : Users::several_warps;
-}
 
 // A release may pass on any one reader and not the others, and the rule for volatile accesses asks for their warps.
 bool must_log_every(const emu::Site& site, const BlockState& state) {
@@ -129,6 +128,8 @@ bool must_log_every(const emu::Site& site, const BlockState& state) {
 
 void SharedFilter::prepare(BlockState& state) {
   state_ = &state;
+  has_warp_barriers_ = (state.activity->kernel != nullptr) &&
+                       (state.activity->kernel->code.traits & emu::KernelCode::kWarpBarriers) != 0;
   variables_.clear();
   for (emu::Object& object : state.block->shared()) object.filter = &variables_.emplace_back(*this, object);
   now_ = 0;
@@ -180,7 +181,7 @@ FilteredVariable::FilteredVariable(SharedFilter& filter, const emu::Object& obje
     : filter_(filter),
       object_(object),
       chunk_shift_(std::max<unsigned>(kLeastChunkShift, std::bit_width(object.size / 64))),
-      usages_(emu::round_up(object.size, 4) >> granule_shift_) {}
+      usages_((emu::round_up(object.size, 4) >> granule_shift_) + emu::kWarpSize) {}
 
 void FilteredVariable::begin_block() {
   handed_over_ = defined_ = 0;
@@ -207,47 +208,33 @@ void FilteredVariable::refine(std::size_t granule) {
   granule_shift_ = shift;
 }
 
-emu::Row FilteredVariable::offsets_of(const Logged& entry) const {
-  if (entry.pattern == nullptr) return scattered_[entry.first];
-  emu::Row offsets;
-  for (unsigned lane_id = 0; lane_id < emu::kWarpSize; ++lane_id)
-    offsets[lane_id] = entry.first + static_cast<std::uint32_t>(entry.pattern->deltas[lane_id]);
-  return offsets;
+inline std::uint32_t FilteredVariable::offset_of(const Logged& entry, unsigned lane_id) const {
+  if (entry.pattern == nullptr) return scattered_[entry.first][lane_id];
+  return entry.first + static_cast<std::uint32_t>(entry.pattern->deltas[lane_id]);
 }
 
-// A tile whose rows are padded has no chunk that is all defined.
-[[gnu::always_inline]] inline bool FilteredVariable::check_defined(const WarpAccess& read, Chunks chunks) {
+// Null unless the access has one, all of which lies in the variable. A last row may stick out, so there are usages to
+// spare.
+inline const emu::Footprint* FilteredVariable::footprint_of(const emu::AddressPattern& pattern, std::size_t first,
+                                                            std::size_t size) const {
+  constexpr std::size_t kLargest = 16;
+  const emu::InternedPattern* interned = emu::as_interned(pattern);
+  if (interned == nullptr || size > kLargest || !std::has_single_bit(size)) return nullptr;
+  const emu::Footprint& footprint = interned->footprint(std::countr_zero(size), granule_shift_);
+  const bool is_inside = first + pattern.lowest < object_.size && first + pattern.highest + size <= object_.size;
+  return footprint.row_count != 0 && is_inside ? &footprint : nullptr;
+}
+
+void FilteredVariable::find_defined_chunks(Chunks chunks) {
   const std::uint32_t earliest = Usage::first_bits_at(filter_.block_start_);
-  const auto least_between = [&](std::size_t begin, std::size_t end) __attribute__((always_inline)) {
-    std::uint32_t least = UINT32_MAX;
-    for (std::size_t i = begin >> granule_shift_; i <= (end - 1) >> granule_shift_; ++i)
-      least = std::min(least, usages_[i].bits());
-    return least;
-  };
   for (Chunks unknown = chunks & ~(defined_ | partly_defined_); unknown != 0; unknown &= unknown - 1) {
     const std::size_t begin = std::size_t{1} * std::countr_zero(unknown) << chunk_shift_;
-    const bool is_defined = least_between(begin, std::min(object_.size, begin + (1U << chunk_shift_))) >= earliest;
-    (is_defined ? defined_ : partly_defined_) |= unknown & -unknown;
+    const std::size_t end = std::min(emu::round_up(object_.size, 1U << granule_shift_), begin + (1U << chunk_shift_));
+    bool are_all = true;
+    for (std::size_t i = begin >> granule_shift_; i < end >> granule_shift_; ++i)
+      are_all &= usages_[i].bits() >= earliest;
+    (are_all ? defined_ : partly_defined_) |= unknown & -unknown;
   }
-  if ((chunks & ~defined_) == 0) return true;
-
-  const bool is_one_granule = read.size <= 1U << granule_shift_ && read.size <= read.site.alignment;
-  if (read.active == emu::kAllLanes && read.pattern.stride >= 0 && read.pattern.stride <= static_cast<int>(read.size))
-    return least_between(read.begin, read.end) >= earliest;
-  std::uint32_t least = UINT32_MAX;
-  if (is_one_granule) {
-    emu::moves::for_lanes(read.active, false, [&](unsigned lane_id) __attribute__((always_inline)) {
-      least = std::min(least, usages_[read.offset_of(lane_id) >> granule_shift_].bits());
-    });
-  } else {
-    for (const unsigned lane_id : SetBits(read.active)) {
-      const std::size_t offset = read.offset_of(lane_id);
-#pragma clang loop vectorize(disable)
-      for (std::size_t i = offset >> granule_shift_; i <= (offset + read.size - 1) >> granule_shift_; ++i)
-        least = std::min(least, usages_[i].bits());
-    }
-  }
-  return least >= earliest;
 }
 
 [[gnu::always_inline]] inline bool FilteredVariable::walk(const WarpAccess& access, Use use) {
@@ -262,16 +249,14 @@ emu::Row FilteredVariable::offsets_of(const Logged& entry) const {
     refine(granule);
   }
 
+  const emu::Footprint* footprint = footprint_of(access.pattern, access.first, access.size);
   bool adds_something = false;
   const auto walk_as = [&]<Use kUse>() __attribute__((always_inline)) {
-    UsageWalk lanes(usages_.data(), granule_shift_, kUse, access.first_thread(), filter_.clock_of(access.warp),
-                    enough_users_for(access.state));
-    const bool is_side_by_side =
-        access.size == 1U << granule_shift_ && access.pattern.stride == static_cast<int>(access.size) &&
-        access.first < object_.size && access.first + emu::kWarpSize * access.size <= object_.size;
-    const bool is_safe = is_side_by_side ? lanes.try_side_by_side(access.first, access.active)
-                                         : lanes.try_lanes(access.active, access.size,
-                                                           [&](unsigned lane_id) { return access.offset_of(lane_id); });
+    UsageWalk lanes(usages_.data(), granule_shift_, kUse, access.first_thread(), filter_.clock_of(access.warp));
+    const bool is_safe =
+        footprint != nullptr
+            ? lanes.try_footprint(access.first + access.pattern.lowest, *footprint, access.active)
+            : lanes.try_lanes(access.active, access.size, [&](unsigned lane_id) { return access.offset_of(lane_id); });
     adds_something = lanes.adds_something();
     return is_safe;
   };
@@ -281,8 +266,7 @@ emu::Row FilteredVariable::offsets_of(const Logged& entry) const {
   if (!is_safe) return false;
 
   has_observing_update_ |= use == Use::update && observes_earlier_updates(access.site);
-  if (adds_something || has_observing_update_ || must_log_every(access.site, access.state))
-    log_.push_back(entry_for(access));
+  if (adds_something || has_observing_update_ || must_log_every(access.site, access.state)) add_to(log_, access);
   if (log_.size() >= shorten_at_) [[unlikely]] {
     shorten_log();
   }
@@ -301,12 +285,19 @@ emu::Row FilteredVariable::offsets_of(const Logged& entry) const {
       clock.now = clock.interval_start;
       clock.warp_barrier = 0;
     }
-    UsageWalk lanes(usages_.data(), granule_shift_, Use::read, first_thread, clock, enough_users_for(state));
-    const emu::Row offsets = offsets_of(read);
+    UsageWalk lanes(usages_.data(), granule_shift_, Use::read, first_thread, clock);
+    const std::size_t first = static_cast<std::int32_t>(read.first);
+    const emu::Footprint* footprint =
+        read.pattern != nullptr ? footprint_of(*read.pattern, first, read.site->size) : nullptr;
     const bool is_safe =
-        lanes.try_lanes(read.active, read.site->size, [&](unsigned lane_id) { return offsets[lane_id]; });
+        footprint != nullptr
+            ? lanes.try_footprint(first + read.pattern->lowest, *footprint, read.active)
+            : lanes.try_lanes(read.active, read.site->size, [&](unsigned lane_id) { return offset_of(read, lane_id); });
     WARPSAN_CHECK(is_safe);
-    if (lanes.adds_something() || must_log_every(*read.site, state)) log_.push_back(read);
+    if (lanes.adds_something() || must_log_every(*read.site, state)) {
+      log_.grow_if_full();
+      log_.append() = read;
+    }
   }
   // A kernel that reads and writes in one interval mostly goes on doing so.
   if (postponed_.size() < kShortLog) not_postponed_ = ~Chunks{0};
@@ -314,9 +305,6 @@ emu::Row FilteredVariable::offsets_of(const Logged& entry) const {
   postponed_in_ = 0;
 }
 
-bool FilteredVariable::are_defined(const WarpAccess& read, Chunks chunks) {
-  return emu::vector_member<&FilteredVariable::check_defined>(*this, read, chunks);
-}
 bool FilteredVariable::try_access(const WarpAccess& access, Use use) {
   return emu::vector_member<&FilteredVariable::walk>(*this, access, use);
 }
@@ -326,22 +314,21 @@ void FilteredVariable::apply_postponed_reads() { emu::vector_member<&FilteredVar
 void FilteredVariable::shorten_log() {
   std::vector<bool> is_overwritten(usages_.size());
   std::vector<Logged> kept;
-  for (const Logged& entry : std::views::reverse(log_)) {
-    const emu::Row offsets = offsets_of(entry);
+  for (const Logged& entry : std::views::reverse(std::span(log_.begin(), log_.end()))) {
     bool is_needed = false;
     for (const unsigned lane_id : SetBits(entry.active)) {
-      for (std::size_t i = offsets[lane_id] >> granule_shift_;
-           i < (offsets[lane_id] + entry.site->size) >> granule_shift_; ++i) {
+      for (std::size_t i = offset_of(entry, lane_id) >> granule_shift_;
+           i < (offset_of(entry, lane_id) + entry.site->size) >> granule_shift_; ++i) {
         is_needed |= !is_overwritten[i];
         if (entry.site->kind == emu::SiteKind::write) is_overwritten[i] = true;
       }
     }
     if (is_needed) kept.push_back(entry);
   }
-  log_.assign(kept.rbegin(), kept.rend());
+  log_.truncate(std::ranges::reverse_copy(kept, log_.begin()).out);
 
   std::vector<emu::Row> used;
-  for (std::vector<Logged>* entries : {&log_, &postponed_}) {
+  for (AppendBuffer<Logged>* entries : {&log_, &postponed_}) {
     for (Logged& entry : *entries) {
       if (entry.pattern != nullptr) continue;
       used.push_back(scattered_[entry.first]);
@@ -392,10 +379,9 @@ void FilteredVariable::replay(const Logged& entry, Chunks chunks) {
   const emu::Site& site = *entry.site;
   // In shared memory, block scope is as good as any wider one.
   const AccessClass type{site.kind, site.kind == emu::SiteKind::atomic_write ? Scope::device : site.scope};
-  const emu::Row offsets = offsets_of(entry);
   for (const unsigned lane_id : SetBits(entry.active)) {
-    const std::size_t end = offsets[lane_id] + site.size;
-    for (std::size_t begin = offsets[lane_id], next = 0; begin < end; begin = next) {
+    const std::size_t end = offset_of(entry, lane_id) + site.size;
+    for (std::size_t begin = offset_of(entry, lane_id), next = 0; begin < end; begin = next) {
       next = std::min(end, ((begin >> chunk_shift_) + 1) << chunk_shift_);
       if ((chunks & chunks_between(begin, next)) == 0) continue;
       shadow.for_each_slot(object_.begin + begin, next - begin, true, [&](Shadow::Slot& slot) {

@@ -14,11 +14,13 @@
 // alone, and reaches the Usages only if a write to the chunk follows before the barrier.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "detectors/shadow/usage.h"
 #include "detectors/shadow/warp_access.h"
 #include "emu/core/instructions/warp_moves.h"
+#include "emu/support/append_buffer.h"
 
 namespace warpsan::detect {
 
@@ -29,6 +31,8 @@ class FilteredVariable {
  public:
   FilteredVariable(SharedFilter& filter, const emu::Object& object);
 
+  // Takes only the commonest reads, and makes no call.
+  [[gnu::always_inline]] bool try_postpone_quickly(const WarpAccess& read);
   // These return false if the access needs word cells.
   [[gnu::always_inline]] bool try_read(const WarpAccess& read);
   bool try_access(const WarpAccess& access, Use use);
@@ -54,17 +58,19 @@ class FilteredVariable {
   [[nodiscard]] Chunks chunks_between(std::size_t begin, std::size_t end) const {
     return (Chunks{2} << ((end - 1) >> chunk_shift_)) - (Chunks{1} << (begin >> chunk_shift_));
   }
-  [[gnu::always_inline]] Logged entry_for(const WarpAccess& access);
-  [[nodiscard]] emu::Row offsets_of(const Logged& entry) const;
+  [[gnu::always_inline]] void add_to(AppendBuffer<Logged>& log, const WarpAccess& access);
+  [[gnu::always_inline]] bool are_defined(const WarpAccess& read, Chunks chunks);
+  void find_defined_chunks(Chunks chunks);
+  [[nodiscard]] std::uint32_t offset_of(const Logged& entry, unsigned lane_id) const;
+  [[nodiscard]] const emu::Footprint* footprint_of(const emu::AddressPattern& pattern, std::size_t first,
+                                                   std::size_t size) const;
 
   void begin_block();
   void begin_interval();
   void refine(std::size_t granule);
-  bool are_defined(const WarpAccess& read, Chunks chunks);
   void apply_postponed_reads();
-  // The bodies of try_access() and of those two; see emu::vector_code.
+  // The bodies of try_access() and apply_postponed_reads(); see emu::vector_code.
   bool walk(const WarpAccess& access, Use use);
-  bool check_defined(const WarpAccess& read, Chunks chunks);
   void walk_postponed_reads();
   void shorten_log();
   void hand_over(Chunks chunks);
@@ -84,7 +90,7 @@ class FilteredVariable {
   Chunks postponed_in_ = 0;
   Chunks partly_defined_ = 0;
   bool has_observing_update_ = false;
-  std::vector<Logged> log_, postponed_;
+  AppendBuffer<Logged> log_, postponed_;
   std::vector<emu::Row> scattered_;
   std::size_t shorten_at_ = 0;
 };
@@ -104,7 +110,7 @@ class SharedFilter {
   }
 
   [[nodiscard]] UsageClock clock_of(unsigned warp) const {
-    return {block_start_, interval_start_, warps_[warp].barrier, now_};
+    return {block_start_, interval_start_, warps_[warp].barrier, now_, has_warp_barriers_};
   }
 
  private:
@@ -119,6 +125,7 @@ class SharedFilter {
   void restart_time();
 
   BlockState* state_ = nullptr;
+  bool has_warp_barriers_ = false;
   std::deque<FilteredVariable> variables_;
   Epoch last_seen_ = 0, last_seen_barrier_ = 0;
   Usage::Time block_start_ = 0, interval_start_ = 0, now_ = 0;
@@ -135,24 +142,56 @@ inline void hand_over_from_filter(const emu::Object& object, const void* address
     filter_of(object)->hand_over(begin - object.begin, size);
 }
 
-inline FilteredVariable::Logged FilteredVariable::entry_for(const WarpAccess& access) {
+inline void FilteredVariable::add_to(AppendBuffer<Logged>& log, const WarpAccess& access) {
   const auto first = static_cast<std::uint32_t>(access.first);
+  log.grow_if_full();
   if (access.pattern.is_interned) [[likely]] {
-    return {access.epoch(), &access.site, &access.pattern, first, access.active};
+    log.append() = {access.epoch(), &access.site, &access.pattern, first, access.active};
+    return;
   }
+  log.append() = {access.epoch(), &access.site, nullptr, static_cast<std::uint32_t>(scattered_.size()), access.active};
   emu::store_lanes(scattered_.emplace_back(),
                    emu::convert_lanes<std::uint32_t>(emu::load_lanes(access.pattern.deltas)) + first);
-  return {access.epoch(), &access.site, nullptr, static_cast<std::uint32_t>(scattered_.size() - 1), access.active};
+}
+
+// A tile whose rows are padded has no chunk that is all defined, so there each lane's granules are looked at.
+inline bool FilteredVariable::are_defined(const WarpAccess& read, Chunks chunks) {
+  if ((chunks & ~(defined_ | partly_defined_)) != 0) find_defined_chunks(chunks);
+  if ((chunks & ~defined_) == 0) return true;
+  if (std::min<std::size_t>(read.size, 1U << granule_shift_) > read.site.alignment) return false;
+
+  const std::size_t granules = std::max<std::size_t>(1, read.size >> granule_shift_);
+  const std::uint32_t earliest = Usage::first_bits_at(filter_.block_start_);
+  if (read.active == emu::kAllLanes && read.pattern.stride == 1 << granule_shift_ && granules == 1)
+    return emu::lanes_where(emu::load_lanes<std::uint32_t>(&usages_[read.begin >> granule_shift_]) < earliest) == 0;
+  bool are_all = true;
+  for (std::size_t granule = 0; granule < granules; ++granule) {
+    const Usage* usages = usages_.data() + granule;
+    emu::moves::for_lanes(read.active, false, [&](unsigned lane_id) __attribute__((always_inline)) {
+      are_all &= usages[read.offset_of(lane_id) >> granule_shift_].bits() >= earliest;
+    });
+  }
+  return are_all;
+}
+
+inline bool FilteredVariable::try_postpone_quickly(const WarpAccess& read) {
+  const Chunks chunks = chunks_between(read.begin, read.end);
+  if (read.state.now != filter_.last_seen_ || (chunks & (not_postponed_ | ~defined_)) != 0 ||
+      !read.pattern.is_interned || postponed_.is_full())
+    return false;
+  postponed_in_ |= chunks;
+  postponed_.append() = {read.epoch(), &read.site, &read.pattern, static_cast<std::uint32_t>(read.first), read.active};
+  return true;
 }
 
 inline bool FilteredVariable::try_read(const WarpAccess& read) {
   constexpr std::size_t kMostPostponedReads = 1 << 15;
   filter_.keep_time(read.state);
   const Chunks chunks = chunks_between(read.begin, read.end);
-  if ((chunks & not_postponed_) != 0 || postponed_.size() == kMostPostponedReads) return try_access(read, Use::read);
-  if ((chunks & ~defined_) != 0 && !are_defined(read, chunks)) return false;
+  if ((chunks & not_postponed_) != 0 || postponed_.size() >= kMostPostponedReads || !are_defined(read, chunks))
+    return try_access(read, Use::read);
   postponed_in_ |= chunks;
-  postponed_.push_back(entry_for(read));
+  add_to(postponed_, read);
   return true;
 }
 

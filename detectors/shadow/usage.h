@@ -49,6 +49,7 @@ struct UsageClock {
   Usage::Time interval_start;  // of the block's last barrier
   Usage::Time warp_barrier;    // of the last one of all the warp's lanes
   Usage::Time now;
+  bool has_warp_barriers;  // otherwise two lanes are as far apart as two warps
 };
 
 // The granule's usage after the thread has used it. None if that might be a race, or might read what nothing wrote.
@@ -59,8 +60,8 @@ struct UsageClock {
   if (before.time() < clock.interval_start) return first_use;
 
   const bool conflicts = before.use() != use || use == Use::write;
-  const bool is_own_warp =
-      before.users() != Users::several_warps && before.thread() / emu::kWarpSize == thread / emu::kWarpSize;
+  const bool is_own_warp = clock.has_warp_barriers && before.users() != Users::several_warps &&
+                           before.thread() / emu::kWarpSize == thread / emu::kWarpSize;
   if (is_own_warp && before.time() < clock.warp_barrier)
     return Usage(clock.now, use, Users::one_thread, thread, use != Use::write && (conflicts || before.is_warps_own()));
   // Two conflicting uses by one thread keep other threads out as a write does.

@@ -36,7 +36,7 @@ class ControlFlow {
         order_(lane),
         builder_(BasicBlock::Create(wide.getContext(), "", &wide)),
         values_(builder_, divergence_, lane.getDataLayout()),
-        calls_(builder_, values_, wide.getArg(1), record),
+        calls_(builder_, values_, order_.loops(), wide.getArg(1), record),
         group_(new_variable(builder_.getInt32Ty())) {
     values_.set_uniform(lane.getArg(0), wide.getArg(0));
   }

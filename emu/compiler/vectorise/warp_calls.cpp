@@ -1,8 +1,9 @@
 #include "emu/compiler/vectorise/warp_calls.h"
 
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/IR/MDBuilder.h>
 
 #include "emu/abi/object.h"
+#include "emu/compiler/vectorise/address_splitting.h"
 #include "emu/compiler/vectorise/bit_string.h"
 
 namespace warpsan::compiler {
@@ -24,11 +25,26 @@ bool is_hint(const Instruction& instruction) {
          (call->isAssumeLikeIntrinsic() || call->getIntrinsicID() == llvm::Intrinsic::prefetch);
 }
 
+// The commonest reads have entry points that need not look at their site's size and kind.
+Entry entry_for_read(const CallInst& marker) {
+  if (marker_called_by(&marker) == WarpMarker::volatile_read) return Entry::warp_read;
+  switch (llvm::cast<llvm::ConstantInt>(marker.getArgOperand(kAccessOperands))->getZExtValue()) {
+    case 1: return Entry::warp_read_1;
+    case 2: return Entry::warp_read_2;
+    case 4: return Entry::warp_read_4;
+    case 8: return Entry::warp_read_8;
+    case 16: return Entry::warp_read_16;
+    default: return Entry::warp_read;
+  }
+}
+
 }  // namespace
 
-WarpCalls::WarpCalls(Builder& builder, WideValues& values, Value* header, WarpRecord& record)
+WarpCalls::WarpCalls(Builder& builder, WideValues& values, const llvm::LoopInfo& loops, Value* header,
+                     WarpRecord& record)
     : builder_(builder),
       values_(values),
+      loops_(loops),
       record_(record),
       frame_(builder, header),
       lane_loops_(builder, values, frame_) {}
@@ -250,20 +266,49 @@ Value* WarpCalls::common_object(Value* object) {
   return call(Entry::warp_common_object, active_);
 }
 
-// The site, the object, lane 0's address, the pattern and the active lanes.
-llvm::SmallVector<Value*> WarpCalls::place_of_access(CallInst& marker) {
-  if (values_.is_varying(marker.getArgOperand(kAccessSite))) throw CannotVectorise{};
-  Value* pointer = marker.getArgOperand(kAccessAddress);
-  const WideValues::Address address = values_.address(pointer);
+WarpCalls::Place WarpCalls::place_at(const WideValues::Address& address, bool repeats) {
   Value* offsets = address.offsets != nullptr ? address.offsets : values_.splat(builder_.getInt64(0));
   Value* pattern =
       emit_marker(builder_, WarpMarker::pattern, llvm::StructType::get(builder_.getPtrTy(), builder_.getInt64Ty()),
-                  {offsets, builder_.getInt1(!values_.depends_on_data(pointer))});
+                  {offsets, builder_.getInt1(repeats)});
   Value* first = builder_.CreateExtractValue(pattern, 1);
-  first = address.base != nullptr ? builder_.CreatePtrAdd(address.base, first)
-                                  : builder_.CreateIntToPtr(first, builder_.getPtrTy());
-  return {values_.uniform(marker.getArgOperand(kAccessSite)), common_object(marker.getArgOperand(kAccessObject)), first,
-          builder_.CreateExtractValue(pattern, 0), active_};
+  return {address.base != nullptr ? builder_.CreatePtrAdd(address.base, first)
+                                  : builder_.CreateIntToPtr(first, builder_.getPtrTy()),
+          builder_.CreateExtractValue(pattern, 0)};
+}
+
+WarpCalls::Place WarpCalls::place_of(Value* pointer, const llvm::Loop* loop) {
+  const bool repeats = !values_.depends_on_data(pointer);
+  const std::optional<SplitAddress> split =
+      loop != nullptr ? split_address(pointer, *loop, builder_, values_) : std::nullopt;
+  if (!split) return place_at(values_.address(pointer), repeats);
+
+  const Place usual = place_at({split->base, split->offsets}, repeats);
+  if (llvm::isa<llvm::Constant>(split->is_exact)) return usual;
+  llvm::BasicBlock* before = builder_.GetInsertBlock();
+  auto* wraps = llvm::BasicBlock::Create(builder_.getContext(), "", before->getParent());
+  auto* after = llvm::BasicBlock::Create(builder_.getContext(), "", before->getParent());
+  builder_.CreateCondBr(split->is_exact, after, wraps,
+                        llvm::MDBuilder(builder_.getContext()).createLikelyBranchWeights());
+  builder_.SetInsertPoint(wraps);
+  const Place exact = place_at(values_.address(pointer), repeats);
+  builder_.CreateBr(after);
+  builder_.SetInsertPoint(after);
+  const auto join = [&](Value* Place::* part) {
+    llvm::PHINode* phi = builder_.CreatePHI(builder_.getPtrTy(), 2);
+    phi->addIncoming(usual.*part, before);
+    phi->addIncoming(exact.*part, wraps);
+    return phi;
+  };
+  return {join(&Place::first), join(&Place::pattern)};
+}
+
+// The site, the object, lane 0's address, the pattern and the active lanes.
+llvm::SmallVector<Value*> WarpCalls::place_of_access(CallInst& marker) {
+  if (values_.is_varying(marker.getArgOperand(kAccessSite))) throw CannotVectorise{};
+  const Place place = place_of(marker.getArgOperand(kAccessAddress), loops_.getLoopFor(marker.getParent()));
+  return {values_.uniform(marker.getArgOperand(kAccessSite)), common_object(marker.getArgOperand(kAccessObject)),
+          place.first, place.pattern, active_};
 }
 
 void WarpCalls::read(CallInst& marker) {
@@ -280,7 +325,7 @@ void WarpCalls::read(CallInst& marker) {
     }
     return values_.set_uniform(&marker, join_leaves(builder_, marker.getType(), fields));
   }
-  Value* data = call(Entry::warp_read, place_of_access(marker));
+  Value* data = call(entry_for_read(marker), place_of_access(marker));
   Leaves fields = {frame_.load(word, builder_.CreateExtractValue(data, 1))};
   for (const unsigned i : llvm::seq(words))
     fields.push_back(

@@ -1,6 +1,8 @@
 // Vectorises what is not arithmetic or control flow: accesses to memory, markers, and calls into the runtime.
 #pragma once
 
+#include <llvm/Analysis/LoopInfo.h>
+
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/records/tables.h"
 #include "emu/compiler/vectorise/lane_loops.h"
@@ -11,7 +13,7 @@ namespace warpsan::compiler {
 class WarpCalls {
  public:
   // It fills in the sizes of the frames in `record`.
-  WarpCalls(Builder& builder, WideValues& values, llvm::Value* header, WarpRecord& record);
+  WarpCalls(Builder& builder, WideValues& values, const llvm::LoopInfo& loops, llvm::Value* header, WarpRecord& record);
 
   // Emits the instruction for the `active` lanes. After a wait, returns the lanes that the group is left with.
   // Otherwise null.
@@ -20,6 +22,11 @@ class WarpCalls {
   llvm::Value* exit(llvm::Value* lanes) { return call(Entry::warp_exit, lanes); }
 
  private:
+  // Lane 0's address, and the emu::AddressPattern.
+  struct Place {
+    llvm::Value *first, *pattern;
+  };
+
   llvm::CallInst* call(Entry entry, llvm::ArrayRef<llvm::Value*> arguments);
   llvm::Value* emit_marker_call(llvm::CallInst& marker, WarpMarker which);
   llvm::Value* emit_wait(llvm::CallInst& wait);
@@ -35,6 +42,8 @@ class WarpCalls {
 
   void resolve(llvm::CallInst& marker);
   llvm::Value* common_object(llvm::Value* object);
+  Place place_at(const WideValues::Address& address, bool repeats);
+  Place place_of(llvm::Value* pointer, const llvm::Loop* loop);
   llvm::SmallVector<llvm::Value*> place_of_access(llvm::CallInst& marker);
   void read(llvm::CallInst& marker);
   void write(llvm::CallInst& marker);
@@ -43,6 +52,7 @@ class WarpCalls {
 
   Builder& builder_;
   WideValues& values_;
+  const llvm::LoopInfo& loops_;
   WarpRecord& record_;
   WarpFrame frame_;
   LaneLoops lane_loops_;

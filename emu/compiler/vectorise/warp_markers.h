@@ -13,7 +13,7 @@ enum class WarpMarker : std::uint8_t {
   lane_id,       // () -> i32
   thread_index,  // (i32 which) -> i32
   resolve,       // (ptr address) -> Object*
-  read,          // (site, object, address) -> {i32 origin, i32 words...}
+  read,          // (site, object, address, i64 size) -> {i32 origin, i32 words...}
   volatile_read,
   write,        // (site, object, address, i32 origin, i32 words...) -> i1, whether the store was made
   atomic,       // (site, object, address, i64 value, i64 expected, op, order) -> i64

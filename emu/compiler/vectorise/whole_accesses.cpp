@@ -122,8 +122,10 @@ class CheckedAccess {
     Builder builder(&check_);
     const llvm::SmallVector<llvm::Type*> fields(1 + word_count(), builder.getInt32Ty());
     const bool is_volatile = llvm::any_of(loads_, [](const auto& load) { return load.instruction->isVolatile(); });
+    llvm::SmallVector<Value*> arguments = place();
+    arguments.push_back(builder.getInt64(size_));
     Value* read = emit_marker(builder, is_volatile ? WarpMarker::volatile_read : WarpMarker::read,
-                              llvm::StructType::get(builder.getContext(), fields), place());
+                              llvm::StructType::get(builder.getContext(), fields), arguments);
     BitString bits(builder);
     for (const unsigned word : llvm::seq(word_count()))
       bits.add(builder.CreateExtractValue(read, 1 + word), word * kWordBits);

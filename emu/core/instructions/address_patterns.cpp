@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <utility>
 
 #include "emu/abi/entry_points.h"
 #include "emu/core/instructions/lane_vectors.h"
@@ -38,7 +39,8 @@ constinit std::array<std::atomic<const InternedPattern*>, (1U << kPatternTableBi
 
 // Returns `pattern` itself if another worker has taken the slot.
 [[gnu::noinline]] const AddressPattern* intern(const AddressPattern& pattern, std::size_t slot) {
-  auto interned = std::make_unique<InternedPattern>(InternedPattern{pattern});
+  auto interned = std::make_unique<InternedPattern>();
+  static_cast<AddressPattern&>(*interned) = pattern;
   interned->is_interned = true;
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     interned->window_offsets[lane] = static_cast<std::uint64_t>(pattern.deltas[lane]) - pattern.lowest;
@@ -64,6 +66,25 @@ constinit std::array<std::atomic<const InternedPattern*>, (1U << kPatternTableBi
 }
 
 }  // namespace
+
+const Footprint& InternedPattern::make_footprint(unsigned size_shift, unsigned unit_shift) const {
+  static constexpr Footprint kNone{};
+  const unsigned units_of_lane = 1U << (size_shift - unit_shift);
+  const std::uint64_t last_unit = (static_cast<std::uint64_t>(highest) - lowest) >> unit_shift;
+  bool is_usable =
+      last_unit <= Footprint::kMostRows * kWarpSize - units_of_lane && delta_bits % (1U << unit_shift) == 0;
+  auto made = std::make_unique<Footprint>();
+  for (Row& row : made->lanes) row.fill(Footprint::kNoLane);
+  for (unsigned i = 0; is_usable && i < kWarpSize * units_of_lane; ++i) {
+    const unsigned lane = i / units_of_lane, unit = (window_offsets[lane] >> unit_shift) + i % units_of_lane;
+    is_usable = std::exchange(made->lanes[unit / kWarpSize][unit % kWarpSize], lane) == Footprint::kNoLane;
+    made->row_count = std::max(made->row_count, unit / kWarpSize + 1);
+  }
+  const Footprint* known = nullptr;
+  if (!footprints[size_shift][unit_shift].compare_exchange_strong(known, is_usable ? made.get() : &kNone))
+    return *known;
+  return is_usable ? *made.release() : kNone;
+}
 
 const AddressPattern* __warpsan_warp_pattern(AddressPattern* pattern, bool repeats) {
   return vector_code<find_pattern>(pattern, repeats);

@@ -4,14 +4,34 @@
 // that what is worked out about one is kept, and two are equal only if their addresses are.
 #pragma once
 
+#include <atomic>
+
 #include "emu/abi/warp.h"
 
 namespace warpsan::emu {
+
+// A pattern seen from memory: for each unit of some size from the lowest address on, the lane that accesses it.
+struct Footprint {
+  static constexpr unsigned kMostRows = 8;
+  static constexpr std::uint32_t kNoLane = kWarpSize;
+
+  alignas(64) std::array<Row, kMostRows> lanes;
+  unsigned row_count = 0;  // 0 if two lanes share a unit, or the units are too many
+};
 
 struct InternedPattern : AddressPattern {
   // Each lane's distance from the lowest address, if the pattern is no wider than a window.
   static constexpr std::int64_t kWindowBytes = 2 * sizeof(Row);
   alignas(64) Row window_offsets;
+
+  // For accesses of 2^size_shift bytes, up to 16, and units of 2^unit_shift, up to 4.
+  [[nodiscard, gnu::always_inline]] const Footprint& footprint(unsigned size_shift, unsigned unit_shift) const {
+    const Footprint* known = footprints[size_shift][unit_shift].load(std::memory_order_acquire);
+    return known != nullptr ? *known : make_footprint(size_shift, unit_shift);
+  }
+  const Footprint& make_footprint(unsigned size_shift, unsigned unit_shift) const;
+
+  mutable std::array<std::array<std::atomic<const Footprint*>, 3>, 5> footprints{};
 };
 
 // Null unless it is interned.
@@ -20,6 +40,6 @@ inline const InternedPattern* as_interned(const AddressPattern& pattern) {
 }
 
 // The pattern in which all lanes have one address.
-inline constexpr InternedPattern kUniformPattern{{.is_interned = true}};
+inline constinit const InternedPattern kUniformPattern{{.is_interned = true}};
 
 }  // namespace warpsan::emu

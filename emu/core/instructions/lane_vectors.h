@@ -1,6 +1,8 @@
 // Vectors with an element for each lane, for the runtime's own work on whole warps.
 #pragma once
 
+#include <immintrin.h>
+
 #include <cstring>
 
 #include "emu/abi/warp.h"
@@ -61,9 +63,53 @@ template <class T>
   return convert_lanes<T>(__builtin_bit_cast(LaneVector<bool>, mask)) != 0;
 }
 
+// What vector types cannot say. These are inlined once their caller has become part of a function for their processor.
+namespace x86 {
+
+[[gnu::target("avx512f")]] inline void permute_avx512(const Words& values, const Words& sources, Words& result) {
+  const auto* halves = reinterpret_cast<const __m512i*>(&values);
+  for (const int half : {0, 1}) {
+    reinterpret_cast<__m512i*>(&result)[half] =
+        _mm512_permutex2var_epi32(halves[0], reinterpret_cast<const __m512i*>(&sources)[half], halves[1]);
+  }
+}
+
+[[gnu::target("avx2")]] inline void permute_avx2(const Words& values, const Words& sources, Words& result) {
+  const auto* quarters = reinterpret_cast<const __m256*>(&values);
+  for (const int quarter : {0, 1, 2, 3}) {
+    // Bits 3 and 4 of a source pick its quarter, and a blend looks at the sign bit.
+    const __m256i from = reinterpret_cast<const __m256i*>(&sources)[quarter];
+    const __m256 is_odd = _mm256_castsi256_ps(_mm256_slli_epi32(from, 28));
+    const __m256 low = _mm256_blendv_ps(_mm256_permutevar8x32_ps(quarters[0], from),
+                                        _mm256_permutevar8x32_ps(quarters[1], from), is_odd);
+    const __m256 high = _mm256_blendv_ps(_mm256_permutevar8x32_ps(quarters[2], from),
+                                         _mm256_permutevar8x32_ps(quarters[3], from), is_odd);
+    reinterpret_cast<__m256*>(&result)[quarter] =
+        _mm256_blendv_ps(low, high, _mm256_castsi256_ps(_mm256_slli_epi32(from, 27)));
+  }
+}
+
+[[gnu::target("avx512f")]] inline void store_some_avx512(void* to, const Words& values, LaneMask lanes) {
+  for (const int half : {0, 1}) {
+    _mm512_mask_storeu_epi32(static_cast<__m512i*>(to) + half, static_cast<__mmask16>(lanes >> 16 * half),
+                             reinterpret_cast<const __m512i*>(&values)[half]);
+  }
+}
+
+}  // namespace x86
+
 // Lane i gets values[sources[i] % 32].
+template <VectorWidth kWidth>
 [[gnu::always_inline]] inline Words permute(const Words& values, const Words& sources) {
-  return __builtin_shufflevector(values, sources);
+  Words result = 0;
+  if constexpr (kWidth == VectorWidth::avx512) {
+    x86::permute_avx512(values, sources, result);
+  } else if constexpr (kWidth == VectorWidth::avx2) {
+    x86::permute_avx2(values, sources, result);
+  } else {
+    for (unsigned lane_id = 0; lane_id < kWarpSize; ++lane_id) result[lane_id] = values[sources[lane_id] % kWarpSize];
+  }
+  return result;
 }
 
 // A 64-bit operand, from the row `index` and the next.

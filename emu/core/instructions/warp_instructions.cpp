@@ -45,13 +45,15 @@ LaneMask live_lanes(const WarpHeader& warp) { return warp.lanes->block->warp(war
 }
 
 // Returns false, having changed nothing, if a lane would take its value from one that takes no part.
+template <VectorWidth kWidth>
 [[gnu::always_inline]] inline bool try_shuffle(WarpOp op, WarpOperands& operands, LaneMask active) {
   const Words sources = shuffle_sources(op, operands);
   const Words present = load_lanes(operands.rows[WarpOperands::kMembers]) & active;
   if ((lanes_where((present >> sources & 1) == 0) & active) != 0) return false;
   for (Row* row : {&operands.rows[WarpOperands::kValue], &operands.rows[WarpOperands::kValue + 1], &operands.origins}) {
     const Words values = load_lanes(*row);
-    if (row == &operands.rows[WarpOperands::kValue] || has_any(values)) store_lanes(*row, permute(values, sources));
+    if (row == &operands.rows[WarpOperands::kValue] || has_any(values))
+      store_lanes(*row, permute<kWidth>(values, sources));
   }
   return true;
 }
@@ -123,11 +125,12 @@ void scatter(const WarpOperands& operands, LaneMask active) {
   }
 }
 
+template <VectorWidth kWidth>
 [[gnu::always_inline]] inline LaneMask meet(WarpHeader* warp, const Site* site, WarpOp op, LaneMask active) {
   if (are_all_present(*warp, active)) [[likely]] {
     if (op == WarpOp::sync) pass_warp_barriers(*warp, *site, active);
-    if (op == WarpOp::sync ||
-        (op <= WarpOp::shuffle_xor ? try_shuffle(op, *warp->operands, active) : try_vote(op, *warp->operands, active)))
+    if (op == WarpOp::sync || (op <= WarpOp::shuffle_xor ? try_shuffle<kWidth>(op, *warp->operands, active)
+                                                         : try_vote(op, *warp->operands, active)))
       return scheduler_of(*warp).group_lanes();
   }
   return meet_lane_by_lane(*warp, *site, op, active);
@@ -146,7 +149,8 @@ LaneMask __warpsan_warp_isolate(WarpHeader* warp, LaneMask active) { return sche
 LaneMask __warpsan_warp_exit(WarpHeader* warp, LaneMask active) { return scheduler_of(*warp).exit(active); }
 
 LaneMask __warpsan_warp_primitive(WarpHeader* warp, const Site* site, WarpOp op, LaneMask active) {
-  return vector_code<meet>(warp, site, op, active);
+  using enum VectorWidth;
+  return vector_code<meet<sse2>, meet<avx2>, meet<avx512>>(warp, site, op, active);
 }
 
 // The groups of a warp that has split must find each other first.

@@ -105,26 +105,51 @@ template <class Visit>
 }
 
 // Loads all the words from the lowest address on, and permutes them. What lies beyond the highest must be readable.
-template <std::size_t kSize>
+template <VectorWidth kWidth, std::size_t kSize>
 [[gnu::always_inline]] inline void load_from_window(const std::byte* lowest, const InternedPattern& pattern,
                                                     WarpOperands& operands) {
   const Words offsets = load_lanes(pattern.window_offsets);
   const bool needs_second_half = pattern.highest - pattern.lowest >= std::int64_t{sizeof(Row)};
 #pragma unroll
   for (std::size_t done = 0; done < kSize; done += kWordBytes) {
-    Words words = permute(load_lanes<std::uint32_t>(lowest + done), offsets / kWordBytes);
+    Words words = permute<kWidth>(load_lanes<std::uint32_t>(lowest + done), offsets / kWordBytes);
     if (needs_second_half) {
-      const Words second = permute(load_lanes<std::uint32_t>(lowest + done + sizeof(Row)), offsets / kWordBytes);
+      const Words second =
+          permute<kWidth>(load_lanes<std::uint32_t>(lowest + done + sizeof(Row)), offsets / kWordBytes);
       words = offsets >= sizeof(Row) ? second : words;
     }
     store_lanes(operands.rows[done / kWordBytes], kSize < kWordBytes ? words >> offsets % kWordBytes * 8 : words);
   }
 }
 
+// The lanes that are active in each word of a footprint's row.
+[[gnu::always_inline]] inline LaneMask active_in(const Words& footprint_row, LaneMask active) {
+  return lanes_where((Words(active) >> footprint_row % kWarpSize & 1) != 0) &
+         lanes_where(footprint_row != Footprint::kNoLane);
+}
+
+// For words that lie close together, with AVX-512. It saves a loop whose length the processor cannot predict.
+[[gnu::always_inline]] inline bool try_masked_stores(const WarpAddresses& to, const Row& values) {
+  constexpr unsigned kWordShift = 2, kMostRows = 2;
+  if (to.pattern.stride == kWordBytes) {
+    x86::store_some_avx512(to.first, load_lanes(values), to.active);
+    return true;
+  }
+  const InternedPattern* interned = as_interned(to.pattern);
+  const Footprint* footprint = interned != nullptr ? &interned->footprint(kWordShift, kWordShift) : nullptr;
+  if (footprint == nullptr || footprint->row_count == 0 || footprint->row_count > kMostRows) return false;
+  for (unsigned row = 0; row < footprint->row_count; ++row) {
+    const Words lanes = load_lanes(footprint->lanes[row]);
+    x86::store_some_avx512(to.first + to.pattern.lowest + row * sizeof(Row),
+                           permute<VectorWidth::avx512>(load_lanes(values), lanes), active_in(lanes, to.active));
+  }
+  return true;
+}
+
 }  // namespace moves
 
 // `kSize` is a power of two. Returns the rows, which may be the memory itself.
-template <std::size_t kSize>
+template <VectorWidth kWidth, std::size_t kSize>
 [[gnu::always_inline]] inline const std::uint32_t* load_for_warp(const WarpAddresses& from, WarpOperands& operands) {
   using Unit = moves::Unit<kSize>;
   constexpr std::size_t kWords = kSize / sizeof(Unit);
@@ -144,7 +169,7 @@ template <std::size_t kSize>
       pattern.delta_bits % sizeof(Unit) == 0) {
     const std::byte* lowest = from.first + pattern.lowest;
     if (reinterpret_cast<std::uintptr_t>(lowest) % kPageBytes <= kPageBytes - InternedPattern::kWindowBytes - kSize) {
-      moves::load_from_window<kSize>(lowest, *interned, operands);
+      moves::load_from_window<kWidth, kSize>(lowest, *interned, operands);
       return operands.rows[0].data();
     }
   }
@@ -166,13 +191,14 @@ template <std::size_t kSize>
   return operands.rows[0].data();
 }
 
-template <std::size_t kSize>
+template <VectorWidth kWidth, std::size_t kSize>
 [[gnu::always_inline]] inline void store_for_warp(const WarpAddresses& to, WarpOperands& operands) {
   using Unit = moves::Unit<kSize>;
   constexpr std::size_t kWords = kSize / sizeof(Unit);
   const bool is_one_range = to.active == kAllLanes && to.pattern.stride == kSize;
   if constexpr (kWords == 1) {
     if (is_one_range) return store_lanes(to.first, convert_lanes<Unit>(load_lanes(operands.rows[0])));
+    if (kWidth == VectorWidth::avx512 && kSize == kWordBytes && moves::try_masked_stores(to, operands.rows[0])) return;
     moves::for_lanes(to.active, false, [&](unsigned lane_id) __attribute__((always_inline)) {
       std::memcpy(to.of(lane_id), &operands.rows[0][lane_id], kSize);
     });
