@@ -20,11 +20,21 @@ namespace {
 
 constexpr std::size_t kFlagSamples = 32;
 
+struct AccessAtLine {
+  std::string object;  // see object_of()
+  report::Role role;
+  std::string file;
+  unsigned line;
+
+  auto operator<=>(const AccessAtLine&) const = default;
+};
+
 struct Collection {
   SpinLock lock;
   std::deque<Tally> tallies;
   std::map<std::string, Tally*> by_text;
   std::set<std::uint64_t> flags;
+  std::set<AccessAtLine> racing_accesses;  // that races which are errors name
   std::map<std::string, const Tally*> first_variants;
   std::vector<Observer*> variant_observers;
   std::set<const Tally*> shown;  // by first variant
@@ -92,23 +102,23 @@ std::string object_of(const report::Finding& finding) {
   return place;
 }
 
-// A read that races with a write, and happened to come first, also finds the memory unwritten. That is one fault.
-bool is_part_of_a_race(const report::Finding& unwritten, const std::deque<Tally>& tallies) {
-  const report::Location& load = unwritten.locations.front();
-  return std::ranges::any_of(tallies, [&](const Tally& each) {
-    return each.finding.kind == report::Kind::race && each.finding.severity == report::Severity::error &&
-           object_of(each.finding) == object_of(unwritten) &&
-           std::ranges::any_of(each.finding.locations, [&](const report::Location& access) {
-             return access.role == load.role && access.file == load.file && access.line == load.line;
-           });
-  });
+AccessAtLine access_at(const report::Location& location, const report::Finding& finding) {
+  return {object_of(finding), location.role, location.file, location.line};
+}
+
+// The caller holds the lock.
+void note_racing_accesses(const report::Finding& finding, Collection& all) {
+  if (finding.kind != report::Kind::race || finding.severity != report::Severity::error) return;
+  for (const report::Location& location : finding.locations) all.racing_accesses.insert(access_at(location, finding));
 }
 
 // The caller holds the lock.
 bool is_withdrawn(const Tally& tally, const Collection& all) {
   const auto is_flag = [&](std::uint64_t location) { return all.flags.contains(location); };
   if (!tally.unless_flags.empty() && std::ranges::all_of(tally.unless_flags, is_flag)) return true;
-  return tally.finding.kind == report::Kind::uninitialized_read && is_part_of_a_race(tally.finding, all.tallies);
+  // A read that races with a write, and happened to come first, also finds the memory unwritten. That is one fault.
+  return tally.finding.kind == report::Kind::uninitialized_read &&
+         all.racing_accesses.contains(access_at(tally.finding.locations.front(), tally.finding));
 }
 
 report::Finding with_count(const Tally& tally) {
@@ -118,9 +128,7 @@ report::Finding with_count(const Tally& tally) {
 }
 
 report::Finding with_first_variant(const Tally& tally) {
-  report::Finding finding = with_count(*tally.first);
-  if (tally.first != &tally) report::fold_into(finding, with_count(tally));
-  return finding;
+  return tally.first == &tally ? with_count(tally) : report::fold({with_count(*tally.first), with_count(tally)});
 }
 
 void tell_observers(const report::Finding& finding, bool is_first_variant) {
@@ -178,6 +186,7 @@ Tally& find_or_add(const FindingKey& key, const std::function<void(report::Findi
     if (const auto [entry, added] = all.by_text.try_emplace(text); added) {
       Tally& tally = *(entry->second = &all.tallies.emplace_back());
       tally.finding = finding;
+      note_racing_accesses(finding, all);
       tally.first = key.is_fallback ? &tally : all.first_variants.try_emplace(text_of(key), &tally).first->second;
       tally.lines = {text_of(key.first) + variable_name_in(key), text_of(key.second) + variable_name_in(key)};
       tally.is_fallback = key.is_fallback;
@@ -237,6 +246,7 @@ report::Report collect_report() {
   const std::map<std::string, report::Severity> racing = racing_lines(all);
   std::map<std::string, const Tally*> first_fallbacks;  // those that name one new line are one finding
   std::map<const Tally*, std::size_t> index_of;         // by first variant
+  std::vector<std::vector<report::Finding>> variants;   // of each finding
   for (const Tally& tally : all.tallies) {
     const Tally* first = tally.first;
     if (tally.is_fallback) {
@@ -246,12 +256,13 @@ report::Report collect_report() {
     }
     if (is_withdrawn(tally, all)) {
       if (tally.finding.count_when_shown != 0) ++report.shown_and_withdrawn;
-    } else if (const auto [entry, is_new] = index_of.try_emplace(first, report.findings.size()); is_new) {
-      report.findings.push_back(with_count(tally));
-    } else {
-      report::fold_into(report.findings[entry->second], with_count(tally));
+      continue;
     }
+    const auto [entry, is_new] = index_of.try_emplace(first, variants.size());
+    if (is_new) variants.emplace_back();
+    variants[entry->second].push_back(with_count(tally));
   }
+  for (std::vector<report::Finding>& each : variants) report.findings.push_back(report::fold(std::move(each)));
   return report;
 }
 

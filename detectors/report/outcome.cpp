@@ -22,7 +22,9 @@ void merge_findings(std::vector<Finding>& into, const std::vector<Finding>& othe
       return !by_wording || without_numbers(into[entry.second].message) == without_numbers(other.message);
     });
     if (twin == last) return false;
-    for (Finding& variant : unfold(other)) fold_into(into[twin->second], std::move(variant));
+    std::vector<Finding> variants = unfold(std::move(into[twin->second]));
+    std::ranges::move(unfold(other), std::back_inserter(variants));
+    into[twin->second] = fold(std::move(variants));
     unpaired.erase(twin);
     return true;
   };

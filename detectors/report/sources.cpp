@@ -103,7 +103,7 @@ std::vector<StackFrame> user_frames(const Location& location) {
   return frames;
 }
 
-const Sources::File& Sources::load(const std::string& path) {
+Sources::File& Sources::load(const std::string& path) {
   const auto [entry, is_new] = files_.try_emplace(path);
   File& file = entry->second;
   std::error_code ignored;
@@ -111,7 +111,7 @@ const Sources::File& Sources::load(const std::string& path) {
   try {
     const std::string text = read_file(path);
     const std::vector<std::string_view> lines = split_lines(text);
-    file = {{lines.begin(), lines.end()}, text.starts_with(kByteOrderMark)};
+    file = {{lines.begin(), lines.end()}, text.starts_with(kByteOrderMark), {}};
   } catch (const UsageError&) {
     file = {};  // the report goes without excerpts
   }
@@ -146,19 +146,30 @@ void Sources::annotate(Finding& finding) {
   }
 }
 
+std::vector<Sources::LineIdentity> Sources::identify(const std::vector<std::string>& lines) {
+  std::vector<LineIdentity> identities;
+  std::string function;
+  std::map<std::string, unsigned> counts;  // by code, in that function
+  for (const std::string& line : lines) {
+    if (std::string headed = function_headed_by(line); !headed.empty()) {
+      function = std::move(headed);
+      counts.clear();
+    }
+    identities.push_back({function, ++counts[squeezed(line)]});
+  }
+  return identities;
+}
+
 std::string Sources::identity_of(const StackFrame& frame) {
   const std::string name = fs::path(frame.file).filename();
-  const std::vector<std::string>& lines = lines_of(frame.file);
+  File& file = load(frame.file);
+  const std::vector<std::string>& lines = file.lines;
   if (frame.line == 0 || frame.line > lines.size()) return fmt::format("{}:{}:{}\n", name, frame.line, frame.column);
 
   const std::string_view line = lines[frame.line - 1];
   const std::string code = squeezed(line);
-  std::string function;
-  unsigned equal_lines = 0;
-  for (std::size_t index = frame.line; index > 0 && function.empty(); --index) {
-    function = function_headed_by(lines[index - 1]);
-    if (squeezed(lines[index - 1]) == code) ++equal_lines;
-  }
+  if (file.identities.empty()) file.identities = identify(lines);
+  const auto& [function, equal_lines] = file.identities[frame.line - 1];
   const std::size_t offset = squeezed(line.substr(0, std::max(frame.column, 1U) - 1)).size();
   return fmt::format("{}:{}:{}:{}:{}\n", name, function, equal_lines, offset, code);
 }

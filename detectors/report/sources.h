@@ -30,12 +30,19 @@ class Sources {
   const std::vector<std::string>& lines_of(const std::string& path) { return load(path).lines; }
 
  private:
+  struct LineIdentity {
+    std::string function;
+    unsigned equal_lines = 0;  // in the function, up to and including this one
+  };
+
   struct File {
     std::vector<std::string> lines;
     bool has_byte_order_mark = false;
+    std::vector<LineIdentity> identities;  // empty until a fingerprint needs one
   };
 
-  const File& load(const std::string& path);
+  File& load(const std::string& path);
+  static std::vector<LineIdentity> identify(const std::vector<std::string>& lines);
   std::string identity_of(const StackFrame& frame);
   std::string fingerprint_of(const Finding& finding);
 

@@ -1,7 +1,9 @@
 #include "detectors/report/variants.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "detectors/report/sources.h"
@@ -24,9 +26,26 @@ std::set<std::pair<std::string, unsigned>> lines_at_fault(const Finding& finding
   return lines;
 }
 
-bool is_same_variant(const Finding& one, const Finding& other) {
-  return kernels_of(one) == kernels_of(other) && variable_of(one) == variable_of(other) &&
-         lines_at_fault(one) == lines_at_fault(other);
+auto identity_of(const Finding& variant) {
+  return std::tuple(kernels_of(variant), variable_of(variant), lines_at_fault(variant));
+}
+
+// Each that is left has the count of all its repeats, and the wording of the most severe.
+std::vector<Finding> without_repeats(std::vector<Finding> variants) {
+  std::vector<Finding> distinct;
+  std::map<decltype(identity_of(variants.front())), std::size_t> index_of;
+  for (Finding& variant : variants) {
+    const auto [entry, is_new] = index_of.try_emplace(identity_of(variant), distinct.size());
+    if (is_new) {
+      distinct.push_back(std::move(variant));
+      continue;
+    }
+    Finding& same = distinct[entry->second];
+    const std::uint64_t count = same.count + variant.count;
+    if (variant.severity > same.severity) same = std::move(variant);
+    same.count = count;
+  }
+  return distinct;
 }
 
 }  // namespace
@@ -43,42 +62,26 @@ std::vector<Finding> unfold(Finding finding) {
   return variants;
 }
 
-void fold_into(Finding& into, Finding variant) {
-  WARPSAN_CHECK(variant.variants.empty());
-  const std::uint64_t total = into.count + variant.count;
-  const std::uint64_t when_shown = std::max(into.count_when_shown, variant.count_when_shown);
-  const bool lists_variants = into.lists_variants && variant.lists_variants;
-  const auto same =
-      std::ranges::find_if(into.variants, [&](const Finding& each) { return is_same_variant(each, variant); });
-  if (is_same_variant(into, variant)) {
-    if (variant.severity > into.severity) {
-      variant.variants = std::move(into.variants);
-      into = std::move(variant);
-    }
-  } else {
-    if (same != into.variants.end()) {
-      const std::uint64_t count = same->count + variant.count;
-      if (variant.severity <= same->severity) variant = std::move(*same);
-      variant.count = count;
-      into.variants.erase(same);
-    }
-    // The most severe variant speaks for the finding.
-    if (variant.severity > into.severity) {
-      std::vector<Finding> others = unfold(std::exchange(into, std::move(variant)));
-      into.variants = std::move(others);
-    } else {
-      into.variants.push_back(std::move(variant));
-    }
-  }
-  into.count = total;
-  into.count_when_shown = when_shown;
-  into.lists_variants = lists_variants;
-}
-
 Finding fold(std::vector<Finding> variants) {
   WARPSAN_CHECK(!variants.empty());
-  Finding finding = std::move(variants.front());
-  for (std::size_t index = 1; index < variants.size(); ++index) fold_into(finding, std::move(variants[index]));
+  std::uint64_t count = 0, count_when_shown = 0;
+  bool lists_variants = true;
+  for (const Finding& variant : variants) {
+    WARPSAN_CHECK(variant.variants.empty());
+    count += variant.count;
+    count_when_shown = std::max(count_when_shown, variant.count_when_shown);
+    lists_variants = lists_variants && variant.lists_variants;
+  }
+  variants = without_repeats(std::move(variants));
+
+  // The first of the most severe variants speaks for the finding.
+  const auto speaker = std::ranges::max_element(variants, {}, &Finding::severity);
+  Finding finding = std::move(*speaker);
+  variants.erase(speaker);
+  finding.variants = std::move(variants);
+  finding.count = count;
+  finding.count_when_shown = count_when_shown;
+  finding.lists_variants = lists_variants;
   return finding;
 }
 

@@ -15,10 +15,7 @@ std::string variable_of(const Finding& finding);
 // The finding's own variant and then the others, each with its own count and no variants. All have its fingerprint.
 std::vector<Finding> unfold(Finding finding);
 
-// Adds a finding without variants to `into`. If that has the same variant already, the more severe of the two stays.
-void fold_into(Finding& into, Finding variant);
-
-// The inverse of unfold(). There must be at least one.
+// The inverse of unfold(). There must be at least one. If the same variant comes twice, the more severe stays.
 Finding fold(std::vector<Finding> variants);
 
 }  // namespace warpsan::report

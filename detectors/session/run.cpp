@@ -23,6 +23,14 @@
 namespace warpsan::session {
 namespace {
 
+// For the findings that are judged one at a time, so that each file is read once.
+struct JudgedSources {
+  explicit JudgedSources(const std::string& directory) : sources(directory) {}
+
+  std::mutex mutex;
+  report::Sources sources;
+};
+
 class Run {
  public:
   explicit Run(std::function<report::Report()> collect)
@@ -54,6 +62,8 @@ class Run {
     excused_.add(at_fork_.findings);
     expected_ = 0;
     listener_ = nullptr;
+    // The old ones are not destroyed, since a thread that the child lacks may have been using them.
+    std::construct_at(&judged_sources_, publisher_.directory());
     publisher_.use_own_files();
   }
 
@@ -73,9 +83,12 @@ class Run {
   }
 
   // Empty if the policy hides it.
-  [[nodiscard]] std::optional<report::Finding> judge(report::Finding finding) const {
+  [[nodiscard]] std::optional<report::Finding> judge(report::Finding finding) {
     report::Outcome alone;
-    report::Sources(publisher_.directory()).annotate(alone.findings.emplace_back(std::move(finding)));
+    {
+      const std::scoped_lock lock(judged_sources_.mutex);
+      judged_sources_.sources.annotate(alone.findings.emplace_back(std::move(finding)));
+    }
     publisher_.policy().apply(alone);
     return alone.findings.empty() ? std::nullopt : std::optional(std::move(alone.findings.front()));
   }
@@ -131,6 +144,7 @@ class Run {
   std::function<void(const report::Outcome&)> listener_;
   bool forked_ = false;
   report::Coverage inherited_;
+  JudgedSources judged_sources_{publisher_.directory()};
 
   std::mutex mutex_;  // guards the rest
   std::optional<report::Report> final_report_;
