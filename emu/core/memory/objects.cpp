@@ -24,6 +24,8 @@ namespace {
 
 // A freed slot is used again only when this many of its class have been freed since, or the class has no other.
 constexpr std::size_t kQuarantineSlots = std::size_t{1} << 18;
+// Slots of up to a page give their pages back this many at a time. Neighbours then share a system call.
+constexpr std::size_t kDiscardBatchPages = 512;
 // Larger allocations may be sparse. They get huge pages only where a copy or fill covers them.
 constexpr std::size_t kDenseBytes = std::size_t{128} << 20;
 
@@ -35,6 +37,7 @@ struct Quarantined {
 struct SizeClass {
   std::uint64_t used_slots = 0;
   std::deque<Quarantined> quarantine;
+  std::vector<std::uintptr_t> pages_to_discard;  // each holds a slot that was freed lately
 };
 
 struct Heap {
@@ -75,7 +78,49 @@ void clear_slot(const Object& object) {
   if (bytes <= kPageBytes) {
     std::memset(object.data(), 0, object.size);
   } else {
-    reset_pages(reinterpret_cast<void*>(object.begin - bytes / 4), bytes);
+    const bool is_plain = bytes < kHugePageBytes && object.family != Family::reservation;
+    (is_plain ? discard_pages : reset_pages)(reinterpret_cast<void*>(object.begin - bytes / 4), bytes);
+  }
+}
+
+// The next three need the lock, so that no slot is taken meanwhile.
+
+bool has_live_slot(std::uintptr_t start, std::size_t bytes) {
+  for (std::uintptr_t slot = start; slot < start + bytes; slot += slot_bytes(arena::class_of(start))) {
+    const Object& object = *arena::object_at(slot);
+    if (object.begin != 0 && !object.freed) return true;
+  }
+  return false;
+}
+
+void discard_unused_pages(std::vector<std::uintptr_t>& pages) {
+  std::erase_if(pages, [](std::uintptr_t page) { return has_live_slot(page, kPageBytes); });
+  std::ranges::sort(pages);
+  for (auto first = pages.begin(); first != pages.end();) {
+    const auto last =
+        std::adjacent_find(first, pages.end(), [](auto page, auto next) { return next - page > kPageBytes; });
+    const auto end = last == pages.end() ? last : last + 1;
+    discard_pages(reinterpret_cast<void*>(*first), *(end - 1) + kPageBytes - *first);
+    first = end;
+  }
+  pages.clear();
+}
+
+// A slot in quarantine should cost no more than its descriptor. What clear_slot() leaves is the page of a small slot,
+// and the page table that larger ones share.
+void give_back_pages_of(const Object& object) {
+  const std::uintptr_t size_class = arena::class_of(object.begin);
+  const std::size_t bytes = slot_bytes(size_class);
+  if (bytes <= kPageBytes) {
+    std::vector<std::uintptr_t>& pages = heap().classes[size_class].pages_to_discard;
+    const std::uintptr_t page = object.begin / kPageBytes * kPageBytes;
+    if (pages.empty() || pages.back() != page) pages.push_back(page);
+    if (pages.size() == kDiscardBatchPages) discard_unused_pages(pages);
+  } else if (const std::uintptr_t end = round_up(object.begin, bytes);
+             bytes < kHugePageBytes && end % kHugePageBytes == 0) {
+    // Slots are taken in order, so the last under a page table is usually the last to be freed.
+    const std::uintptr_t start = end - kHugePageBytes;
+    if (!has_live_slot(start, kHugePageBytes)) reset_pages(reinterpret_cast<void*>(start), kHugePageBytes);
   }
 }
 
@@ -191,6 +236,7 @@ void release(Object& object, const Site* site) {
     if (uses_device_memory(object.space, object.family)) heap().bytes_by_device[object.device] -= object.size;
     if (!object.recurs)
       heap().classes[arena::class_of(object.begin)].quarantine.push_back({&object, heap().releases++});
+    give_back_pages_of(object);
   } else {
     heap().adopted.erase(object.begin);
     count_pages(object, -1);

@@ -79,6 +79,11 @@ void reset_pages(void* address, std::size_t bytes) {
   pool.huge_ranges.erase(pool.huge_ranges.lower_bound(start), pool.huge_ranges.lower_bound(start + bytes));
 }
 
+// The advice is refused if the program has locked the pages.
+void discard_pages(void* address, std::size_t bytes) {
+  if (madvise(address, bytes, MADV_DONTNEED) != 0) reset_pages(address, bytes);
+}
+
 void prefer_huge_pages(void* address, std::size_t bytes) {
   const auto start = reinterpret_cast<std::uintptr_t>(address);
   const std::uintptr_t first = round_up(start, kHugePageBytes);

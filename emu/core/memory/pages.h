@@ -18,6 +18,8 @@ void release_pages(void* address, std::size_t bytes);
 
 // Gives the pages back to the system, and keeps the range, now zero-filled.
 void reset_pages(void* address, std::size_t bytes);
+// The same, at a third of the cost, for a range that is mapped as it was reserved. It keeps its page tables.
+void discard_pages(void* address, std::size_t bytes);
 
 // For a range that is about to be used densely.
 void prefer_huge_pages(void* address, std::size_t bytes);
