@@ -48,6 +48,7 @@ const emu::Object* shared_with_device(const void* address) {
 
 template <class Change>
 void change_release_sequence(const emu::Object& object, const void* address, const Change& change) {
+  const UsingTicks using_ticks;
   HostThread& thread = HostThread::current();
   const CurrentAccess current(thread.activity(), thread.happened_before(),
                               access_site(nullptr, emu::SiteKind::atomic_read), object);
@@ -60,6 +61,7 @@ void change_release_sequence(const emu::Object& object, const void* address, con
 thread_local const emu::Site* last_atomic_write = nullptr;
 
 void check_update(const emu::Object& pinned, const void* address) {
+  const UsingTicks using_ticks;
   HostThread& thread = HostThread::current();
   CurrentAccess update(thread.activity(), thread.happened_before(), *last_atomic_write, pinned);
   update.address = reinterpret_cast<std::uintptr_t>(address);
@@ -70,6 +72,7 @@ void check_update(const emu::Object& pinned, const void* address) {
 void check_access(const void* address, std::size_t size, emu::SiteKind kind, const emu::Site* where,
                   const emu::Object* object) {
   if (object == nullptr || size == 0 || object->space == Space::scratch || __warpsan_current_lane != nullptr) return;
+  const UsingTicks using_ticks;
   HostThread& thread = HostThread::current();
   const emu::Site& site = access_site(where != nullptr ? where : emu::current_call_site(), kind, size);
   if (kind == emu::SiteKind::atomic_write) last_atomic_write = &site;

@@ -222,6 +222,7 @@ bool on_host_operand(const char* api, const Operand& operand, OperandUse use, co
     report_operand_on_device(access, *object);
     return false;
   }
+  const UsingTicks using_ticks;
   HostThread& thread = HostThread::current();
   if (!is_valid_in(*object, access, thread.activity())) return false;
   for_each_range(operand, [&](std::uintptr_t address, std::size_t bytes) {

@@ -28,6 +28,8 @@ void BlockState::prepare(emu::Block& watched) {
   independent_bits = warp_barriers ? kWarpBits : kThreadBits;
   if (activity->releases || activity->kind == Activity::Kind::call) independent_bits = 0;
   launch_epoch = activity->kind == Activity::Kind::launch ? epoch_at(activity->first_tick) : kEndOfTime;
+  // The cache is never cleared otherwise, since no tick comes twice.
+  if (std::exchange(renumbered_at_, last_renumbering()) != last_renumbering()) strided_reads = {};
   split_barriers = {};
   unfenced_flags.clear();
   first_tag = activity->contract != nullptr ? epoch_at(operation->segment->first) : 0;
@@ -197,26 +199,29 @@ VectorClock BlockState::snapshot(const Lane& lane) {
   VectorClock clock = sync.acquired;
   if (const ThreadState* own = find(lane)) clock.join(own->sync.acquired);
   clock.join(operation->happened_before.clock);
+  if (operation->met_others) drop_redundant_entries(clock);
   if (activity->kind == Activity::Kind::call) {
     // A position has only one tick, so its release cannot be told from its later accesses, and covers those too.
     const EpochOwner self(lane.epoch_bits);
-    clock.raise(clock_key::thread(*activity, self.block, self.thread), self.tick + 1);
+    clock.raise(clock_key::thread(*activity, self.block, self.thread), (self.time + 1).steps);
     return clock;
   }
 
   advance();
   const std::uint64_t number = block->number;
   const WarpState& warp = warps_[lane.warp()];
-  clock.raise(clock_key::thread(*activity, number, lane.rank), tick_of(now));
-  if (barriers_passed != 0) clock.raise(clock_key::block(*activity, number), tick_of(barrier_epoch));
+  // No tick is renumbered while the launch runs.
+  const auto raise = [&](std::uint64_t key, Epoch epoch) {
+    clock.raise(key, (activity->first_time + (tick_of(epoch) - activity->first_tick)).steps);
+  };
+  raise(clock_key::thread(*activity, number, lane.rank), now);
+  if (barriers_passed != 0) raise(clock_key::block(*activity, number), barrier_epoch);
   if (operation->segment->first != activity->first_tick)
-    clock.raise(clock_key::grid(*activity), operation->segment->first);
-  if (warp.barrier_epoch > barrier_epoch)
-    clock.raise(clock_key::warp(*activity, number, lane.warp()), tick_of(warp.barrier_epoch));
+    raise(clock_key::grid(*activity), epoch_at(operation->segment->first));
+  if (warp.barrier_epoch > barrier_epoch) raise(clock_key::warp(*activity, number, lane.warp()), warp.barrier_epoch);
   for (unsigned other = 0; warp.has_matrix && other < emu::kWarpSize; ++other) {
     const Epoch seen = (*warp.seen)[lane.lane_id()][other];
-    if (seen > barrier_epoch)
-      clock.raise(clock_key::thread(*activity, number, lane.warp() * emu::kWarpSize + other), tick_of(seen));
+    if (seen > barrier_epoch) raise(clock_key::thread(*activity, number, lane.warp() * emu::kWarpSize + other), seen);
   }
   return clock;
 }
@@ -240,7 +245,8 @@ bool BlockState::has_released(const Lane& lane, std::uintptr_t address) const {
 Membership BlockState::membership() const {
   return {.block = clock_key::block(*activity, block->number),
           .device = clock_key::stream(activity->stream->device),
-          .activity = activity};
+          .activity = activity,
+          .runs_alone = unfinished_activity_count() == 1};
 }
 
 bool BlockState::ordered_in_block(const Lane& lane, Epoch previous) const {
@@ -269,9 +275,6 @@ bool BlockState::has_acquired(const Lane& lane, const EpochOwner& previous) cons
 namespace warpsan::emu::hooks {
 
 using detect::state_of;
-
-void on_block_resume(Block& block) { state_of(block).resume(); }
-void on_block_end(Block& block) { state_of(block).end(); }
 
 void on_block_barrier(Block& block, const Site& site) { state_of(block).pass_block_barrier(site); }
 void on_warp_barrier(Block& block, unsigned warp, std::uint32_t members) {

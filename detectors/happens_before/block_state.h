@@ -117,6 +117,7 @@ class BlockState : public FastState {
 
   void enter(const Segment& segment);
 
+  Time renumbered_at_;  // last_renumbering() when it last served a launch
   Epoch segment_begin_ = 0, segment_end_ = 0;
   Epoch others_begin_ = 0, others_length_ = 0;  // the whole segment, other blocks' ticks included
   std::array<WarpState, emu::kMaxThreadsPerBlock / emu::kWarpSize> warps_;

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "emu/support/assertion.h"
 #include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
@@ -38,33 +39,43 @@ HostThread& HostThread::current() {
 }
 
 const WatermarkedClock& HostThread::release() {
-  activity_ = nullptr;
+  activity_ = {};
   return happened_before_;
 }
 
 void HostThread::acquire(const WatermarkedClock& other) {
   happened_before_.join(other);
-  happened_before_.raise_watermark();
+  finish_acquiring();
 }
 
 void HostThread::acquire(const VectorClock& other) {
   happened_before_.clock.join(other);
+  finish_acquiring();
+}
+
+void HostThread::finish_acquiring() {
+  const UsingTicks using_ticks;
   happened_before_.raise_watermark();
+  drop_redundant_entries(happened_before_.clock);
+  drop_redundant_entries(observed);
 }
 
 const Activity& HostThread::activity() {
-  if (activity_ == nullptr) {
+  WARPSAN_CHECK(UsingTicks::is_active());
+  if (activity_.get() == nullptr) {
     Activity& fresh = new_activity();
     fresh.timeline = clock_key::host_thread(id_);
     fresh.sequence = ++sequence_;
     fresh.host_thread = id_;
     fresh.finished = true;  // one thread's accesses are in order anyway
-    fresh.first_tick = reserve_ticks(fresh, nullptr, 0, 1, 0).first;
+    reserve_first_ticks(fresh);
     happened_before_.clock.raise(fresh.timeline, sequence_);
     happened_before_.raise_watermark();
-    activity_ = &fresh;
+    activity_ = ActivityPin<>(&fresh);
+  } else if (happened_before_.is_stale()) {
+    happened_before_.raise_watermark();
   }
-  return *activity_;
+  return *activity_.get();
 }
 
 const emu::Site& access_site(const emu::Site* where, emu::SiteKind kind, std::size_t size) {
@@ -88,9 +99,12 @@ const emu::Site& access_site(const emu::Site* where, emu::SiteKind kind, std::si
 
 void publish_through(const volatile void* object, const VectorClock& clock) {
   if (!second_thread || clock.empty()) return;
+  const UsingTicks using_ticks;
   auto& all = immortal<SyncObjects>();
   const std::scoped_lock guard(all.lock);
-  all.clocks[object].join(clock);
+  VectorClock& published = all.clocks[object];
+  published.join(clock);
+  drop_redundant_entries(published);
 }
 
 VectorClock published_through(const volatile void* object) {
@@ -119,6 +133,7 @@ void forget_published(const volatile void* object) {
 // The table is not destroyed, since one of those threads may have been changing it.
 void forget_other_threads() {
   second_thread = false;
+  forget_other_users_of_ticks();
   std::construct_at(&immortal<SyncObjects>());
 }
 

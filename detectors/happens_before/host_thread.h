@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 
+#include "detectors/happens_before/host_pause.h"
 #include "detectors/happens_before/operation_state.h"
 
 namespace warpsan::detect {
@@ -18,7 +19,8 @@ class HostThread {
   void acquire(const WatermarkedClock& other);
   void acquire(const VectorClock& other);
 
-  // The activity that the thread's next access belongs to.
+  // The activity that the thread's next access belongs to. The thread must have a UsingTicks from before this call
+  // until it has recorded the access.
   const Activity& activity();
   [[nodiscard]] const WatermarkedClock& happened_before() const { return happened_before_; }
   [[nodiscard]] std::uint32_t id() const { return id_; }
@@ -32,10 +34,11 @@ class HostThread {
 
  private:
   HostThread();
+  void finish_acquiring();
 
   std::uint32_t id_;
   std::uint64_t sequence_ = 0;
-  const Activity* activity_ = nullptr;
+  ActivityPin<> activity_;
   WatermarkedClock happened_before_;
 };
 

@@ -15,6 +15,9 @@ namespace {
 // The ticks that each block starts with, as a power of two, if its kernel can synchronise at all.
 constexpr unsigned kBlockTicksShift = 4;
 
+// Operations that have an activity and have not ended. Only the thread that has the device changes it.
+unsigned unfinished_activities = 0;
+
 unsigned ticks_shift(const emu::Kernel& kernel) { return kernel.code.traits != 0 ? kBlockTicksShift : 0; }
 
 Activity& begin_activity(const emu::Operation& operation, Activity::Kind kind) {
@@ -35,9 +38,15 @@ Activity& begin_activity(const emu::Operation& operation, Activity::Kind kind) {
   return activity;
 }
 
-// Gives every block of the launch new ticks, later than all that exist.
+// Gives the launch new ticks, later than all that exist.
+void reserve_segment(OperationState& state, const emu::Launch& launch, std::uint64_t blocks, unsigned block_shift) {
+  Activity& activity = *state.activity;
+  state.segment = activity.first_tick == 0 ? &reserve_first_ticks(activity, launch.kernel, blocks, block_shift)
+                                           : &reserve_ticks(activity, launch.kernel, 0, blocks, block_shift);
+}
+
 void reserve_ticks_for_grid(OperationState& state, const emu::Launch& launch) {
-  state.segment = &reserve_ticks(*state.activity, launch.kernel, 0, launch.grid.count(), ticks_shift(*launch.kernel));
+  reserve_segment(state, launch, launch.grid.count(), ticks_shift(*launch.kernel));
 }
 
 void begin_ordinary_launch(const emu::Operation& operation, const emu::Launch& launch) {
@@ -49,14 +58,13 @@ void begin_ordinary_launch(const emu::Operation& operation, const emu::Launch& l
   activity.releases = (launch.kernel->code.traits & emu::KernelCode::kReleases) != 0;
   state.activity = &activity;
   reserve_ticks_for_grid(state, launch);
-  activity.first_tick = state.segment->first;
 }
 
 // All launches of a call are one activity, whose threads are its roles' positions.
 void begin_launch_in_call(const emu::Operation& operation, const emu::Launch& launch) {
   OperationState& state = state_of(operation);
   Call& call = *state.call;
-  if (call.activity == nullptr) {
+  if (call.activity.get() == nullptr) {
     Activity& activity = begin_activity(operation, Activity::Kind::call);
     const Contract& contract = *call.contract;
     activity.site = call.site;
@@ -66,17 +74,16 @@ void begin_launch_in_call(const emu::Operation& operation, const emu::Launch& la
     activity.has_free_overlap =
         call.internal || std::any_of(contract.rules, contract.rules + contract.role_count * contract.role_count,
                                      [](const ContractRule& rule) { return rule.overlap == Overlap::always; });
-    call.activity = &activity;
+    call.activity = ActivityPin(&activity);
   }
-  Activity& activity = *call.activity;
+  Activity& activity = *call.activity.get();
   state.activity = &activity;
   // Each launch numbers the positions again, in ticks of its own, since its epochs use its own kernel's sites.
-  state.segment =
-      &reserve_ticks(activity, launch.kernel, 0, std::uint64_t{kMaxRoles} << (activity.position_bits - 10), 0);
-  if (activity.first_tick == 0) activity.first_tick = state.segment->first;
-  if (std::exchange(call.ticks_end, state.segment->end) != state.segment->first)
-    call.ticks_first = state.segment->first;
-  if (!state.probing) state.call_tags = CallTags(activity, call.ticks_first, call.ticks_end);
+  reserve_segment(state, launch, std::uint64_t{kMaxRoles} << (activity.position_bits - 10), 0);
+  const Segment& segment = *state.segment;
+  if (call.end_time != segment.time || call.first_time < last_renumbering()) call.first_time = segment.time;
+  call.end_time = segment.time_of(segment.end);
+  if (!state.probing) state.call_tags = CallTags(activity, first_tick_from(call.first_time), segment.end);
   activity.sequence = state.sequence;
   activity.releases |= (launch.kernel->code.traits & emu::KernelCode::kReleases) != 0;
 }
@@ -128,7 +135,8 @@ void join_predecessors(const emu::Operation& operation) {
 Activity& begin_transfer(const emu::Operation& operation) {
   state_of(operation).happened_before.raise_watermark();
   Activity& activity = begin_activity(operation, Activity::Kind::transfer);
-  activity.first_tick = reserve_ticks(activity, nullptr, 0, 1, 0).first;
+  reserve_first_ticks(activity);
+  ++unfinished_activities;
   state_of(operation).activity = &activity;
   return activity;
 }
@@ -136,6 +144,7 @@ Activity& begin_transfer(const emu::Operation& operation) {
 Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launch) {
   OperationState& state = state_of(operation);
   (state.call != nullptr ? begin_launch_in_call : begin_ordinary_launch)(operation, launch);
+  ++unfinished_activities;
   state.happened_before.raise_watermark();
   // The accesses of a call's earlier launches are judged by the contract, so they must stay above the watermark.
   state.watermark = std::min(state.happened_before.watermark(), epoch_at(state.activity->first_tick));
@@ -146,28 +155,38 @@ Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launc
 // theirs, and only those that it reserves from now on are sure to be above them all.
 void resume_launch(const emu::Operation& operation) {
   // Only the thread that has the device uses these.
-  static const Activity* last_resumed = nullptr;
-  static Epoch last_switch = 0;
+  static Time last_resumed;  // the first of that activity
+  static Time last_switch;
 
   OperationState& state = state_of(operation);
-  if (std::exchange(last_resumed, state.activity) != state.activity) {
+  if (std::exchange(last_resumed, state.activity->first_time) != state.activity->first_time) {
     const bool newest = state.segment->end == next_tick();
-    last_switch = epoch_at(newest ? state.segment->first : next_tick());
+    last_switch = newest ? state.segment->time : next_time();
   }
-  state.exclusive_since = state.call != nullptr ? last_switch : std::max(last_switch, epoch_at(state.segment->first));
+  state.exclusive_since =
+      epoch_at(first_tick_from(state.call != nullptr ? last_switch : std::max(last_switch, state.segment->time)));
 }
 
 void end_operation(const emu::Operation& operation) {
   OperationState& state = state_of(operation);
-  if (state.activity != nullptr) state.activity->finished = true;
+  if (Activity* activity = std::exchange(state.activity, nullptr)) {
+    WARPSAN_CHECK(unfinished_activities != 0);
+    --unfinished_activities;
+    activity->finished = true;
+  }
+  state.segment = nullptr;
   if (state.dependency) state.happened_before.join(*state.dependency);
   state.happened_before.clock.join(std::exchange(state.acquired_from_others, {}));
   state.happened_before.clock.raise(clock_key::stream(operation.stream->id), state.sequence);
+  drop_redundant_entries(state.happened_before.clock);
   state.at_grid_barrier = state.past_grid_barrier = {};
   // The watermark must not pass a call's ticks while the call may have more launches to come.
   if (state.call == nullptr) state.happened_before.raise_watermark();
   state.call.reset();
 }
+
+unsigned unfinished_activity_count() { return unfinished_activities; }
+void forget_unfinished_activities() { unfinished_activities = 0; }
 
 }  // namespace warpsan::detect
 

@@ -29,15 +29,15 @@ struct Call {
   const emu::Site* site = nullptr;
   std::uint64_t positions = 0;
   bool internal = false;  // made by a container's own constructor or member
-  Activity* activity = nullptr;
-  Tick ticks_first = 0, ticks_end = 0;  // of its latest launches, as far back as they are consecutive
+  ActivityPin<Activity> activity;
+  Time first_time, end_time;  // of its latest launches, as far back as their ticks are consecutive
   std::vector<emu::Object*> scratch;
   const emu::Stream* stream = nullptr;
 };
 
 struct OperationState {
   WatermarkedClock happened_before;  // once the operation has ended, this includes it
-  Activity* activity = nullptr;      // null for an operation that accesses nothing
+  Activity* activity = nullptr;      // null for an operation that accesses nothing, or has ended
   std::shared_ptr<Call> call;
   std::uint32_t host_thread = 0;
   std::uint64_t sequence = 0;  // in its stream
@@ -70,5 +70,11 @@ Activity& begin_transfer(const emu::Operation& operation);
 Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launch);
 void resume_launch(const emu::Operation& operation);  // also for its first run
 void end_operation(const emu::Operation& operation);
+
+// How many operations have got their activities and have not ended. For the thread that has the device, and its
+// workers.
+unsigned unfinished_activity_count();
+// In the child of a fork(), which drops its parent's work.
+void forget_unfinished_activities();
 
 }  // namespace warpsan::detect

@@ -61,8 +61,8 @@ void ReleaseSequence::write(const Membership& writer, const ScopedClocks& releas
                             bool continues_sequence) {
   // A snapshot that includes all the earlier releases makes them redundant, which keeps a reused location's state
   // small.
-  const bool superseded = only_source_ != nullptr && only_source_ != writer.activity && scope >= Scope::device &&
-                          happens_before(*only_source_, released[Scope::device]) &&
+  const bool superseded = only_source() != nullptr && only_source() != writer.activity && scope >= Scope::device &&
+                          happens_before(*only_source(), released[Scope::device]) &&
                           (!by_group_.contains(group_of(writer, Scope::system)) || scope == Scope::system);
   if (superseded || !continues_sequence) {
     const bool gains = std::ranges::all_of(
@@ -72,15 +72,26 @@ void ReleaseSequence::write(const Membership& writer, const ScopedClocks& releas
     lineage_ = kept;
   }
   if (released.empty()) return;
+  if (std::exchange(last_source_, writer.activity->first_time) != writer.activity->first_time)
+    forget_what_has_ended(writer);
 
   static std::atomic<std::uint64_t> lineages = 0;
   if (lineage_ == 0) lineage_ = ++lineages;
-  only_source_ = empty() || only_source_ == writer.activity ? writer.activity : nullptr;
+  if (only_source() != writer.activity) only_source_ = ActivityPin<>(empty() ? writer.activity : nullptr);
   released.add_to(everything_, Scope::system);
   for (const Scope each : kScopes) {
     const std::uint64_t group = group_of(writer, each);
     if (each <= scope && group != 0 && !released[each].empty()) by_group_[group].join(released[each]);
   }
+}
+
+// A sequence that launch after launch continues, such as a lock's, would otherwise grow with each.
+void ReleaseSequence::forget_what_has_ended(const Membership& writer) {
+  // Only a block itself can acquire what was released to it, and the blocks of earlier activities have lower keys.
+  if (writer.runs_alone)
+    by_group_.erase(by_group_.begin(), by_group_.lower_bound(clock_key::first_of(writer.activity->first_time)));
+  for (auto& [group, clock] : by_group_) drop_redundant_entries(clock);
+  drop_redundant_entries(everything_);
 }
 
 ScopedClocks ReleaseSequence::read(const Membership& reader, Scope scope) const {

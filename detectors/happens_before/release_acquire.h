@@ -63,6 +63,7 @@ struct ThreadSync {
 struct Membership {
   std::uint64_t block = 0, device = 0;
   const Activity* activity = nullptr;
+  bool runs_alone = false;  // no other launch has begun and not ended
 };
 
 // The snapshots that the release sequence at one location carries. A read-modify-write continues the sequence, and
@@ -77,12 +78,15 @@ class ReleaseSequence {
   // Changes whenever the sequence loses anything. Until then, each read of it includes all earlier reads.
   [[nodiscard]] std::uint64_t lineage() const { return lineage_; }
   // The activity that made all the releases; null if several did.
-  [[nodiscard]] const Activity* only_source() const { return only_source_; }
+  [[nodiscard]] const Activity* only_source() const { return only_source_.get(); }
 
  private:
+  void forget_what_has_ended(const Membership& writer);
+
   std::map<std::uint64_t, VectorClock> by_group_;  // by the block, device or system that may acquire it
   VectorClock everything_;
-  const Activity* only_source_ = nullptr;
+  ActivityPin<> only_source_;
+  Time last_source_;  // the first time of the activity that made the last release
   std::uint64_t lineage_ = 0;
 };
 

@@ -2,36 +2,58 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <mutex>
 
+#include "detectors/happens_before/tick_table.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/memory/modules.h"
-#include "emu/core/memory/pages.h"
 #include "emu/support/assertion.h"
-#include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
 namespace {
 
-constexpr std::size_t kMaxSegments = std::size_t{1} << 30;
+// The index of the first segment that has a tick of this time or later.
+std::size_t first_segment_from(Time time) {
+  const std::span<const Segment> segments = tick_table().segments();
+  const auto end_of = [](const Segment& segment) { return segment.time_of(segment.end); };
+  return std::ranges::upper_bound(segments, time, {}, end_of) - segments.begin();
+}
 
-// Segments are only appended, so readers need no lock.
-struct TickTable {
-  SpinLock lock;
-  std::deque<Activity> activities;
-  Segment* segments = static_cast<Segment*>(emu::reserve_pages(kMaxSegments * sizeof(Segment)));
-  std::atomic<std::size_t> count = 0;
-  std::atomic<Tick> next = kFirstTick;
+// Consecutive numbers of blocks, as clock_key has them.
+struct BlockNumbers {
+  const Activity* owner;  // null if they are those of activities that have been collected
+  Time end;
 };
 
-TickTable& tick_table() { return immortal<TickTable>(); }
+BlockNumbers block_numbers_from(Time first) {
+  const std::span<const Segment> segments = tick_table().segments();
+  const auto next = std::ranges::upper_bound(segments, first, {}, &Segment::time);
+  if (next != segments.begin()) {
+    const Activity* activity = std::prev(next)->activity;
+    if (const Time end = activity->first_time + activity->first_blocks; first < end) return {activity, end};
+  }
+  return {nullptr, next != segments.end() ? next->time : first + 1};
+}
+
+// A long history is mostly in the order of its ticks, so the neighbours of the `last` segment found come first.
+const Segment& search_for(Tick tick, const Segment* last) {
+  const std::span<const Segment> segments = tick_table().segments();
+  if (last != nullptr) {
+    const auto index = static_cast<std::size_t>(last - segments.data());
+    for (const std::size_t neighbour : {index + 1, index - 1}) {
+      if (neighbour < segments.size() && segments[neighbour].contains(tick)) return segments[neighbour];
+    }
+  }
+  const auto found = std::ranges::upper_bound(segments, tick, {}, &Segment::end);
+  WARPSAN_CHECK(found != segments.end() && found->contains(tick));
+  return *found;
+}
 
 }  // namespace
 
 Activity& new_activity() {
   const std::scoped_lock guard(tick_table().lock);
-  return tick_table().activities.emplace_back();
+  return *tick_table().activities.emplace_back(std::make_unique<Activity>());
 }
 
 const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel, std::uint64_t first_block,
@@ -39,14 +61,27 @@ const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel
   WARPSAN_CHECK(blocks != 0);
   TickTable& all = tick_table();
   std::unique_lock guard(all.lock);
-  if (blocks >= (kTickLimit - all.next) >> block_shift || all.count == kMaxSegments) {
+  const Time now = next_time();
+  if (blocks >= std::min(kTickLimit - all.next, kTimeLimit - now) >> block_shift ||
+      all.count == TickTable::kMaxSegments) {
     guard.unlock();
-    emu::hooks::on_limit("the run needs more than 2^33 steps of logical time (blocks, barriers and fences)");
+    emu::hooks::on_limit(
+        "the run needs more than 2^33 steps of logical time (blocks, barriers and fences) at once, or 2^51 in all");
   }
-  Segment& segment = all.segments[all.count];
-  segment = {all.next, all.next + (blocks << block_shift), &activity, kernel, first_block, block_shift};
+  Segment& segment = all.storage[all.count];
+  segment = {all.next, all.next + (blocks << block_shift), now, &activity, kernel, first_block, block_shift};
   all.next = segment.end;
   ++all.count;
+  return segment;
+}
+
+const Segment& reserve_first_ticks(Activity& activity, const emu::Kernel* kernel, std::uint64_t blocks,
+                                   unsigned block_shift) {
+  WARPSAN_CHECK(activity.first_tick == 0);
+  const Segment& segment = reserve_ticks(activity, kernel, 0, blocks, block_shift);
+  activity.first_tick = segment.first;
+  activity.first_time = segment.time;
+  activity.first_blocks = blocks;
   return segment;
 }
 
@@ -56,21 +91,31 @@ const Segment& segment_of(Tick tick) {
   for (const Segment* each : recent) {
     if (each != nullptr && each->contains(tick)) return *each;
   }
-  const Segment* begin = tick_table().segments;
-  const Segment* found = std::ranges::upper_bound(begin, begin + tick_table().count, tick, {}, &Segment::end);
-  WARPSAN_CHECK(found != begin + tick_table().count && found->contains(tick));
-  recent[oldest++ % recent.size()] = found;
-  return *found;
+  const Segment& found = search_for(tick, recent[(oldest - 1) % recent.size()]);
+  recent[oldest++ % recent.size()] = &found;
+  return found;
 }
 
 Tick next_tick() { return tick_table().next; }
+Time next_time() { return tick_table().time_of_recent(next_tick()); }
+Time last_renumbering() { return tick_table().renumbered_at; }
+
+Tick first_tick_from(Time time) {
+  const TickTable& all = tick_table();
+  if (time >= all.renumbered_at) return all.first_recent + (time - all.renumbered_at);
+  const std::size_t index = first_segment_from(time);
+  if (index == all.count) return all.first_recent;
+  const Segment& segment = all.storage[index];
+  return std::min(all.first_recent, segment.first + (std::max(time, segment.time) - segment.time));
+}
 
 const emu::Site& site_of(Epoch epoch) { return emu::site_by_id(segment_of(tick_of(epoch)).kernel, site_id_of(epoch)); }
 
 EpochOwner::EpochOwner(Epoch epoch) : thread(thread_of(epoch)), tick(tick_of(epoch)) {
   const Segment& segment = segment_of(tick);
   activity = segment.activity;
-  block = segment.first_block + ((tick - segment.first) >> segment.block_shift);
+  block = segment.block_of(tick);
+  time = segment.time_of(tick);
 }
 
 bool happens_before(const EpochOwner& owner, const VectorClock& clock) {
@@ -80,21 +125,42 @@ bool happens_before(const EpochOwner& owner, const VectorClock& clock) {
   if (!activity.releases) return false;
   const auto keys = {clock_key::thread(activity, owner.block, owner.thread), clock_key::block(activity, owner.block),
                      clock_key::warp(activity, owner.block, owner.warp()), clock_key::grid(activity)};
-  return std::ranges::any_of(keys, [&](std::uint64_t key) { return clock.at(key) > owner.tick; });
+  return std::ranges::any_of(keys, [&](std::uint64_t key) { return clock.at(key) > owner.time.steps; });
+}
+
+void drop_redundant_entries(VectorClock& clock) {
+  for (Time next;;) {
+    const std::optional<std::uint64_t> key = clock.first_key_from(clock_key::first_of(next));
+    if (!key || *key >= clock_key::first_of(kTimeLimit)) return;
+    const auto [owner, end] = block_numbers_from(clock_key::block_number_in(*key));
+    next = end;
+    // A Thrust call that is still in progress may get more launches, which the clock would not cover.
+    const bool may_go_on = owner != nullptr && owner->kind == Activity::Kind::call && owner->pins != 0;
+    if (owner == nullptr || (!may_go_on && happens_before(*owner, clock)))
+      clock.erase_keys(*key, clock_key::first_of(end));
+  }
 }
 
 void WatermarkedClock::join(const WatermarkedClock& other) {
   clock.join(other.clock);
-  covered_segments_ = std::max(covered_segments_, other.covered_segments_);
-  watermark_ = std::max(watermark_, other.watermark_);
+  if (other.watermark_.time > watermark_.time) watermark_ = other.watermark_;
 }
+
+bool WatermarkedClock::is_stale() const { return watermark_.collections != tick_table().collections; }
 
 void WatermarkedClock::raise_watermark(const Activity* also, Tick also_before) {
   const TickTable& all = tick_table();
-  for (; covered_segments_ < all.count; ++covered_segments_) {
-    const Segment& segment = all.segments[covered_segments_];
+  if (is_stale()) {
+    const Time time = watermark_.time;
+    watermark_ = {time, all.collections, first_segment_from(time), first_tick_from(time)};
+  }
+  for (; watermark_.covered_segments < all.count; ++watermark_.covered_segments) {
+    const Segment& segment = all.storage[watermark_.covered_segments];
+    // Any ticks between the last segment and this one have been dropped.
+    watermark_.tick = segment.first;
     if (segment.activity == also ? segment.end > also_before : !happens_before(*segment.activity, clock)) break;
-    watermark_ = segment.end;
+    watermark_.tick = segment.end;
+    watermark_.time = segment.time_of(segment.end);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "detectors/memory/mappings.h"
 
+#include "detectors/happens_before/host_pause.h"
 #include "detectors/memory/poison.h"
 #include "detectors/shadow/shadow.h"
 #include "emu/core/events/hooks.h"
@@ -31,6 +32,7 @@ void on_map(Object& reservation, std::uintptr_t address, std::size_t bytes, bool
 
 void on_protect(Object& reservation, std::uintptr_t address, std::size_t bytes, Protection protection) {
   const auto* start = reinterpret_cast<const void*>(address);
+  const UsingTicks using_ticks;
   switch (protection) {
     case Protection::never_mapped: return poison_tail(Poison::never_mapped, start, 0, bytes);
     case Protection::unmapped:

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "detectors/happens_before/host_pause.h"
 #include "detectors/shadow/definedness.h"
 #include "detectors/shadow/shadow.h"
 #include "emu/core/memory/objects.h"
@@ -104,6 +105,7 @@ void __warpsan_pool_acquire(const void* start, unsigned long bytes) {
   detect::poison_tail(detect::Poison::pool, start, bytes, bytes);
   const emu::Object* object = emu::find_object(start);
   const auto address = reinterpret_cast<std::uintptr_t>(start);
+  const detect::UsingTicks using_ticks;
   if (object != nullptr && !object->freed && object->contains(address, bytes))
     detect::mark_unwritten(*object, address, bytes);
 }

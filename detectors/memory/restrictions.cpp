@@ -24,8 +24,8 @@ struct DeferredAllocations {
 };
 
 struct Watched {
-  const Activity* allocation = nullptr;  // if its write is deferred
-  Epoch allocation_write = 0;
+  ActivityPin<> allocation;  // if its write is deferred
+  std::uint32_t allocation_site_id = 0;
   // For the operation that is running:
   bool is_foreign = false;
   bool is_unallocated = false;
@@ -136,7 +136,7 @@ void record_deferred_write(const UncheckedAccess& access, const emu::Object& obj
     const std::scoped_lock guard(restrictions().lock);
     const auto found = restrictions().watched.find(const_cast<emu::Object*>(&object));
     if (found == restrictions().watched.end() || !found->second.is_unallocated) return;
-    write = found->second.allocation_write;
+    write = epoch_at(found->second.allocation.get()->first_tick) + site_bits(found->second.allocation_site_id);
   }
   shadow_of(object)->for_each_slot(access.address, access.size, false, [&](Shadow::Slot& slot) {
     if (slot.history() == nullptr && slot.cell.write == 0) slot.cell.write = write | kUnwritten;
@@ -159,7 +159,7 @@ void unwatch_object(emu::Object& object) {
   const auto entry = all.watched.extract(&object);
   if (entry.empty()) return;
   validate_every_access(object, false);
-  if (const Activity* allocation = entry.mapped().allocation) {
+  if (const Activity* allocation = entry.mapped().allocation.get()) {
     auto& by_sequence = all.deferred.at(allocation->timeline).by_sequence;
     by_sequence.erase(allocation->sequence);
     if (by_sequence.empty()) all.deferred.erase(allocation->timeline);
@@ -171,9 +171,10 @@ void defer_allocation_write(emu::Object& object, const Activity& allocation, con
   Restrictions& all = restrictions();
   const std::scoped_lock guard(all.lock);
   Watched& entry = all.watched[&object];
-  if (entry.allocation != nullptr) return;  // a graph has allocated it again, and the free between has not run yet
-  entry.allocation = &allocation;
-  entry.allocation_write = epoch_at(allocation.first_tick) + site_bits(site.id);
+  // A graph may have allocated it again, while the free between has not run yet.
+  if (entry.allocation.get() != nullptr) return;
+  entry.allocation = ActivityPin(&allocation);
+  entry.allocation_site_id = site.id;
   DeferredAllocations& stream = all.deferred[allocation.timeline];
   stream.by_sequence[allocation.sequence] = &object;
   set_restriction(object, &Watched::is_unallocated, allocation.sequence > stream.followed);

@@ -7,12 +7,15 @@
 #include "detectors/access/transfers.h"
 #include "detectors/findings/words.h"
 #include "detectors/happens_before/block_state.h"
+#include "detectors/happens_before/host_pause.h"
 #include "detectors/memory/poison.h"
 #include "detectors/memory/restrictions.h"
 #include "detectors/session/load_order.h"
+#include "detectors/session/long_runs.h"
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
 #include "detectors/shadow/lifetime.h"
+#include "detectors/shadow/retirement.h"
 #include "detectors/sync/report.h"
 #include "detectors/uninitialized/origins.h"
 #include "emu/core/events/hooks.h"
@@ -58,6 +61,7 @@ void on_allocate(Object& object) {
 
 void on_release(Object& object) {
   log::debug("the memory at {:#x} is freed", object.begin);
+  const UsingTicks using_ticks;
   unwatch_object(object);
   forget_poison(object);
   destroy_shadow(object);
@@ -69,6 +73,7 @@ void on_submit(Operation& operation) {
 }
 
 bool on_begin(Operation& operation) {
+  session::collect_ticks_if_due();
   join_predecessors(operation);
   session::note_operation_begun(operation);
   if (std::holds_alternative<Marker>(operation.work) || std::holds_alternative<Callback>(operation.work)) return true;
@@ -103,6 +108,16 @@ void on_block_begin(Block& block) {
   state_of(block).begin();
   clear_shared_shadow(block);
   reset_origins(block);
+}
+
+void on_block_resume(Block& block) {
+  note_worker_quiescent();
+  state_of(block).resume();
+}
+
+void on_block_end(Block& block) {
+  state_of(block).end();
+  note_worker_idle();
 }
 
 void on_long_wait(const Execution& execution) {

@@ -28,6 +28,8 @@ class SharedClock {
     const detect::VectorClock released = detect::HostThread::current().release().clock;
     const std::scoped_lock guard(lock_);
     clock_.join(released);
+    const detect::UsingTicks using_ticks;
+    detect::drop_redundant_entries(clock_);
   }
   void acquire() {
     const std::scoped_lock guard(lock_);

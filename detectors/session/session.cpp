@@ -60,6 +60,7 @@ void finish() {
   // fork, and the last after it.
   pthread_atfork(nullptr, nullptr, [] {
     detect::forget_other_threads();
+    detect::forget_unfinished_activities();
     api::reset_in_child();
   });
   current_options = &begin_run(detect::collect_report);

@@ -54,6 +54,7 @@ class History {
     Epoch host_update = 0, device_update = 0;  // in pinned memory, the last read-modify-write by each
   };
   Relaxed& relaxed();
+  [[nodiscard]] bool has_relaxed() const { return relaxed_ != nullptr; }
   [[nodiscard]] const ReleaseSequence* release_sequence() const {
     return relaxed_ != nullptr && !relaxed_->release_sequence.empty() ? &relaxed_->release_sequence : nullptr;
   }

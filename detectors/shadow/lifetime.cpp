@@ -1,19 +1,13 @@
 #include "detectors/shadow/lifetime.h"
 
 #include <memory>
-#include <mutex>
-#include <vector>
 
+#include "detectors/shadow/retirement.h"
 #include "detectors/shadow/shadow.h"
 #include "emu/core/scheduler/block.h"
 
 namespace warpsan::detect {
 namespace {
-
-struct RetiredShadows {
-  SpinLock lock;
-  std::vector<std::unique_ptr<Shadow>> shadows;
-};
 
 struct SharedShadow {
   std::unique_ptr<Shadow> shadow;
@@ -37,13 +31,8 @@ void destroy_shadow(emu::Object& object) {
     object.shadow = nullptr;
     return;
   }
-  // In a faulty program another worker may be in the middle of an access, so the shadow outlives the launch.
-  auto& retired = immortal<RetiredShadows>();
-  const std::scoped_lock guard(retired.lock);
-  retired.shadows.emplace_back(shadow_of(object));
+  retire_shadow(std::unique_ptr<Shadow>(shadow_of(object)));
 }
-
-void destroy_retired_shadows() { immortal<RetiredShadows>().shadows.clear(); }
 
 void attach_shared_shadow(emu::Block& block) {
   const std::size_t bytes = block.execution->shared_window_bytes;

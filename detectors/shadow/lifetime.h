@@ -9,8 +9,6 @@ namespace warpsan::detect {
 // Gives a new object its shadow, unless it is of a kind that nothing checks.
 void create_shadow(emu::Object& object);
 void destroy_shadow(emu::Object& object);
-// Frees the shadows of objects that device code has freed. Call it only while no kernel is running.
-void destroy_retired_shadows();
 
 // A Block object keeps one shadow for its shared memory, from launch to launch and from block to block.
 void attach_shared_shadow(emu::Block& block);

@@ -1,7 +1,7 @@
 # One target, so that the compiler sees the scheduler and its callers together.
 warpsan_runtime_part(warpsan_core
   SOURCES memory/batches.cpp memory/host_stacks.cpp memory/instances.cpp memory/modules.cpp memory/objects.cpp
-          memory/pages.cpp memory/permissions.cpp
+          memory/pages.cpp memory/permissions.cpp memory/touched_pages.cpp
           device/device.cpp
           scheduler/barriers.cpp scheduler/block.cpp scheduler/execution.cpp scheduler/stacks.cpp scheduler/warps.cpp
           scheduler/work_item_loop.cpp

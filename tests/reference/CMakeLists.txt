@@ -18,6 +18,7 @@ set_tests_properties(reference.build PROPERTIES FIXTURES_SETUP compare_interpret
 add_comparison(reference.in_order compare_interpreted "--jobs=1" 0 3000)
 add_comparison(reference.shuffled compare_interpreted "--jobs=1 --seed=5" 3000 3000)
 add_comparison(reference.three_workers compare_interpreted "--jobs=3" 6000 3000 any-order)
+add_comparison(reference.collected compare_interpreted "--jobs=1 --collect-every=1" 10000 1500)
 
 function(add_kernels name first count)
   add_test(NAME compiled_kernels.build_${name}
@@ -30,6 +31,7 @@ add_kernels(optimised 0 70)
 add_comparison(compiled_kernels.in_order compare_optimised "--jobs=1" 0 6000)
 add_comparison(compiled_kernels.shuffled compare_optimised "--jobs=1 --seed=5" 6000 2000)
 add_comparison(compiled_kernels.three_workers compare_optimised "--jobs=3" 8000 2000)
+add_comparison(compiled_kernels.collected compare_optimised "--jobs=3 --collect-every=1" 12000 2000)
 
 # With -G each thread has a fiber, and no work-item loop runs them.
 add_kernels(debug 70 28 -G)
@@ -45,10 +47,13 @@ add_comparison(reference.host_loops compare_host_loops "" 0 6000)
 
 add_executable(clock_test clock_test.cpp ${PROJECT_SOURCE_DIR}/detectors/happens_before/vector_clock.cpp)
 target_compile_options(clock_test PRIVATE -O0)
+# The test counts the clock's function calls, as a measure of its work that needs no timer.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/detectors/happens_before/vector_clock.cpp
+                            PROPERTIES COMPILE_OPTIONS -finstrument-functions SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(clock_test PRIVATE GTest::gtest_main)
 add_test(NAME reference.clock COMMAND clock_test)
 
 # The sanitizers get a smaller comparison of their own.
-add_comparison(reference.brief compare_interpreted "--jobs=3 --seed=2" 9000 300 any-order)
+add_comparison(reference.brief compare_interpreted "--jobs=3 --seed=2 --collect-every=5" 9000 300 any-order)
 set_tests_properties(reference.brief PROPERTIES LABELS engine)
 add_dependencies(warpsan_engine_tests reference_detector)

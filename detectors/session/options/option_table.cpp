@@ -202,6 +202,8 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
     {"stats", "", "Other", "Print where the time and memory went", [](Options& o, Value v) { o.stats = flag(v); }},
     {"no-progress", "", "Other", "Show no progress line on a terminal",
      [](Options& o, Value v) { o.progress = !flag(v); }},
+    {"collect-every", "N", "Other", "To test warpsan: collect unused logical time every N operations",
+     [](Options& o, Value v) { o.collect_every = parse_number(v); }},
     {"log", "LEVEL", "Other", "The emulator's own log: off, warn, info, debug or trace",
      [](Options& o, Value v) { o.log_level = log_level(v); }},
 });

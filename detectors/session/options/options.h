@@ -28,6 +28,7 @@ struct Options {
   bool stats = false;
   bool progress = true;  // on a terminal
   bool debugger = false;
+  std::uint64_t collect_every = 0;  // operations; 0: only when a collection is needed
   std::string log_level = "off";
   report::OutputOptions output;
   report::PolicyOptions policy;
