@@ -1,5 +1,10 @@
 #include "detectors/happens_before/host_pause.h"
 
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <deque>
@@ -14,8 +19,21 @@ namespace {
 // A thread may never leave its stretch: a signal handler may have interrupted it, and be waiting for the device.
 constexpr std::chrono::seconds kLongestWaitForUsers(1);
 
+long membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0); }
+
+bool can_fence_other_threads() {
+  const long commands = membarrier(MEMBARRIER_CMD_QUERY);
+  return commands > 0 && (commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0;
+}
+
+bool fence_other_threads() {
+  return membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0 &&
+         membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0;
+}
+
 struct alignas(64) TickUser {
   std::atomic<bool> is_active = false;
+  const bool is_fenced_by_pauses = can_fence_other_threads();
 };
 
 struct TickUsers {
@@ -23,7 +41,9 @@ struct TickUsers {
   std::deque<TickUser> threads;
 };
 
-// A user sets its own flag and then reads this one, and a pause does the reverse, so at least one sees the other.
+// A user sets its own flag and then reads this one, and a pause does the reverse, so at least one sees the other. That
+// takes a fence on both sides. A user's own would make host accesses a fifth slower, so where Linux allows it, the
+// pause makes the fence for them.
 constinit std::atomic<bool> host_is_paused = false;
 
 constinit thread_local TickUser* this_user = nullptr;
@@ -34,7 +54,12 @@ constinit thread_local unsigned nested_uses = 0;
 UsingTicks::UsingTicks() {
   if (nested_uses++ != 0) return;
   if (this_user != nullptr) {
-    this_user->is_active = true;
+    this_user->is_active.store(true, std::memory_order_relaxed);
+    if (this_user->is_fenced_by_pauses) {
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    } else {
+      std::atomic_thread_fence(std::memory_order_seq_cst);
+    }
     if (!host_is_paused) return;
     this_user->is_active = false;
   }
@@ -55,6 +80,8 @@ HostPause::HostPause() {
   auto& users = immortal<TickUsers>();
   users.lock.lock();
   host_is_paused = true;
+  const auto needs_fence = [](const TickUser& user) { return &user != this_user && user.is_fenced_by_pauses; };
+  if (std::ranges::any_of(users.threads, needs_fence)) has_succeeded_ = fence_other_threads();
   const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForUsers;
   for (const TickUser& user : users.threads) {
     for (unsigned attempts = 0; has_succeeded_ && &user != this_user && user.is_active; relax(attempts))
