@@ -42,8 +42,3 @@ add_explained_program(host_pointers_optimised host_pointers ${CMAKE_CURRENT_SOUR
 add_test(NAME checks.refusals
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/refusals_test.py $<TARGET_FILE:warpsan>)
 add_test(NAME checks.runs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/runs_test.py $<TARGET_FILE:warpsan>)
-add_library(counted_allocations OBJECT counted_allocations.cpp)
-add_dependencies(warpsan_engine_tests counted_allocations)
-add_test(NAME checks.growth
-         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/growth_test.py $<TARGET_FILE:warpsan>
-                 $<TARGET_OBJECTS:counted_allocations>)

@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 
-#include "support.cuh"
+#include "../checks/support.cuh"
 
 cudaStream_t stream, other;
 int* words;

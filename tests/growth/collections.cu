@@ -10,7 +10,7 @@
 #include <string>
 #include <thread>
 
-#include "support.cuh"
+#include "../checks/support.cuh"
 
 bool fixed = false;
 cudaStream_t first, second, bystander;
