@@ -1,5 +1,7 @@
 #include "detectors/shadow/retirement.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -10,6 +12,8 @@ namespace warpsan::detect {
 namespace {
 
 constexpr std::uint64_t kIdleWorker = UINT64_MAX;
+// With more shadows waiting, some worker has probably lost its core, and is offered this one.
+constexpr std::size_t kLongBacklog = 1024;
 
 // How many shadows had been retired when a worker was last quiescent. It can be using none of those.
 struct alignas(64) SeenRetirements {
@@ -39,7 +43,7 @@ void retire_shadow(std::unique_ptr<Shadow> shadow) {
   std::atomic<std::uint64_t>& own = seen_by_this_worker();
   auto& retired = immortal<RetiredShadows>();
   std::vector<std::unique_ptr<Shadow>> unused;  // freed after the lock is released
-  const std::scoped_lock guard(retired.lock);
+  std::unique_lock guard(retired.lock);
   retired.shadows.push_back(std::move(shadow));
   own = ++retired.count;
 
@@ -49,6 +53,9 @@ void retire_shadow(std::unique_ptr<Shadow> shadow) {
     unused.push_back(std::move(retired.shadows.front()));
     retired.shadows.pop_front();
   }
+  if (retired.shadows.size() <= kLongBacklog) return;
+  guard.unlock();
+  sched_yield();
 }
 
 void note_worker_quiescent() { seen_by_this_worker() = immortal<RetiredShadows>().count.load(); }
