@@ -31,8 +31,8 @@ struct Call {
   const emu::Site* site = nullptr;
   std::uint64_t positions = 0;
   bool internal = false;  // made by a container's own constructor or member
-  Activity* activity = nullptr;
-  Tick ticks_first = 0, ticks_end = 0;  // of its latest launches, as far back as they are consecutive
+  ActivityPin<Activity> activity;
+  Time first_time, end_time;  // of its latest launches, as far back as their ticks are consecutive
   std::vector<emu::Object*> scratch;
   const emu::Stream* stream = nullptr;
 };
@@ -50,7 +50,7 @@ struct WritableObjects {
 
 struct OperationState {
   WatermarkedClock happened_before;  // once the operation has ended, this includes it
-  Activity* activity = nullptr;      // null for an operation that accesses nothing
+  Activity* activity = nullptr;      // null for an operation that accesses nothing, or has ended
   std::shared_ptr<Call> call;
   std::uint32_t host_thread = 0;
   std::uint64_t sequence = 0;  // in its stream
@@ -90,5 +90,10 @@ void end_operation(const emu::Operation& operation);
 
 // Whether every operation that has been queued has ended, and only the calling thread can queue more.
 bool is_alone_with_idle_device();
+// How many operations have got their activities and have not ended. For the thread that has the device, and its
+// workers.
+unsigned unfinished_activity_count();
+// In the child of a fork(), which drops its parent's work.
+void forget_unfinished_activities();
 
 }  // namespace warpsan::detect

@@ -19,7 +19,7 @@ struct AllLogs {
   SpinLock lock;
   std::vector<const emu::Object*> objects;  // those that have logs, or for which they are futile
   // As DeferredReads::last_writer, for the launches that may have written any object, or any variable.
-  Tick last_writer_of_everything = 0, last_writer_of_variables = 0;
+  Time last_writer_of_everything, last_writer_of_variables;
   // Adding up the logs takes time, so it waits until there are half as many again.
   std::size_t logs_counted = 0, logs_since_count = 0;
   // It changes whenever a launch gets the device, since logs may have gone by then.
@@ -30,9 +30,9 @@ AllLogs& all_logs() { return immortal<AllLogs>(); }
 
 DeferredReads& deferred_reads_of(const emu::Object& object) { return shadow_of(object)->deferred_reads; }
 
-void raise_last_writer(const emu::Object& object, Tick first_tick) {
-  std::atomic<Tick>& last = deferred_reads_of(object).last_writer;
-  for (Tick seen = last; seen < first_tick && !last.compare_exchange_weak(seen, first_tick);) {
+void raise_last_writer(const emu::Object& object, Time first_time) {
+  std::atomic<Time>& last = deferred_reads_of(object).last_writer;
+  for (Time seen = last; seen < first_time && !last.compare_exchange_weak(seen, first_time);) {
   }
 }
 
@@ -69,10 +69,12 @@ void record_logs_if_too_long() {
 bool can_defer(const emu::Object& object, const OperationState& launch) {
   const DeferredReads& reads = deferred_reads_of(object);
   const bool is_variable = object.family == emu::Family::variable;
-  const Tick last_writer = std::max({reads.last_writer.load(), all_logs().last_writer_of_everything,
-                                     is_variable ? all_logs().last_writer_of_variables : 0});
+  const Time last_writer = std::max({reads.last_writer.load(), all_logs().last_writer_of_everything,
+                                     is_variable ? all_logs().last_writer_of_variables : Time{}});
+  const bool follows_writers = last_writer == Time{} || launch.watermark >= epoch_at(launch.activity->first_tick) ||
+                               epoch_at(first_tick_from(last_writer)) < launch.watermark;
   const bool is_hosts_too = object.space != Space::global && object.space != Space::constant;
-  return !launch.writable.contains(object) && epoch_at(last_writer) < launch.watermark && !reads.is_futile &&
+  return !launch.writable.contains(object) && follows_writers && !reads.is_futile &&
          (!is_hosts_too || launch.host_is_waiting) && object.family != emu::Family::device_heap &&
          object.size <= UINT32_MAX;
 }
@@ -128,14 +130,14 @@ bool BlockReadLogs::open(SiteState& site, const WarpAccess& read) {
 
 void prepare_logs_for(OperationState& launch) {
   AllLogs& all = all_logs();
-  const Tick first_tick = launch.activity->first_tick;
+  const Time first_time = launch.activity->first_time;
   const WritableObjects& writable = launch.writable;
   const std::scoped_lock guard(all.lock);
   ++all.generation;
-  if (writable.has_everything) all.last_writer_of_everything = std::max(all.last_writer_of_everything, first_tick);
-  if (writable.has_variables) all.last_writer_of_variables = std::max(all.last_writer_of_variables, first_tick);
+  if (writable.has_everything) all.last_writer_of_everything = std::max(all.last_writer_of_everything, first_time);
+  if (writable.has_variables) all.last_writer_of_variables = std::max(all.last_writer_of_variables, first_time);
   for (const emu::Object* object : writable.objects) {
-    if (!object->freed && object->shadow != nullptr) raise_last_writer(*object, first_tick);
+    if (!object->freed && object->shadow != nullptr) raise_last_writer(*object, first_time);
   }
   const bool is_open = writable.has_everything || writable.has_variables;
   for (const emu::Object* object :
@@ -147,7 +149,7 @@ void prepare_logs_for(OperationState& launch) {
 }
 
 void prepare_logs_for_write(const emu::Object& object, const Activity& writer, const VectorClock& clock) {
-  raise_last_writer(object, writer.first_tick);
+  raise_last_writer(object, writer.first_time);
   if (!deferred_reads_of(object).has_logs) return;
   const std::scoped_lock guard(all_logs().lock);
   record_logs_unless_before(deferred_reads_of(object), clock);

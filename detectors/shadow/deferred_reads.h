@@ -27,7 +27,7 @@ struct DeferredReads {
   bool is_of_one_stream = true;
   // Its logs have had to be recorded for want of room, and the next would fare no better until the host waits.
   bool is_futile = false;
-  std::atomic<Tick> last_writer = 0;  // the first tick of the latest activity that may have written the object
+  std::atomic<Time> last_writer;  // the first time of the latest activity that may have written the object
 };
 
 // The logs of one Block.
@@ -89,7 +89,7 @@ void prepare_logs_for(OperationState& launch);
 void prepare_logs_for_write(const emu::Object& object, const Activity& writer, const VectorClock& clock);
 // Every operation that has been queued has ended, and `clock` is that of the only host thread.
 void drop_logs_before(const VectorClock& clock);
-// For when shadow memory must hold every epoch, and what is kept here holds no tick.
+// Before a collection, which needs all ticks to be in shadow memory.
 void record_all_logs();
 void drop_logs_of(const emu::Object& object);
 
