@@ -1,6 +1,6 @@
 #include "detectors/findings/collector.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -54,7 +54,7 @@ Recent& recent_slot(const FindingKey& key) {
   if (recent == nullptr) recent = new std::array<Recent, 256>();
   const auto mix = reinterpret_cast<std::uintptr_t>(key.first.site) * 31 +
                    reinterpret_cast<std::uintptr_t>(key.second.site) + key.variant +
-                   reinterpret_cast<std::uintptr_t>(key.variable) + (key.is_fallback ? 1 : 0);
+                   reinterpret_cast<std::uintptr_t>(key.variable) + static_cast<unsigned>(key.rank);
   return (*recent)[mix * 0x9e3779b97f4a7c15 >> 56];
 }
 
@@ -82,11 +82,16 @@ std::string text_of(const FindingKey& key) {
 
 std::string variable_name_in(const FindingKey& key) { return key.variable != nullptr ? key.variable->name : ""; }
 
+RacingLine line_of(const Place& place, const char* kernel, const FindingKey& key) {
+  return {text_of(place) + variable_name_in(key), kernel != nullptr ? kernel : ""};
+}
+
 std::string text_of_variant(const FindingKey& key) {
   std::array<std::string_view, 2> kernels = {key.kernel != nullptr ? key.kernel : "",
                                              key.other_kernel != nullptr ? key.other_kernel : ""};
   std::ranges::sort(kernels);
-  return fmt::format("{}|{}|{}|{}|{}", text_of(key), key.is_fallback, variable_name_in(key), kernels[0], kernels[1]);
+  return fmt::format("{}|{}|{}|{}|{}", text_of(key), fmt::underlying(key.rank), variable_name_in(key), kernels[0],
+                     kernels[1]);
 }
 
 // What tells the variable or allocation that a finding is about from others.
@@ -139,23 +144,40 @@ void tell_observers(const report::Finding& finding, bool is_first_variant) {
   }
 }
 
-// For each line that a race other than a fallback names, the highest severity.
-std::map<std::string, report::Severity> racing_lines(const Collection& all) {
-  std::map<std::string, report::Severity> lines;
-  for (const Tally& tally : all.tallies) {
-    if (tally.finding.kind != report::Kind::race || tally.is_fallback || is_withdrawn(tally, all)) continue;
-    for (const std::string& line : tally.lines) lines[line] = std::max(lines[line], tally.finding.severity);
-  }
-  return lines;
+// For each line that a reported race names, the highest severity.
+using NamedLines = std::map<RacingLine, report::Severity>;
+
+// Null if both of its lines are named.
+const RacingLine* new_line_of(const Tally& race, const NamedLines& named) {
+  const auto* found = std::ranges::find_if(race.lines, [&](const RacingLine& line) {
+    const auto entry = named.find(line);
+    return entry == named.end() || entry->second < race.finding.severity;
+  });
+  return found != race.lines.end() ? found : nullptr;
 }
 
-// Null if other races name both of its lines.
-const std::string* new_line_of(const Tally& fallback, const std::map<std::string, report::Severity>& racing) {
-  const auto* found = std::ranges::find_if(fallback.lines, [&](const std::string& line) {
-    const auto named = racing.find(line);
-    return named == racing.end() || named->second < fallback.finding.severity;
-  });
-  return found != fallback.lines.end() ? found : nullptr;
+// For each tally that is reported, the first variant of its finding. The caller holds the lock.
+std::map<const Tally*, const Tally*> select_tallies(const Collection& all) {
+  std::map<const Tally*, const Tally*> first_of;
+  std::set<const Tally*> findings;  // by first variant
+  NamedLines named;
+  for (const Rank rank : {Rank::primary, Rank::lock_step, Rank::lock_step_on_one_line}) {
+    for (const Tally& tally : all.tallies) {
+      if (tally.rank != rank || is_withdrawn(tally, all)) continue;
+      const bool is_wanted = rank == Rank::primary || findings.contains(tally.first) || all.shown.contains(tally.first);
+      if (!is_wanted && new_line_of(tally, named) == nullptr) continue;
+      findings.insert(first_of[&tally] = tally.first);
+      if (tally.finding.kind != report::Kind::race) continue;
+      for (const RacingLine& line : tally.lines) named[line] = std::max(named[line], tally.finding.severity);
+    }
+  }
+  // Those of the last rank that name one new line are one finding.
+  std::map<std::string, const Tally*> first_naming;
+  for (const Tally& tally : all.tallies) {
+    const RacingLine* line = tally.rank == Rank::overwritten ? new_line_of(tally, named) : nullptr;
+    if (line != nullptr) first_of[&tally] = first_naming.try_emplace(line->place, &tally).first->second;
+  }
+  return first_of;
 }
 
 }  // namespace
@@ -187,13 +209,14 @@ Tally& find_or_add(const FindingKey& key, const std::function<void(report::Findi
       Tally& tally = *(entry->second = &all.tallies.emplace_back());
       tally.finding = finding;
       note_racing_accesses(finding, all);
-      tally.first = key.is_fallback ? &tally : all.first_variants.try_emplace(text_of(key), &tally).first->second;
-      tally.lines = {text_of(key.first) + variable_name_in(key), text_of(key.second) + variable_name_in(key)};
-      tally.is_fallback = key.is_fallback;
+      const bool stands_alone = key.rank == Rank::overwritten;
+      tally.first = stands_alone ? &tally : all.first_variants.try_emplace(text_of(key), &tally).first->second;
+      tally.lines = {line_of(key.first, key.kernel, key), line_of(key.second, key.other_kernel, key)};
+      tally.rank = key.rank;
       const report::Finding news = with_first_variant(tally);
       guard.unlock();
-      // Whether a fallback is reported is known only at the end.
-      if (!key.is_fallback) tell_observers(news, tally.first == &tally);
+      // Whether it is reported is known only at the end, and its location has had another race already.
+      if (!stands_alone) tell_observers(news, tally.first == &tally);
       guard.lock();
     }
   }
@@ -221,9 +244,16 @@ void tell_of_every_variant(Observer& observer) { collection().variant_observers.
 void offer_new_findings(const std::function<bool(const report::Finding&)>& show) {
   Collection& all = collection();
   std::unique_lock guard(all.lock);
+  std::map<const Tally*, const Tally*> selected;
+  std::size_t selected_among = 0;
   while (all.offered < all.tallies.size()) {
     Tally& tally = all.tallies[all.offered++];
-    if (tally.is_fallback || all.shown.contains(tally.first) || is_withdrawn(tally, all)) continue;
+    if (tally.rank == Rank::overwritten || all.shown.contains(tally.first) || is_withdrawn(tally, all)) continue;
+    if (tally.rank != Rank::primary) {
+      if (all.offered > selected_among)
+        std::tie(selected, selected_among) = std::pair(select_tallies(all), all.tallies.size());
+      if (!selected.contains(&tally)) continue;
+    }
     const report::Finding finding = with_first_variant(tally);
     const std::uint64_t count = std::max<std::uint64_t>(1, tally.count);
     guard.unlock();
@@ -243,22 +273,15 @@ report::Report collect_report() {
 
   Collection& all = collection();
   const std::scoped_lock guard(all.lock);
-  const std::map<std::string, report::Severity> racing = racing_lines(all);
-  std::map<std::string, const Tally*> first_fallbacks;  // those that name one new line are one finding
-  std::map<const Tally*, std::size_t> index_of;         // by first variant
-  std::vector<std::vector<report::Finding>> variants;   // of each finding
+  const std::map<const Tally*, const Tally*> first_of = select_tallies(all);
+  std::map<const Tally*, std::size_t> index_of;        // by first variant
+  std::vector<std::vector<report::Finding>> variants;  // of each finding
   for (const Tally& tally : all.tallies) {
-    const Tally* first = tally.first;
-    if (tally.is_fallback) {
-      const std::string* line = new_line_of(tally, racing);
-      if (line == nullptr) continue;
-      first = first_fallbacks.try_emplace(*line, &tally).first->second;
-    }
-    if (is_withdrawn(tally, all)) {
+    if (!first_of.contains(&tally)) {
       if (tally.finding.count_when_shown != 0) ++report.shown_and_withdrawn;
       continue;
     }
-    const auto [entry, is_new] = index_of.try_emplace(first, variants.size());
+    const auto [entry, is_new] = index_of.try_emplace(first_of.at(&tally), variants.size());
     if (is_new) variants.emplace_back();
     variants[entry->second].push_back(with_count(tally));
   }

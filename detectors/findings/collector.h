@@ -24,6 +24,17 @@ struct Place {
 const char* kernel_name_of(const Activity& activity);
 const char* kernel_of_running_lane();
 
+// One fault makes many pairs of accesses race. A race that is not primary is reported only if it names a line that no
+// race of a higher rank does.
+enum class Rank : std::uint8_t {
+  primary,
+  // Between lanes in lock step, each line races with itself and with the next. Lanes that run one at a time meet only
+  // at the ends, and a baseline should fit both.
+  lock_step,
+  lock_step_on_one_line,
+  overwritten,  // with an access that its location's history had dropped; see race/overwritten.h
+};
+
 struct FindingKey {
   report::Kind kind{};
   report::Severity severity = report::Severity::error;
@@ -35,10 +46,16 @@ struct FindingKey {
   const char* kernel = kernel_of_running_lane();
   const char* other_kernel = nullptr;
 
-  // A race with an access that had been overwritten. It is reported only if it names a line that no other race does.
-  bool is_fallback = false;
+  Rank rank = Rank::primary;
 
   bool operator==(const FindingKey&) const = default;
+};
+
+struct RacingLine {
+  std::string place;  // the user's lines that lead to it, and the variable's name
+  std::string kernel;
+
+  auto operator<=>(const RacingLine&) const = default;
 };
 
 // The occurrences of one variant.
@@ -49,9 +66,9 @@ struct Tally {
   // prove to be flags, which is known only when the run ends.
   std::vector<std::uint64_t> unless_flags;
 
-  const Tally* first = nullptr;      // the first variant of its finding, which may be itself
-  std::array<std::string, 2> lines;  // the user's lines that lead to each place, and the variable's name
-  bool is_fallback = false;
+  const Tally* first = nullptr;  // the first variant of its finding, which may be itself
+  std::array<RacingLine, 2> lines;
+  Rank rank = Rank::primary;
 };
 
 Tally* find_recent(const FindingKey& key);

@@ -90,6 +90,14 @@ void describe(report::Finding& finding, const CurrentAccess& access, const RaceS
 // Whether the previous access was still in its location's history.
 enum class Previous : std::uint8_t { remembered, overwritten };
 
+Rank rank_of(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {
+  const bool is_in_lock_step = access.lane != nullptr && !access.in_call() && access.lane->block->runs_warps() &&
+                               access.shares_block_with(previous.owner) &&
+                               ((current.epoch ^ previous.epoch) & kWarpBits) == 0;
+  if (!is_in_lock_step) return Rank::primary;
+  return current.place == previous.place ? Rank::lock_step_on_one_line : Rank::lock_step;
+}
+
 template <class Amend>
 Tally* count_race(const CurrentAccess& access, Epoch previous_epoch, AccessClass previous_type, std::uintptr_t address,
                   Severity severity, Previous standing, Amend amend) {
@@ -98,14 +106,15 @@ Tally* count_race(const CurrentAccess& access, Epoch previous_epoch, AccessClass
   const emu::Site& previous_site = site_of(previous_epoch);
   const RaceSide current{EpochOwner(access.epoch), access.type, place_in(*access.activity, access.site), access.epoch};
   const RaceSide previous{owner, previous_type, place_in(*owner.activity, &previous_site), previous_epoch};
-  const FindingKey key{.kind = report::Kind::race,
-                       .severity = severity,
-                       .first = current.place,
-                       .second = previous.place,
-                       .variable = access.object->variable,
-                       .kernel = kernel_name_of(*access.activity),
-                       .other_kernel = kernel_name_of(*owner.activity),
-                       .is_fallback = standing == Previous::overwritten};
+  const FindingKey key{
+      .kind = report::Kind::race,
+      .severity = severity,
+      .first = current.place,
+      .second = previous.place,
+      .variable = access.object->variable,
+      .kernel = kernel_name_of(*access.activity),
+      .other_kernel = kernel_name_of(*owner.activity),
+      .rank = standing == Previous::overwritten ? Rank::overwritten : rank_of(access, current, previous)};
   return &count_finding(key, [&](report::Finding& finding) {
     describe(finding, access, current, previous, address);
     amend(finding);

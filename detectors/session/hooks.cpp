@@ -31,14 +31,6 @@ using namespace detect;
 
 namespace {
 
-const char* name_of(Scheduling scheduling) {
-  switch (scheduling) {
-    case Scheduling::fiber_for_each_warp: return "a warp at a time";
-    case Scheduling::work_item_loop: return "in a work-item loop";
-    default: return "on a fiber each";
-  }
-}
-
 void begin_checked_launch(const Operation& operation, const Launch& launch) {
   Activity& activity = begin_launch(operation, launch);
   state_of(operation).writable = writable_objects_of(launch);
@@ -47,8 +39,8 @@ void begin_checked_launch(const Operation& operation, const Launch& launch) {
     return;
   }
   activity.muted = !session::kernel_is_selected(launch.kernel->name);
-  log::debug("kernel '{}' begins with {} blocks of {} threads, {}", launch.kernel->name, launch.grid.count(),
-             launch.block.count(), name_of(scheduling_of(launch)));
+  log::debug("kernel '{}' begins with {} blocks of {} threads", launch.kernel->name, launch.grid.count(),
+             launch.block.count());
   ++(activity.muted ? counters().skipped_launches : counters().launches);
   if (!activity.muted) counters().threads += launch.grid.count() * launch.block.count();
 }

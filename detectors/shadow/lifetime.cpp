@@ -15,8 +15,6 @@ struct SharedShadow {
   SharedFilter filter;
 };
 
-bool runs_warps(const emu::Block& block) { return block.execution->scheduling == emu::Scheduling::fiber_for_each_warp; }
-
 }  // namespace
 
 void create_shadow(emu::Object& object) {
@@ -40,7 +38,7 @@ void destroy_shadow(emu::Object& object) {
 }
 
 void attach_shared_shadow(emu::Block& block) {
-  state_of(block).read_logs = runs_warps(block) ? &block.attachments.get<BlockReadLogs>() : nullptr;
+  state_of(block).read_logs = block.runs_warps() ? &block.attachments.get<BlockReadLogs>() : nullptr;
   const std::size_t bytes = block.execution->shared_window_bytes;
   if (bytes == 0) return;
   const auto window = reinterpret_cast<std::uintptr_t>(block.shared_window);
@@ -49,7 +47,7 @@ void attach_shared_shadow(emu::Block& block) {
     shadow = std::make_unique<Shadow>(window, bytes, Space::shared);
   for (emu::Object& object : block.shared()) shadow->attach(object);
   std::vector<const emu::Object*> filtered;
-  if (runs_warps(block)) {
+  if (block.runs_warps()) {
     block.attachments.get<SharedShadow>().filter.prepare(state_of(block));
     for (const emu::Object& object : block.shared()) filtered.push_back(&object);
   }
@@ -59,7 +57,7 @@ void attach_shared_shadow(emu::Block& block) {
 void clear_shared_shadow(emu::Block& block) {
   if (block.shared().empty()) return;
   Shadow& shadow = *shadow_of(block.shared().front());
-  if (runs_warps(block)) {
+  if (block.runs_warps()) {
     block.attachments.get<SharedShadow>().filter.begin_block();
   } else {
     for (const emu::Object& object : block.shared()) shadow.clear(object);

@@ -133,6 +133,7 @@ void SharedFilter::prepare(BlockState& state) {
   variables_.clear();
   for (emu::Object& object : state.block->shared()) object.filter = &variables_.emplace_back(*this, object);
   now_ = 0;
+  warps_ = {};
 }
 
 void SharedFilter::begin_block() {

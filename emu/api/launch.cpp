@@ -14,6 +14,7 @@
 #include "emu/api/ordering.h"
 #include "emu/core/memory/batches.h"
 #include "emu/core/memory/host_stacks.h"
+#include "emu/core/scheduler/mechanism.h"
 
 namespace warpsan::api {
 namespace {

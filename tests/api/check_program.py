@@ -1,4 +1,4 @@
-"""Runs one CUDA program under warpsan and holds it to its own comments.
+"""Runs one CUDA program under warpsan and holds it to its own comments, on both mechanisms.
 
 With a NAME.out beside it, which an NVIDIA H100 or H200 printed, it must print that and have no finding.
 A line marked '// fault: KIND' must be named by an error of that kind (for api-error, a warning), and every finding
@@ -16,6 +16,8 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+MECHANISMS = ["threads", "warps"]
 
 
 @dataclass
@@ -87,4 +89,7 @@ if __name__ == "__main__":
     parser.add_argument("source", type=Path)
     parser.add_argument("flags", nargs=argparse.REMAINDER)
     options = parser.parse_args()
-    sys.exit("\n".join(Program(options.warpsan, options.source, options.flags).check()) or None)
+    problems = [f"as {mechanism}: {problem}" for mechanism in (["threads"] if "-G" in options.flags else MECHANISMS)
+                for problem in Program(options.warpsan, options.source,
+                                       [f"--mechanism={mechanism}", *options.flags]).check()]
+    sys.exit("\n".join(problems) or None)

@@ -19,10 +19,10 @@ MARK = re.compile(r"// (?P<severity>error|warning): (?P<kind>[a-z-]+)(, (?P<neve
 Finding = dict[str, Any]
 
 
-def run(program: Path, *arguments: str) -> tuple[subprocess.CompletedProcess[str], list[Finding]]:
+def run(program: Path, mechanism: str, *arguments: str) -> tuple[subprocess.CompletedProcess[str], list[Finding]]:
     report = program.with_suffix(".json")
     done = subprocess.run([program, *arguments], capture_output=True, text=True,
-                          env=os.environ | {"WARPSAN_OPTIONS": f"--json={report}"})
+                          env=os.environ | {"WARPSAN_OPTIONS": f"--mechanism={mechanism} --json={report}"})
     return done, json.loads(report.read_text())["findings"]
 
 
@@ -31,10 +31,10 @@ def words_of(finding: Finding) -> str:
     return "\n".join([finding["message"], finding.get("why", ""), finding.get("hint", ""), *notes])
 
 
-def check(program: Path, source: Path) -> Iterator[str]:
+def check(program: Path, source: Path, mechanism: str) -> Iterator[str]:
     marks = {number: mark for number, line in enumerate(source.read_text().splitlines(), 1)
              if (mark := MARK.search(line))}
-    done, findings = run(program)
+    done, findings = run(program, mechanism)
     if done.returncode != (66 if any(mark["severity"] == "error" for mark in marks.values()) else 0):
         yield f"status {done.returncode}\n{done.stderr}"
     unreported = set(marks)
@@ -49,7 +49,7 @@ def check(program: Path, source: Path) -> Iterator[str]:
             yield f"line {line} is marked '{mark[0]}', but the finding is: {words_of(finding)}"
     yield from (f"nothing is reported at line {line}" for line in sorted(unreported))
 
-    done, findings = run(program, "fixed")
+    done, findings = run(program, mechanism, "fixed")
     if done.returncode != 0 or findings:
         yield f"when fixed, status {done.returncode} with {len(findings)} findings\n{done.stdout}{done.stderr}"
 
@@ -58,7 +58,8 @@ def main(warpsan: str, source: str, *flags: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "program")
         subprocess.run([warpsan, "cc", "-w", *flags, source, "-o", program], check=True)
-        return "\n".join(check(program, Path(source)))
+        return "\n".join(f"as {mechanism}: {problem}" for mechanism in ("threads", "warps")
+                         for problem in check(program, Path(source), mechanism))
 
 
 if __name__ == "__main__":

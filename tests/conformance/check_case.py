@@ -4,7 +4,8 @@
 kind of error, which must name every line marked '// <- here'. Any other error fails the case, unless it names a line
 that declares it with '// also: KIND'. After 'warning', a warning of that kind is enough. '// says:' is a pattern that
 the finding's words must match. '// flags:' adds nvcc flags, and '// options:' warpsan's own, in which {here} is the
-case's folder. The verdicts are model-labelled from the CUDA and Thrust documents.
+case's folder. '// not in lock step:' says why the findings differ when a warp's lanes run together.
+The verdicts are model-labelled from the CUDA and Thrust documents.
 """
 import json
 import os
@@ -16,6 +17,7 @@ import tempfile
 from pathlib import Path
 
 RUNS = ["--seed=0 --jobs=1", "--seed=0 --jobs=8", "--seed=1 --jobs=2", "--seed=2 --jobs=1"]
+RUNS_AS_WARPS = ["--mechanism=warps --jobs=1", "--mechanism=warps --jobs=8", "--mechanism=warps --seed=3 --jobs=2"]
 
 
 def header(case, key):
@@ -69,7 +71,7 @@ def check(warpsan, case, flags):
     with tempfile.TemporaryDirectory() as folder:
         program, report = Path(folder, "program"), Path(folder, "report.json")
         subprocess.run([warpsan, "cc", *shlex.split(header(case, "flags")), *flags, case, "-o", program], check=True)
-        for schedule in RUNS:
+        for schedule in RUNS + ([] if header(case, "not in lock step") else RUNS_AS_WARPS):
             options = f"{schedule} {header(case, 'options').format(here=case.parent)}"
             devices = re.search(r"--devices (\d+)", options)  # the command passes this one in a variable of its own
             settings = {"WARPSAN_OPTIONS": f"{options.replace(devices[0], '') if devices else options} --json={report}",

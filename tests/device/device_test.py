@@ -46,6 +46,11 @@ def parse(output: str) -> Iterator[Row]:
 
 class AgreesWithGpu(unittest.TestCase):
     def check(self, program: str, *flags: str, recording: str = "") -> None:
+        for mechanism in ("threads", "warps"):
+            with self.subTest(mechanism):
+                self.check_once(program, [f"--mechanism={mechanism}", *flags], recording)
+
+    def check_once(self, program: str, flags: list[str], recording: str) -> None:
         command = [os.environ["WARPSAN"], "run", "-w", *flags, str(HERE / f"{program}.cu")]
         process = subprocess.run(command, capture_output=True, text=True, check=False)
         self.assertEqual(process.returncode, 0, process.stderr)

@@ -15,9 +15,10 @@ add_test(NAME reference.build
                  ${CMAKE_CURRENT_SOURCE_DIR}/interpreter.cu $<TARGET_FILE:reference_detector>
                  -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare_interpreted)
 set_tests_properties(reference.build PROPERTIES FIXTURES_SETUP compare_interpreted)
-add_comparison(reference.in_order compare_interpreted "--jobs=1" 0 3000)
+add_comparison(reference.in_order compare_interpreted "--jobs=1 --mechanism=threads" 0 3000)
 add_comparison(reference.shuffled compare_interpreted "--jobs=1 --seed=5" 3000 3000)
 add_comparison(reference.three_workers compare_interpreted "--jobs=3" 6000 3000 any-order)
+add_comparison(reference.warps compare_interpreted "--jobs=1 --mechanism=warps" 12000 3000)
 add_comparison(reference.collected compare_interpreted "--jobs=1 --collect-every=1" 10000 1500)
 
 function(add_kernels name first count)
@@ -28,9 +29,10 @@ function(add_kernels name first count)
 endfunction()
 
 add_kernels(optimised 0 70)
-add_comparison(compiled_kernels.in_order compare_optimised "--jobs=1" 0 6000)
+add_comparison(compiled_kernels.in_order compare_optimised "--jobs=1 --mechanism=warps" 0 6000)
 add_comparison(compiled_kernels.shuffled compare_optimised "--jobs=1 --seed=5" 6000 2000)
 add_comparison(compiled_kernels.three_workers compare_optimised "--jobs=3" 8000 2000)
+add_comparison(compiled_kernels.threads compare_optimised "--jobs=1 --mechanism=threads" 14000 3000)
 add_comparison(compiled_kernels.collected compare_optimised "--jobs=3 --collect-every=1" 12000 2000)
 
 # With -G each thread has a fiber, and no work-item loop runs them.

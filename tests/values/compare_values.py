@@ -64,15 +64,19 @@ def find_differences(warpsan: str, kernels: list[Kernel], inputs: list[Input]) -
         names = ", ".join(kernel.name for kernel in kernels)
         source.write_text("\n".join(['#include "harness.cuh"', *(kernel.source() for kernel in kernels),
                                      f"int main() {{ return run_kernels({{{names}}}); }}\n"]))
-        optimised, debug = (results_of(warpsan, source, flags, inputs) for flags in ([], ["-G"]))
+        debug = results_of(warpsan, source, ["-G"], inputs)
+        optimised = {mechanism: results_of(warpsan, source, [f"--mechanism={mechanism}"], inputs)
+                     for mechanism in ("threads", "warps")}
 
     differences: dict[str, list[str]] = {}
-    for kernel, *results in zip(kernels, optimised, debug, strict=True):
-        for arguments, one, other in zip(inputs, *results, strict=True):
-            if one != other:
-                differences.setdefault(kernel.kind, []).append(
-                    f"seed {kernel.seed}: for (a, b, c) = {arguments}, r is {one}, but {other} with -G\n{kernel.body}")
-                break
+    for mechanism, optimised_results in optimised.items():
+        for kernel, *results in zip(kernels, optimised_results, debug, strict=True):
+            for arguments, one, other in zip(inputs, *results, strict=True):
+                if one != other:
+                    differences.setdefault(kernel.kind, []).append(
+                        f"seed {kernel.seed}: for (a, b, c) = {arguments}, r is {one} as {mechanism}, "
+                        f"but {other} with -G\n{kernel.body}")
+                    break
     return differences
 
 

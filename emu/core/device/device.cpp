@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "emu/core/events/observer.h"
 #include "emu/core/memory/arena.h"
 #include "emu/support/spin_lock.h"
 
@@ -23,11 +22,6 @@ void start(Settings settings) {
 }
 
 const Settings& settings() { return current_settings; }
-
-bool prefers_warps() {
-  if (!lane_observers.empty() || settings().mechanism == Mechanism::threads) return false;
-  return settings().mechanism == Mechanism::warps || settings().seed == 0;
-}
 
 DeviceFailure device_failure() { return current_failure; }
 void set_device_failure(DeviceFailure failure) { current_failure = failure; }

@@ -29,9 +29,6 @@ struct Settings {
 // Called once, before any other function of the engine. A `jobs` of 0 means one for each core.
 void start(Settings settings);
 const Settings& settings();
-// Whether kernels run a warp at a time where they can. Observers that follow lanes need them one at a time. So does a
-// seed, in order to permute them.
-bool prefers_warps();
 
 // The failure that has stopped a kernel, which CUDA reports from every later call until the device is reset.
 enum class DeviceFailure : std::uint8_t { none, assertion, trap, stack_overflow, illegal_address };

@@ -31,9 +31,8 @@ void Block::prepare(Execution& owner) {
   const Dim3 size = owner.launch.block;
   WARPSAN_CHECK(size.count() != 0 && size.count() <= kMaxThreadsPerBlock);
   scheduling_ = owner.scheduling;
-  const bool runs_warps = scheduling_ == Scheduling::fiber_for_each_warp;
   const KernelCode& code = owner.launch.kernel->code;
-  const std::size_t frame_bytes = runs_warps ? code.warps.frame_bytes : code.frame_bytes;
+  const std::size_t frame_bytes = runs_warps() ? code.warps.frame_bytes : code.frame_bytes;
   may_run_regions_ = scheduling_ == Scheduling::work_item_loop && settings().seed == 0 && lane_observers.empty();
   frames_.reserve(frame_bytes * size.count());
   lanes_.resize(size.count());
@@ -71,7 +70,7 @@ void Block::prepare(Execution& owner) {
     shared_objects[slot.variable->shared_index] = &shared_.back();
   }
   hooks::on_block_prepare(*this);
-  if (!runs_warps) return;
+  if (!runs_warps()) return;
   if (warp_scheduler_ == nullptr) warp_scheduler_ = std::make_unique<WarpScheduler>(*this);
   warp_scheduler_->prepare();
 }
@@ -89,8 +88,7 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
     const unsigned missing = kWarpSize - std::min(kWarpSize, live_ - i * kWarpSize);
     warps_[i] = {.live = ~0U >> missing};
   }
-  const bool runs_warps = scheduling_ == Scheduling::fiber_for_each_warp;
-  if (runs_warps) {
+  if (runs_warps()) {
     warp_scheduler_->begin();
   } else if (const std::uint64_t seed = settings().seed; seed != 0) {
     order_.clear();
@@ -102,7 +100,7 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
     }
   }
 
-  unstarted_ = runs_warps ? order_.end() : order_.begin();
+  unstarted_ = runs_warps() ? order_.end() : order_.begin();
   region = {.last = &lanes_.back()};
   ready_begin_ = ready_end_ = at_barrier_count_ = converging_warps_ = 0;
   barrier_diverged_ = at_grid_barrier_ = false;
@@ -137,7 +135,7 @@ Progress Block::run_time_slice(StackPool& stacks) {
     for (Lane* lane : yielded_) make_ready(*lane);
     yielded_.clear();
 
-    if (scheduling_ == Scheduling::fiber_for_each_warp) {
+    if (runs_warps()) {
       warp_scheduler_->run_time_slice();
     } else if (scheduling_ == Scheduling::work_item_loop) {
       run_work_item_loop();
@@ -179,7 +177,7 @@ Lane* Block::next_lane() {
     lane->resume_point = region.start;
     return lane;
   }
-  if (scheduling_ == Scheduling::fiber_for_each_warp) return nullptr;
+  if (runs_warps()) return nullptr;
   return has_ready() ? take_ready() : next_lane_when_none_is_ready();
 }
 
@@ -250,7 +248,7 @@ void Block::leave_fiber(std::byte* stack) {
 void Block::exit_lane(Lane& lane) {
   std::byte* stack = lane.stack;
   lane.locals = nullptr;
-  if (scheduling_ == Scheduling::fiber_for_each_warp) warp_scheduler_->exit_group();
+  if (runs_warps()) warp_scheduler_->exit_group();
   flush_deferred_lanes(lane);
   retire(lane);
   if (scheduling_ == Scheduling::fiber_for_each_lane) leave_fiber(stack);
@@ -269,7 +267,7 @@ void Block::abandon(StackPool& stacks) {
     if (lane.stack != nullptr && scheduling_ == Scheduling::fiber_for_each_lane)
       stacks.give_back(std::exchange(lane.stack, nullptr));
   }
-  if (scheduling_ == Scheduling::fiber_for_each_warp) warp_scheduler_->abandon(stacks);
+  if (runs_warps()) warp_scheduler_->abandon(stacks);
   live_ = 0;
 }
 

@@ -138,6 +138,7 @@ class Block : public BlockHeader {
   [[noreturn]] void exit_lane(Lane& lane);
   [[noreturn]] void fail(DeviceFailure failure);
 
+  [[nodiscard]] bool runs_warps() const { return scheduling_ == Scheduling::fiber_for_each_warp; }
   [[nodiscard]] std::span<Lane> lanes() { return {lanes_.data(), lanes_.size()}; }
   [[nodiscard]] std::span<const Lane> lanes() const { return {lanes_.data(), lanes_.size()}; }
   [[nodiscard]] const Warp& warp(unsigned index) const { return warps_[index]; }

@@ -20,7 +20,6 @@
 #include <span>
 #include <thread>
 
-#include "emu/abi/processor.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/pages.h"
@@ -113,18 +112,6 @@ std::uint64_t block_index_at(std::uint64_t position, std::uint64_t count, std::u
 }
 
 }  // namespace
-
-Scheduling scheduling_of(const Launch& launch) {
-  // A warp's instruction costs about as much as this many lanes' do.
-  constexpr std::uint64_t kFewestLanes = 4;
-  static const bool has_avx512 = abi::has_widest_processor();
-  const KernelCode& code = launch.kernel->code;
-  const bool can_run_warps = code.warps.entry != nullptr && (has_avx512 || !code.warps.needs_avx512);
-  const bool is_worth_it = launch.block.count() >= kFewestLanes || settings().mechanism == Mechanism::warps;
-  if (code.entry == nullptr || (can_run_warps && is_worth_it && prefers_warps()))
-    return Scheduling::fiber_for_each_warp;
-  return code.frame_bytes != 0 ? Scheduling::work_item_loop : Scheduling::fiber_for_each_lane;
-}
 
 std::vector<std::uint16_t> seeded_order(std::size_t count, std::uint64_t seed, std::uint64_t salt) {
   std::vector<std::uint16_t> order(count);
@@ -304,7 +291,7 @@ Execution::Execution(Operation& operation)
     : operation(operation),
       launch(std::get<Launch>(operation.work)),
       serial(operation.launch_number),
-      scheduling(scheduling_of(launch)),
+      scheduling(choose_scheduling(launch)),
       fiber_bytes(fiber_bytes_for(*launch.kernel, scheduling)),
       stack_bytes(local_bytes_for(*launch.kernel, scheduling)),
       block_count_(launch.grid.count()),

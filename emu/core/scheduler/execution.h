@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "emu/core/device/operation.h"
+#include "emu/core/scheduler/mechanism.h"
 #include "emu/support/spin_lock.h"
 
 namespace warpsan::emu {
@@ -24,10 +25,6 @@ enum class Progress : std::uint8_t {
   moved,    // it did useful work
   finished,
 };
-
-// How the blocks of a launch run their lanes; see block.h.
-enum class Scheduling : std::uint8_t { fiber_for_each_lane, work_item_loop, fiber_for_each_warp };
-Scheduling scheduling_of(const Launch& launch);
 
 constexpr std::size_t kSharedGapBytes = 16;
 

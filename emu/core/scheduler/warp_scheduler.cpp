@@ -69,7 +69,11 @@ void WarpScheduler::run_time_slice() {
   while (block_.live_ != 0 || !runnable_.empty()) {
     Group* next = next_group();
     if (next == nullptr) {
-      if (!wake_groups() && !unblock_lanes()) return;
+      // Findings take their kernel from the running lane.
+      block_.enter(block_.lanes().data());
+      const bool can_go_on = wake_groups() || unblock_lanes();
+      block_.enter(nullptr);
+      if (!can_go_on) return;
       continue;
     }
     switch_context(block_.worker_context_, enter(next));

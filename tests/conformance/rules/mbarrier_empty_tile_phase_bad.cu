@@ -1,5 +1,6 @@
 // expect: deadlock
 // why: the parity is flipped for an empty tile, although nobody arrives and the mbarrier stays in its phase. On the next real tile, the last loader to arrive waits for a phase that never ends.
+// not in lock step: the loaders then all wait for ever, and none goes on to the read that races.
 // says: phase|parity
 #include <cstdio>
 
