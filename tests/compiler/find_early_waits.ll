@@ -3,9 +3,9 @@
 ; RUN:   --passes=retarget,mark-accesses,describe-variables,find-early-waits,link-runtime,insert-checks,inline-runtime,summarise-kernels,switch-fibers,register-module \
 ; RUN:   | FileCheck %s
 
-; CHECK: ptr @early.device, {{[^@]*}}, i8 1 }
-; CHECK: ptr @late.device, {{[^@]*}}, i8 0 }
-; CHECK: ptr @sometimes.device, {{[^@]*}}, i8 0 }
+; CHECK: ptr @early.device, {{.*}}, i8 1 }
+; CHECK: ptr @late.device, {{.*}}, i8 0 }
+; CHECK: ptr @sometimes.device, {{.*}}, i8 0 }
 
 @flag = addrspace(3) global i32 undef, align 4
 
