@@ -32,7 +32,8 @@ void for_each_write_to_source(const AsyncCopy& copy, const emu::Object& object, 
   read.ends_async_read = true;
   const Epoch since = state_of(*copy.lane).launch_epoch;
   shadow_of(object)->for_each_slot(read.address, read.size, true, [&](const Shadow::Slot& slot) {
-    if (slot.read != kSpilled && slot.cell.write < since && (slot.read & kAtomics) == 0) return;
+    if ((states::kReads | EnumSet{CellState::unread}).contains(slot.readers.state()) && slot.write.is_below(since))
+      return;
     read.cell_size = slot.size;
     slot.for_each_access([&](Epoch epoch, AccessClass type) {
       if (type.writes() && epoch >= since && EpochOwner(epoch).activity == read.activity)
@@ -46,7 +47,7 @@ void end_read(const AsyncCopy& copy, bool read_again) {
   const emu::Object* source = copy.has_valid_source ? checked_object_at(copy, copy.source) : nullptr;
   if (source == nullptr) return;
   for_each_write_to_source(copy, *source, [&](const CurrentAccess& read, Epoch write, AccessClass type, auto address) {
-    if (std::ranges::find(copy.source_writes, write) == copy.source_writes.end())
+    if (std::ranges::find(copy.source_writes, write.bits()) == copy.source_writes.end())
       report_race(read, write, type, address);
   });
   if (!read_again) return;
@@ -66,11 +67,13 @@ void on_async_copy_in_flight(AsyncCopy& copy) {
   const Object* source = checked_object_at(copy, copy.source);
   if (source == nullptr) return;
   for_each_write_to_source(copy, *source, [&](const CurrentAccess&, Epoch write, AccessClass, auto) {
-    if (copy.source_writes.empty() || copy.source_writes.back() != write) copy.source_writes.push_back(write);
+    if (copy.source_writes.empty() || copy.source_writes.back() != write.bits())
+      copy.source_writes.push_back(write.bits());
   });
   // Otherwise the same write, made again, would look no different.
   BlockState& state = state_of(*copy.lane);
-  if (std::ranges::any_of(copy.source_writes, [&](Epoch write) { return tick_of(write) == tick_of(state.now); }))
+  if (std::ranges::any_of(copy.source_writes,
+                          [&](std::uint64_t write) { return Epoch::from_bits(write).tick() == state.now.tick(); }))
     state.advance();
 }
 

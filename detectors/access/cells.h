@@ -5,7 +5,8 @@
 // (uninitialized). An access tries the inlined fast paths first, then the longer ones, and then the general path.
 #pragma once
 
-#include "detectors/shadow/cell.h"
+#include "detectors/race/cross_check.h"
+#include "detectors/shadow/shortcuts.h"
 #include "emu/abi/entry_points.h"
 #include "emu/abi/object.h"
 
@@ -14,7 +15,15 @@ namespace warpsan::detect {
 [[gnu::always_inline]] inline StridedRead strided_read_of(const FastState& state, const emu::Site& site,
                                                           const emu::Object& object, const void* first,
                                                           std::ptrdiff_t step, unsigned count) {
-  return {state.now + site_bits(site.id), &object, reinterpret_cast<std::uintptr_t>(first), step, count};
+  return {state.now.at_site(site.id), &object, reinterpret_cast<std::uintptr_t>(first), step, count};
+}
+
+// For a read that a fast path has recorded. It needs a MirrorLock.
+[[gnu::always_inline]] inline void cross_check_strided(const emu::Lane& lane, const emu::Site& site,
+                                                       const StridedRead& read) {
+  for (std::size_t i = 0; kIsCheckingBuild && i < read.count; ++i)
+    cross_check::after_fast_path(lane, site, *read.object, reinterpret_cast<const void*>(read.first + i * read.step),
+                                 site.size);
 }
 
 // Whether an access is to whole words among the first `limit` bytes, a multiple of 4.

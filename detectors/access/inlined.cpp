@@ -2,7 +2,6 @@
 // alignments and `shared` are constants by then, so only one path of each function is left.
 #include "detectors/access/cells.h"
 #include "detectors/memory/requirements.h"
-#include "detectors/shadow/volatiles.h"
 #include "detectors/uninitialized/local_shadow.h"
 #include "emu/core/instructions/atomics.h"
 #include "emu/core/instructions/inline_calls.h"
@@ -36,14 +35,17 @@ WARPSAN_INLINED Cells __warpsan_shared_cells(void* cells, std::size_t offset, st
 
 // If only some words succeed, the slow path finds its own records there, which is harmless.
 template <class Try>
-[[gnu::always_inline]] inline bool try_words(Cell* cells, std::size_t size, Try attempt) {
-  if (size == 4) return attempt(*cells);
-  const Cell* end = cells + size / 4;
+[[gnu::always_inline]] inline bool try_words(const Lane& lane, const Site& site, const Object& object,
+                                             const void* address, std::size_t size, Cell* cells, Try attempt) {
+  return cross_checked(lane, site, object, address, size, [&]() __attribute__((always_inline)) {
+    if (size == 4) return attempt(*cells);
+    const Cell* end = cells + size / 4;
 #pragma clang loop unroll(disable)
-  do {
-    if (!attempt(*cells)) return false;
-  } while (++cells != end);
-  return true;
+    do {
+      if (!attempt(*cells)) return false;
+    } while (++cells != end);
+    return true;
+  });
 }
 
 WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Object* object, void* address,
@@ -54,7 +56,7 @@ WARPSAN_INLINED Checked __warpsan_inlined_read(Lane* lane, const Site* site, Obj
   }
   const Epoch self = epoch_of(*state, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
-  if (exist && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
+  if (exist && try_words(*lane, *site, *object, address, size, cells, [&](Cell& cell) __attribute__((always_inline)) {
         return !may_be_stale(cell, *state, *site) && try_read(cell, *state, self, shared);
       })) [[likely]] {
     return {address, 0};
@@ -71,33 +73,9 @@ WARPSAN_INLINED void* __warpsan_inlined_write(Lane* lane, const Site* site, Obje
   }
   const Epoch self = epoch_of(*state, *lane, *site);
   if (!shared) look_ahead(static_cast<const std::uint32_t*>(address));
-  if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
+  if (exist && origin == 0 &&
+      try_words(*lane, *site, *object, address, size, cells, [&](Cell& cell) __attribute__((always_inline)) {
         return try_write(cell, *state, self, shared);
-      })) [[likely]] {
-    return address;
-  }
-  return emu::__warpsan_write(lane, site, object, address, size, value, origin);
-}
-
-// These two are for shared memory.
-WARPSAN_INLINED Checked __warpsan_inlined_volatile_read(Lane* lane, const Site* site, Object* object, void* address,
-                                                        std::size_t size, const FastState* state, Cell* cells,
-                                                        bool exist) {
-  const Epoch self = epoch_of(*state, *lane, *site);
-  if (exist && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
-        return try_volatile_read(cell, second_of(*object, cell), *state, self);
-      })) [[likely]] {
-    return {address, 0};
-  }
-  return emu::__warpsan_read(lane, site, object, address, size);
-}
-
-WARPSAN_INLINED void* __warpsan_inlined_volatile_write(Lane* lane, const Site* site, Object* object, void* address,
-                                                       std::size_t size, std::uint64_t value, Origin origin,
-                                                       const FastState* state, Cell* cells, bool exist) {
-  const Epoch self = epoch_of(*state, *lane, *site);
-  if (exist && origin == 0 && try_words(cells, size, [&](Cell& cell) __attribute__((always_inline)) {
-        return try_volatile_write(cell, *state, self);
       })) [[likely]] {
     return address;
   }
@@ -108,8 +86,10 @@ WARPSAN_INLINED void* __warpsan_inlined_volatile_write(Lane* lane, const Site* s
 WARPSAN_INLINED unsigned __warpsan_inlined_strided_read(Lane* lane, const Site* site, Object* object, const void* first,
                                                         std::ptrdiff_t step, unsigned count, const FastState* state) {
   if (count == 0) return 0;
-  if (state->strided_reads.has(strided_read_of(*state, *site, *object, first, step, count)) && object->fast_size != 0)
-      [[likely]] {
+  const StridedRead read = strided_read_of(*state, *site, *object, first, step, count);
+  if (state->strided_reads.has(read) && object->fast_size != 0) [[likely]] {
+    const MirrorLock lock;
+    if (!state->left_out) cross_check_strided(*lane, *site, read);
     return count;
   }
   return emu::__warpsan_read_strided(lane, site, object, first, step, count) != 0 ? count : 0;
@@ -121,7 +101,10 @@ WARPSAN_INLINED std::uint64_t __warpsan_inlined_shared_atomic(Lane* lane, const 
                                                               const FastState* state, Cell* cell, bool exist) {
   const bool simple = (op == AtomicOp::add || op == AtomicOp::add_float) && order == Order::relaxed &&
                       (site->flags & Site::kResultDropped) != 0 && site->scope != Scope::thread;
-  if (simple && exist && try_shared_update(*cell, *state, epoch_of(*state, *lane, *site))) [[likely]] {
+  if (simple && exist &&
+      try_words(*lane, *site, *object, address, 4, cell, [&](Cell& own) __attribute__((always_inline)) {
+        return try_shared_update(own, *state, epoch_of(*state, *lane, *site));
+      })) [[likely]] {
     emu::add_in_shared_memory(address, op, value);
     return 0;
   }
@@ -134,7 +117,9 @@ WARPSAN_INLINED std::uint64_t __warpsan_inlined_atomic(Lane* lane, const Site* s
                                                        bool exist) {
   const bool simple = op == AtomicOp::add && order == Order::relaxed && (site->flags & Site::kResultDropped) != 0 &&
                       site->scope == Scope::device;
-  if (simple && exist && reader_set_includes(peek(*cell), *state, kAtomics, false)) [[likely]] {
+  if (simple && exist && cross_checked(*lane, *site, *object, address, 4, [&]() __attribute__((always_inline)) {
+        return reader_set_includes(cell->peek(), *state, CellAccess::update, false);
+      })) [[likely]] {
     return emu::add_in_global_memory(address, value);
   }
   return emu::__warpsan_rt_atomic(lane, site, object, address, value, expected, op, order);
@@ -306,11 +291,11 @@ WARPSAN_INLINED Origin __warpsan_passed_origin(const Lane* lane, unsigned word) 
 
 WARPSAN_INLINED void __warpsan_rt_tag(Lane* lane, const Site* /*site*/, unsigned role, std::uint64_t position) {
   auto& state = *static_cast<FastState*>(lane->detector_state);
-  if (state.first_tag == 0) return;
+  if (!state.first_tag) return;
   // Each tag of a role with no positions gets one of its own, so that its accesses conflict with each other.
   if ((state.roles_without_positions >> role & 1) != 0) position = ++state.tags;
-  const Epoch positions = Epoch{1} << state.position_bits;
-  lane->epoch_bits = state.first_tag + ((role * positions + (position & (positions - 1))) << kThreadShift);
+  const std::uint64_t positions = std::uint64_t{1} << state.position_bits;
+  lane->epoch_bits = state.first_tag.plus_threads(role * positions + (position & (positions - 1))).bits();
 }
 
 }  // namespace warpsan::detect

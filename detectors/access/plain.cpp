@@ -6,9 +6,8 @@
 #include "detectors/memory/runaway.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
-#include "detectors/shadow/joining.h"
+#include "detectors/shadow/quick_judge.h"
 #include "detectors/shadow/shared_filter.h"
-#include "detectors/shadow/volatiles.h"
 #include "detectors/uninitialized/local_shadow.h"
 #include "detectors/uninitialized/origins.h"
 #include "emu/core/events/hooks.h"
@@ -75,23 +74,29 @@ bool is_relaxed_scalar(const Site& site, const void* address, std::size_t size) 
   return address;
 }
 
-// Calls attempt(cell, second reader) on the cells of an aligned access, while it succeeds.
-template <class Try>
-[[gnu::always_inline]] inline bool try_cells(const Site& site, const Object& object, void* address, std::size_t size,
-                                             Try attempt) {
-  const auto value = reinterpret_cast<std::uintptr_t>(address);
-  if (size == 1 || size == 2) {
-    if (value - object.begin >= object.fast_size || (value & (size - 1)) != 0) return false;
-    auto part = shadow_of(object)->part_at(value, size);
-    if (part.first == nullptr) part = shadow_of(object)->split_to(value, size);
-    return attempt(*part.first, *part.second);
-  }
-  Cell* cells = size % 4 == 0 ? cells_of(object, address, size, site.alignment) : nullptr;
-  if (cells == nullptr) return false;
-  for (std::size_t i = 0; i < size / 4; ++i) {
-    if (!attempt(cells[i], second_of(object, cells[i]))) return false;
-  }
-  return true;
+// Takes an aligned access through its cells, for as long as the table has a row for each.
+[[gnu::always_inline]] inline bool try_cells(Lane& lane, const Site& site, const Object& object, void* address,
+                                             std::size_t size, CellAccess access) {
+  BlockState& state = state_of(lane);
+  const auto attempt = [&](Cell& cell, Epoch& second) __attribute__((always_inline)) {
+    return !may_be_stale(cell, state, site) &&
+           try_quickly(cell, second, access, state, epoch_of(state, lane, site), object.space == Space::shared);
+  };
+  return cross_checked(lane, site, object, address, size, [&]() __attribute__((always_inline)) {
+    const auto value = reinterpret_cast<std::uintptr_t>(address);
+    if (size == 1 || size == 2) {
+      if (value - object.begin >= object.fast_size || (value & (size - 1)) != 0) return false;
+      auto part = shadow_of(object)->part_at(value, size);
+      if (part.first == nullptr) part = shadow_of(object)->split_to(value, size);
+      return attempt(*part.first, *part.second);
+    }
+    Cell* cells = size % 4 == 0 ? cells_of(object, address, size, site.alignment) : nullptr;
+    if (cells == nullptr) return false;
+    for (std::size_t i = 0; i < size / 4; ++i) {
+      if (!attempt(cells[i], second_of(object, cells[i]))) return false;
+    }
+    return true;
+  });
 }
 
 // See FastState::left_out.
@@ -100,26 +105,23 @@ bool goes_unrecorded(const FastState& state, const Object& object, const void* a
   return state.left_out && offset < object.fast_size && size <= object.fast_size - offset;
 }
 
-bool is_simply_volatile(const Site& site, const Object& object) {
-  return AccessClass{site.kind}.is_volatile() && object.space == Space::shared && (site.flags & Site::kPolls) == 0;
+// In a kernel that can release, a volatile access may be part of a release sequence.
+bool is_simply_volatile(const FastState& state, const Site& site, const Object& object) {
+  return AccessClass{site.kind}.is_volatile() && object.space == Space::shared && (site.flags & Site::kPolls) == 0 &&
+         state.independence != Independence::none;
 }
 
 }  // namespace
 
 extern "C" [[gnu::noinline]] Checked __warpsan_read(Lane* lane, const Site* site, Object* object, void* address,
                                                     std::size_t size) {
-  const BlockState& state = state_of(*lane);
-  const Epoch self = epoch_of(state, *lane, *site);
-  const bool shared = object->space == Space::shared;
-  const bool plain = site->kind == emu::SiteKind::read;
-  if (plain && goes_unrecorded(state, *object, address, size)) return {address, 0};
-  const bool settled =
-      (plain || is_simply_volatile(*site, *object)) &&
-      try_cells(*site, *object, address, size, [&](Cell& cell, Epoch& second) __attribute__((always_inline)) {
-        if (may_be_stale(cell, state, *site)) return false;
-        return plain ? try_join(cell, second, state, self, 0, shared) : try_volatile_read(cell, second, state, self);
-      });
-  return settled ? Checked{address, 0} : read_slowly(*lane, *site, *object, address, size);
+  const FastState& state = state_of(*lane);
+  const bool is_recorded = site->kind == emu::SiteKind::read
+                               ? goes_unrecorded(state, *object, address, size) ||
+                                     try_cells(*lane, *site, *object, address, size, CellAccess::read)
+                               : is_simply_volatile(state, *site, *object) &&
+                                     try_cells(*lane, *site, *object, address, size, CellAccess::volatile_read);
+  return is_recorded ? Checked{address, 0} : read_slowly(*lane, *site, *object, address, size);
 }
 
 extern "C" Checked __warpsan_read_part(Lane* lane, const Site* site, Object* object, void* address, std::size_t size) {
@@ -128,37 +130,31 @@ extern "C" Checked __warpsan_read_part(Lane* lane, const Site* site, Object* obj
     const FastState& state = state_of(*lane);
     if (state.left_out) return {address, 0};
     Cell* cell = shadow_of(*object)->part_at(value, size).first;
-    if (cell != nullptr && !may_be_stale(*cell, state, *site) &&
-        try_read(*cell, state, epoch_of(state, *lane, *site), object->space == Space::shared))
+    if (cell != nullptr && cross_checked(*lane, *site, *object, address, size, [&]() __attribute__((always_inline)) {
+          return !may_be_stale(*cell, state, *site) &&
+                 try_read(*cell, state, epoch_of(state, *lane, *site), object->space == Space::shared);
+        }))
       return {address, 0};
   }
   return __warpsan_read(lane, site, object, address, size);
 }
 
 extern "C" Checked __warpsan_read_word(Lane* lane, const Site* site, Object* object, void* address) {
-  if (!has_cells(*object, address, 4, 4)) return read_slowly(*lane, *site, *object, address, 4);
-  Cell& cell = *cells_of(*object, address, 4, 4);
-  const BlockState& state = state_of(*lane);
-  const Epoch self = epoch_of(state, *lane, *site);
-  if (!may_be_stale(cell, state, *site) &&
-      try_second_read(cell, second_of(*object, cell), state, self, object->space == Space::shared))
-    return {address, 0};
-  return __warpsan_read(lane, site, object, address, 4);
+  return try_cells(*lane, *site, *object, address, 4, CellAccess::read)
+             ? Checked{address, 0}
+             : read_slowly(*lane, *site, *object, address, 4);
 }
 
 extern "C" void* __warpsan_write(Lane* lane, const Site* site, Object* object, void* address, std::size_t size,
                                  std::uint64_t value, Origin origin) {
-  const BlockState& state = state_of(*lane);
-  const Epoch self = epoch_of(state, *lane, *site);
-  const bool shared = object->space == Space::shared;
+  const FastState& state = state_of(*lane);
   const bool plain = site->kind == emu::SiteKind::write;
-  if (plain && shared && goes_unrecorded(state, *object, address, size)) return address;
-  const bool settled =
-      origin == 0 && object->space != Space::constant && (plain || is_simply_volatile(*site, *object)) &&
-      try_cells(*site, *object, address, size, [&](Cell& cell, Epoch& second) __attribute__((always_inline)) {
-        return plain ? try_overwrite(cell, second, state, self, shared) : try_volatile_write(cell, state, self);
-      });
-  return settled ? address : write_slowly(*lane, *site, *object, address, size, value, origin);
+  if (plain && object->space == Space::shared && goes_unrecorded(state, *object, address, size)) return address;
+  const bool is_recorded = origin == 0 && object->space != Space::constant &&
+                           (plain ? try_cells(*lane, *site, *object, address, size, CellAccess::write)
+                                  : is_simply_volatile(state, *site, *object) &&
+                                        try_cells(*lane, *site, *object, address, size, CellAccess::volatile_write));
+  return is_recorded ? address : write_slowly(*lane, *site, *object, address, size, value, origin);
 }
 
 extern "C" void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* address, std::size_t size, void* base,

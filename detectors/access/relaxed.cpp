@@ -4,7 +4,7 @@
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
 #include "detectors/race/rule.h"
-#include "detectors/shadow/joining.h"
+#include "detectors/shadow/quick_judge.h"
 #include "detectors/uninitialized/origins.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/device_calls.h"
@@ -88,11 +88,17 @@ std::uint64_t access_atomic(Lane& lane, const emu::Site& site, const emu::Object
   std::uint64_t old = 0;
   const auto execute = [&] { old = atomic.execute(object.space); };
   if (simple && (site.flags & emu::Site::kResultDropped) != 0) {
-    bool joined = true;
-    for (unsigned i = 0; joined && i < atomic.size / 4; ++i)
-      joined = try_join(cells[i], second_of(object, cells[i]), state, self, kAtomics, shared);
-    if (joined) return atomic.execute(object.space);
-  } else if (simple && atomic.size == 4 && try_observing_update(*cells, state, self, shared, execute)) {
+    const auto update_words = [&] {
+      return std::ranges::all_of(std::span(cells, atomic.size / 4), [&](Cell& cell) {
+        return try_quickly(cell, second_of(object, cell), CellAccess::update, state, self, shared);
+      });
+    };
+    if (cross_checked(lane, site, object, atomic.address, atomic.size, update_words))
+      return atomic.execute(object.space);
+  } else if (simple && atomic.size == 4 && cross_checked(lane, site, object, atomic.address, 4, [&] {
+               return try_quickly(*cells, second_of(object, *cells), CellAccess::observing_update, state, self, shared,
+                                  execute);
+             })) {
     if (!shared) state.last_flag_read = &site;
     return old;
   }

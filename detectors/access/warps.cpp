@@ -72,6 +72,19 @@ enum class Valid : std::uint8_t { not_all_active_lanes, active_lanes, all_lanes 
 
 // ---- Races ----
 
+// Returns check(), which gives the lanes that it has not recorded. See race/cross_check.h.
+template <class Check>
+[[gnu::always_inline]] inline LaneMask cross_checked(const WarpAccess& access, Check check) {
+  const MirrorLock lock;
+  const LaneMask left = check();
+  for (const unsigned lane_id : SetBits(kIsCheckingBuild ? access.active & ~left : 0)) {
+    cross_check::after_fast_path(
+        access.state.block->lanes()[access.first_thread() + lane_id], access.site, access.object,
+        static_cast<std::byte*>(access.object.data()) + access.offset_of(lane_id), access.size);
+  }
+  return left;
+}
+
 // See shadow/line_rule.h.
 struct WarpJudge {
   BlockState& state;
@@ -80,7 +93,7 @@ struct WarpJudge {
   [[nodiscard, gnu::always_inline]] Standing standing_of(Epoch earlier) const {
     return detect::standing_of(state, earlier);
   }
-  [[nodiscard]] Epoch independent_bits() const { return state.independent_bits; }
+  [[nodiscard]] Independence independence() const { return state.independence; }
   [[nodiscard]] bool only_reads_object() const { return only_reads; }
   [[nodiscard]] bool accepts(LineBytes undefined, LineBytes never) const {
     return undefined == 0 && (never == 0 || starts_written);
@@ -94,7 +107,9 @@ struct WarpJudge {
   const BlockState& state = read.state;
   WarpJudge judge{read.state, !state.activity->releases && !state.operation->writable.contains(read.object),
                   emu::is_non_coherent(read.site.form), shadow.counts_as_written(read.object)};
-  const unsigned most_alike = judge.only_reads ? 1 : state.independent_bits == kThreadBits ? 2 : emu::kWarpSize;
+  const unsigned most_alike = judge.only_reads                                 ? 1
+                              : state.independence == Independence::of_threads ? 2
+                                                                               : emu::kWarpSize;
   LaneMask for_cells = 0;
   for_each_line_piece(
       {read.object.begin + read.first, read.pattern, read.active, read.size, read.epoch(), LineAccess::Role::read,
@@ -151,20 +166,24 @@ void compact_whole_lines(const WarpAccess& write) {
     if (read.state.warp_checks == WarpChecks::lane_by_lane) return read.active;
     if (is_plain) return 0;
   }
-  if (FilteredVariable* filter = filter_of(read.object))
-    return suits_filter(read, SiteKind::read) && filter->try_read(read) ? 0 : read.active;
-  if (!is_plain) return read.active;
-  return read_logs_of(read.state).try_defer(read) ? 0 : emu::vector_code<read_lines>(read);
+  return cross_checked(read, [&]() __attribute__((always_inline)) {
+    if (FilteredVariable* filter = filter_of(read.object))
+      return suits_filter(read, SiteKind::read) && filter->try_read(read) ? 0 : read.active;
+    if (!is_plain) return read.active;
+    return read_logs_of(read.state).try_defer(read) ? 0 : emu::vector_code<read_lines>(read);
+  });
 }
 
 [[gnu::always_inline]] inline LaneMask check_write(const WarpAccess& write) {
   if (write.state.warp_checks == WarpChecks::lane_by_lane) return write.active;
   const bool is_plain = write.site.kind == SiteKind::write;
-  if (FilteredVariable* filter = filter_of(write.object)) {
-    if (is_plain && write.state.left_out) return 0;
-    return suits_filter(write, SiteKind::write) && filter->try_access(write, Use::write) ? 0 : write.active;
-  }
-  return is_plain ? emu::vector_code<write_lines>(write) : write.active;
+  FilteredVariable* filter = filter_of(write.object);
+  if (filter != nullptr && is_plain && write.state.left_out) return 0;
+  return cross_checked(write, [&]() __attribute__((always_inline)) {
+    if (filter != nullptr)
+      return suits_filter(write, SiteKind::write) && filter->try_access(write, Use::write) ? 0 : write.active;
+    return is_plain ? emu::vector_code<write_lines>(write) : write.active;
+  });
 }
 
 // ---- Lane by lane ----
@@ -244,7 +263,11 @@ template <std::size_t kSize>
   const AddressPattern& pattern = read.pattern;
   if (!fits(read, pattern.lowest, pattern.highest, pattern.delta_bits, read.object.fast_size)) return false;
   FilteredVariable* filter = filter_of(read.object);
-  return filter != nullptr ? filter->try_postpone_quickly(read) : read_logs_of(read.state).try_defer_quickly(read);
+  return cross_checked(read, [&]() __attribute__((always_inline)) {
+           const bool is_logged = filter != nullptr ? filter->try_postpone_quickly(read)
+                                                    : read_logs_of(read.state).try_defer_quickly(read);
+           return is_logged ? 0 : emu::kAllLanes;
+         }) == 0;
 }
 
 template <VectorWidth kWidth, std::size_t kSize>
@@ -308,7 +331,7 @@ template <std::size_t kSize>
                                access.state.warp_checks != WarpChecks::lane_by_lane;
   if (filter != nullptr && is_plain_update && suits_filter(access, SiteKind::other) &&
       find_bounds(access, object->fast_write_size) != Valid::not_all_active_lanes &&
-      filter->try_access(access, Use::update))
+      cross_checked(access, [&] { return filter->try_access(access, Use::update) ? 0 : active; }) == 0)
     return emu::update_shared_memory(addresses, site->size, op, operands);
 
   prefetch_cells(*object, addresses, active);

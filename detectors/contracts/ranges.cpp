@@ -42,7 +42,7 @@ extern "C" void __warpsan_rt_claim(Lane* lane, const Site* site, void* address, 
 extern "C" void __warpsan_rt_overrun(Lane* lane, const Site* /*site*/, long long offset, long long bound) {
   const Call* call = state_of(*lane).operation->call.get();
   if (call != nullptr && !is_muted(*lane))
-    report_outside_vector(*call, EpochOwner(lane->epoch_bits).role(), offset, bound);
+    report_outside_vector(*call, EpochOwner(epoch_of(*lane)).role(), offset, bound);
 }
 
 }  // namespace warpsan::detect

@@ -157,7 +157,7 @@ std::string name_of(const EpochOwner& owner) {
                                                             : fmt::format("{} at position {}", role, owner.position());
 }
 
-std::string name_of(const emu::Lane& lane) { return name_of(EpochOwner(state_of(lane).now + lane.epoch_bits)); }
+std::string name_of(const emu::Lane& lane) { return name_of(EpochOwner(epoch_of(lane))); }
 
 std::string name_of(const Activity& activity) {
   switch (activity.kind) {

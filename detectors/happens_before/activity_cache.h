@@ -15,17 +15,15 @@ class ActivityCache {
  public:
   [[nodiscard, gnu::always_inline]] std::optional<bool> find(Epoch epoch) const {
     for (const Answer& answer : answers_) {
-      if (answer.begin <= epoch && epoch < answer.end) return answer.happens_before;
+      if (answer.epochs.contains(epoch)) return answer.happens_before;
     }
     return std::nullopt;
   }
-  void add(Epoch begin, Epoch end, bool happens_before) {
-    answers_[oldest_++ % answers_.size()] = {begin, end, happens_before};
-  }
+  void add(EpochRange epochs, bool happens_before) { answers_[oldest_++ % answers_.size()] = {epochs, happens_before}; }
 
  private:
   struct Answer {
-    Epoch begin{}, end{};
+    EpochRange epochs;
     bool happens_before = false;
   };
 

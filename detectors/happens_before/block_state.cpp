@@ -25,8 +25,8 @@ void BlockState::prepare(emu::Block& watched) {
   activity = operation->activity;
   left_out = activity->muted && !emu::Stream::several_were_created();
   const bool warp_barriers = (watched.execution->launch.kernel->code.traits & emu::KernelCode::kWarpBarriers) != 0;
-  independent_bits = warp_barriers ? kWarpBits : kThreadBits;
-  if (activity->releases || activity->kind == Activity::Kind::call) independent_bits = 0;
+  independence = warp_barriers ? Independence::of_warps : Independence::of_threads;
+  if (activity->releases || activity->kind == Activity::Kind::call) independence = Independence::none;
   launch_epoch = activity->kind == Activity::Kind::launch ? epoch_at(activity->first_tick) : kEndOfTime;
   warp_checks = activity->kind != Activity::Kind::launch ? WarpChecks::lane_by_lane
                 : left_out                               ? WarpChecks::left_out
@@ -36,8 +36,7 @@ void BlockState::prepare(emu::Block& watched) {
   if (std::exchange(renumbered_at_, last_renumbering()) != last_renumbering()) strided_reads = {};
   split_barriers = {};
   unfenced_flags.clear();
-  first_tag = activity->contract != nullptr ? epoch_at(operation->segment->first) : 0;
-  call_tags = operation->call_tags;
+  first_tag = activity->contract != nullptr ? epoch_at(operation->segment->first) : Epoch();
   position_bits = activity->position_bits;
   roles_without_positions = 0;
   for (unsigned role = 0; activity->contract != nullptr && role < activity->contract->role_count; ++role) {
@@ -45,19 +44,21 @@ void BlockState::prepare(emu::Block& watched) {
   }
   for (Lane& lane : watched.lanes()) {
     lane.detector_state = static_cast<FastState*>(this);
-    lane.epoch_bits = activity->kind == Activity::Kind::call ? first_tag : Epoch{lane.rank} << kThreadShift;
+    lane.epoch_bits = (activity->kind == Activity::Kind::call ? first_tag : Epoch(0, lane.rank, 0)).bits();
   }
 }
 
 void BlockState::begin() {
-  // In a Thrust call these stay 0, and each epoch comes whole from Lane::epoch_bits.
-  now = segment_begin_ = segment_end_ = others_length_ = 0;
+  // In a Thrust call these stay empty, and each epoch comes whole from Lane::epoch_bits.
+  now = {};
+  segment_ = own_ticks_ = {};
   barrier_epoch = epoch_at(kFirstTick);
   if (activity->kind == Activity::Kind::launch) enter(*operation->segment);
 
   if (std::exchange(has_warp_state_, false)) {
     for (WarpState& warp : warps_) {
-      warp.barrier_epoch = warp.last_members = 0;
+      warp.barrier_epoch = {};
+      warp.last_members = 0;
       warp.has_matrix = false;
     }
   }
@@ -78,8 +79,9 @@ void BlockState::begin() {
 
 void BlockState::resume() {
   // A probe must record nothing. With these values every inlined check fails, and the slow path sees that it probes.
-  watermark = operation->probing ? 0 : operation->watermark;
+  watermark = operation->probing ? Epoch() : operation->watermark;
   exclusive_since = operation->probing ? kEndOfTime : operation->exclusive_since;
+  call_tags = operation->probing ? CallTags() : operation->call_tags;
 }
 
 // What the block acquired from other streams or the host happens before all that follows the launch.
@@ -96,19 +98,17 @@ void BlockState::end() {
 void BlockState::enter(const Segment& segment) {
   const Tick first = segment.first + ((block->number - segment.first_block) << segment.block_shift);
   WARPSAN_DCHECK(segment.contains(first) && epoch_at(first) >= barrier_epoch);
-  now = segment_begin_ = epoch_at(first);
-  barrier_epoch = now;
-  segment_end_ = epoch_at(first + (Tick{1} << segment.block_shift));
-  others_begin_ = epoch_at(segment.first);
-  others_length_ = epoch_at(segment.end - segment.first);
+  now = barrier_epoch = epoch_at(first);
+  own_ticks_ = {first, first + (Tick{1} << segment.block_shift)};
+  segment_ = {segment.first, segment.end};
 }
 
 void BlockState::advance() {
   if (activity->kind != Activity::Kind::launch) return;
   WARPSAN_DCHECK(owns(now));
-  now += epoch_at(1);
-  if (now != segment_end_) return;
-  const unsigned shift = std::countr_zero(tick_of(segment_end_ - segment_begin_)) + 2;
+  now = epoch_at(now.tick() + 1);
+  if (owns(now)) return;
+  const unsigned shift = std::countr_zero(own_ticks_.tick_count()) + 2;
   const Epoch last_barrier_epoch = barrier_epoch;
   enter(reserve_ticks(*activity, activity->kernel, block->number, 1, std::min(shift, kLongestSegmentShift)));
   barrier_epoch = last_barrier_epoch;
@@ -206,7 +206,7 @@ VectorClock BlockState::snapshot(const Lane& lane) {
   if (operation->met_others) drop_redundant_entries(clock);
   if (activity->kind == Activity::Kind::call) {
     // A position has only one tick, so its release cannot be told from its later accesses, and covers those too.
-    const EpochOwner self(lane.epoch_bits);
+    const EpochOwner self(epoch_of(lane));
     clock.raise(clock_key::thread(*activity, self.block, self.thread), (self.time + 1).steps);
     return clock;
   }
@@ -216,7 +216,7 @@ VectorClock BlockState::snapshot(const Lane& lane) {
   const WarpState& warp = warps_[lane.warp()];
   // No tick is renumbered while the launch runs.
   const auto raise = [&](std::uint64_t key, Epoch epoch) {
-    clock.raise(key, (activity->first_time + (tick_of(epoch) - activity->first_tick)).steps);
+    clock.raise(key, (activity->first_time + (epoch.tick() - activity->first_tick)).steps);
   };
   raise(clock_key::thread(*activity, number, lane.rank), now);
   if (barriers_passed != 0) raise(clock_key::block(*activity, number), barrier_epoch);
@@ -254,7 +254,7 @@ Membership BlockState::membership() const {
 }
 
 bool BlockState::ordered_in_block(const Lane& lane, Epoch previous) const {
-  const unsigned thread = thread_of(previous);
+  const unsigned thread = previous.thread();
   if (previous < barrier_epoch || thread == lane.rank) return true;
   if (thread / emu::kWarpSize != lane.warp()) return false;
   const WarpState& warp = warps_[lane.warp()];

@@ -79,21 +79,15 @@ class BlockState : public FastState {
   [[nodiscard]] const emu::Site* last_warp_barrier(const emu::Lane& lane, unsigned other_thread) const;
   [[nodiscard]] bool has_acquired(const emu::Lane& lane, const EpochOwner& previous) const;
 
-  // These three only compare epochs, and so may be wrong in saying no: a block that has used up its ticks, or passed a
+  // These two only compare epochs, and so may be wrong in saying no: a block that has used up its ticks, or passed a
   // grid barrier, moves to a new segment.
-  // Whether this block made the access before its last barrier.
-  [[nodiscard]] bool is_before_barrier(Epoch epoch) const {
-    return epoch >= segment_begin_ && epoch < barrier_epoch && segment_begin_ != 0;
-  }
-  // Whether another block of this launch made the access.
-  [[nodiscard]] bool is_from_other_block(Epoch epoch) const {
-    return epoch - others_begin_ < others_length_ && !owns(epoch);
-  }
-  // Whether this block made it.
-  [[nodiscard]] bool owns(Epoch epoch) const { return epoch >= segment_begin_ && epoch < segment_end_; }
+  // Whether this block made the access.
+  [[nodiscard]] bool owns(Epoch epoch) const { return own_ticks_.contains(epoch); }
+  // Whether another block of this launch did.
+  [[nodiscard]] bool is_from_other_block(Epoch epoch) const { return segment_.contains(epoch) && !owns(epoch); }
 
   [[nodiscard]] bool has_passed_warp_barrier() const { return has_warp_state_; }
-  // Of the warp's last barrier of all lanes, or 0.
+  // Of the warp's last barrier of all lanes, if any.
   [[nodiscard]] Epoch warp_barrier_epoch(unsigned warp) const { return warps_[warp].barrier_epoch; }
 
   // Null until the lane needs one.
@@ -125,7 +119,7 @@ class BlockState : public FastState {
  private:
   using LaneMatrix = std::array<std::array<Epoch, emu::kWarpSize>, emu::kWarpSize>;
   struct WarpState {
-    Epoch barrier_epoch = 0;  // of its last barrier of all lanes
+    Epoch barrier_epoch;  // of its last barrier of all lanes
     bool has_matrix = false;
     const emu::Site* last_barrier = nullptr;
     std::uint32_t last_members = 0;
@@ -134,9 +128,8 @@ class BlockState : public FastState {
 
   void enter(const Segment& segment);
 
-  Time renumbered_at_;  // last_renumbering() when it last served a launch
-  Epoch segment_begin_ = 0, segment_end_ = 0;
-  Epoch others_begin_ = 0, others_length_ = 0;  // the whole segment, other blocks' ticks included
+  Time renumbered_at_;              // last_renumbering() when it last served a launch
+  EpochRange segment_, own_ticks_;  // the block's share of it
   std::array<WarpState, emu::kMaxThreadsPerBlock / emu::kWarpSize> warps_;
   bool has_warp_state_ = false, has_lane_sync_ = false;
   std::vector<std::unique_ptr<ThreadState>> lanes_;
@@ -149,6 +142,7 @@ class BlockState : public FastState {
 inline BlockState& state_of(const emu::Lane& lane) {
   return *static_cast<BlockState*>(static_cast<FastState*>(lane.detector_state));
 }
+inline Epoch epoch_of(const emu::Lane& lane) { return epoch_of(state_of(lane), lane); }
 inline BlockState& state_of(const emu::Block& block) { return *static_cast<BlockState*>(block.detector_state.get()); }
 
 }  // namespace warpsan::detect

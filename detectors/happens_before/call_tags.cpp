@@ -2,11 +2,10 @@
 
 namespace warpsan::detect {
 
-CallTags::CallTags(const Activity& call, Tick first, Tick end)
-    : begin_(epoch_at(first)), length_(epoch_at(end - first)), position_bits_(call.position_bits) {
+CallTags::CallTags(const Activity& call, Tick first, Tick end) : tags_(first, end), position_bits_(call.position_bits) {
   const Contract& contract = *call.contract;
   // For each role, the roles that it may overlap anywhere. This runs for each launch, so sets of roles are bit masks.
-  Relation always_overlaps{};
+  RolePairs always_overlaps{};
   for (unsigned one = 0; one < contract.role_count; ++one) {
     for (unsigned other = 0; other < contract.role_count; ++other) {
       const Overlap overlap = contract.rules[one * contract.role_count + other].overlap;

@@ -17,9 +17,9 @@ class CallTags {
   CallTags(const Activity& call, Tick first, Tick end);
 
   // These are false for an epoch from outside those ticks, and so for every epoch outside a call.
-  [[nodiscard]] bool owns(Epoch epoch) const { return epoch - begin_ < length_; }
+  [[nodiscard]] bool owns(Epoch epoch) const { return tags_.contains(epoch); }
   [[nodiscard]] bool same_position(Epoch previous, Epoch current) const {
-    return owns(previous) && ((index(previous) ^ index(current)) & ((Epoch{1} << position_bits_) - 1)) == 0;
+    return owns(previous) && ((index(previous) ^ index(current)) & ((std::uint64_t{1} << position_bits_) - 1)) == 0;
   }
   // Whether the contract lets the two share memory.
   [[nodiscard]] bool may_overlap(Epoch previous, Epoch current) const { return holds(may_overlap_, previous, current); }
@@ -28,17 +28,17 @@ class CallTags {
   [[nodiscard]] bool stands_for(Epoch previous, Epoch current) const { return holds(stands_for_, previous, current); }
 
  private:
-  using Relation = std::array<std::uint16_t, kMaxRoles>;
+  using RolePairs = std::array<std::uint16_t, kMaxRoles>;
 
-  [[nodiscard]] Epoch index(Epoch epoch) const { return (epoch - begin_) >> kThreadShift; }
+  [[nodiscard]] std::uint64_t index(Epoch epoch) const { return epoch.threads_since(tags_.begin()); }
   [[nodiscard]] unsigned role(Epoch epoch) const { return (index(epoch) >> position_bits_) % kMaxRoles; }
-  [[nodiscard]] bool holds(const Relation& relation, Epoch previous, Epoch current) const {
-    return same_position(previous, current) && (relation[role(previous)] >> role(current) & 1) != 0;
+  [[nodiscard]] bool holds(const RolePairs& pairs, Epoch previous, Epoch current) const {
+    return same_position(previous, current) && (pairs[role(previous)] >> role(current) & 1) != 0;
   }
 
-  Epoch begin_ = 0, length_ = 0;
+  EpochRange tags_;
   unsigned position_bits_ = 0;
-  Relation may_overlap_{}, stands_for_{};
+  RolePairs may_overlap_{}, stands_for_{};
 };
 
 }  // namespace warpsan::detect

@@ -46,7 +46,7 @@ class CurrentAccess {
   // For a copy or for host code. `site` must have a number.
   CurrentAccess(const Activity& activity, const WatermarkedClock& happened_before, const emu::Site& site,
                 const emu::Object& object)
-      : epoch(epoch_at(activity.first_tick) + site_bits(site.id)),
+      : epoch(epoch_at(activity.first_tick).at_site(site.id)),
         watermark(happened_before.watermark()),
         type{site.kind, site.scope},
         site(&site),
@@ -77,7 +77,9 @@ class CurrentAccess {
   unsigned cell_size = 0;        // of the location now being checked
   const void* value = nullptr;   // that a scalar write stores
   bool ends_async_read = false;  // it is an asynchronous copy's read as of its wait, and not as of its start
-  bool met_unwritten = false;    // set when it is recorded, if it reads bytes that nothing wrote
+  // In the checking build, which shadow it is being taken through; see race/cross_check.h.
+  enum class Copy : std::uint8_t { not_compared, for_shadow, for_mirror } copy = Copy::not_compared;
+  bool met_unwritten = false;  // set when it is recorded, if it reads bytes that nothing wrote
 
  private:
   [[nodiscard]] OrderedFor look_up(Epoch previous) const;

@@ -61,8 +61,8 @@ struct OperationState {
   WatermarkedClock at_start;                   // what happens before any of its threads begins
   std::optional<WatermarkedClock> dependency;  // what a thread of a dependent launch has yet to wait for
   const Segment* segment = nullptr;            // the blocks' first ticks since the last grid barrier
-  Epoch watermark = 0;
-  Epoch exclusive_since = 0;  // every access from this epoch on is the launch's own
+  Epoch watermark;
+  Epoch exclusive_since;  // every access from this epoch on is the launch's own
   WritableObjects writable;
   // The program has one host thread, which is still in the call that queued the launch. So no host code runs beside it.
   bool host_is_waiting = false;

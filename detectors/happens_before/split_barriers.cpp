@@ -56,7 +56,7 @@ std::vector<emu::AsyncCopy> SplitBarriers::pass(const emu::Lane& lane, const voi
     state.sync_of(lane).observed.add(reinterpret_cast<std::uintptr_t>(&barrier), found);
   }
   if (!barrier.last_wait_of.empty() && std::exchange(barrier.last_wait_of[lane.rank], barrier.open) != barrier.open)
-    barrier.waits.push_back({barrier.open, state.now + lane.epoch_bits});
+    barrier.waits.push_back({barrier.open, epoch_of(lane)});
   return std::exchange(barrier.ended_copies, {});
 }
 
@@ -86,7 +86,7 @@ bool SplitBarriers::has_arrival_after(const EpochOwner& access) const {
 
 bool SplitBarriers::copy_has_ended(Epoch copy, const CurrentAccess& access) const {
   if (copies_of_.empty()) return false;
-  const ThreadCopies& issuer = copies_of_[thread_of(copy)];
+  const ThreadCopies& issuer = copies_of_[copy.thread()];
   if (copy < issuer.ended_for_all) return true;
   const auto is_awaited = [&](const Handover& handover) {
     const Barrier& barrier = *handover.barrier;

@@ -69,7 +69,7 @@ class SplitBarriers {
   };
 
   struct ThreadCopies {
-    Epoch ended_for_all = 0;  // its copies with lower epochs were waited for before the last block barrier
+    Epoch ended_for_all;  // its copies with lower epochs were waited for before the last block barrier
     std::vector<Handover> handovers;
   };
 

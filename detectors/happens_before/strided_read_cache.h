@@ -1,6 +1,6 @@
-// The strided reads that a block has made in its current tick, and whose words were all read-shared (shadow/cell.h).
-// Their reader sets already stand for every thread of the block, so its other threads can repeat those reads with no
-// look at shadow memory. A write in between is not missed: it races with the reader set.
+// The strided reads that a block has made in its current tick, and whose words were all read-shared
+// (shadow/transitions.h). Their reader sets already stand for every thread of the block, so its other threads can
+// repeat those reads with no look at shadow memory. A write in between is not missed: it races with the reader set.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@
 namespace warpsan::detect {
 
 struct StridedRead {
-  Epoch epoch = 0;  // the tick and the site, with no thread
+  Epoch epoch;  // the tick and the site, with no thread
   const emu::Object* object = nullptr;
   std::uintptr_t first = 0;
   std::ptrdiff_t step = 0;
@@ -29,7 +29,7 @@ class StridedReadCache {
   static constexpr unsigned kIndexBits = 8;
 
   [[gnu::always_inline]] static std::size_t index_of(const StridedRead& read) {
-    return (read.first + read.epoch) / 4 * 0x9e3779b97f4a7c15 >> (64 - kIndexBits);
+    return (read.first + read.epoch.bits()) / 4 * 0x9e3779b97f4a7c15 >> (64 - kIndexBits);
   }
 
   std::array<StridedRead, std::size_t{1} << kIndexBits> reads_{};

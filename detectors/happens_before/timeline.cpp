@@ -109,9 +109,9 @@ Tick first_tick_from(Time time) {
   return std::min(all.first_recent, segment.first + (std::max(time, segment.time) - segment.time));
 }
 
-const emu::Site& site_of(Epoch epoch) { return emu::site_by_id(segment_of(tick_of(epoch)).kernel, site_id_of(epoch)); }
+const emu::Site& site_of(Epoch epoch) { return emu::site_by_id(segment_of(epoch.tick()).kernel, epoch.site_id()); }
 
-EpochOwner::EpochOwner(Epoch epoch) : thread(thread_of(epoch)), tick(tick_of(epoch)) {
+EpochOwner::EpochOwner(Epoch epoch) : thread(epoch.thread()), tick(epoch.tick()) {
   const Segment& segment = segment_of(tick);
   activity = segment.activity;
   block = segment.block_of(tick);

@@ -11,7 +11,7 @@
 #include "detectors/findings/operand_sites.h"
 #include "detectors/findings/words.h"
 #include "detectors/memory/mappings.h"
-#include "detectors/shadow/shadow.h"
+#include "detectors/shadow/definedness.h"
 #include "emu/core/memory/permissions.h"
 
 namespace warpsan::detect {
@@ -131,16 +131,14 @@ bool may_device_use(const UncheckedAccess& access, const emu::Object& object) {
 
 // Puts the allocation's write into the cells that the access is about to meet, unless something has written them since.
 void record_deferred_write(const UncheckedAccess& access, const emu::Object& object) {
-  Epoch write = 0;
+  Epoch write;
   {
     const std::scoped_lock guard(restrictions().lock);
     const auto found = restrictions().watched.find(const_cast<emu::Object*>(&object));
     if (found == restrictions().watched.end() || !found->second.is_unallocated) return;
-    write = epoch_at(found->second.allocation.get()->first_tick) + site_bits(found->second.allocation_site_id);
+    write = epoch_at(found->second.allocation.get()->first_tick).at_site(found->second.allocation_site_id);
   }
-  shadow_of(object)->for_each_slot(access.address, access.size, false, [&](Shadow::Slot& slot) {
-    if (slot.history() == nullptr && is_never_written(slot.cell.write)) slot.cell.write = write | kUnwritten;
-  });
+  add_first_write(object, access.address, access.size, write);
 }
 
 }  // namespace

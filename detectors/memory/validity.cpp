@@ -16,7 +16,7 @@ constexpr std::size_t kHarmlessBytes = std::size_t{1} << 30;
 bool is_a_range(const emu::Lane& lane) {
   const BlockState& state = state_of(lane);
   if (state.activity->kind != Activity::Kind::call || state.operation->call->internal) return false;
-  return state.activity->contract->roles[EpochOwner(lane.epoch_bits).role()].range;
+  return state.activity->contract->roles[EpochOwner(epoch_of(lane)).role()].range;
 }
 
 const emu::Object* valid_object(emu::Lane& lane, const emu::Site& site, const emu::Object& derived_from,

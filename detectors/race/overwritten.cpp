@@ -57,7 +57,7 @@ void check_overwritten(History& history, const CurrentAccess& current, std::uint
     const bool conflicts = is_plain(previous) && (previous.type.writes() || current.type.writes());
     if (!conflicts || (entries[own].raced_with >> other & 1) != 0) continue;
     const auto* racing =
-        std::ranges::find_if(previous.epochs, [&](Epoch each) { return each != 0 && !current.happens_after(each); });
+        std::ranges::find_if(previous.epochs, [&](Epoch each) { return each && !current.happens_after(each); });
     if (racing == previous.epochs.end()) continue;
     report_race_with_overwritten(current, *racing, previous.type, address);
     entries[own].raced_with |= std::uint64_t{1} << other;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "detectors/race/cross_check.h"
 #include "detectors/race/rule.h"
 #include "detectors/shadow/definedness.h"
 #include "detectors/shadow/line_rule.h"
 #include "detectors/shadow/page_sharing.h"
+#include "detectors/shadow/shortcuts.h"
 #include "emu/support/assertion.h"
 
 namespace warpsan::detect {
@@ -19,74 +21,54 @@ void note_definedness(CurrentAccess& current, Slot& slot) {
   if (current.type.writes() && (current.site->flags & emu::Site::kReadsToo) == 0) return;
   if (is_unwritten(*current.object, slot)) {
     current.met_unwritten = true;
-  } else if (is_never_written(slot.cell.write)) {
-    slot.cell.write = kInitialWrite;
+  } else if (slot.history() == nullptr && !slot.write.exists()) {
+    slot.write = LastWrite(kInitialWrite);
   }
 }
 
-// A read, or a device-scope atomic update, that joins the readers of a cell whose write happens before it.
-bool try_joining(const CurrentAccess& current, Slot& slot, Epoch kind, OrderedFor write) {
-  const Epoch self = current.epoch;
-  const Epoch previous = slot.read & ~kFlagBits;
-  const Epoch flags = slot.read & kFlagBits;
-  const bool superseded =
-      previous < current.watermark && ((flags & kAtomics) <= kind || current.object->space == Space::shared);
-  if (superseded || (flags != kReadAfterAtomic && (flags & kAtomics) != 0 && previous >= current.watermark &&
-                     observes_earlier_updates(*current.site) && EpochOwner(previous).activity == current.activity)) {
-    // Another stream's atomic would race with a read, and not with this update.
-    const bool reads = previous != 0 && ((flags & kAtomics) == 0 || flags == kReadAfterAtomic);
-    if (reads && kind == kAtomics && current.object->space != Space::shared) {
-      if (flags == kTwoReads) return false;
-      slot.cell.write = previous | kReadBeforeAtomics;
+// See shadow/transitions.h.
+struct FullJudge {
+  const CurrentAccess& current;
+
+  [[nodiscard]] Relation of_conflicting(Epoch earlier) const {
+    if (earlier < current.watermark)
+      return !earlier || current.object->space == Space::shared ? Relation::obsolete : Relation::past;
+    if (same_thread_and_tick(earlier, current.epoch)) return Relation::own;
+    switch (current.order_of(earlier)) {
+      case OrderedFor::activity: return Relation::past;
+      case OrderedFor::block: return Relation::before_barrier;
+      case OrderedFor::thread: return Relation::ordered;
+      default: return Relation::unknown;
     }
-    slot.read = self | kind;
-    return true;
   }
-  if ((flags & kAtomics) != kind || (flags & kTwoReads) == kTwoReads) return false;
-  if (flags == kind && same_thread_and_tick(previous, self)) return true;
 
-  // The write must happen before every thread that the reader set stands for, since they will not look at it again.
-  const Epoch sharing = sharing_of(current, previous, self);
-  if (sharing == 0 || write < (sharing == kReadSharedInGrid ? OrderedFor::activity : OrderedFor::block)) {
-    if (flags != 0 || kind != 0 || current.in_call() || !current.happens_after(previous)) return false;
-    slot.read = self;
-    return true;
+  [[nodiscard]] Relation of_compatible(Epoch earlier) const {
+    const Relation order = of_conflicting(earlier);
+    // That a contract allows two accesses to overlap does not put one before the other.
+    if (order != Relation::unknown && !(order == Relation::ordered && current.in_call())) return order;
+    switch (reader_set_of(current, earlier, current.epoch)) {
+      case ReaderSet::of_grid: return Relation::independent_in_grid;
+      case ReaderSet::of_block: return Relation::independent_in_block;
+      default: return EpochOwner(earlier).activity == current.activity ? Relation::concurrent : Relation::unknown;
+    }
   }
-  if ((flags & kReadSharedInGrid) != 0) return true;
-  slot.second = std::min(previous, self);
-  slot.read = std::max(previous, self) | sharing | kind;
-  return true;
-}
 
-// Handles the cases that need no History. Returns false, having changed nothing, for the rest.
-bool try_simple(const CurrentAccess& current, Slot& slot) {
-  if (slot.read == kSpilled || (slot.read & kVolatileReads) != 0) return false;
-  if (current.lane != nullptr && may_be_stale(slot.cell, state_of(*current.lane), *current.site)) return false;
-  const OrderedFor write = current.order_of(slot.cell.write & ~kUnwritten);
-  if (write == OrderedFor::nobody) return false;
-  if (current.type.kind == SiteKind::write) {
-    if (!current.happens_after(slot.read)) return false;
-    if ((slot.read & kTwoReads) != 0 && slot.read >= current.watermark && !current.happens_after(slot.second))
-      return false;
-    slot.cell.write = current.epoch;
-    slot.read = 0;
-    return true;
-  }
-  // Unwritten bytes never become read-shared, because each reader must learn that they are unwritten.
-  if (is_never_written(slot.cell.write) || (slot.cell.write & kUnwritten) != 0) {
-    const bool first =
-        current.type.kind == SiteKind::read && slot.read < current.watermark && (slot.read & kAtomics) == 0;
-    if (first) slot.read = current.epoch;
-    return first;
-  }
-  if (current.type.kind == SiteKind::read) return try_joining(current, slot, 0, write);
-  return current.type == AccessClass{SiteKind::atomic_write, Scope::device} &&
-         try_joining(current, slot, kAtomics, write);
+  [[nodiscard]] static bool accepts_undefined() { return true; }
+};
+
+// None if the table has no rows for the access.
+std::optional<CellAccess> cell_access_of(const CurrentAccess& current, const Slot& slot) {
+  if (current.lane != nullptr && may_be_stale(slot, state_of(*current.lane), *current.site)) return std::nullopt;
+  if (current.type.kind == SiteKind::read) return CellAccess::read;
+  if (current.type.kind == SiteKind::write) return CellAccess::write;
+  if (current.type != AccessClass{SiteKind::atomic_write, Scope::device}) return std::nullopt;
+  return observes_earlier_updates(*current.site) ? CellAccess::observing_update : CellAccess::update;
 }
 
 void record_slot(CurrentAccess& current, Slot& slot) {
   note_definedness(current, slot);
-  if (try_simple(current, slot)) return;
+  const std::optional<CellAccess> access = cell_access_of(current, slot);
+  if (access && try_transition(slot, *access, current.epoch, FullJudge{current})) return;
   shadow_of(*current.object)->update(slot, &current, [&](History& history) {
     check_and_remember(history, current, slot.address);
   });
@@ -98,10 +80,10 @@ struct SingleThreadJudge {
   bool counts_as_written, is_shared_with_host;
 
   [[nodiscard]] Standing standing_of(Epoch earlier) const {
-    if (tick_of(earlier) == tick_of(current.epoch)) return Standing::same_block;
+    if (earlier.tick() == current.epoch.tick()) return Standing::same_block;
     return current.order_of(earlier) == OrderedFor::activity ? Standing::past : Standing::unrelated;
   }
-  [[nodiscard]] static Epoch independent_bits() { return 0; }
+  [[nodiscard]] static Independence independence() { return Independence::none; }
   [[nodiscard]] static bool only_reads_object() { return false; }
   [[nodiscard]] static bool may_be_stale(Epoch /*write*/) { return false; }
   // Whether such bytes are written after all depends on their values, which only cells look at.
@@ -112,27 +94,13 @@ struct SingleThreadJudge {
   }
 };
 
-// For the words of an expanded line. A copy or fill has the device to itself, and most of them need only a comparison
-// and a store.
-std::uintptr_t record_words_below_watermark(const CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
-  Cell* cell = &shadow_of(*current.object)->word_at(address);
-  const Epoch watermark = current.watermark;
-  const bool writes = current.type.writes();
-  for (; address + 4 <= end && !is_in_line(*cell) && cell->read < watermark; address += 4, ++cell) {
-    if (writes && (cell->write & ~kUnwritten) < watermark) {
-      *cell = {current.epoch, 0};
-    } else if (!writes && (cell->read & kAtomics) == 0 && is_defined_before(cell->write, watermark)) {
-      cell->read = current.epoch;
-    } else {
-      break;
-    }
-  }
-  return address;
-}
-
 void record_in_cells(CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
-  if (current.activity->kind == Activity::Kind::transfer && address % 4 == 0)
-    address = record_words_below_watermark(current, address, end);
+  if (current.activity->kind == Activity::Kind::transfer && address % 4 == 0) {
+    Cell* cell = &shadow_of(*current.object)->word_at(address);
+    const Epoch watermark = current.watermark, self = current.epoch;
+    const bool writes = current.type.writes();
+    while (address + 4 <= end && try_transfer(*cell++, watermark, self, writes)) address += 4;
+  }
   if (address == end) return;
   shadow_of(*current.object)->for_each_slot(address, end - address, true, [&](Slot& slot) {
     record_slot(current, slot);
@@ -168,15 +136,8 @@ void record_long_transfer(CurrentAccess& current, std::uintptr_t address, std::u
   }
 }
 
-}  // namespace
-
-void record(CurrentAccess& current, std::uintptr_t address, std::size_t bytes) {
-  WARPSAN_DCHECK(current.object->contains(address, bytes) && current.site->id != 0);
-  current.address = address;
-  current.size = bytes;
-  if (bytes == 0) return;
-  if (current.lane != nullptr) return record_in_cells(current, address, address + bytes);
-
+// For an access that no kernel makes.
+void record_for_one_thread(CurrentAccess& current, std::uintptr_t address, std::size_t bytes) {
   const emu::Object& object = *current.object;
   Shadow& shadow = *shadow_of(object);
   if (current.type.writes()) prepare_logs_for_write(object, *current.activity, *current.clock);
@@ -195,14 +156,48 @@ void record(CurrentAccess& current, std::uintptr_t address, std::size_t bytes) {
     shadow.defined_prefix = offset + bytes;
 }
 
-void record_relaxed(CurrentAccess& current, std::uintptr_t address, std::size_t bytes, bool needs_history,
-                    const std::function<void(History*)>& perform) {
+void end_async_write(History& history, const CurrentAccess& current, std::uintptr_t address) {
+  const bool written = history.written;
+  history.forget_async_write();
+  check_and_remember(history, current, address);
+  history.written = written;
+}
+
+// Runs `record`, which takes the access through shadow memory. The mirror then gets it by `rule`.
+template <class Record>
+void record_cross_checked(CurrentAccess& current, std::uintptr_t address, std::size_t bytes,
+                          decltype(check_and_remember)* rule, Record record) {
+  WARPSAN_DCHECK(current.object->contains(address, bytes) && current.site->id != 0);
   current.address = address;
   current.size = bytes;
+  if (bytes == 0) return;
+  if constexpr (!kIsCheckingBuild) return record();
+
+  const MirrorLock lock;
+  current.copy = CurrentAccess::Copy::for_shadow;
+  // The caller may be adding up several ranges.
+  const bool had_met_unwritten = std::exchange(current.met_unwritten, false);
+  record();
+  cross_check::after_general_path(current, rule);
+  current.met_unwritten |= had_met_unwritten;
+  current.copy = CurrentAccess::Copy::not_compared;
+}
+
+}  // namespace
+
+void record(CurrentAccess& current, std::uintptr_t address, std::size_t bytes) {
+  record_cross_checked(current, address, bytes, check_and_remember, [&] {
+    if (current.lane != nullptr) return record_in_cells(current, address, address + bytes);
+    record_for_one_thread(current, address, bytes);
+  });
+}
+
+void record_relaxed(CurrentAccess& current, std::uintptr_t address, std::size_t bytes, bool needs_history,
+                    const std::function<void(History*)>& perform) {
   Shadow& shadow = *shadow_of(*current.object);
-  shadow.for_each_slot(address, bytes, true, [&](Slot& slot) {
+  const auto record_and_perform = [&](Slot& slot) {
     if (slot.address != address) return record_slot(current, slot);
-    if (!needs_history && slot.read != kSpilled) {
+    if (!needs_history && slot.history() == nullptr) {
       record_slot(current, slot);
       return perform(nullptr);
     }
@@ -211,7 +206,9 @@ void record_relaxed(CurrentAccess& current, std::uintptr_t address, std::size_t 
       perform(&history);
       check_and_remember(history, current, address);
     });
-  });
+  };
+  record_cross_checked(current, address, bytes, check_and_remember,
+                       [&] { shadow.for_each_slot(address, bytes, true, record_and_perform); });
 }
 
 void change_history(CurrentAccess current, std::uintptr_t address, const std::function<void(History&)>& change) {
@@ -220,15 +217,10 @@ void change_history(CurrentAccess current, std::uintptr_t address, const std::fu
 }
 
 void complete_async_write(CurrentAccess current, std::uintptr_t address, std::size_t bytes) {
-  current.address = address;
-  current.size = bytes;
   Shadow& shadow = *shadow_of(*current.object);
-  shadow.for_each_slot(address, bytes, true, [&](Slot& slot) {
-    shadow.update(slot, &current, [&](History& history) {
-      const bool written = history.written;
-      history.forget_async_write();
-      check_and_remember(history, current, slot.address);
-      history.written = written;
+  record_cross_checked(current, address, bytes, end_async_write, [&] {
+    shadow.for_each_slot(address, bytes, true, [&](Slot& slot) {
+      shadow.update(slot, &current, [&](History& history) { end_async_write(history, current, slot.address); });
     });
   });
 }

@@ -5,6 +5,7 @@
 #include "detectors/findings/check_options.h"
 #include "detectors/findings/operand_sites.h"
 #include "detectors/race/causes.h"
+#include "detectors/race/cross_check.h"
 #include "detectors/race/race_listener.h"
 
 namespace warpsan::detect {
@@ -93,7 +94,7 @@ enum class Previous : std::uint8_t { remembered, overwritten };
 Rank rank_of(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {
   const bool is_in_lock_step = access.lane != nullptr && !access.in_call() && access.lane->block->runs_warps() &&
                                access.shares_block_with(previous.owner) &&
-                               ((current.epoch ^ previous.epoch) & kWarpBits) == 0;
+                               current.epoch.warp() == previous.epoch.warp();
   if (!is_in_lock_step) return Rank::primary;
   return current.place == previous.place ? Rank::lock_step_on_one_line : Rank::lock_step;
 }
@@ -102,7 +103,8 @@ template <class Amend>
 Tally* count_race(const CurrentAccess& access, Epoch previous_epoch, AccessClass previous_type, std::uintptr_t address,
                   Severity severity, Previous standing, Amend amend) {
   const EpochOwner owner(previous_epoch);
-  if (access.activity->muted && owner.activity->muted) return nullptr;
+  if ((access.activity->muted && owner.activity->muted) || access.copy == CurrentAccess::Copy::for_mirror)
+    return nullptr;
   const emu::Site& previous_site = site_of(previous_epoch);
   const RaceSide current{EpochOwner(access.epoch), access.type, place_in(*access.activity, access.site), access.epoch};
   const RaceSide previous{owner, previous_type, place_in(*owner.activity, &previous_site), previous_epoch};
@@ -139,7 +141,8 @@ Tally* count_plain_race(const CurrentAccess& access, Epoch previous, AccessClass
 void (*race_listener)(bool, std::size_t, std::size_t) = nullptr;
 
 bool report_race(const CurrentAccess& access, Epoch previous, AccessClass previous_type, std::uintptr_t address) {
-  if (race_listener != nullptr)
+  if (access.copy != CurrentAccess::Copy::not_compared) cross_check::note_race(access, address);
+  if (race_listener != nullptr && access.copy != CurrentAccess::Copy::for_mirror)
     race_listener(access.object->space == Space::shared, address - access.object->begin, access.cell_size);
   // Each location that keeps its accesses by site costs memory, and a few thousand show every line as well as millions.
   constexpr std::uint64_t kMostFollowedRaces = 1 << 14;

@@ -30,7 +30,7 @@ bool may_assume_lock_step(const History& history, const CurrentAccess& current, 
 bool is_read_of_an_ended_copy(const CurrentAccess& current, Epoch previous) {
   const EpochOwner owner(previous);
   return current.shares_block_with(owner) &&
-         emu::site_by_id(current.activity->kernel, site_id_of(previous)).form == emu::SiteForm::async_source &&
+         emu::site_by_id(current.activity->kernel, previous.site_id()).form == emu::SiteForm::async_source &&
          state_of(*current.lane).split_barriers.copy_has_ended(previous, current);
 }
 
@@ -46,13 +46,13 @@ void check_conflicting(History& history, History::Group& group, const CurrentAcc
   // A host thread's clock changes within one activity, but it only grows, so what was verified stays so.
   if (group.verified_for != current.activity) group.verified = 0;
   group.verified_for = current.activity;
-  Epoch reported = 0;
+  Epoch reported;
   for (std::size_t i = group.verified; i < group.epochs.size(); ++i) {
     const Epoch previous = group.epochs[i];
     const OrderedFor order = current.order_of(previous);
     if (order == OrderedFor::activity && i == group.verified && current.object->space != Space::shared)
       ++group.verified;
-    if (order != OrderedFor::nobody || (reported != 0 && site_id_of(previous) == site_id_of(reported))) continue;
+    if (order != OrderedFor::nobody || (reported && previous.site_id() == reported.site_id())) continue;
     if (is_read_of_an_ended_copy(current, previous)) continue;
     if (report_race(current, previous, group.type, address)) keep_accesses_by_site(history);
     reported = previous;
@@ -84,20 +84,20 @@ void check_relaxed(const History& history, const History::Group& group, const Cu
   const bool sample = !suspicious && narrower == Scope::device;
   const std::size_t first = sample ? group.epochs.size() - std::min(group.epochs.size(), History::kSmallGroup) : 0;
 
-  Epoch doubtful = 0;
+  Epoch doubtful;
   for (std::size_t i = first; i < group.epochs.size(); ++i) {
     const Epoch previous = group.epochs[i];
     if (previous < current.watermark) continue;
     const bool covered = scopes_cover(current, group.type.scope, EpochOwner(previous));
     if ((covered && !suspicious) || current.happens_after(previous)) continue;
-    if (!covered || (lock_step && ((previous ^ current.epoch) & kWarpBits) == 0)) {
+    if (!covered || (lock_step && previous.warp() == current.epoch.warp())) {
       report_race(current, previous, group.type, address);
       return;
     }
     doubtful = previous;
     if (current.object->space != Space::shared && narrower >= Scope::device) break;
   }
-  if (doubtful != 0 && !history.is_flag()) report_volatile_conflict(current, doubtful, group.type, address);
+  if (doubtful && !history.is_flag()) report_volatile_conflict(current, doubtful, group.type, address);
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ void check_update_of_pinned_memory(History& history, const CurrentAccess& update
   const bool by_host = update.lane == nullptr;
   const Epoch other = by_host ? relaxed.device_update : relaxed.host_update;
   (by_host ? relaxed.host_update : relaxed.device_update) = update.epoch;
-  if (other != 0 && !update.happens_after(other)) report_race(update, other, {SiteKind::atomic_write}, update.address);
+  if (other && !update.happens_after(other)) report_race(update, other, {SiteKind::atomic_write}, update.address);
 }
 
 void check_and_remember(History& history, const CurrentAccess& current, std::uintptr_t address) {

@@ -48,7 +48,7 @@ void for_each_unwritten(const emu::Object& object, std::uintptr_t address, std::
 bool has_only_defined_cells(Shadow& shadow, std::uintptr_t begin, std::uintptr_t end) {
   for (std::uintptr_t word = begin / 4 * 4; word < end; word += 4) {
     const Cell& cell = shadow.word_at(word);
-    if (peek(cell) >= kEndOfTime || !is_defined_before(cell.write, kEndOfTime)) return false;
+    if (!states::kUnpacked.contains(cell.peek().state()) || !cell.peek_write().is_defined()) return false;
   }
   return true;
 }
@@ -105,15 +105,15 @@ std::size_t defined_prefix(const emu::Object& object, std::size_t wanted) {
 }
 
 Epoch last_write_of(const emu::Object& object, std::uintptr_t address) {
-  Epoch last = 0;
+  Epoch last;
   shadow_of(object)->for_each_slot(address, 1, false, [&](const Shadow::Slot& slot) {
     if (History* history = slot.history()) {
       for (const History::Group& group : history->groups()) {
         if (!group.type.writes() || group.type.is_relaxed()) continue;
         for (const Epoch epoch : group.epochs) last = std::max(last, epoch);
       }
-    } else if ((slot.cell.write & kFlagBits) == 0 && !is_never_written(slot.cell.write)) {
-      last = slot.cell.write & ~kUnwritten;
+    } else if (slot.write.kind() == LastWrite::Kind::plain) {
+      last = slot.write.epoch();
     }
   });
   return last;
@@ -122,12 +122,13 @@ Epoch last_write_of(const emu::Object& object, std::uintptr_t address) {
 void mark_unwritten(const emu::Object& object, std::uintptr_t address, std::size_t bytes) {
   Shadow* shadow = shadow_of(object);
   if (shadow == nullptr || bytes == 0) return;
+  shadow->change_mirror(address, bytes, [](History& history) { history.written = false; });
   const auto mark_cells = [&](std::uintptr_t begin, std::uintptr_t end) {
     shadow->for_each_slot(begin, end - begin, true, [&](Shadow::Slot& slot) {
       if (History* history = slot.history()) {
         history->written = false;
-      } else if (!is_never_written(slot.cell.write)) {
-        slot.cell.write |= kUnwritten;
+      } else {
+        slot.write = slot.write.as_undefined();
       }
     });
   };
@@ -140,6 +141,18 @@ void mark_unwritten(const emu::Object& object, std::uintptr_t address, std::size
     const LineBytes part = bytes_between(begin - line, end - line);
     if (!shadow->try_change_line(line, [&](auto& locked) { return mark_unwritten(locked, part); }))
       mark_cells(begin, end);
+  });
+}
+
+void add_first_write(const emu::Object& object, std::uintptr_t address, std::size_t bytes, Epoch write) {
+  Shadow& shadow = *shadow_of(object);
+  shadow.for_each_slot(address, bytes, true, [&](Shadow::Slot& slot) {
+    if (slot.history() == nullptr && !slot.write.exists()) slot.write = LastWrite(write).as_undefined();
+  });
+  shadow.change_mirror(address, bytes, [&](History& history) {
+    if (history.touched) return;
+    history.add_unchecked(write, {emu::SiteKind::write});
+    history.written = false;
   });
 }
 

@@ -10,8 +10,8 @@ namespace warpsan::detect {
 
 inline bool is_unwritten(const emu::Object& object, const Shadow::Slot& slot) {
   const History* history = slot.history();
-  const bool touched = history != nullptr ? history->touched : !is_never_written(slot.cell.write);
-  if (history != nullptr ? history->written : touched && (slot.cell.write & kUnwritten) == 0) return false;
+  const bool touched = history != nullptr ? history->touched : slot.write.exists();
+  if (history != nullptr ? history->written : slot.write.is_defined()) return false;
   const Shadow& shadow = *shadow_of(object);
   if (shadow.starts_written && !touched) return false;
   if (object.space != Space::managed && object.space != Space::pinned) return true;
@@ -27,8 +27,10 @@ struct ByteRange {
 std::vector<ByteRange> unwritten_ranges(const emu::Object& object, std::uintptr_t address, std::size_t bytes);
 // How many of the object's first bytes are defined. It looks at `wanted` of them at least, and remembers the answer.
 std::size_t defined_prefix(const emu::Object& object, std::size_t wanted);
-// The last plain write of a byte, or 0. If the byte is unwritten, that is the copy which brought it.
+// The last plain write of a byte, if any. If the byte is unwritten, that is the copy which brought it.
 Epoch last_write_of(const emu::Object& object, std::uintptr_t address);
 void mark_unwritten(const emu::Object& object, std::uintptr_t address, std::size_t bytes);
+// Gives the bytes that have no write yet this one, which leaves them undefined.
+void add_first_write(const emu::Object& object, std::uintptr_t address, std::size_t bytes, Epoch write);
 
 }  // namespace warpsan::detect

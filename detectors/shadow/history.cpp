@@ -59,12 +59,30 @@ template <class Epochs>
 void collapse_reader_set(Epochs& epochs, const CurrentAccess& current) {
   const auto is_ours = [&](Epoch epoch) { return EpochOwner(epoch).activity == current.activity; };
   const Epoch last = epochs.back();
-  Epoch partner = 0, best = 0;
+  Epoch partner;
+  ReaderSet widest = ReaderSet::none;
   for (const Epoch epoch : epochs) {
-    const Epoch sharing = epoch != last && is_ours(epoch) ? sharing_of(current, epoch, last) : 0;
-    if (sharing > best) std::tie(partner, best) = std::pair(epoch, sharing);
+    const ReaderSet set = epoch != last && is_ours(epoch) ? reader_set_of(current, epoch, last) : ReaderSet::none;
+    if (set > widest) std::tie(partner, widest) = std::pair(epoch, set);
   }
-  if (best != 0) erase_where(epochs, [&](Epoch epoch) { return epoch != partner && epoch != last && is_ours(epoch); });
+  if (partner) erase_where(epochs, [&](Epoch epoch) { return epoch != partner && epoch != last && is_ours(epoch); });
+}
+
+AccessClass class_of(LastWrite::Kind kind) {
+  switch (kind) {
+    case LastWrite::Kind::plain: return kWrite;
+    case LastWrite::Kind::volatile_write: return {SiteKind::volatile_write};
+    case LastWrite::Kind::read: return kRead;
+    default: return kUpdate;
+  }
+}
+
+// Two accesses are a reader set only if the write happens before every thread that they would stand for.
+ReaderSet reader_set_after(const CurrentAccess* current, LastWrite write, Epoch first, Epoch second) {
+  const ReaderSet set =
+      current != nullptr && write.is_defined() ? reader_set_of(*current, first, second) : ReaderSet::none;
+  const OrderedFor needed = set == ReaderSet::of_grid ? OrderedFor::activity : OrderedFor::block;
+  return set != ReaderSet::none && current->order_of(write.epoch()) >= needed ? set : ReaderSet::none;
 }
 
 }  // namespace
@@ -74,19 +92,22 @@ bool observes_earlier_updates(const emu::Site& site) {
   return (site.flags & kFlags) == emu::Site::kReadsToo;
 }
 
-Epoch sharing_of(const CurrentAccess& current, Epoch first, Epoch second) {
-  if (current.lane == nullptr || current.activity->releases) return 0;
+ReaderSet reader_set_of(const CurrentAccess& current, Epoch first, Epoch second) {
+  if (current.lane == nullptr || current.activity->releases) return ReaderSet::none;
   const BlockState& state = state_of(*current.lane);
-  const Epoch in_block = ((first ^ second) & state.independent_bits) != 0 ? kReadSharedInBlock : 0;
-  if (state.owns(first) && state.owns(second)) return std::min(first, second) >= state.barrier_epoch ? in_block : 0;
+  const bool are_set_of_block = std::min(first, second) >= state.barrier_epoch &&
+                                are_independent(first.thread(), second.thread(), state.independence);
+  const ReaderSet in_block = are_set_of_block ? ReaderSet::of_block : ReaderSet::none;
+  if (state.owns(first) && state.owns(second)) return in_block;
 
   const EpochOwner one(first), other(second);
-  if (one.activity != current.activity || other.activity != current.activity) return 0;
+  if (one.activity != current.activity || other.activity != current.activity) return ReaderSet::none;
   if (current.in_call())
-    return one.position() != other.position() && !current.activity->has_free_overlap ? kReadSharedInGrid : 0;
-  if (std::min(one.tick, other.tick) < state.operation->segment->first) return 0;
-  if (one.block != other.block) return kReadSharedInGrid;
-  return current.shares_block_with(one) && std::min(first, second) >= state.barrier_epoch ? in_block : 0;
+    return one.position() != other.position() && !current.activity->has_free_overlap ? ReaderSet::of_grid
+                                                                                     : ReaderSet::none;
+  if (std::min(one.tick, other.tick) < state.operation->segment->first) return ReaderSet::none;
+  if (one.block != other.block) return ReaderSet::of_grid;
+  return current.shares_block_with(one) ? in_block : ReaderSet::none;
 }
 
 History& History::operator=(const History& other) {
@@ -117,24 +138,21 @@ History::Group& History::group_of(AccessClass type) {
   return groups_.emplace_back(Group{.type = type});
 }
 
-void History::load(Epoch write, Epoch read, Epoch second) {
-  WARPSAN_DCHECK(read != kLocked && read != kSplit && read != kSpilled);
-  clear();
-  touched = !is_never_written(write);
-  written = touched && (write & kUnwritten) == 0;
-  write &= ~kUnwritten;
-  const AccessClass writer = (write & kVolatileWrite) != 0 ? AccessClass{SiteKind::volatile_write} : kWrite;
-  if (write >= epoch_at(kFirstTick))
-    group_of((write & kReadBeforeAtomics) != 0 ? kRead : writer).epochs.push_back(write & ~kFlagBits);
-  if (read == 0) return;
-  const Epoch flags = read & kFlagBits;
-  const AccessClass reader = (read & kVolatileReads) != 0 ? AccessClass{SiteKind::volatile_read} : kRead;
-  if ((flags & kTwoReads) != 0) group_of((flags & kAtomics) != 0 ? kUpdate : reader).epochs.push_back(second);
-  group_of((flags & kAtomics) != 0 && flags != kReadAfterAtomic ? kUpdate : reader)
-      .epochs.push_back(read & ~(kFlagBits | kVolatileReads));
+History::History(const LockedCell& cell) : written(cell.write.is_defined()), touched(cell.write.exists()) {
+  const CellState state = cell.readers.state();
+  WARPSAN_DCHECK(states::kUnpacked.contains(state));
+  if (cell.write.epoch() > kInitialWrite) group_of(class_of(cell.write.kind())).epochs.push_back(cell.write.epoch());
+  if (state == CellState::unread) return;
+  const AccessClass latest = states::kUpdates.contains(state)         ? kUpdate
+                             : states::kVolatileReads.contains(state) ? AccessClass{SiteKind::volatile_read}
+                                                                      : kRead;
+  if (cell.readers.has_second())
+    group_of(state == CellState::read_after_update ? kUpdate : latest).epochs.push_back(cell.second);
+  group_of(latest).epochs.push_back(cell.readers.latest());
 }
 
-bool History::store(const CurrentAccess* current, Epoch& write, Epoch& read, Epoch& second) const {
+bool History::store(const CurrentAccess* current, LockedCell& cell) const {
+  using enum CellState;
   if (relaxed_ != nullptr || !by_site.empty()) return false;
   std::span<const Epoch> writes, reads, updates;
   for (const Group& group : groups_) {
@@ -146,27 +164,28 @@ bool History::store(const CurrentAccess* current, Epoch& write, Epoch& read, Epo
     *slot = {group.epochs.data(), group.epochs.size()};
   }
   if (writes.size() > 1 || reads.size() + updates.size() > 2) return false;
-  const Epoch last_write = !writes.empty() ? writes[0] : touched ? kInitialWrite : kNeverWritten;
+  LastWrite write = !writes.empty() ? LastWrite(writes[0]) : touched ? LastWrite(kInitialWrite) : LastWrite::never();
+  if (!written) write = write.as_undefined();
 
-  Epoch first = 0, other = 0, flags = 0;
+  const std::span<const Epoch> readers = reads.empty() ? updates : reads;
+  const auto [earlier, latest] = readers.empty() ? std::ranges::minmax_result<Epoch>{} : std::ranges::minmax(readers);
+  Epoch second = earlier;
+  CellState state = readers.empty() ? unread : reads.empty() ? one_update : one_read;
   if (!reads.empty() && !updates.empty()) {
-    if (tick_of(reads[0]) < tick_of(updates[0])) return false;
-    std::tie(first, other, flags) = std::tuple(reads[0], updates[0], kReadAfterAtomic);
-  } else if (const auto readers = reads.empty() ? updates : reads; !readers.empty()) {
-    first = std::ranges::max(readers);
-    other = std::ranges::min(readers);
-    if (readers.size() == 2) {
-      flags = current != nullptr ? sharing_of(*current, first, other) : 0;
-      const OrderedFor needed = flags == kReadSharedInGrid ? OrderedFor::activity : OrderedFor::block;
-      if (flags != 0 && (!written || current->order_of(last_write) < needed)) flags = 0;
-      if (flags == 0 && reads.empty()) return false;
-      if (flags == 0) flags = kTwoReads;
+    std::tie(state, second) = std::pair(read_after_update, updates[0]);
+    if (second.tick() > latest.tick()) return false;
+  } else if (readers.size() == 2) {
+    switch (reader_set_after(current, write, latest, earlier)) {
+      case ReaderSet::of_grid: state = reads.empty() ? updates_of_grid : reads_of_grid; break;
+      case ReaderSet::of_block: state = reads.empty() ? updates_of_block : reads_of_block; break;
+      case ReaderSet::none:
+        if (reads.empty()) return false;
+        state = two_reads;
     }
-    if (reads.empty()) flags |= kAtomics;
   }
-  write = last_write | (touched && !written ? kUnwritten : 0);
-  read = first | flags;
-  if ((flags & kTwoReads) != 0) second = other;
+  cell.write = write;
+  cell.readers = Readers(state, latest);
+  if (cell.readers.has_second()) cell.second = second;
   return true;
 }
 

@@ -34,10 +34,10 @@ class History {
   History& operator=(History&&) = default;
   ~History() = default;
 
-  // Unpacks a cell's three words.
-  void load(Epoch write, Epoch read, Epoch second);
-  // Fills in a cell's three words if they can hold this history. `current` is the access that last changed it, or null.
-  bool store(const CurrentAccess* current, Epoch& write, Epoch& read, Epoch& second) const;
+  // Unpacks a cell that has not spilled.
+  explicit History(const LockedCell& cell);
+  // Fills in the cell if it can hold this history. `current` is the access that last changed it, or null.
+  bool store(const CurrentAccess* current, LockedCell& cell) const;
 
   [[nodiscard]] std::span<Group> groups() { return {groups_.data(), groups_.size()}; }
   // Adds the access, and drops those that it makes redundant.
@@ -54,8 +54,8 @@ class History {
     ReleaseSequence release_sequence;
     std::vector<Epoch> observers;  // the reads of the latest relaxed write
     bool is_polled = false;
-    bool is_flag = false;                      // a load polls it, or has acquired a release through it
-    Epoch host_update = 0, device_update = 0;  // in pinned memory, the last read-modify-write by each
+    bool is_flag = false;              // a load polls it, or has acquired a release through it
+    Epoch host_update, device_update;  // in pinned memory, the last read-modify-write by each
   };
   Relaxed& relaxed();
   [[nodiscard]] bool has_relaxed() const { return relaxed_ != nullptr; }
@@ -73,7 +73,7 @@ class History {
   struct SiteAccesses {
     const emu::Site* site;
     AccessClass type;
-    std::array<Epoch, 2> epochs{};  // the later first; 0 for none
+    std::array<Epoch, 2> epochs{};  // the later first
     std::uint64_t raced_with = 0;   // a bit for each entry of `by_site`
   };
   std::vector<SiteAccesses> by_site;  // empty unless the location has raced
@@ -90,9 +90,9 @@ class History {
   std::unique_ptr<Relaxed> relaxed_;
 };
 
-// Whether two accesses by the current activity are independent, and so whom they can stand for as a reader set:
-// kReadSharedInBlock, kReadSharedInGrid, or 0 for nobody else.
-Epoch sharing_of(const CurrentAccess& current, Epoch first, Epoch second);
+// Whom two accesses by the current activity can stand for as a reader set (transitions.h), if they are independent.
+enum class ReaderSet : std::uint8_t { none, of_block, of_grid };
+ReaderSet reader_set_of(const CurrentAccess& current, Epoch first, Epoch second);
 
 // Whether the access is an atomic update whose result is used. It has then observed the updates before it, and a later
 // access that happens after it cannot race with them.

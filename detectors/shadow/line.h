@@ -82,13 +82,13 @@ struct LineAccess {
   LineUse use;
 
   static LineAccess by_thread(LineBytes bytes, Epoch epoch, Role role) {
-    return {bytes, without_thread(epoch), LineUse::by_thread(thread_of(epoch), role)};
+    return {bytes, epoch.without_thread(), LineUse::by_thread(epoch.thread(), role)};
   }
 
   bool operator==(const LineAccess&) const = default;
   [[nodiscard]] Role role() const { return use.role(); }
   [[nodiscard]] bool writes() const { return use.writes(); }
-  [[nodiscard]] Epoch epoch_at_byte(unsigned offset) const { return epoch + thread_bits(use.thread_at(offset)); }
+  [[nodiscard]] Epoch epoch_at_byte(unsigned offset) const { return epoch.plus_threads(use.thread_at(offset)); }
   [[nodiscard]] LineAccess only(LineBytes part, Role role) const { return {part, epoch, use.as(role)}; }
 };
 #pragma pack(pop)

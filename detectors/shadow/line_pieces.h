@@ -38,14 +38,14 @@ template <class Visit>
 [[gnu::always_inline]] inline void cut_run(const LaneSpans& spans, unsigned first, unsigned count, unsigned stride,
                                            Visit& visit) {
   const std::uintptr_t begin = spans.address_of(first), end = begin + (count - 1) * stride + spans.size;
-  const auto thread = static_cast<int>(thread_of(spans.epoch) + first);
+  const auto thread = static_cast<int>(spans.epoch.thread() + first);
   for (std::uintptr_t line = begin / kLineBytes * kLineBytes; line < end; line += kLineBytes) {
     const auto start = static_cast<int>(begin - line);  // negative after the first line
     const auto clipped = [](int from, int to) {
       return bytes_between(std::max(from, 0), std::min<int>(to, kLineBytes));
     };
     LinePiece piece{line,
-                    {0, without_thread(spans.epoch), {thread * static_cast<int>(stride) - start, stride, spans.role}},
+                    {0, spans.epoch.without_thread(), {thread * static_cast<int>(stride) - start, stride, spans.role}},
                     lanes_between(first, count)};
     if (stride == spans.size && start <= 0 && end - line >= kLineBytes) {
       piece.access.bytes = kWholeLine;
@@ -65,7 +65,7 @@ template <class Visit>
   const std::uintptr_t begin = spans.address_of(lane_id), end = begin + spans.size;
   for (std::uintptr_t line = begin / kLineBytes * kLineBytes; line < end; line += kLineBytes) {
     const LineBytes bytes = bytes_between(std::max(begin, line) - line, std::min(end, line + kLineBytes) - line);
-    visit(LinePiece{line, LineAccess::by_thread(bytes, spans.epoch + thread_bits(lane_id), spans.role), 1U << lane_id});
+    visit(LinePiece{line, LineAccess::by_thread(bytes, spans.epoch.plus_threads(lane_id), spans.role), 1U << lane_id});
   }
 }
 

@@ -1,9 +1,9 @@
-// How a compact line takes an access: the rule of cell.h, for many bytes at once.
+// How a compact line takes an access: the arguments of transitions.h, for many bytes at once.
 //
 // A *judge* says how an earlier access stands to the current one. It has these members:
 //
 //   Standing standing_of(Epoch)      for an epoch with no thread
-//   Epoch independent_bits()         see FastState
+//   Independence independence()      of the threads of a block
 //   bool only_reads_object()         the current activity cannot write the object, and does not release
 //   bool accepts(undefined, never)   whether a read may go on that meets those undefined and never-written bytes
 //   bool may_be_stale(Epoch write)   the read is non-coherent, and the write may be its own launch's
@@ -20,13 +20,13 @@ namespace warpsan::detect {
 struct Kinship {
   LineBytes same_thread, independent;
 };
-Kinship compare_byte_by_byte(LineBytes shared, LineUse one, LineUse other, Epoch independent_bits);
+Kinship compare_byte_by_byte(LineBytes shared, LineUse one, LineUse other, Independence independence);
 
 [[gnu::always_inline]] inline Kinship compare_threads(const LineAccess& one, const LineAccess& other,
-                                                      Epoch independent_bits) {
+                                                      Independence independence) {
   return one.use.has_threads_of(other.use)
              ? Kinship{one.bytes & other.bytes, 0}
-             : compare_byte_by_byte(one.bytes & other.bytes, one.use, other.use, independent_bits);
+             : compare_byte_by_byte(one.bytes & other.bytes, one.use, other.use, independence);
 }
 
 // For an earlier access that shares bytes with the current one.
@@ -37,7 +37,7 @@ template <class Judge>
     case Standing::before_barrier: return earlier.role() != LineAccess::Role::read_shared_in_grid;
     case Standing::same_block:
       return earlier.role() <= LineAccess::Role::read &&
-             compare_threads(earlier, current, 0).same_thread == (earlier.bytes & current.bytes);
+             compare_threads(earlier, current, Independence::none).same_thread == (earlier.bytes & current.bytes);
     default: return false;
   }
 }
@@ -77,8 +77,8 @@ template <class Judge>
     if (judge.only_reads_object() || earlier.role() == Role::read_shared_in_grid ||
         (earlier.role() == Role::read_shared_in_block && standing == Standing::same_block)) {
       represented |= earlier.bytes;
-    } else if (standing == Standing::same_block && tick_of(earlier.epoch) == tick_of(read.epoch)) {
-      represented |= compare_threads(earlier, read, 0).same_thread;
+    } else if (standing == Standing::same_block && earlier.epoch.tick() == read.epoch.tick()) {
+      represented |= compare_threads(earlier, read, Independence::none).same_thread;
     }
   }
   if (!judge.accepts(read.bytes & undefined, read.bytes & ~(written | undefined))) return std::nullopt;
@@ -102,10 +102,10 @@ template <class Locked, class Judge>
     if (standing == Standing::past || standing == Standing::before_barrier) {
       earlier.bytes &= ~read.bytes;
     } else if (standing == Standing::same_block) {
-      const Kinship kinship = compare_threads(earlier, read, judge.independent_bits());
+      const Kinship kinship = compare_threads(earlier, read, judge.independence());
       earlier.bytes &= ~kinship.same_thread;
       in_block |= kinship.independent;
-    } else if (standing == Standing::other_block && judge.independent_bits() != 0) {
+    } else if (standing == Standing::other_block && judge.independence() != Independence::none) {
       // One reader of that block is enough from now on.
       if (earlier.role() == Role::read_shared_in_block) {
         earlier.bytes &= ~read.bytes;

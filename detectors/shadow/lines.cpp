@@ -39,9 +39,9 @@ bool is_plain(LineAccesses line, LineBytes present) {
 }
 
 // The write comes last, since it is what tells other workers that the cell is there.
-void publish(Cell& cell, Epoch write, Epoch read) {
-  __atomic_store_n(&cell.read, read, __ATOMIC_RELAXED);
-  __atomic_store_n(&cell.write, write, __ATOMIC_RELEASE);
+void publish(Cell& cell, LastWrite write, Readers readers) {
+  std::atomic_ref(cell.readers).store(readers, std::memory_order_relaxed);
+  std::atomic_ref(cell.write).store(write, std::memory_order_release);
 }
 
 }  // namespace
@@ -51,16 +51,16 @@ void Shadow::make_cells(LineAccesses line, std::uintptr_t address) {
   constexpr unsigned kSize = 4 >> Level;
   const std::size_t index = (address - base_) / kSize;
   if (Level != 0 && cells(Level) == nullptr) add_plane(Level);
-  Cell made{kNeverWritten, kSplit};
+  LastWrite write = LastWrite::never();
+  LockedCell made{write, Readers(CellState::split), seconds(Level)[index]};
   if (have_one_history(line, address % kLineBytes, kSize)) {
     History history = history_of_byte(line, address % kLineBytes);
-    if (!history.store(nullptr, made.write, made.read, seconds(Level)[index]))
-      spill(made, made.read, std::move(history));
+    if (!history.store(nullptr, made)) spill(made, std::move(history));
   } else if constexpr (Level + 1 < kLevels) {
     make_cells<Level + 1>(line, address);
     make_cells<Level + 1>(line, address + kSize / 2);
   }
-  publish(cells(Level)[index], made.write, made.read);
+  publish(cells(Level)[index], made.write, made.readers);
 }
 
 void Shadow::expand_line(std::uintptr_t address) {
@@ -68,14 +68,19 @@ void Shadow::expand_line(std::uintptr_t address) {
   const std::uintptr_t begin = std::max(start, base_), end = std::min(start + kLineBytes, base_ + bytes_);
   try_change_line(start, [&](auto& line) {
     if (is_plain(line.accesses(), bytes_between(begin - start, end - start))) {
-      Cell made{kNeverWritten, 0};
+      Cell made{LastWrite::never(), Readers()};
       for (std::uintptr_t word = begin; word < end; word += 4) {
         for (const LineAccess& access : line.accesses()) {
           // Dividing takes longer than all the rest, and a copy has only one thread.
-          if (word == begin || access.use.stride() != kLineBytes)
-            (access.writes() ? made.write : made.read) = access.epoch_at_byte(word - start);
+          if (word != begin && access.use.stride() == kLineBytes) continue;
+          const Epoch epoch = access.epoch_at_byte(word - start);
+          if (access.writes()) {
+            made.write = LastWrite(epoch);
+          } else {
+            made.readers = Readers(CellState::one_read, epoch);
+          }
         }
-        publish(word_at(word), made.write, made.read);
+        publish(word_at(word), made.write, made.readers);
       }
     } else {
       for (std::uintptr_t word = begin; word < end; word += 4) make_cells<0>(line.accesses(), word);
@@ -94,17 +99,17 @@ void Shadow::compact_line(std::uintptr_t start, const LineAccess& write) {
   const std::span words(&word_at(start), kLineBytes / 4);
   unsigned locked = 0;
   for (; locked < words.size(); ++locked) {
-    const Epoch read = try_lock(words[locked], false);
-    if (read == 0 && words[locked].write == write.epoch_at_byte(4 * locked)) continue;
-    if (read != kLocked) unlock(words[locked], read);
+    const Readers readers = words[locked].try_lock(false);
+    if (readers.is(CellState::unread) && words[locked].write == LastWrite(write.epoch_at_byte(4 * locked))) continue;
+    if (!readers.is(CellState::locked)) words[locked].unlock(readers);
     break;
   }
   if (locked == words.size()) {
-    for (Cell& cell : words) __atomic_store_n(&cell.write, kInLine, __ATOMIC_RELAXED);
+    for (Cell& cell : words) std::atomic_ref(cell.write).store(LastWrite(), std::memory_order_relaxed);
     line.set_expanded(false);
     WARPSAN_CHECK(line.add(write));
   }
-  for (Cell& cell : words.first(locked)) unlock(cell, 0);
+  for (Cell& cell : words.first(locked)) cell.unlock(Readers());
 }
 
 LongLine& Shadow::long_line_of(const Line& line) {

@@ -108,8 +108,8 @@ void ReadLog::make_room() {
 void ReadLog::record() {
   for (const Run& run : runs_) {
     for (std::uint32_t later = run.count; later-- > 0;) {
-      record(run.last_epoch - later * run.epoch_step, run.last_offset - later * run.offset_step, *run.pattern,
-             run.active, run.size);
+      record(run.last_epoch + -std::int64_t{later} * run.epoch_step, run.last_offset - later * run.offset_step,
+             *run.pattern, run.active, run.size);
     }
   }
   emu::AddressPattern pattern{.stride = emu::AddressPattern::kNoStride};
@@ -127,12 +127,12 @@ void ReadLog::record() {
 void ReadLog::record(Epoch epoch, std::size_t first, const emu::AddressPattern& pattern, LaneMask active,
                      std::size_t size) {
   const auto stands_for_it = [&](Epoch read) {
-    return !releases_ && tick_of(read) >= first_tick_ && EpochOwner(read).activity->first_tick == first_tick_;
+    return !releases_ && read.tick() >= first_tick_ && EpochOwner(read).activity->first_tick == first_tick_;
   };
   const auto add_to_line = [&](auto& line, LineAccess read) {
     for (const LineAccess& other : line.accesses()) {
       if ((other.bytes & read.bytes) != 0 &&
-          (other.writes() ? tick_of(other.epoch) > tick_of(epoch) : stands_for_it(other.epoch)))
+          (other.writes() ? other.epoch.tick() > epoch.tick() : stands_for_it(other.epoch)))
         read.bytes &= ~other.bytes;
     }
     if (read.bytes == 0) return true;
@@ -155,13 +155,13 @@ void ReadLog::record(Epoch epoch, std::size_t first, const emu::AddressPattern& 
     shadow.for_each_slot(spans.address_of(lane_id), size, true, [&](Shadow::Slot& slot) {
       bool is_needed = true;
       slot.for_each_access([&](Epoch other, AccessClass type) {
-        if (type.kind == emu::SiteKind::write) is_needed &= tick_of(other) < tick_of(epoch);
+        if (type.kind == emu::SiteKind::write) is_needed &= other.tick() < epoch.tick();
         if (type.kind == emu::SiteKind::read) is_needed &= !stands_for_it(other);
       });
       if (!is_needed) return;
       shadow.update(slot, nullptr, [&](History& history) {
         history.forget_reads_below(watermark_);
-        history.add_unchecked(epoch + thread_bits(lane_id), {emu::SiteKind::read});
+        history.add_unchecked(epoch.plus_threads(lane_id), {emu::SiteKind::read});
       });
     });
   }

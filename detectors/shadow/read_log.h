@@ -20,7 +20,8 @@ class ReadLog {
     const emu::AddressPattern* pattern = nullptr;
     LaneMask active = 0;
     std::uint32_t count = 0;
-    Epoch last_epoch = 0, epoch_step = 0;
+    Epoch last_epoch;
+    Epoch::Step epoch_step{};
     std::size_t last_offset = 0, offset_step = 0;
     std::size_t size = 0;
 
@@ -55,7 +56,7 @@ class ReadLog {
 
   // For a read whose pattern is interned.
   [[gnu::always_inline]] Run& begin_run(const WarpAccess& read) {
-    return runs_.append() = {&read.pattern, read.active, 1, read.epoch(), 0, read.first, 0, read.size};
+    return runs_.append() = {&read.pattern, read.active, 1, read.epoch(), {}, read.first, 0, read.size};
   }
   // For any other.
   [[gnu::always_inline]] void add_scattered(const WarpAccess& read) {

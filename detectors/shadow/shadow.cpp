@@ -28,6 +28,11 @@ void free_plane(void* plane, std::size_t bytes) {
 
 }  // namespace
 
+SpinLock& MirrorLock::shared_lock() {
+  static constinit SpinLock lock;
+  return lock;
+}
+
 Shadow::Shadow(std::uintptr_t begin, std::size_t bytes, Space space)
     : base_(begin & ~std::uintptr_t{3}),
       bytes_(emu::round_up(begin - base_ + bytes + 1, 4)),
@@ -89,9 +94,11 @@ void Shadow::forget_pages(std::uintptr_t address, std::size_t bytes) {
   emu::reset_pages(&word_at(address), bytes / 4 * sizeof(Cell));
   emu::reset_pages(&line_at(address), bytes / kLineBytes * sizeof(Line));
   defined_prefix = 0;
+  change_mirror(address, bytes, [](History& history) { history = {}; });
 }
 
 void Shadow::forget_histories() {
+  if constexpr (kIsCheckingBuild) mirror.clear();
   if (histories_ == nullptr || spare_histories_.size() == histories_->size()) return;
   spare_histories_.clear();
   for (History& history : *histories_) spare_histories_.push_back(&history);
@@ -100,12 +107,13 @@ void Shadow::forget_histories() {
 void Shadow::split(unsigned level, const Slot& slot) {
   WARPSAN_CHECK(level + 1 < kLevels);
   if (cells(level + 1) == nullptr) add_plane(level + 1);
-  const std::size_t first = 2 * (&slot.cell - cells(level));
+  const std::size_t first = 2 * ((slot.address - base_) / slot.size);
   Cell* halves = cells(level + 1) + first;
-  halves[0] = halves[1] = {slot.cell.write, slot.read};
+  halves[0] = halves[1] = {slot.write, slot.readers};
   if (const History* history = slot.history()) {
-    spill(halves[1], halves[1].read, *history);
-  } else if ((slot.read & kTwoReads) != 0) {
+    LockedCell upper{halves[1].write, slot.readers, slot.second};
+    spill(upper, *history);
+  } else if (slot.readers.has_second()) {
     std::fill_n(seconds(level + 1) + first, 2, slot.second);
   }
 }
@@ -118,7 +126,7 @@ std::pair<Cell*, Epoch*> Shadow::split_to(std::uintptr_t address, std::size_t si
   return {cells(level) + index, seconds(level) + index};
 }
 
-void Shadow::spill(Cell& cell, Epoch& read, History history) {
+void Shadow::spill(LockedCell& cell, History history) {
   History* home = nullptr;
   {
     const std::scoped_lock guard(lock_);
@@ -131,8 +139,8 @@ void Shadow::spill(Cell& cell, Epoch& read, History history) {
     }
   }
   *home = std::move(history);
-  cell.write = reinterpret_cast<Epoch>(home);
-  read = kSpilled;
+  cell.write = LastWrite(home);
+  cell.readers = Readers(CellState::spilled);
 }
 
 void Shadow::give_back(History* history) {

@@ -17,33 +17,24 @@
 #include "detectors/shadow/deferred_reads.h"
 #include "detectors/shadow/history.h"
 #include "detectors/shadow/line.h"
+#include "detectors/shadow/mirror.h"
 #include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
 
 class Shadow {
  public:
-  // A cell that the caller has locked. `read` is what unlocking will store.
-  struct Slot {
-    Cell& cell;
-    Epoch& second;
-    Epoch read;
+  // A locked cell, and the bytes that it stands for.
+  struct Slot : LockedCell {
     std::uintptr_t address;
     unsigned size;
 
-    [[nodiscard]] History* history() const {
-      return read == kSpilled ? reinterpret_cast<History*>(cell.write) : nullptr;
-    }
-    // The history of a slot that has not spilled, in general form.
-    [[nodiscard]] History unpacked() const {
-      History result;
-      result.load(cell.write, read, (read & kTwoReads) != 0 ? second : 0);
-      return result;
-    }
+    // Null unless it has spilled.
+    [[nodiscard]] History* history() const { return readers.is(CellState::spilled) ? write.history() : nullptr; }
     // Calls visit(Epoch, AccessClass) on each access that the slot remembers, whether or not it has spilled.
     template <class Visit>
     void for_each_access(Visit visit) const {
-      History local = history() == nullptr ? unpacked() : History();
+      History local = history() == nullptr ? History(*this) : History();
       for (const History::Group& group : (history() != nullptr ? *history() : local).groups()) {
         for (const Epoch epoch : group.epochs) visit(epoch, group.type);
       }
@@ -83,13 +74,12 @@ class Shadow {
     if (current != nullptr) current->cell_size = slot.size;
     if (History* spilled = slot.history()) {
       change(*spilled);
-      if (spilled->store(current, slot.cell.write, slot.read, slot.second)) give_back(spilled);
+      if (spilled->store(current, slot)) give_back(spilled);
       return;
     }
-    History history = slot.unpacked();
+    History history(slot);
     change(history);
-    if (!history.store(current, slot.cell.write, slot.read, slot.second))
-      spill(slot.cell, slot.read, std::move(history));
+    if (!history.store(current, slot)) spill(slot, std::move(history));
   }
 
   // These take the address of a line, and return false if it is expanded. The first calls visit(LineAccesses). The
@@ -119,6 +109,16 @@ class Shadow {
   // The write has just been recorded in all the line's cells.
   void compact_line(std::uintptr_t start, const LineAccess& write);
 
+  // For a change that is no access, and that the checking build's mirror must follow. It calls change(History&).
+  template <class Change>
+  void change_mirror(std::uintptr_t address, std::size_t bytes, Change change) {
+    if constexpr (kIsCheckingBuild) {
+      const MirrorLock lock;
+      mirror.for_each_span(address, bytes,
+                           [&](auto /*address*/, auto /*size*/, Mirror::Span& span) { change(span.history); });
+    }
+  }
+
   // Whether bytes that no access has written are defined all the same.
   [[nodiscard]] bool counts_as_written(const emu::Object& object) const {
     return starts_written || (written_unseen && (object.space == Space::managed || object.space == Space::pinned));
@@ -129,9 +129,9 @@ class Shadow {
   // The cell and second reader of an aligned byte or half, if its word is already split that far. Otherwise nulls.
   [[nodiscard, gnu::always_inline]] std::pair<Cell*, Epoch*> part_at(std::uintptr_t address, std::size_t size) const {
     const std::size_t offset = address - base_;
-    if (peek(cells(0)[offset / 4]) != kSplit) return {};
+    if (!cells(0)[offset / 4].peek().is(CellState::split)) return {};
     if (size == 2) return {cells(1) + offset / 2, seconds(1) + offset / 2};
-    if (peek(cells(1)[offset / 2]) != kSplit) return {};
+    if (!cells(1)[offset / 2].peek().is(CellState::split)) return {};
     return {cells(2) + offset, seconds(2) + offset};
   }
 
@@ -143,6 +143,7 @@ class Shadow {
   std::atomic<bool> written_unseen = false;     // code that warpsan did not compile may have written it
   std::atomic<std::size_t> defined_prefix = 0;  // so many of the object's first bytes are known to be defined
   DeferredReads deferred_reads;
+  Mirror mirror;  // empty in an ordinary build
 
  private:
   static constexpr unsigned kLevels = 3;
@@ -166,7 +167,7 @@ class Shadow {
   void make_cells(LineAccesses line, std::uintptr_t address);
   void hand_over_from_filters(std::uintptr_t begin, std::uintptr_t end);
   void split(unsigned level, const Slot& slot);
-  void spill(Cell& cell, Epoch& read, History history);
+  void spill(LockedCell& cell, History history);
   void give_back(History* history);
 
   template <unsigned Level, class Visit>
@@ -174,22 +175,23 @@ class Shadow {
     constexpr unsigned kSize = 4 >> Level;
     const std::size_t index = (address - base_) / kSize;
     Cell& cell = cells(Level)[index];
-    if (peek(cell) != kSplit) {
-      Slot slot{cell, seconds(Level)[index], try_lock(cell, one_worker_), address, kSize};
-      for (unsigned attempts = 0; slot.read == kLocked; slot.read = try_lock(cell, one_worker_)) {
-        if (is_in_line(cell)) {
+    if (!cell.peek().is(CellState::split)) {
+      Slot slot{{cell.write, cell.try_lock(one_worker_), seconds(Level)[index]}, address, kSize};
+      for (unsigned attempts = 0; slot.readers.is(CellState::locked); slot.readers = cell.try_lock(one_worker_)) {
+        if (cell.is_in_line()) {
           expand_line(address);
         } else {
           relax(attempts);
         }
       }
-      if (slot.read != kSplit && (!exact || (begin <= address && address + kSize <= end))) {
+      const bool is_whole = !slot.readers.is(CellState::split);
+      if (is_whole && (!exact || (begin <= address && address + kSize <= end))) {
         visit(slot);
-        unlock(cell, slot.read);
+        cell.unlock(slot.readers, one_worker_);
         return;
       }
-      if (slot.read != kSplit) split(Level, slot);
-      unlock(cell, kSplit);
+      if (is_whole) split(Level, slot);
+      cell.unlock(Readers(CellState::split), one_worker_);
     }
     if constexpr (Level + 1 < kLevels) {
       const std::uintptr_t middle = address + kSize / 2;

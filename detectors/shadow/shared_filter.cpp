@@ -280,7 +280,7 @@ void FilteredVariable::find_defined_chunks(Chunks chunks) {
   for (const Logged& read : postponed_) {
     const std::size_t granule = std::size_t{1} << std::countr_zero(read.site->size | read.site->alignment);
     if (granule < 1U << granule_shift_) refine(granule);
-    const unsigned first_thread = thread_of(read.epoch), warp = first_thread / emu::kWarpSize;
+    const unsigned first_thread = read.epoch.thread(), warp = first_thread / emu::kWarpSize;
     UsageClock clock = filter_.clock_of(warp);
     if (read.epoch < state.warp_barrier_epoch(warp)) {
       clock.now = clock.interval_start;
@@ -366,11 +366,12 @@ void FilteredVariable::fill_cells(std::size_t begin, std::size_t end) {
   };
   for (std::size_t word = begin; word < end; word += 4) {
     const unsigned defined_bytes = std::ranges::count_if(std::views::iota(word, word + 4), is_defined);
-    shadow.word_at(object_.begin + word) = {defined_bytes == 4 ? kInitialWrite : kNeverWritten, 0};
+    shadow.word_at(object_.begin + word) = {defined_bytes == 4 ? LastWrite(kInitialWrite) : LastWrite::never(),
+                                            Readers()};
     for (std::size_t offset = word; defined_bytes % 4 != 0 && offset < word + 4; offset += 1U << granule_shift_) {
       if (!is_defined(offset)) continue;
       shadow.for_each_slot(object_.begin + offset, 1U << granule_shift_, true,
-                           [](Shadow::Slot& slot) { slot.cell.write = kInitialWrite; });
+                           [](Shadow::Slot& slot) { slot.write = LastWrite(kInitialWrite); });
     }
   }
 }
@@ -388,7 +389,7 @@ void FilteredVariable::replay(const Logged& entry, Chunks chunks) {
       shadow.for_each_slot(object_.begin + begin, next - begin, true, [&](Shadow::Slot& slot) {
         shadow.update(slot, nullptr, [&](History& history) {
           if (observes_earlier_updates(site)) history.forget(type);
-          history.add_unchecked(entry.epoch + thread_bits(lane_id), type);
+          history.add_unchecked(entry.epoch.plus_threads(lane_id), type);
         });
       });
     }

@@ -117,7 +117,7 @@ class SharedFilter {
   friend FilteredVariable;
 
   struct WarpTime {
-    Epoch last_seen = 0;
+    Epoch last_seen;
     Usage::Time barrier = 0;
   };
 
@@ -127,7 +127,7 @@ class SharedFilter {
   BlockState* state_ = nullptr;
   bool has_warp_barriers_ = false;
   std::deque<FilteredVariable> variables_;
-  Epoch last_seen_ = 0, last_seen_barrier_ = 0;
+  Epoch last_seen_, last_seen_barrier_;
   Usage::Time block_start_ = 0, interval_start_ = 0, now_ = 0;
   std::array<WarpTime, emu::kMaxThreadsPerBlock / emu::kWarpSize> warps_{};
 };

@@ -4,10 +4,10 @@ namespace warpsan::detect {
 
 // A block that has used up its ticks has moved to a segment of its own, so the launch's epochs may be anywhere.
 Standing look_up_standing(BlockState& state, Epoch earlier) {
-  const Segment& segment = segment_of(tick_of(earlier));
+  const Segment& segment = segment_of(earlier.tick());
   if (segment.activity != state.activity) {
     const bool is_before = happens_before(*segment.activity, state.operation->happened_before.clock);
-    state.other_activities.add(epoch_at(segment.first), epoch_at(segment.end), is_before);
+    state.other_activities.add({segment.first, segment.end}, is_before);
     return is_before ? Standing::past : Standing::unrelated;
   }
   const EpochOwner owner(earlier);

@@ -21,6 +21,7 @@ class TickWalk {
   void visit_object(const emu::Object& object) {
     if (__atomic_load_n(&object.shadow, __ATOMIC_ACQUIRE) == nullptr) return;
     Shadow& shadow = *shadow_of(object);
+    shadow.mirror.for_each_history([&](History& history) { visit(history); });
     const auto lines = reinterpret_cast<std::uintptr_t>(&shadow.line_at(object.begin));
     const auto address_of = [&](std::uintptr_t line) {
       return (object.begin / kLineBytes + (line - lines) / sizeof(Line)) * kLineBytes;
@@ -40,11 +41,16 @@ class TickWalk {
  private:
   // Stores only if the tick changes, so that a page which is shared stays so.
   void visit(Epoch& stored) {
-    const Tick tick = tick_of(stored & ~(kUnwritten | kVolatileReads));
+    const Tick tick = stored.tick();
     if (tick < kFirstTick) return;
     Answer& answer = answers_[tick * 0x9e3779b97f4a7c15 >> (64 - kAnswerBits)];
     if (answer.tick != tick) answer = {tick, change_(tick)};
-    if (answer.changed != tick) stored ^= epoch_at(tick ^ answer.changed);
+    if (answer.changed != tick) stored = stored.with_tick(answer.changed);
+  }
+
+  Epoch changed(Epoch epoch) {
+    visit(epoch);
+    return epoch;
   }
 
   void visit(History& history) {
@@ -67,19 +73,21 @@ class TickWalk {
 
   // For the cell of the `size` bytes at `address`.
   void visit(const Shadow& shadow, Cell& cell, Epoch& second, std::uintptr_t address, std::size_t size) {
-    WARPSAN_CHECK(cell.read != kLocked);
+    const CellState state = cell.readers.state();
+    WARPSAN_CHECK(state != CellState::locked);
     ++work_;
-    if (cell.read == kSplit) {
+    if (state == CellState::split) {
       for (const std::uintptr_t half : {address, address + size / 2}) {
         const auto [part, its_second] = shadow.part_at(half, size / 2);
         visit(shadow, *part, *its_second, half, size / 2);
       }
-    } else if (cell.read == kSpilled) {
-      visit(*reinterpret_cast<History*>(cell.write));
+    } else if (state == CellState::spilled) {
+      visit(*cell.write.history());
     } else {
-      visit(cell.write);
-      visit(cell.read);
-      if ((cell.read & kTwoReads) != 0) visit(second);
+      if (const Epoch write = changed(cell.write.epoch()); write != cell.write.epoch())
+        cell.write = cell.write.with_epoch(write);
+      cell.readers = Readers(state, changed(cell.readers.latest()));
+      if (cell.readers.has_second()) visit(second);
     }
   }
 
@@ -88,10 +96,6 @@ class TickWalk {
     Shadow& shadow = *shadow_of(object);
     ++work_;
     bool changes = false;
-    const auto changed = [&](Epoch epoch) {
-      visit(epoch);
-      return epoch;
-    };
     const bool is_compact = shadow.try_peek_line(address, [&](LineAccesses accesses) {
       for (const LineAccess& access : accesses) changes |= changed(access.epoch) != access.epoch;
     });

@@ -23,7 +23,7 @@ struct WarpAccess {
   [[nodiscard]] std::size_t offset_of(unsigned lane_id) const { return first + pattern.deltas[lane_id]; }
   [[nodiscard]] unsigned first_thread() const { return warp * emu::kWarpSize; }
   // Lane 0's.
-  [[nodiscard]] Epoch epoch() const { return state.now + thread_bits(first_thread()) + site_bits(site.id); }
+  [[nodiscard]] Epoch epoch() const { return state.now.plus_threads(first_thread()).at_site(site.id); }
 };
 
 }  // namespace warpsan::detect

@@ -32,7 +32,7 @@ struct BlockOrigins {
 void note_source(const Lane& lane, const Site& site, UndefinedSource source) {
   std::vector<UndefinedSource>& sources = lane.block->attachments.get<BlockOrigins>().sources[site.id];
   sources.resize(lane.block->lanes().size());
-  source.epoch = state_of(lane).now + lane.epoch_bits;
+  source.epoch = epoch_of(lane);
   sources[lane.rank] = source;
 }
 
@@ -130,12 +130,12 @@ Origin note_undefined(const Lane& lane, const Site& site, const emu::Object* obj
   Origin mask = 0;
   for (const ByteRange& range : ranges) mask |= bits_for(range.offset, range.bytes);
   // An atomic update has written them by now, and so may a racing thread have.
-  const Epoch copy = ranges.empty() ? 0 : last_write_of(*object, address + ranges.front().offset);
+  const Epoch copy = ranges.empty() ? Epoch() : last_write_of(*object, address + ranges.front().offset);
   note_source(lane, site, {.kind = UndefinedSource::Kind::memory, .object = object, .address = address, .copy = copy});
   // No other scalar store leaves its bytes unwritten.
   const bool is_staged =
       object->space == Space::shared && copy > kInitialWrite &&
-      (emu::site_by_id(lane.block->execution->launch.kernel, site_id_of(copy)).flags & Site::kCopy) == 0;
+      (emu::site_by_id(lane.block->execution->launch.kernel, copy.site_id()).flags & Site::kCopy) == 0;
   return emu::origin_of(site.id, emu::kFromOutside | (is_staged ? emu::kStaged : 0) | (mask != 0 ? mask : kAllBytes));
 }
 

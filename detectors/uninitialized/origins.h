@@ -33,10 +33,10 @@ struct UndefinedSource {
   enum class Kind : std::uint8_t { none, memory, shuffle, local };
 
   Kind kind = Kind::none;
-  Epoch epoch = 0;
+  Epoch epoch;
   const emu::Object* object = nullptr;  // these three are for memory
   std::uintptr_t address = 0;
-  Epoch copy = 0;  // the write that brought unwritten bytes there, if one did
+  Epoch copy;  // the write that brought unwritten bytes there, if one did
   unsigned absent_lane = 0;
   const emu::LocalDeclaration* local = nullptr;
 };

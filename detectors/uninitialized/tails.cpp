@@ -28,7 +28,7 @@ void check_copied_tail(const Activity& copy, const emu::Site& site, const emu::O
   const Activity& writer = *EpochOwner(last).activity;
   if (writer.kind != Activity::Kind::launch || writer.muted) return;
   // The members of a struct are written by different instructions, and the elements of an array by one.
-  if (tail <= kLongestPadding && site_id_of(last_write_of(object, address)) != site_id_of(last)) return;
+  if (tail <= kLongestPadding && last_write_of(object, address).site_id() != last.site_id()) return;
 
   const Place place = place_in(copy, &site);
   count_finding({Kind::uninitialized_read, report::Severity::warning, place}, [&](Finding& finding) {

@@ -3,6 +3,13 @@
 
 namespace warpsan {
 
+// The sanitizer build is one.
+#ifdef WARPSAN_DEBUG_CHECKS
+constexpr bool kIsCheckingBuild = true;
+#else
+constexpr bool kIsCheckingBuild = false;
+#endif
+
 struct FailedAssertion {
   const char* condition;
   const char* file;
@@ -12,7 +19,8 @@ struct FailedAssertion {
 // Replaces the default handler, which prints the assertion and aborts. `handler` must not return.
 void set_assertion_handler(void (*handler)(const FailedAssertion&));
 
-[[noreturn, gnu::cold]] void fail_assertion(const FailedAssertion& assertion);
+// In the checking build, the checks that are inlined into programs call it too.
+[[noreturn, gnu::cold, gnu::visibility("default")]] void fail_assertion(const FailedAssertion& assertion);
 
 }  // namespace warpsan
 
@@ -22,10 +30,5 @@ void set_assertion_handler(void (*handler)(const FailedAssertion&));
        ? void()                                         \
        : ::warpsan::fail_assertion({#condition, __FILE_NAME__, __LINE__}))
 
-// For code that runs once for each access or lane. Checked only where the build defines WARPSAN_DEBUG_CHECKS, as the
-// sanitizer build does.
-#ifdef WARPSAN_DEBUG_CHECKS
-#define WARPSAN_DCHECK(condition) WARPSAN_CHECK(condition)
-#else
-#define WARPSAN_DCHECK(condition) static_cast<void>(false && (condition))
-#endif
+// For code that runs once for each access or lane. Checked only in the checking build.
+#define WARPSAN_DCHECK(condition) WARPSAN_CHECK(!::warpsan::kIsCheckingBuild || (condition))

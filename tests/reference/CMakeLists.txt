@@ -55,7 +55,11 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/detectors/happens_before/vecto
 target_link_libraries(clock_test PRIVATE GTest::gtest_main)
 add_test(NAME reference.clock COMMAND clock_test)
 
-# The sanitizers get a smaller comparison of their own.
+# The checking build gets smaller comparisons of its own. There each access is also compared with the general rule.
 add_comparison(reference.brief compare_interpreted "--jobs=3 --seed=2 --collect-every=5" 9000 300 any-order)
-set_tests_properties(reference.brief PROPERTIES LABELS engine)
-add_dependencies(warpsan_engine_tests reference_detector)
+add_comparison(reference.brief_as_warps compare_interpreted "--jobs=1 --mechanism=warps" 16000 400)
+add_comparison(compiled_kernels.brief_as_warps compare_optimised "--jobs=1 --mechanism=warps" 18000 1000)
+add_comparison(compiled_kernels.brief_as_threads compare_optimised "--jobs=1 --mechanism=threads" 20000 1000)
+set_tests_properties(reference.brief reference.brief_as_warps compiled_kernels.brief_as_warps
+                     compiled_kernels.brief_as_threads PROPERTIES LABELS engine)
+add_dependencies(warpsan_engine_tests reference_detector print_kernels)

@@ -31,7 +31,6 @@ std::uint32_t constant_size(const Mark& mark) {
 
 Entry check_for(const Mark& mark, bool inlined) {
   const bool write = mark.has(Mark::kWrite), is_volatile = mark.has(Mark::kVolatile);
-  if (inlined && is_volatile) return write ? Entry::inlined_volatile_write : Entry::inlined_volatile_read;
   if (inlined) return write ? Entry::inlined_write : Entry::inlined_read;
   if (write) return Entry::write;
   return !is_volatile && (constant_size(mark) == 1 || constant_size(mark) == 2) ? Entry::read_part : Entry::read;
@@ -68,8 +67,7 @@ void Instrumenter::choose_inlined_checks() {
     const auto mark = Mark::from(instruction);
     if (!mark || mark->alignment() < 4 || constant_size(*mark) == 0 || constant_size(*mark) % 4 != 0) continue;
     const Target::Kind kind = provenance_.target_of(mark->address()).kind;
-    if (!polls(*instruction) &&
-        (kind == Target::Kind::shared || (kind == Target::Kind::unknown && !mark->has(Mark::kVolatile)))) {
+    if (!mark->has(Mark::kVolatile) && (kind == Target::Kind::shared || kind == Target::Kind::unknown)) {
       candidates.emplace(loops.getLoopDepth(instruction->getParent()), instruction);
     }
   }
@@ -124,7 +122,7 @@ Value* Instrumenter::check_object(Builder& builder, const Mark& mark, Check& che
   const bool inlined = inlined_checks_.contains(mark.call());
   if (inlined) {
     add_cells(arguments, builder, mark.address(), mark.size(), mark.alignment(), write);
-    if (!mark.has(Mark::kVolatile)) arguments.push_back(builder.getInt1(check.target.kind == Target::Kind::shared));
+    arguments.push_back(builder.getInt1(check.target.kind == Target::Kind::shared));
   }
   Value* result = runtime_.call(builder, check_for(mark, inlined), arguments);
   if (write) return result;

@@ -17,7 +17,7 @@ void WarpScheduler::prepare() {
   const std::span<Lane> lanes = block_.lanes();
   const std::size_t rows = block_.execution->launch.kernel->code.warps.interleaved_bytes / kWordBytes;
   warps_.resize(round_up(lanes.size(), kWarpSize) / kWarpSize);
-  interleaved_locals_.reserve(warps_.size() * rows * sizeof(Row));
+  interleaved_locals_.reserve(std::max<std::size_t>(1, warps_.size() * rows) * sizeof(Row));
   runnable_.set_capacity(std::max(runnable_.capacity(), lanes.size()));
   for (Lane& lane : lanes) {
     Warp& warp = warps_[lane.warp()];
