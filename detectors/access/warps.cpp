@@ -90,8 +90,8 @@ struct WarpJudge {
   BlockState& state;
   bool only_reads, is_non_coherent, starts_written;
 
-  [[nodiscard, gnu::always_inline]] Standing standing_of(Epoch earlier) const {
-    return detect::standing_of(state, earlier);
+  [[nodiscard, gnu::always_inline]] Standing standing_of(const LineAccess& earlier) const {
+    return detect::standing_of(state, earlier.epoch);
   }
   [[nodiscard]] Independence independence() const { return state.independence; }
   [[nodiscard]] bool only_reads_object() const { return only_reads; }

@@ -79,9 +79,9 @@ struct SingleThreadJudge {
   CurrentAccess& current;
   bool counts_as_written, is_shared_with_host;
 
-  [[nodiscard]] Standing standing_of(Epoch earlier) const {
-    if (earlier.tick() == current.epoch.tick()) return Standing::same_block;
-    return current.order_of(earlier) == OrderedFor::activity ? Standing::past : Standing::unrelated;
+  [[nodiscard]] Standing standing_of(const LineAccess& earlier) const {
+    if (earlier.epoch.tick() == current.epoch.tick()) return Standing::same_block;
+    return current.order_of(earlier.epoch) == OrderedFor::activity ? Standing::past : Standing::unrelated;
   }
   [[nodiscard]] static Independence independence() { return Independence::none; }
   [[nodiscard]] static bool only_reads_object() { return false; }

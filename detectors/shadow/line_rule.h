@@ -2,7 +2,7 @@
 //
 // A *judge* says how an earlier access stands to the current one. It has these members:
 //
-//   Standing standing_of(Epoch)      for an epoch with no thread
+//   Standing standing_of(LineAccess) of an earlier access
 //   Independence independence()      of the threads of a block
 //   bool only_reads_object()         the current activity cannot write the object, and does not release
 //   bool accepts(undefined, never)   whether a read may go on that meets those undefined and never-written bytes
@@ -32,7 +32,7 @@ Kinship compare_byte_by_byte(LineBytes shared, LineUse one, LineUse other, Indep
 // For an earlier access that shares bytes with the current one.
 template <class Judge>
 [[gnu::always_inline]] inline bool happens_before(const LineAccess& earlier, const LineAccess& current, Judge& judge) {
-  switch (judge.standing_of(earlier.epoch)) {
+  switch (judge.standing_of(earlier)) {
     case Standing::past: return true;
     case Standing::before_barrier: return earlier.role() != LineAccess::Role::read_shared_in_grid;
     case Standing::same_block:
@@ -72,7 +72,7 @@ template <class Judge>
       }
       continue;
     }
-    const Standing standing = judge.standing_of(earlier.epoch);
+    const Standing standing = judge.standing_of(earlier);
     if (!is_same_activity(standing)) continue;
     if (judge.only_reads_object() || earlier.role() == Role::read_shared_in_grid ||
         (earlier.role() == Role::read_shared_in_block && standing == Standing::same_block)) {
@@ -98,7 +98,7 @@ template <class Locked, class Judge>
   LineBytes in_block = 0, in_grid = 0;
   for (LineAccess& earlier : line.accesses()) {
     if (earlier.writes() || (earlier.bytes & read.bytes) == 0) continue;
-    const Standing standing = judge.standing_of(earlier.epoch);
+    const Standing standing = judge.standing_of(earlier);
     if (standing == Standing::past || standing == Standing::before_barrier) {
       earlier.bytes &= ~read.bytes;
     } else if (standing == Standing::same_block) {

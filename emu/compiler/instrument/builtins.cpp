@@ -81,6 +81,13 @@ void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
       add_site(emu::SiteKind::async_write);
       add_site(emu::SiteKind::write, emu::SiteForm::async_destination);
       break;
+    case Builtin::check_elements: {
+      const std::uint8_t size = constant_argument<std::uint8_t>(call, 2).value_or(0);
+      WARPSAN_CHECK(size != 0);
+      for (const emu::SiteKind kind : {emu::SiteKind::read, emu::SiteKind::write})
+        arguments.push_back(runtime_.site(call, {kind, size, Scope::system, 0, size}));
+      break;
+    }
     case Builtin::require: arguments.insert(arguments.begin(), provenance_.object_of(arguments[0])); break;
     default: break;
   }

@@ -97,6 +97,9 @@ enum class Register : unsigned char {
 // The state space that an instruction needs its address to be in.
 enum class Window : unsigned char { generic, global, shared, local, constant };
 
+// What __warpsan_check_elements() checks. An overwrite is a write that fails unless the elements are defined already.
+enum class ElementAccess : unsigned char { read, write, overwrite };
+
 // Where an object lives.
 enum class Space : unsigned char {
   none,  // pageable host memory, or no memory at all

@@ -87,11 +87,20 @@ struct Tiles {
 };
 
 #ifdef __CUDA__
+// A body may have a member that checks ahead what it will do for a share of the items; see ranges.h.
+template <class Body>
+__device__ auto prepare(Body& body, Index first, Index last, int /*preferred*/) -> decltype(body.prepare(first, last)) {
+  body.prepare(first, last);
+}
+template <class Body>
+__device__ void prepare(Body& /*body*/, Index /*first*/, Index /*last*/, long /*fallback*/) {}
+
 // Each thread has a share of the items. The contract tells positions apart, so a few threads are enough.
 template <class Body>
 __global__ __attribute__((annotate("warpsan.threads_only"))) void run_items(Visit items, Index share, Body body) {
   const Index first = (Index{blockIdx.x} * blockDim.x + threadIdx.x) * share;
   const Index last = first + share < items.count ? first + share : items.count;
+  if (items.mask == 0 && first < last) checked::prepare(body, first, last, 0);
   for (Index k = first; k < last; ++k) {
     // On a GPU each thread has its own copy of a functor, so state must not carry over from one position to the next.
     std::conditional_t<std::is_trivially_copyable<Body>::value, Body, Body&> own = body;

@@ -90,10 +90,31 @@ struct ReadAndDrop {
 };
 
 template <class Iterator>
+constexpr bool points_to_numbers = false;
+template <class T>
+constexpr bool points_to_numbers<T*> = std::is_arithmetic<T>::value && !std::is_volatile<T>::value;
+
+template <class Iterator>
 struct Range {
   Iterator first;
   Role role;
   Reach reach;
+  bool is_checked_ahead = false;
+
+  // Checks at once the accesses that this thread is sure to make: to each element from `begin` up to `end`, at
+  // consecutive positions. That is many times faster, and keeps their shadow small. It fails at anything doubtful, and
+  // each access then has its own check.
+  __device__ bool check_ahead(Index begin, Index end, Index position, ::warpsan::ElementAccess how) {
+#ifdef __CUDA__
+    constexpr Index kFewElements = 1024;
+    if constexpr (points_to_numbers<Iterator>) {
+      if (end - begin < kFewElements || static_cast<long long>(begin) < reach.lowest || static_cast<long long>(end) > reach.end) return false;
+      tag(role, position);
+      is_checked_ahead = __warpsan_check_elements(first + begin, end - begin, sizeof *first, how);
+    }
+#endif
+    return is_checked_ahead;
+  }
 
   // The element, with plain references in place of Thrust's wrappers.
   __device__ decltype(auto) at(Index i, Index position) {
@@ -111,7 +132,10 @@ struct Range {
     }
   }
 
-  __device__ auto read(Index i, Index position) {
+  __device__ ValueOf<Iterator> read(Index i, Index position) {
+    if constexpr (points_to_numbers<Iterator>) {
+      if (is_checked_ahead) return Scratch<ValueOf<Iterator>>{const_cast<ValueOf<Iterator>*>(first)}[i];
+    }
     ValueOf<Iterator> value = at(i, position);
     return value;
   }
@@ -126,6 +150,12 @@ struct Range {
 
   template <class From>
   __device__ void write(Index i, Index position, From&& value) {
+    if constexpr (points_to_numbers<Iterator> && std::is_arithmetic<std::decay_t<From>>::value) {
+      if (is_checked_ahead) {
+        Scratch<ValueOf<Iterator>>{first}[i] = value;
+        return;
+      }
+    }
     at(i, position) = static_cast<From&&>(value);
   }
 };
@@ -176,8 +206,8 @@ auto unconstructed(Iterator first) {
 
 template <class Elements>
 constexpr bool holds_plain_numbers = false;
-template <class T>
-constexpr bool holds_plain_numbers<Range<T*>> = std::is_arithmetic<T>::value && !std::is_volatile<T>::value;
+template <class Iterator>
+constexpr bool holds_plain_numbers<Range<Iterator>> = points_to_numbers<Iterator>;
 
 // The element for a Function. If a copy will do, the element is read and checked once, and not again by the functor.
 template <class Function, class Elements>
@@ -261,10 +291,72 @@ struct SourceValue {
   using type = std::decay_t<decltype(std::declval<Source&>().read(0))>;
 };
 
-// Writes source[order[k]] to sink[k], or source[k] without an order. The sink's positions start at `first_position`.
+// Checks ahead what a source reads from `begin` up to `end`, as far as it can. Returns whether reading it now makes no
+// access that is still to be checked.
+template <class Source>
+__device__ bool read_ahead(Source& /*source*/, Index /*begin*/, Index /*end*/) {
+  return is_scratch<Source>;
+}
+template <class T>
+__device__ bool read_ahead(Constant<T>& /*source*/, Index /*begin*/, Index /*end*/) {
+  return true;
+}
+template <class Iterator>
+__device__ bool read_ahead(Range<Iterator>& source, Index begin, Index end) {
+  return source.check_ahead(begin, end, begin, ::warpsan::ElementAccess::read);
+}
+template <class Elements, class Function>
+__device__ bool read_ahead(Mapped<Elements, Function>& source, Index begin, Index end) {
+  if constexpr (holds_plain_numbers<Elements> && takes_numbers_by_value<Function>)
+    return checked::read_ahead(source.elements, begin, end) && is_standard_arithmetic<Function>;
+  return false;
+}
+template <class Left, class Right, class Function>
+__device__ bool read_ahead(Paired<Left, Right, Function>& source, Index begin, Index end) {
+  if constexpr (holds_plain_numbers<Left> && holds_plain_numbers<Right> && takes_numbers_by_value<Function>) {
+    return checked::read_ahead(source.left, begin, end) && checked::read_ahead(source.right, begin, end) &&
+           is_standard_arithmetic<Function>;
+  }
+  return false;
+}
+
+// A body whose items from `first` up to `last` read a source at consecutive positions: each from start(first) up to
+// start(last), or none if that is the same.
+template <class Source, class Start, class Body>
+struct Reading {
+  Source source;
+  Start start;
+  Body body;
+
+  __device__ void prepare(Index first, Index last) { checked::read_ahead(source, start(first), start(last)); }
+  __device__ void operator()(Index item) { body(source, item); }
+};
+
+template <class Source, class Start, class Body>
+Reading<Source, Start, Body> reading(Source source, Start start, Body body) {
+  return {source, start, body};
+}
+
+struct SamePosition {
+  __device__ Index operator()(Index item) const { return item; }
+};
+
 template <class Source, class Sink>
-void transfer(Call& call, Index count, Source source, Sink sink, Scratch<Index> order = {}, Index first_position = 0) {
-  call.each(count, [=] __device__(Index k) mutable {
+struct Transfer {
+  Source source;
+  Sink sink;
+  Scratch<Index> order;
+  Index count, first_position;
+
+  __device__ void prepare(Index first, Index last) {
+    const bool has_read_all = order.data == nullptr ? checked::read_ahead(source, first, last) : is_scratch<Source>;
+    // A read that is still to come must not take an element for defined because it is about to be written.
+    using ::warpsan::ElementAccess;
+    if constexpr (holds_plain_numbers<Sink> && std::is_arithmetic<typename SourceValue<Source>::type>::value)
+      sink.check_ahead(first, last, first_position + first, has_read_all ? ElementAccess::write : ElementAccess::overwrite);
+  }
+
+  __device__ void operator()(Index k) {
     // The checks between two reads leave the processor no room to overlap their cache misses by itself.
     if constexpr (is_scratch<Source>) {
       constexpr Index kAhead = 16;
@@ -272,7 +364,13 @@ void transfer(Call& call, Index count, Source source, Sink sink, Scratch<Index> 
     }
     auto&& value = source.read(order.data != nullptr ? order[k] : k);
     sink.write(k, first_position + k, value);
-  });
+  }
+};
+
+// Writes source[order[k]] to sink[k], or source[k] without an order. The sink's positions start at `first_position`.
+template <class Source, class Sink>
+void transfer(Call& call, Index count, Source source, Sink sink, Scratch<Index> order = {}, Index first_position = 0) {
+  call.each(count, Transfer<Source, Sink>{source, sink, order, count, first_position});
 }
 
 // Writes source[i] to sink[i] where condition[i] holds, and reads the source only there.
@@ -319,9 +417,10 @@ void rewrite(Call& call, Index begin, Index end, Role role, Iterator first) {
 template <class Condition>
 Scratch<bool> flags_of(Call& call, Index count, Condition condition) {
   const auto flags = call.scratch<bool>(count);
-  call.each(count, [=] __device__(Index i) mutable {
-    if (condition.read(i)) flags[i] = true;
-  });
+  const auto flag = [=] __device__(Condition& source, Index i) {
+    if (source.read(i)) flags[i] = true;
+  };
+  call.each(count, checked::reading(condition, SamePosition(), flag));
   return flags;
 }
 
