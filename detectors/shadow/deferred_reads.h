@@ -48,12 +48,16 @@ class BlockReadLogs {
     return true;
   }
   [[gnu::always_inline]] bool try_defer(const WarpAccess& read) {
-    SiteState& site = sites_[read.site.id % sites_.size()];
-    if (site.site != &read.site || site.object != &read.object || read.end > site.limit || !site.log->has_room()) {
-      if (!open(site, read)) return false;
-    }
-    if (!try_defer_quickly(read)) site.log->add_scattered(read);
-    return true;
+    SiteState* site = open_site_for(read);
+    if (site != nullptr && !try_defer_quickly(read)) site->log->add_scattered(read);
+    return site != nullptr;
+  }
+  // For an interned pattern.
+  [[gnu::always_inline]] bool try_defer_run(const WarpAccess& read, Repetition repetition) {
+    SiteState* site = open_site_for(read);
+    if (site != nullptr && !site->run->extend(read, repetition) && !site->log->stands_for(read))
+      site->run = &site->log->begin_run(read, repetition);
+    return site != nullptr;
   }
 
  private:
@@ -71,6 +75,13 @@ class BlockReadLogs {
     ReadLog::Run* run = nullptr;  // the site's last
   };
 
+  // Null unless the read can be deferred. Its log then has room.
+  [[gnu::always_inline]] SiteState* open_site_for(const WarpAccess& read) {
+    SiteState& site = sites_[read.site.id % sites_.size()];
+    const bool is_open =
+        site.site == &read.site && site.object == &read.object && read.end <= site.limit && site.log->has_room();
+    return is_open || open(site, read) ? &site : nullptr;
+  }
   bool open(SiteState& site, const WarpAccess& read);
   void close_sites();
 

@@ -191,6 +191,13 @@ class LockedLine {
   }
   void set_read_often(bool is_read_often) { __atomic_store_n(&line_.is_read_often_, is_read_often, __ATOMIC_RELAXED); }
 
+  // Makes it the only access.
+  [[gnu::always_inline]] void assign(const LineAccess& access) {
+    list_ = line_.short_list_.data();
+    count_ = 1;
+    copy(access, list_[0]);
+  }
+
   // Returns false if there is no room. The warps of a block that share a line mostly come to share one entry.
   [[nodiscard, gnu::always_inline]] bool add(const LineAccess& access) {
     if (access.bytes == 0) return true;
@@ -208,14 +215,17 @@ class LockedLine {
         list_ = static_cast<LineAccess*>(std::memcpy(long_line_().accesses.data(), list_, sizeof line_.short_list_));
       unused = &list_[count_++];
     }
-    // Field by field, since the processor cannot forward several narrow stores to one wide load.
-    unused->bytes = access.bytes;
-    unused->epoch = access.epoch;
-    unused->use = access.use;
+    copy(access, *unused);
     return true;
   }
 
  private:
+  // Field by field, since the processor cannot forward several narrow stores to one wide load.
+  [[gnu::always_inline]] static void copy(const LineAccess& from, LineAccess& to) {
+    to.bytes = from.bytes;
+    to.epoch = from.epoch;
+    to.use = from.use;
+  }
   [[nodiscard]] bool is_long() const { return count_ > line_.short_list_.size(); }
 
   Line& line_;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "detectors/shadow/line.h"
-#include "emu/abi/warp.h"
+#include "emu/core/instructions/address_patterns.h"
 
 namespace warpsan::detect {
 
@@ -71,6 +71,31 @@ template <class Visit>
 
 }  // namespace pieces
 
+// The same as the next, in a fraction of the time, for an access whose pieces are all kLanes consecutive elements and
+// are aligned to their length. Returns false, having visited nothing, for any other.
+template <std::size_t kSize, unsigned kLanes, class Visit>
+[[gnu::always_inline]] inline bool try_aligned_line_pieces(const LaneSpans& spans, Visit visit) {
+  constexpr unsigned kBytes = kLanes * kSize;
+  static_assert(kBytes <= kLineBytes);
+  const emu::InternedPattern* pattern = emu::as_interned(spans.pattern);
+  if (spans.active != emu::kAllLanes || pattern == nullptr || pattern->segment_stride != kSize ||
+      pattern->segment_lanes < kLanes)
+    return false;
+  std::uintptr_t starts = 0;
+  for (unsigned first = 0; first < emu::kWarpSize; first += kLanes) starts |= spans.address_of(first);
+  if (starts % kBytes != 0) return false;
+#pragma nounroll
+  for (unsigned first = 0; first < emu::kWarpSize; first += kLanes) {
+    const unsigned start = spans.address_of(first) % kLineBytes;
+    const LineUse use(static_cast<int>((spans.epoch.thread() + first) * kSize - start), kSize, spans.role);
+    visit(LinePiece{
+        spans.address_of(first) - start,
+        {kBytes == kLineBytes ? kWholeLine : bytes_between(0, kBytes) << start, spans.epoch.without_thread(), use},
+        pieces::lanes_between(first, kLanes)});
+  }
+  return true;
+}
+
 // Calls visit(LinePiece) for each, in the order of the lanes.
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_line_piece(const LaneSpans& spans, Visit visit) {
@@ -80,8 +105,15 @@ template <class Visit>
     // The step comes from the pattern even if the next lane is inactive, so that pieces with holes between them merge.
     const std::uintptr_t step = step_after(std::min(first, emu::kWarpSize - 2));
     const unsigned active_run = std::countr_one(left >> first);
-    unsigned count = spans.pattern.stride != emu::AddressPattern::kNoStride ? active_run : 1;
-    while (count < active_run && step_after(first + count - 1) == step) ++count;
+    const emu::InternedPattern* interned = emu::as_interned(spans.pattern);
+    unsigned count = 1;
+    if (spans.pattern.stride != emu::AddressPattern::kNoStride) {
+      count = active_run;
+    } else if (interned != nullptr && interned->segment_lanes > 2) {
+      count = std::min(active_run, interned->segment_lanes - (first & (interned->segment_lanes - 1)));
+    } else {
+      while (count < active_run && step_after(first + count - 1) == step) ++count;
+    }
 
     // A lane that has a line to itself is taken as one thread, so that its next accesses there merge with this one.
     if (step >= spans.size && step <= kLineBytes / 2) {

@@ -50,8 +50,12 @@ template <class Locked, class Judge>
   for (const LineAccess& earlier : line.accesses()) {
     if ((earlier.bytes & write.bytes) != 0 && !happens_before(earlier, write, judge)) return false;
   }
-  for (LineAccess& earlier : line.accesses()) earlier.bytes &= ~write.bytes;
   line.set_read_often(false);
+  if (write.bytes == kWholeLine) {
+    line.assign(write);
+    return true;
+  }
+  for (LineAccess& earlier : line.accesses()) earlier.bytes &= ~write.bytes;
   return line.add(write);
 }
 

@@ -39,6 +39,14 @@ class ReadLog {
       ++count;
       return true;
     }
+    [[nodiscard]] bool extend(const WarpAccess& read, Repetition repetition) {
+      if (epoch_step != Epoch::Step{} || offset_step != static_cast<std::size_t>(repetition.step) || count < 2 ||
+          count > UINT32_MAX - repetition.count || !extend(read))
+        return false;
+      last_offset += repetition.reach();
+      count += repetition.count - 1;
+      return true;
+    }
   };
 
   // For an object of less than 4 GiB.
@@ -55,8 +63,15 @@ class ReadLog {
   void make_room();
 
   // For a read whose pattern is interned.
-  [[gnu::always_inline]] Run& begin_run(const WarpAccess& read) {
-    return runs_.append() = {&read.pattern, read.active, 1, read.epoch(), {}, read.first, 0, read.size};
+  [[gnu::always_inline]] Run& begin_run(const WarpAccess& read, Repetition repetition = {}) {
+    return runs_.append() = {&read.pattern,
+                             read.active,
+                             repetition.count,
+                             read.epoch(),
+                             {},
+                             read.first + repetition.reach(),
+                             static_cast<std::size_t>(repetition.step),
+                             read.size};
   }
   // For any other.
   [[gnu::always_inline]] void add_scattered(const WarpAccess& read) {

@@ -24,12 +24,7 @@ class UsageWalk {
         use_(use),
         first_thread_(first_thread),
         clock_(clock),
-        // What the commonest cases begin and end with. They are the first and the last case of after_use(), and a write
-        // by the thread that has just used the granule.
-        earliest_(use == Use::write ? 0 : Usage::first_bits_at(clock.block_start)),
-        settled_times_(Usage::first_bits_at(clock.interval_start) - earliest_),
-        first_use_(Usage(clock.now, use, Users::one_thread, first_thread).bits()),
-        own_read_(Usage(clock.now, Use::read, Users::one_thread, first_thread).bits()),
+        first_use_(use, first_thread, clock),
         saturated_(Usage(clock.interval_start, use, Users::several_warps, 0).bits()) {}
 
   // Whether the log must hold the access. It need not if it already has others that stand for this one.
@@ -40,13 +35,14 @@ class UsageWalk {
   // on.
   [[gnu::always_inline]] bool try_footprint(std::size_t lowest, const emu::Footprint& footprint, LaneMask active) {
     Usage* usages = usages_ + (lowest >> granule_shift_);
-    for (const emu::Row& row : std::span(footprint.lanes).first(footprint.row_count)) {
+    for (unsigned index = 0; index < footprint.row_count; ++index) {
+      const emu::Row& row = footprint.lanes[index];
       const emu::Words lane_ids = emu::load_lanes(row), before = emu::load_lanes<std::uint32_t>(usages);
-      const LaneMask used = emu::moves::active_in(lane_ids, active);
-      const LaneMask replaced = emu::lanes_where(is_replaced(before, lane_ids)) & used;
+      const LaneMask used = emu::moves::active_in(footprint, index, active);
+      const LaneMask replaced = emu::lanes_where(first_use_.replaces(before, lane_ids)) & used;
       const LaneMask unchanged = use_ != Use::write ? emu::lanes_where(before == saturated_) : 0;
       emu::store_lanes(static_cast<void*>(usages),
-                       emu::in_lanes<std::uint32_t>(replaced) ? first_use_ + lane_ids : before);
+                       emu::in_lanes<std::uint32_t>(replaced) ? first_use_.of(lane_ids) : before);
       adds_something_ |= replaced != 0;
       for (const unsigned i : SetBits(used & ~(replaced | unchanged))) {
         if (!try_granule(usages[i], row[i])) return false;
@@ -68,14 +64,6 @@ class UsageWalk {
   }
 
  private:
-  template <class Vector, class LaneIds>
-  [[nodiscard, gnu::always_inline]] auto is_replaced(const Vector& before, const LaneIds& lane_ids) const
-      -> decltype(before == before) {
-    const auto is_settled = before - earliest_ < settled_times_;
-    return use_ == Use::write ? (is_settled || before == own_read_ + lane_ids || before == first_use_ + lane_ids)
-                              : is_settled;
-  }
-
   // Each lane has `groups` times `kGranules` granules.
   template <unsigned kGranules, class OffsetOf>
   [[gnu::always_inline]] bool try_lanes(LaneMask active, std::size_t groups, OffsetOf offset_of) {
@@ -85,8 +73,8 @@ class UsageWalk {
       for (const Usage* end = usages + groups * kGranules; usages != end; usages += kGranules) {
         Group before;
         std::memcpy(&before, usages, sizeof before);
-        if (__builtin_reduce_and(is_replaced(before, lane_id)) != 0) {
-          const Group after = first_use_ + lane_id;
+        if (__builtin_reduce_and(first_use_.replaces(before, lane_id)) != 0) {
+          const Group after = first_use_.of(lane_id);
           std::memcpy(static_cast<void*>(usages), &after, sizeof after);
           adds_something_ = true;
         } else if (use_ == Use::write || __builtin_reduce_or(before ^ saturated_) != 0) {
@@ -113,7 +101,8 @@ class UsageWalk {
   const Use use_;
   const unsigned first_thread_;
   const UsageClock clock_;
-  const std::uint32_t earliest_, settled_times_, first_use_, own_read_, saturated_;
+  const FirstUse first_use_;
+  const std::uint32_t saturated_;
   bool adds_something_ = false;
 };
 
@@ -150,6 +139,7 @@ void SharedFilter::begin_block() {
 // Between intervals, all that a usage says is whether the granule is defined.
 void SharedFilter::restart_time() {
   for (FilteredVariable& variable : variables_) {
+    variable.defined_reads_.clear();
     for (Usage& usage : variable.usages_)
       usage = usage.time() >= block_start_ ? Usage(1, Use::write, Users::one_thread, 0) : Usage();
   }
@@ -190,7 +180,7 @@ void FilteredVariable::begin_block() {
 }
 
 void FilteredVariable::begin_interval() {
-  not_postponed_ = handed_over_;
+  closed_to_reads_ = closed_to_updates_ = handed_over_;
   postponed_in_ = partly_defined_ = 0;
   has_observing_update_ = false;
   log_.clear();
@@ -242,9 +232,8 @@ void FilteredVariable::find_defined_chunks(Chunks chunks) {
   filter_.keep_time(access.state);
   const Chunks chunks = chunks_between(access.begin, access.end);
   if ((chunks & handed_over_) != 0) return false;
-  if (use == Use::read ? !postponed_.empty() && (chunks & not_postponed_) == 0 : (chunks & postponed_in_) != 0)
-    apply_postponed_reads();
-  if (use != Use::read) not_postponed_ |= chunks;
+  if ((chunks & postponed_in_) != 0) apply_postponed();
+  note_use(chunks, use);
   const std::size_t granule = std::size_t{1} << std::countr_zero(access.size | access.site.alignment);
   if (granule < 1U << granule_shift_) [[unlikely]] {
     refine(granule);
@@ -274,34 +263,40 @@ void FilteredVariable::find_defined_chunks(Chunks chunks) {
   return true;
 }
 
-// A read that was postponed across its warp's barrier is taken as made at the start of the interval. Those come first.
-[[gnu::always_inline]] inline void FilteredVariable::walk_postponed_reads() {
+// One that was postponed across its warp's barrier is taken as made at the start of the interval. Those come first.
+inline void FilteredVariable::walk_postponed(const Logged& entry) {
   const BlockState& state = *filter_.state_;
-  for (const Logged& read : postponed_) {
-    const std::size_t granule = std::size_t{1} << std::countr_zero(read.site->size | read.site->alignment);
-    if (granule < 1U << granule_shift_) refine(granule);
-    const unsigned first_thread = read.epoch.thread(), warp = first_thread / emu::kWarpSize;
-    UsageClock clock = filter_.clock_of(warp);
-    if (read.epoch < state.warp_barrier_epoch(warp)) {
-      clock.now = clock.interval_start;
-      clock.warp_barrier = 0;
-    }
-    UsageWalk lanes(usages_.data(), granule_shift_, Use::read, first_thread, clock);
-    const std::size_t first = static_cast<std::int32_t>(read.first);
-    const emu::Footprint* footprint =
-        read.pattern != nullptr ? footprint_of(*read.pattern, first, read.site->size) : nullptr;
-    const bool is_safe =
-        footprint != nullptr
-            ? lanes.try_footprint(first + read.pattern->lowest, *footprint, read.active)
-            : lanes.try_lanes(read.active, read.site->size, [&](unsigned lane_id) { return offset_of(read, lane_id); });
-    WARPSAN_CHECK(is_safe);
-    if (lanes.adds_something() || must_log_every(*read.site, state)) {
-      log_.grow_if_full();
-      log_.append() = read;
-    }
+  const emu::Site& site = *entry.site;
+  const std::size_t granule = std::size_t{1} << std::countr_zero(site.size | site.alignment);
+  if (granule < 1U << granule_shift_) refine(granule);
+  UsageClock clock = filter_.clock_of(entry.epoch.warp());
+  if (entry.epoch < state.warp_barrier_epoch(entry.epoch.warp())) {
+    clock.now = clock.interval_start;
+    clock.warp_barrier = 0;
+  }
+  const Use use = site.kind == emu::SiteKind::atomic_write ? Use::update : Use::read;
+  UsageWalk lanes(usages_.data(), granule_shift_, use, entry.epoch.thread(), clock);
+  const std::size_t first = static_cast<std::int32_t>(entry.first);
+  const emu::Footprint* footprint = entry.pattern != nullptr ? footprint_of(*entry.pattern, first, site.size) : nullptr;
+  const bool is_safe =
+      footprint != nullptr
+          ? lanes.try_footprint(first + entry.pattern->lowest, *footprint, entry.active)
+          : lanes.try_lanes(entry.active, site.size, [&](unsigned lane_id) { return offset_of(entry, lane_id); });
+  WARPSAN_CHECK(is_safe);
+  has_observing_update_ |= use == Use::update && observes_earlier_updates(site);
+  if (lanes.adds_something() || has_observing_update_ || must_log_every(site, state)) {
+    log_.grow_if_full();
+    log_.append() = entry;
+  }
+}
+
+[[gnu::always_inline]] inline void FilteredVariable::walk_all_postponed() {
+  for (Logged entry : postponed_) {
+    const Repetition repetition = std::exchange(entry.repetition, {});
+    for (std::uint32_t i = 0; i < repetition.count; ++i, entry.first += repetition.step) walk_postponed(entry);
   }
   // A kernel that reads and writes in one interval mostly goes on doing so.
-  if (postponed_.size() < kShortLog) not_postponed_ = ~Chunks{0};
+  if (postponed_.size() < kShortLog) note_use(~Chunks{0}, Use::write);
   postponed_.clear();
   postponed_in_ = 0;
 }
@@ -309,7 +304,7 @@ void FilteredVariable::find_defined_chunks(Chunks chunks) {
 bool FilteredVariable::try_access(const WarpAccess& access, Use use) {
   return emu::vector_member<&FilteredVariable::walk>(*this, access, use);
 }
-void FilteredVariable::apply_postponed_reads() { emu::vector_member<&FilteredVariable::walk_postponed_reads>(*this); }
+void FilteredVariable::apply_postponed() { emu::vector_member<&FilteredVariable::walk_all_postponed>(*this); }
 
 // Drops the accesses whose bytes have all been written since, and what only those used of `scattered_`.
 void FilteredVariable::shorten_log() {
@@ -347,9 +342,9 @@ void FilteredVariable::hand_over(Chunks chunks) {
   if (object_.size == 0) return;
   filter_.keep_time(*filter_.state_);
   chunks &= chunks_between(0, object_.size) & ~handed_over_;
-  if ((chunks & postponed_in_) != 0) apply_postponed_reads();
+  if ((chunks & postponed_in_) != 0) apply_postponed();
   handed_over_ |= chunks;
-  not_postponed_ |= chunks;
+  note_use(chunks, Use::write);
   for (Chunks left = chunks; left != 0; left &= left - 1) {
     const std::size_t begin = std::size_t{1} * std::countr_zero(left) << chunk_shift_;
     fill_cells(begin, std::min(object_.size, begin + (1U << chunk_shift_)));

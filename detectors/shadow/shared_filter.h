@@ -11,7 +11,8 @@
 // reported by the general rule. In a correct kernel the log is simply dropped at the next barrier.
 //
 // Most reads are of a chunk that nothing has written in this interval. Such a read is *postponed*: it goes into the log
-// alone, and reaches the Usages only if a write to the chunk follows before the barrier.
+// alone, and reaches the Usages only if a write to the chunk follows before the barrier. So is an atomic update of a
+// chunk that has had no other use.
 #pragma once
 
 #include <deque>
@@ -33,8 +34,13 @@ class FilteredVariable {
 
   // Takes only the commonest reads, and makes no call.
   [[gnu::always_inline]] bool try_postpone_quickly(const WarpAccess& read);
-  // These return false if the access needs word cells.
-  [[gnu::always_inline]] bool try_read(const WarpAccess& read);
+  // For a read or an update. A run must have an interned pattern.
+  [[gnu::always_inline]] bool try_postpone(const WarpAccess& access, Use use, Repetition repetition = {});
+  // Takes a compact access of kSize bytes if it is the first in this interval to its granules, or a write of what the
+  // same threads have just used. It makes no call.
+  template <std::size_t kSize, Use kUse>
+  [[gnu::always_inline]] bool try_first_use(const WarpAccess& access);
+  // Returns false if the access needs word cells.
   bool try_access(const WarpAccess& access, Use use);
 
   // Gives word cells their contents, and charge of those bytes.
@@ -53,13 +59,26 @@ class FilteredVariable {
     const emu::AddressPattern* pattern;  // null unless it is interned
     std::uint32_t first;                 // lane 0's offset; or with no pattern, an index into `scattered_`
     LaneMask active;
+    Repetition repetition;  // only one that is postponed may have several
+  };
+  // Reads whose bytes were all defined.
+  struct DefinedRead {
+    const emu::AddressPattern* pattern = nullptr;
+    std::uint32_t first = 0, size = 0;
+    LaneMask active = 0;
+    Repetition repetition;
+    Usage::Time block_start = 0;
+
+    bool operator==(const DefinedRead&) const = default;
   };
 
   [[nodiscard]] Chunks chunks_between(std::size_t begin, std::size_t end) const {
     return (Chunks{2} << ((end - 1) >> chunk_shift_)) - (Chunks{1} << (begin >> chunk_shift_));
   }
-  [[gnu::always_inline]] void add_to(AppendBuffer<Logged>& log, const WarpAccess& access);
-  [[gnu::always_inline]] bool are_defined(const WarpAccess& read, Chunks chunks);
+  [[gnu::always_inline]] void add_to(AppendBuffer<Logged>& log, const WarpAccess& access, Repetition repetition = {});
+  [[gnu::always_inline]] bool are_defined(const WarpAccess& read, Chunks chunks, Repetition repetition);
+  [[gnu::always_inline]] bool are_granules_defined(const WarpAccess& read, std::size_t first) const;
+  [[gnu::always_inline]] void note_use(Chunks chunks, Use use);
   void find_defined_chunks(Chunks chunks);
   [[nodiscard]] std::uint32_t offset_of(const Logged& entry, unsigned lane_id) const;
   [[nodiscard]] const emu::Footprint* footprint_of(const emu::AddressPattern& pattern, std::size_t first,
@@ -68,10 +87,11 @@ class FilteredVariable {
   void begin_block();
   void begin_interval();
   void refine(std::size_t granule);
-  void apply_postponed_reads();
-  // The bodies of try_access() and apply_postponed_reads(); see emu::vector_code.
+  void apply_postponed();
+  // The bodies of try_access() and apply_postponed(); see emu::vector_code.
   bool walk(const WarpAccess& access, Use use);
-  void walk_postponed_reads();
+  void walk_all_postponed();
+  [[gnu::always_inline]] void walk_postponed(const Logged& entry);
   void shorten_log();
   void hand_over(Chunks chunks);
   void fill_cells(std::size_t begin, std::size_t end);
@@ -83,10 +103,12 @@ class FilteredVariable {
   std::vector<Usage> usages_;
 
   Chunks handed_over_ = 0;
-  Chunks defined_ = 0;  // all of each, as far as is known
+  Chunks defined_ = 0;                      // all of each, as far as is known
+  std::vector<DefinedRead> defined_reads_;  // a cache
 
   // The rest is for the present interval.
-  Chunks not_postponed_ = 0;  // those that have been written, or handed over
+  // Those in which a read or an update cannot be postponed: they have had another use, or have been handed over.
+  Chunks closed_to_reads_ = 0, closed_to_updates_ = 0;
   Chunks postponed_in_ = 0;
   Chunks partly_defined_ = 0;
   bool has_observing_update_ = false;
@@ -142,11 +164,11 @@ inline void hand_over_from_filter(const emu::Object& object, const void* address
     filter_of(object)->hand_over(begin - object.begin, size);
 }
 
-inline void FilteredVariable::add_to(AppendBuffer<Logged>& log, const WarpAccess& access) {
+inline void FilteredVariable::add_to(AppendBuffer<Logged>& log, const WarpAccess& access, Repetition repetition) {
   const auto first = static_cast<std::uint32_t>(access.first);
   log.grow_if_full();
   if (access.pattern.is_interned) [[likely]] {
-    log.append() = {access.epoch(), &access.site, &access.pattern, first, access.active};
+    log.append() = {access.epoch(), &access.site, &access.pattern, first, access.active, repetition};
     return;
   }
   log.append() = {access.epoch(), &access.site, nullptr, static_cast<std::uint32_t>(scattered_.size()), access.active};
@@ -154,44 +176,115 @@ inline void FilteredVariable::add_to(AppendBuffer<Logged>& log, const WarpAccess
                    emu::convert_lanes<std::uint32_t>(emu::load_lanes(access.pattern.deltas)) + first);
 }
 
-// A tile whose rows are padded has no chunk that is all defined, so there each lane's granules are looked at.
-inline bool FilteredVariable::are_defined(const WarpAccess& read, Chunks chunks) {
-  if ((chunks & ~(defined_ | partly_defined_)) != 0) find_defined_chunks(chunks);
-  if ((chunks & ~defined_) == 0) return true;
-  if (std::min<std::size_t>(read.size, 1U << granule_shift_) > read.site.alignment) return false;
+inline void FilteredVariable::note_use(Chunks chunks, Use use) {
+  if (use != Use::read) closed_to_reads_ |= chunks;
+  if (use != Use::update) closed_to_updates_ |= chunks;
+}
 
+// For the read with lane 0's offset at `first`.
+inline bool FilteredVariable::are_granules_defined(const WarpAccess& read, std::size_t first) const {
   const std::size_t granules = std::max<std::size_t>(1, read.size >> granule_shift_);
   const std::uint32_t earliest = Usage::first_bits_at(filter_.block_start_);
   if (read.active == emu::kAllLanes && read.pattern.stride == 1 << granule_shift_ && granules == 1)
-    return emu::lanes_where(emu::load_lanes<std::uint32_t>(&usages_[read.begin >> granule_shift_]) < earliest) == 0;
+    return emu::lanes_where(emu::load_lanes<std::uint32_t>(&usages_[first >> granule_shift_]) < earliest) == 0;
   bool are_all = true;
   for (std::size_t granule = 0; granule < granules; ++granule) {
     const Usage* usages = usages_.data() + granule;
     emu::moves::for_lanes(read.active, false, [&](unsigned lane_id) __attribute__((always_inline)) {
-      are_all &= usages[read.offset_of(lane_id) >> granule_shift_].bits() >= earliest;
+      are_all &= usages[(first + read.pattern.deltas[lane_id]) >> granule_shift_].bits() >= earliest;
     });
   }
   return are_all;
 }
 
+// A tile whose rows are padded has no chunk that is all defined, so there each lane's granules are looked at. They stay
+// defined for the rest of the block, which mostly reads them in the same way again.
+inline bool FilteredVariable::are_defined(const WarpAccess& read, Chunks chunks, Repetition repetition) {
+  constexpr unsigned kCacheBits = 10;
+  if ((chunks & ~(defined_ | partly_defined_)) != 0) find_defined_chunks(chunks);
+  if ((chunks & ~defined_) == 0) return true;
+  if (std::min<std::size_t>(read.size, 1U << granule_shift_) > read.site.alignment) return false;
+  if (!read.pattern.is_interned) return are_granules_defined(read, read.first);
+
+  defined_reads_.resize(1U << kCacheBits);
+  const DefinedRead key{&read.pattern,
+                        static_cast<std::uint32_t>(read.first),
+                        static_cast<std::uint32_t>(read.size),
+                        read.active,
+                        repetition,
+                        filter_.block_start_};
+  DefinedRead& known =
+      defined_reads_[(reinterpret_cast<std::uintptr_t>(key.pattern) + key.first) * 0x9e3779b97f4a7c15 >>
+                     (64 - kCacheBits)];
+  if (known == key) return true;
+  for (std::int64_t i = 0; i < repetition.count; ++i) {
+    if (!are_granules_defined(read, read.first + i * repetition.step)) return false;
+  }
+  known = key;
+  return true;
+}
+
+template <std::size_t kSize, Use kUse>
+inline bool FilteredVariable::try_first_use(const WarpAccess& access) {
+  constexpr unsigned kSizeShift = std::countr_zero(kSize | 16);
+  const emu::InternedPattern* pattern = kSize != 0 ? emu::as_interned(access.pattern) : nullptr;
+  const Chunks chunks = chunks_between(access.begin, access.end);
+  const std::size_t lowest = access.first + access.pattern.lowest;
+  if (pattern == nullptr || access.state.now != filter_.last_seen_ || (chunks & (handed_over_ | postponed_in_)) != 0 ||
+      granule_shift_ > kSizeShift || access.site.alignment < 1U << granule_shift_ || lowest != access.begin ||
+      log_.is_full() || log_.size() >= shorten_at_)
+    return false;
+  const emu::Footprint* footprint = pattern->footprints[kSizeShift][granule_shift_].load(std::memory_order_acquire);
+  if (footprint == nullptr || footprint->row_count == 0 || access.first + access.pattern.highest + kSize > object_.size)
+    return false;
+
+  const FirstUse first_use(kUse, access.first_thread(), filter_.clock_of(access.warp));
+  Usage* const usages = usages_.data() + (lowest >> granule_shift_);
+  const auto for_each_row = [&](auto visit) __attribute__((always_inline)) {
+#pragma nounroll
+    for (unsigned row = 0; row < footprint->row_count; ++row) {
+      visit(usages + row * emu::kWarpSize, emu::load_lanes(footprint->lanes[row]),
+            emu::load_lanes<std::uint32_t>(usages + row * emu::kWarpSize),
+            (emu::load_lanes(footprint->lane_bits[row]) & access.active) != 0);
+    }
+  };
+  LaneMask others = 0;
+  for_each_row([&](Usage* /*row*/, const emu::Words& lane_ids, const emu::Words& before, const auto& is_used)
+                   __attribute__((always_inline)) {
+                     others |= emu::lanes_where(is_used && !first_use.replaces(before, lane_ids));
+                   });
+  if (others != 0) return false;
+  for_each_row([&](Usage* row, const emu::Words& lane_ids, const emu::Words& before, const auto& is_used)
+                   __attribute__((always_inline)) {
+                     emu::store_lanes(static_cast<void*>(row), is_used ? first_use.of(lane_ids) : before);
+                   });
+  note_use(chunks, kUse);
+  log_.append() = {access.epoch(), &access.site, pattern, static_cast<std::uint32_t>(access.first), access.active};
+  return true;
+}
+
 inline bool FilteredVariable::try_postpone_quickly(const WarpAccess& read) {
   const Chunks chunks = chunks_between(read.begin, read.end);
-  if (read.state.now != filter_.last_seen_ || (chunks & (not_postponed_ | ~defined_)) != 0 ||
+  if (read.state.now != filter_.last_seen_ || (chunks & (closed_to_reads_ | ~defined_)) != 0 ||
       !read.pattern.is_interned || postponed_.is_full())
     return false;
   postponed_in_ |= chunks;
+  note_use(chunks, Use::read);
   postponed_.append() = {read.epoch(), &read.site, &read.pattern, static_cast<std::uint32_t>(read.first), read.active};
   return true;
 }
 
-inline bool FilteredVariable::try_read(const WarpAccess& read) {
-  constexpr std::size_t kMostPostponedReads = 1 << 15;
-  filter_.keep_time(read.state);
-  const Chunks chunks = chunks_between(read.begin, read.end);
-  if ((chunks & not_postponed_) != 0 || postponed_.size() >= kMostPostponedReads || !are_defined(read, chunks))
-    return try_access(read, Use::read);
+inline bool FilteredVariable::try_postpone(const WarpAccess& access, Use use, Repetition repetition) {
+  constexpr std::size_t kMostPostponed = 1 << 15;
+  WARPSAN_DCHECK(use != Use::write && (repetition.count == 1 || access.pattern.is_interned));
+  filter_.keep_time(access.state);
+  const Chunks chunks = chunks_between(access.begin, access.end);
+  if ((chunks & (use == Use::read ? closed_to_reads_ : closed_to_updates_)) != 0 ||
+      postponed_.size() >= kMostPostponed || !are_defined(access, chunks, repetition))
+    return false;
   postponed_in_ |= chunks;
-  add_to(postponed_, read);
+  note_use(chunks, use);
+  add_to(postponed_, access, repetition);
   return true;
 }
 

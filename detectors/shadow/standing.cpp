@@ -4,6 +4,7 @@ namespace warpsan::detect {
 
 // A block that has used up its ticks has moved to a segment of its own, so the launch's epochs may be anywhere.
 Standing look_up_standing(BlockState& state, Epoch earlier) {
+  if (const auto known = state.other_activities.find(earlier)) return *known ? Standing::past : Standing::unrelated;
   const Segment& segment = segment_of(earlier.tick());
   if (segment.activity != state.activity) {
     const bool is_before = happens_before(*segment.activity, state.operation->happened_before.clock);

@@ -27,7 +27,6 @@ Standing look_up_standing(BlockState& state, Epoch earlier);
   }
   if (state.owns(earlier)) return earlier < state.barrier_epoch ? Standing::before_barrier : Standing::same_block;
   if (state.is_from_other_block(earlier)) return Standing::other_block;
-  if (const auto known = state.other_activities.find(earlier)) return *known ? Standing::past : Standing::unrelated;
   return look_up_standing(state, earlier);
 }
 

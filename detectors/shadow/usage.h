@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "emu/abi/lane.h"
+#include "emu/core/instructions/lane_vectors.h"
 
 namespace warpsan::detect {
 
@@ -73,5 +73,34 @@ struct UsageClock {
   if (before.is_warps_own()) return std::nullopt;
   return Usage(clock.interval_start, use, Users::several_warps, 0);
 }
+
+// The commonest cases of after_use(), for vectors of usages: the first use in an interval, and a write by the thread
+// that has just used the granule.
+class FirstUse {
+ public:
+  // Lanes are counted from `first_thread`.
+  [[gnu::always_inline]] FirstUse(Use use, unsigned first_thread, const UsageClock& clock)
+      : writes_(use == Use::write),
+        earliest_(writes_ ? 0 : Usage::first_bits_at(clock.block_start)),
+        settled_times_(Usage::first_bits_at(clock.interval_start) - earliest_),
+        after_(Usage(clock.now, use, Users::one_thread, first_thread).bits()),
+        own_read_(Usage(clock.now, Use::read, Users::one_thread, first_thread).bits()) {}
+
+  // Whether it is such a case. The usage then becomes of().
+  template <class Vector, class LaneIds>
+  [[nodiscard, gnu::always_inline]] auto replaces(const Vector& before, const LaneIds& lane_ids) const
+      -> decltype(before == before) {
+    const auto is_settled = before - earliest_ < settled_times_;
+    return writes_ ? (is_settled || before == own_read_ + lane_ids || before == after_ + lane_ids) : is_settled;
+  }
+  template <class LaneIds>
+  [[nodiscard, gnu::always_inline]] LaneIds of(const LaneIds& lane_ids) const {
+    return after_ + lane_ids;
+  }
+
+ private:
+  const bool writes_;
+  const std::uint32_t earliest_, settled_times_, after_, own_read_;
+};
 
 }  // namespace warpsan::detect

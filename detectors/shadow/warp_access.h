@@ -8,6 +8,16 @@ namespace warpsan::detect {
 
 using emu::LaneMask;
 
+// An access is made `count` times, with all its addresses moving by `step` bytes.
+struct Repetition {
+  std::uint32_t count = 1;
+  std::int32_t step = 0;
+
+  bool operator==(const Repetition&) const = default;
+  // From the first to the last.
+  [[nodiscard]] std::int64_t reach() const { return std::int64_t{step} * (count - 1); }
+};
+
 struct WarpAccess {
   BlockState& state;
   const emu::Site& site;
@@ -18,7 +28,7 @@ struct WarpAccess {
   std::size_t size;  // of each lane's part
   // Offsets into the object. Lane 0's may have wrapped, if that lane is inactive.
   std::size_t first;
-  std::size_t begin, end;  // around all the active lanes' bytes
+  std::size_t begin, end;  // around all the active lanes' bytes, in all repetitions
 
   [[nodiscard]] std::size_t offset_of(unsigned lane_id) const { return first + pattern.deltas[lane_id]; }
   [[nodiscard]] unsigned first_thread() const { return warp * emu::kWarpSize; }

@@ -28,23 +28,6 @@ constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
 // The longest access that a warp makes in one call. Its lanes make a longer one in turn.
 constexpr std::size_t kLongestWarpAccess = 256;
 
-// Varying operands go to the runtime, and results come back, through here. They are only valid around one call.
-struct alignas(64) WarpOperands {
-  // The rows that a warp primitive and an atomic use. A 64-bit value has two, the low word first.
-  enum Index : std::uint8_t { kValue = 0, kExpected = 2, kMembers = 2, kSelector = 3, kWidth = 4 };
-
-  std::array<Row, kLongestWarpAccess / kWordBytes> rows;
-  PerLane<Origin> origins;
-  PerLane<Object*> objects;
-  PerLane<std::uintptr_t> addresses;
-};
-
-// What a warp has read. An access of one or two bytes is widened to a word.
-struct WarpData {
-  const std::uint32_t* rows;
-  const Origin* origins;
-};
-
 // How the addresses of a warp's access lie in relation to lane 0's. It covers inactive lanes too, so that it can be
 // worked out once for a whole loop. Generated code fills in the first field, and the runtime the rest.
 struct alignas(64) AddressPattern {
@@ -54,6 +37,46 @@ struct alignas(64) AddressPattern {
   static constexpr std::int32_t kNoStride = INT32_MIN;
   std::int32_t stride;  // if each lane's address is the same short way from the one before
   bool is_interned;     // it lasts for ever, and is the only one with these deltas
+};
+
+// The reads that one instruction makes in consecutive iterations of a loop, with all lanes' addresses moving by one
+// step. Generated code asks for such a *run*, and the runtime answers with the rows of its first read.
+struct ReadRun {
+  static constexpr unsigned kSlots = 8;  // for the runs of one loop
+  static constexpr unsigned kRows = 32;  // in each
+  static constexpr std::size_t kLongestRead = 16;
+
+  // Asked: between the addresses of two iterations. Answered: between their rows.
+  std::int64_t step;
+  // Asked: the reads that all the active lanes are sure to make. Answered: those that have been made, of which all but
+  // the first are defined; or 0 if only the first has, and there is no use in asking again.
+  std::uint32_t count;
+  std::uint8_t slot;
+  bool loop_writes;  // to memory other than locals
+};
+
+// Varying operands go to the runtime, and results come back, through here. They are only valid around one call.
+struct alignas(64) WarpOperands {
+  // The rows that a warp primitive and an atomic use. A 64-bit value has two, the low word first.
+  enum Index : std::uint8_t { kValue = 0, kExpected = 2, kMembers = 2, kSelector = 3, kWidth = 4 };
+
+  static constexpr unsigned kLastPatterns = 256;
+
+  std::array<Row, kLongestWarpAccess / kWordBytes> rows{};
+  PerLane<Origin> origins{};
+  PerLane<Object*> objects{};
+  PerLane<std::uintptr_t> addresses{};
+  ReadRun run{};
+
+  // These last longer. Each place in a kernel that makes a pattern has the interned one that it had last, or any other.
+  std::array<const AddressPattern*, kLastPatterns> last_patterns{};
+  alignas(64) std::array<std::array<Row, ReadRun::kRows>, ReadRun::kSlots> rows_of_runs;
+};
+
+// What a warp has read. An access of one or two bytes is widened to a word.
+struct WarpData {
+  const std::uint32_t* rows;
+  const Origin* origins;
 };
 
 // A local whose address never leaves its kernel is interleaved. A pointer to one is this number plus the offset that

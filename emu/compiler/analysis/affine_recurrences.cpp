@@ -20,6 +20,27 @@ std::optional<Recurrence> AffineRecurrences::of(Value* value) {
   return known_[value] = result;
 }
 
+std::optional<Recurrence> AffineRecurrences::of_header_phi(Value* value, const llvm::Loop& loop) {
+  auto* variable = llvm::dyn_cast<llvm::PHINode>(value);
+  if (variable == nullptr || variable->getParent() != loop.getHeader() || !variable->getType()->isIntOrPtrTy())
+    return std::nullopt;
+  Value* start = variable->getIncomingValueForBlock(loop.getLoopPreheader());
+  auto* next = llvm::dyn_cast<Instruction>(variable->getIncomingValueForBlock(loop.getLoopLatch()));
+  if (llvm::isa<llvm::UndefValue>(start) || next == nullptr || next->getNumOperands() != 2) return std::nullopt;
+  const unsigned own = next->isCommutative() && next->getOperand(1) == variable ? 1 : 0;
+  const std::optional<Recurrence> amount =
+      next->getOperand(own) == variable ? of(next->getOperand(1 - own)) : std::nullopt;
+  if (!amount || amount->step != nullptr) return std::nullopt;
+
+  if (const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(next)) {
+    const std::uint64_t bytes = next->getDataLayout().getTypeAllocSize(element->getSourceElementType());
+    return Recurrence{start, builder_.CreateMul(builder_.CreateSExtOrTrunc(amount->start, builder_.getInt64Ty()),
+                                                builder_.getInt64(bytes))};
+  }
+  if (next->getOpcode() == Instruction::Sub) return Recurrence{start, builder_.CreateNeg(amount->start)};
+  return next->getOpcode() == Instruction::Add ? std::optional(Recurrence{start, amount->start}) : std::nullopt;
+}
+
 std::optional<Recurrence> AffineRecurrences::derive(Instruction& instruction) {
   if (llvm::isa<llvm::PHINode>(instruction) || instruction.mayReadFromMemory() ||
       !llvm::isSafeToSpeculativelyExecute(&instruction)) {
@@ -54,6 +75,9 @@ Value* AffineRecurrences::step_of(Instruction& instruction, llvm::ArrayRef<Recur
   if (!type->isIntOrPtrTy()) return nullptr;
   const Recurrence left = operands.front(), right = operands.back();
   switch (instruction.getOpcode()) {
+    case Instruction::Or:
+      if (!llvm::cast<llvm::PossiblyDisjointInst>(instruction).isDisjoint()) return nullptr;
+      [[fallthrough]];
     case Instruction::Add: return sum(left.step, right.step);
     case Instruction::Sub: return sum(left.step, right.step != nullptr ? builder_.CreateNeg(right.step) : nullptr);
     case Instruction::Mul:

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/Analysis/LoopInfo.h>
 
 #include <functional>
 #include <optional>
@@ -28,6 +29,8 @@ class AffineRecurrences {
   AffineRecurrences(Builder& builder, Leaves leaves) : builder_(builder), leaves_(std::move(leaves)) {}
 
   std::optional<Recurrence> of(llvm::Value* value);
+  // For `leaves`. None unless the value is a variable of the loop to which each iteration adds the same amount.
+  std::optional<Recurrence> of_header_phi(llvm::Value* value, const llvm::Loop& loop);
 
   // These take a number of iterations, as an i64 from 1 to 2^31.
   // Whether `left predicate right` holds in each iteration. The predicate must be an ordering.

@@ -102,30 +102,7 @@ class LoopBatcher {
   std::optional<Recurrence> leaf(Value* value) {
     if (loop_.isLoopInvariant(value)) return Recurrence{value};
     if (index_read_by(value)) return Recurrence{builder_.Insert(llvm::cast<llvm::Instruction>(value)->clone())};
-    auto* variable = llvm::dyn_cast<llvm::PHINode>(value);
-    if (variable == nullptr || variable->getParent() != loop_.getHeader()) return std::nullopt;
-    Value* start = variable->getIncomingValueForBlock(loop_.getLoopPreheader());
-    Value* step = step_of(*variable);
-    if (step == nullptr || llvm::isa<llvm::UndefValue>(start)) return std::nullopt;
-    return Recurrence{start, step};
-  }
-
-  // Null unless each iteration adds the same amount.
-  Value* step_of(llvm::PHINode& variable) {
-    auto* next = llvm::dyn_cast<llvm::Instruction>(variable.getIncomingValueForBlock(loop_.getLoopLatch()));
-    if (next == nullptr || next->getNumOperands() != 2 || next->getOperand(0) != &variable ||
-        !variable.getType()->isIntOrPtrTy()) {
-      return nullptr;
-    }
-    const std::optional<Recurrence> amount = recurrences_.of(next->getOperand(1));
-    if (!amount || amount->step != nullptr) return nullptr;
-    if (const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(next)) {
-      const std::uint64_t bytes = next->getDataLayout().getTypeAllocSize(element->getSourceElementType());
-      return builder_.CreateMul(builder_.CreateSExtOrTrunc(amount->start, builder_.getInt64Ty()),
-                                builder_.getInt64(bytes));
-    }
-    if (next->getOpcode() == llvm::Instruction::Sub) return builder_.CreateNeg(amount->start);
-    return next->getOpcode() == llvm::Instruction::Add ? amount->start : nullptr;
+    return recurrences_.of_header_phi(value, loop_);
   }
 
   // Only a read that every iteration makes has a range.

@@ -174,6 +174,9 @@ llvm::CallInst* emit_call(llvm::IRBuilderBase& builder, const Callee& callee, ll
                                        " is " + text_of(argument->getType()) + ", not " + text_of(type));
     }
   }
+  // A call through the procedure linkage table takes one more jump.
+  if (function.isDeclaration() && function.getName().starts_with("__warpsan_warp_"))
+    function.addFnAttr(llvm::Attribute::NonLazyBind);
   llvm::CallInst* call = builder.CreateCall(&function, operands);
   call->setDoesNotThrow();
   // The calling convention has the caller extend a narrow integer. All of ours are unsigned.

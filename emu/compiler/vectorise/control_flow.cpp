@@ -30,13 +30,13 @@ bool is_seldom_run(const BasicBlock& block) {
 
 class ControlFlow {
  public:
-  ControlFlow(llvm::Function& lane, llvm::Function& wide, WarpRecord& record)
+  ControlFlow(llvm::Function& lane, const RunPlans& runs, llvm::Function& wide, WarpRecord& record)
       : wide_(wide),
         divergence_(lane),
         order_(lane),
         builder_(BasicBlock::Create(wide.getContext(), "", &wide)),
         values_(builder_, divergence_, lane.getDataLayout()),
-        calls_(builder_, values_, order_.loops(), wide.getArg(1), record),
+        calls_(builder_, values_, order_.loops(), runs, wide.getArg(1), record),
         group_(new_variable(builder_.getInt32Ty())) {
     values_.set_uniform(lane.getArg(0), wide.getArg(0));
   }
@@ -220,8 +220,8 @@ class ControlFlow {
 
 }  // namespace
 
-void emit_warp_form(llvm::Function& lane, llvm::Function& wide, WarpRecord& record) {
-  ControlFlow(lane, wide, record).emit();
+void emit_warp_form(llvm::Function& lane, const RunPlans& runs, llvm::Function& wide, WarpRecord& record) {
+  ControlFlow(lane, runs, wide, record).emit();
 }
 
 }  // namespace warpsan::compiler

@@ -7,10 +7,11 @@
 #pragma once
 
 #include "emu/compiler/records/tables.h"
+#include "emu/compiler/vectorise/read_runs.h"
 
 namespace warpsan::compiler {
 
 // Fills in `wide`, which is empty and has the type of emu::WarpCode::entry. It may throw CannotVectorise.
-void emit_warp_form(llvm::Function& lane, llvm::Function& wide, WarpRecord& record);
+void emit_warp_form(llvm::Function& lane, const RunPlans& runs, llvm::Function& wide, WarpRecord& record);
 
 }  // namespace warpsan::compiler

@@ -8,6 +8,7 @@
 
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/device_code.h"
+#include "emu/compiler/vectorise/address_patterns.h"
 #include "emu/compiler/vectorise/control_flow.h"
 #include "emu/compiler/vectorise/interleaving.h"
 #include "emu/compiler/vectorise/warp_calls.h"
@@ -95,7 +96,7 @@ void vectorise(WarpRecord& warps, const Options& options, LlvmPasses& passes) {
   llvm::Function* wide = declare_warp_form(lane, options);
   try {
     if (!has_simple_loops(lane)) throw CannotVectorise{};
-    emit_warp_form(lane, *wide, warps);
+    emit_warp_form(lane, plan_runs(lane), *wide, warps);
     passes.optimise_warp(*wide);
     lower_patterns(*wide);
     warps.stack_bytes = stack_bound_of(*wide);

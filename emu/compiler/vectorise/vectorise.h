@@ -12,11 +12,13 @@
 //
 // vectorise then builds the new function:
 //
+//   read_runs.h        Which reads can be made ahead of their loop.
 //   divergence.h       Which values are uniform.
 //   block_order.h      An order of the blocks in which lanes that part at a branch meet again.
 //   control_flow.h     Each block runs under a mask, and is skipped if that is empty.
 //   wide_values.h      Arithmetic on vectors.
 //   warp_calls.h       Memory, and calls into the runtime.
+//   address_patterns.h How the lanes' addresses lie in relation to each other.
 //
 // Nothing here needs lanes to stay together. If only some reach a barrier, say, the scheduler lets the others go on by
 // themselves (emu/core/scheduler/warp_scheduler.h).

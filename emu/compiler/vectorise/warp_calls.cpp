@@ -15,9 +15,6 @@ using llvm::Value;
 
 namespace {
 
-// The first arguments of the markers of checked accesses.
-enum AccessArgument : std::uint8_t { kAccessSite, kAccessObject, kAccessAddress, kAccessOperands };
-
 // It only tells the optimiser or the processor something.
 bool is_hint(const Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
@@ -40,14 +37,17 @@ Entry entry_for_read(const CallInst& marker) {
 
 }  // namespace
 
-WarpCalls::WarpCalls(Builder& builder, WideValues& values, const llvm::LoopInfo& loops, Value* header,
-                     WarpRecord& record)
+WarpCalls::WarpCalls(Builder& builder, WideValues& values, const llvm::LoopInfo& loops, const RunPlans& runs,
+                     Value* header, WarpRecord& record)
     : builder_(builder),
       values_(values),
       loops_(loops),
+      runs_(runs),
       record_(record),
       frame_(builder, header),
-      lane_loops_(builder, values, frame_) {}
+      lane_loops_(builder, values, frame_) {
+  for (const RunPlan& plan : llvm::make_second_range(runs)) run_states_[plan.iterations] = {};
+}
 
 CallInst* WarpCalls::call(Entry entry, llvm::ArrayRef<Value*> arguments) {
   llvm::SmallVector<Value*> all = {frame_.header()};
@@ -75,6 +75,7 @@ Value* WarpCalls::emit(Instruction& instruction, Value* active) {
   } else if (!values_.widen(instruction)) {
     lane_loops_.run_for_each_lane(instruction, active_);
   }
+  if (run_states_.contains(&instruction)) begin_run(instruction);
   return nullptr;
 }
 
@@ -311,26 +312,89 @@ llvm::SmallVector<Value*> WarpCalls::place_of_access(CallInst& marker) {
           place.first, place.pattern, active_};
 }
 
-void WarpCalls::read(CallInst& marker) {
-  const unsigned words = marker.getType()->getStructNumElements() - 1;
-  llvm::Type* word = builder_.getInt32Ty();
-  if (!values_.is_varying(&marker)) {
-    const auto argument = [&](AccessArgument which) { return values_.uniform(marker.getArgOperand(which)); };
-    Value* checked = call(Entry::warp_read_uniform,
-                          {argument(kAccessSite), argument(kAccessObject), argument(kAccessAddress), active_});
-    llvm::SmallVector<Value*> fields = {builder_.CreateExtractValue(checked, 1)};
-    for (const unsigned i : llvm::seq(words)) {
-      Value* address = builder_.CreateConstGEP1_64(word, builder_.CreateExtractValue(checked, 0), i);
-      fields.push_back(builder_.CreateAlignedLoad(word, address, llvm::Align(1)));
-    }
-    return values_.set_uniform(&marker, join_leaves(builder_, marker.getType(), fields));
+WarpCalls::Words WarpCalls::call_read(CallInst& marker, bool is_run) {
+  if (values_.is_varying(&marker)) {
+    Value* data = call(is_run ? Entry::warp_read_run : entry_for_read(marker), place_of_access(marker));
+    return {builder_.CreateExtractValue(data, 0),
+            frame_.load(builder_.getInt32Ty(), builder_.CreateExtractValue(data, 1))};
   }
-  Value* data = call(entry_for_read(marker), place_of_access(marker));
-  Leaves fields = {frame_.load(word, builder_.CreateExtractValue(data, 1))};
-  for (const unsigned i : llvm::seq(words))
-    fields.push_back(
-        frame_.load(word, builder_.CreateConstGEP1_64(word, builder_.CreateExtractValue(data, 0), i * emu::kWarpSize)));
-  values_.set(&marker, std::move(fields));
+  const auto argument = [&](AccessArgument which) { return values_.uniform(marker.getArgOperand(which)); };
+  Value* checked = call(is_run ? Entry::warp_read_uniform_run : Entry::warp_read_uniform,
+                        {argument(kAccessSite), argument(kAccessObject), argument(kAccessAddress), active_});
+  return {builder_.CreateExtractValue(checked, 0), builder_.CreateExtractValue(checked, 1)};
+}
+
+// In the loop's preheader. Lanes may leave the loop at different times, and a run ends before the first of them does.
+void WarpCalls::begin_run(Instruction& iterations) {
+  const auto new_variable = [&](Value* initial) {
+    auto* variable = new llvm::AllocaInst(initial->getType(), 0, "",
+                                          builder_.GetInsertBlock()->getParent()->getEntryBlock().begin());
+    builder_.CreateStore(initial, variable);
+    return variable;
+  };
+  Value* sure =
+      !values_.is_varying(&iterations)
+          ? values_.uniform(&iterations)
+          : builder_.CreateIntMinReduce(builder_.CreateSelect(values_.as_booleans(active_), values_.wide(&iterations),
+                                                              values_.splat(builder_.getInt32(UINT32_MAX))));
+  run_states_[&iterations] = {new_variable(sure), new_variable(builder_.getInt32(0)),
+                              new_variable(llvm::PoisonValue::get(builder_.getPtrTy())),
+                              new_variable(llvm::PoisonValue::get(builder_.getInt64Ty()))};
+}
+
+WarpCalls::Words WarpCalls::continue_run(CallInst& marker, const RunPlan& plan) {
+  using emu::ReadRun;
+  const RunState state = run_states_[plan.iterations];
+  const auto load = [&](llvm::AllocaInst* variable) {
+    return builder_.CreateLoad(variable->getAllocatedType(), variable);
+  };
+  llvm::BasicBlock* before = builder_.GetInsertBlock();
+  auto* asks = llvm::BasicBlock::Create(builder_.getContext(), "", before->getParent());
+  auto* after = llvm::BasicBlock::Create(builder_.getContext(), "", before->getParent());
+  Value* iteration = values_.uniform(plan.iteration);
+  builder_.CreateCondBr(builder_.CreateICmpULT(iteration, load(state.ready)), after, asks,
+                        llvm::MDBuilder(builder_.getContext()).createBranchWeights(15, 1));
+
+  builder_.SetInsertPoint(asks);
+  Value* count = frame_.run(offsetof(ReadRun, count));
+  Value* step = frame_.run(offsetof(ReadRun, step));
+  builder_.CreateStore(values_.uniform(plan.step), step);
+  builder_.CreateStore(builder_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, load(state.sure), iteration), count);
+  builder_.CreateStore(builder_.getInt8(plan.slot), frame_.run(offsetof(ReadRun, slot)));
+  builder_.CreateStore(builder_.getInt8(plan.loop_writes ? 1 : 0), frame_.run(offsetof(ReadRun, loop_writes)));
+  const Words first = call_read(marker, true);
+  Value* made = builder_.CreateLoad(builder_.getInt32Ty(), count);
+  builder_.CreateStore(builder_.CreateAdd(iteration, made), state.ready);
+  builder_.CreateStore(builder_.CreateSelect(builder_.CreateIsNull(made), made, load(state.sure)), state.sure);
+  builder_.CreateStore(first.address, state.address);
+  builder_.CreateStore(builder_.CreateLoad(builder_.getInt64Ty(), step), state.step);
+  llvm::BasicBlock* asked = builder_.GetInsertBlock();
+  builder_.CreateBr(after);
+
+  builder_.SetInsertPoint(after);
+  llvm::PHINode* origins = builder_.CreatePHI(first.origins->getType(), 2);
+  origins->addIncoming(llvm::Constant::getNullValue(origins->getType()), before);
+  origins->addIncoming(first.origins, asked);
+  Value* address = load(state.address);
+  builder_.CreateStore(builder_.CreatePtrAdd(address, load(state.step)), state.address);
+  return {address, origins};
+}
+
+void WarpCalls::read(CallInst& marker) {
+  const auto plan = runs_.find(&marker);
+  const bool is_run =
+      plan != runs_.end() && !values_.is_varying(plan->second.step) && !values_.is_varying(plan->second.iteration);
+  const Words words = is_run ? continue_run(marker, plan->second) : call_read(marker, false);
+  const bool is_varying = values_.is_varying(&marker);
+  llvm::Type* word = builder_.getInt32Ty();
+  Leaves fields = {words.origins};
+  for (const unsigned i : llvm::seq(marker.getType()->getStructNumElements() - 1)) {
+    Value* address = builder_.CreateConstGEP1_64(word, words.address, is_varying ? i * emu::kWarpSize : i);
+    fields.push_back(is_varying ? frame_.load(word, address)
+                                : builder_.CreateAlignedLoad(word, address, llvm::Align(1)));
+  }
+  if (is_varying) return values_.set(&marker, std::move(fields));
+  values_.set_uniform(&marker, join_leaves(builder_, marker.getType(), fields));
 }
 
 void WarpCalls::write(CallInst& marker) {
@@ -358,40 +422,6 @@ void WarpCalls::atomic(CallInst& marker) {
   frame_.store_rows(values_.wide(marker.getArgOperand(kExpected)), frame_.row(WarpOperands::kExpected));
   call(Entry::warp_atomic, arguments);
   values_.set(&marker, {frame_.load_rows(marker.getType(), frame_.row(WarpOperands::kValue))});
-}
-
-// A pattern that is not interned stays in the caller's frame for as long as it is used. Most are used at once, by the
-// next call that takes one, and those share their place.
-void lower_patterns(llvm::Function& function) {
-  Builder builder(function.getContext());
-  const auto new_place = [&] {
-    return new llvm::AllocaInst(llvm::ArrayType::get(builder.getInt8Ty(), sizeof(emu::AddressPattern)), 0, nullptr,
-                                llvm::Align(alignof(emu::AddressPattern)), "", function.getEntryBlock().begin());
-  };
-  llvm::AllocaInst* shared_place = new_place();
-  std::vector<CallInst*> markers = instructions_of<CallInst>(function);
-  llvm::erase_if(markers, [](const CallInst* call) { return marker_called_by(call) != WarpMarker::pattern; });
-  for (const auto& [index, marker] : llvm::enumerate(markers)) {
-    const CallInst* next = index + 1 < markers.size() ? markers[index + 1] : nullptr;
-    const auto is_at_once = [&, block = marker->getParent()](const llvm::User* user) {
-      const auto* access = llvm::cast<Instruction>(user);
-      return access->getParent() == block && llvm::isa<CallInst>(access) &&
-             (next == nullptr || next->getParent() != block || access->comesBefore(next));
-    };
-    const bool can_share = llvm::all_of(marker->users(), [&](const llvm::User* field) {
-      return field->getType()->isIntegerTy() ||
-             (llvm::isa<llvm::ExtractValueInst>(field) && llvm::all_of(field->users(), is_at_once));
-    });
-    Value* place = can_share ? shared_place : new_place();
-
-    builder.SetInsertPoint(marker);
-    Value* offsets = builder.CreateFreeze(marker->getArgOperand(0));
-    Value* first = builder.CreateExtractElement(offsets, std::uint64_t{0});
-    builder.CreateAlignedStore(builder.CreateSub(offsets, builder.CreateVectorSplat(emu::kWarpSize, first)), place,
-                               llvm::Align(alignof(emu::AddressPattern)));
-    Value* pattern = emit_call(builder, Entry::warp_pattern, {place, marker->getArgOperand(1)});
-    replace(*marker, join_leaves(builder, marker->getType(), {pattern, first}));
-  }
 }
 
 }  // namespace warpsan::compiler

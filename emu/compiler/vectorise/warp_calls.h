@@ -6,6 +6,7 @@
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/records/tables.h"
 #include "emu/compiler/vectorise/lane_loops.h"
+#include "emu/compiler/vectorise/read_runs.h"
 #include "emu/compiler/vectorise/warp_markers.h"
 
 namespace warpsan::compiler {
@@ -13,7 +14,8 @@ namespace warpsan::compiler {
 class WarpCalls {
  public:
   // It fills in the sizes of the frames in `record`.
-  WarpCalls(Builder& builder, WideValues& values, const llvm::LoopInfo& loops, llvm::Value* header, WarpRecord& record);
+  WarpCalls(Builder& builder, WideValues& values, const llvm::LoopInfo& loops, const RunPlans& runs,
+            llvm::Value* header, WarpRecord& record);
 
   // Emits the instruction for the `active` lanes. After a wait, returns the lanes that the group is left with.
   // Otherwise null.
@@ -25,6 +27,16 @@ class WarpCalls {
   // Lane 0's address, and the emu::AddressPattern.
   struct Place {
     llvm::Value *first, *pattern;
+  };
+
+  // Where a read's words are, and its origins: one if the read is uniform, and otherwise a vector.
+  struct Words {
+    llvm::Value *address, *origins;
+  };
+  // The variables of a run.
+  struct RunState {
+    llvm::AllocaInst *sure, *ready;  // iterations: those that may be asked for, and those whose words are there
+    llvm::AllocaInst *address, *step;
   };
 
   llvm::CallInst* call(Entry entry, llvm::ArrayRef<llvm::Value*> arguments);
@@ -45,6 +57,9 @@ class WarpCalls {
   Place place_at(const WideValues::Address& address, bool repeats);
   Place place_of(llvm::Value* pointer, const llvm::Loop* loop);
   llvm::SmallVector<llvm::Value*> place_of_access(llvm::CallInst& marker);
+  Words call_read(llvm::CallInst& marker, bool is_run);
+  void begin_run(llvm::Instruction& iterations);
+  Words continue_run(llvm::CallInst& marker, const RunPlan& plan);
   void read(llvm::CallInst& marker);
   void write(llvm::CallInst& marker);
   void atomic(llvm::CallInst& marker);
@@ -53,14 +68,13 @@ class WarpCalls {
   Builder& builder_;
   WideValues& values_;
   const llvm::LoopInfo& loops_;
+  const RunPlans& runs_;
+  llvm::DenseMap<const llvm::Instruction*, RunState> run_states_;  // by RunPlan::iterations
   WarpRecord& record_;
   WarpFrame frame_;
   LaneLoops lane_loops_;
   llvm::Value* active_ = nullptr;
   llvm::Value* lane_frames_ = nullptr;
 };
-
-// Once the optimiser has moved them, turns the markers of address patterns into calls.
-void lower_patterns(llvm::Function& function);
 
 }  // namespace warpsan::compiler

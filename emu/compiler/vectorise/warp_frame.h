@@ -22,6 +22,11 @@ class WarpFrame {
   llvm::Value* objects() { return operand(offsetof(emu::WarpOperands, objects)); }
   llvm::Value* addresses() { return operand(offsetof(emu::WarpOperands, addresses)); }
 
+  llvm::Value* run(std::size_t field) { return operand(offsetof(emu::WarpOperands, run) + field); }
+  llvm::Value* last_pattern(unsigned index) {
+    return operand(offsetof(emu::WarpOperands, last_patterns) + index * sizeof(void*));
+  }
+
   // Of a vector with a `scalar` for each lane.
   llvm::Value* load(llvm::Type* scalar, llvm::Value* address);
   void store(llvm::Value* vector, llvm::Value* address);

@@ -25,6 +25,9 @@ enum class WarpMarker : std::uint8_t {
   pattern,  // (<32 x i64> offsets, i1 repeats) -> {AddressPattern*, i64 lane 0's offset}
 };
 
+// The first arguments of the markers of checked accesses.
+enum AccessArgument : std::uint8_t { kAccessSite, kAccessObject, kAccessAddress, kAccessOperands };
+
 llvm::CallInst* emit_marker(Builder& builder, WarpMarker marker, llvm::Type* result,
                             llvm::ArrayRef<llvm::Value*> arguments = {});
 std::optional<WarpMarker> marker_called_by(const llvm::Value* value);

@@ -1,5 +1,6 @@
 #include "emu/core/instructions/address_patterns.h"
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <utility>
@@ -44,25 +45,38 @@ constinit std::array<std::atomic<const InternedPattern*>, (1U << kPatternTableBi
   interned->is_interned = true;
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     interned->window_offsets[lane] = static_cast<std::uint64_t>(pattern.deltas[lane]) - pattern.lowest;
+  const auto step = static_cast<std::int16_t>(pattern.deltas[1]);
+  interned->segment_stride = step;
+  for (unsigned lane = 1; lane < kWarpSize; ++lane) {
+    if (static_cast<std::uint64_t>(pattern.deltas[lane]) - pattern.deltas[lane - 1] != static_cast<std::uint64_t>(step))
+      interned->segment_lanes = std::min(interned->segment_lanes, lane & -lane);
+  }
   const InternedPattern* none = nullptr;
   return pattern_table[slot].compare_exchange_strong(none, interned.get()) ? interned.release() : &pattern;
 }
 
-[[gnu::always_inline]] inline const AddressPattern* find_pattern(AddressPattern* pattern, bool repeats) {
+[[gnu::always_inline]] inline bool has_deltas(const AddressPattern& pattern, const Deltas& deltas) {
+  return __builtin_reduce_or(load_lanes(pattern.deltas) ^ deltas) == 0;
+}
+
+[[gnu::always_inline]] inline const AddressPattern* find_pattern(AddressPattern* pattern, const AddressPattern** last,
+                                                                 bool repeats) {
   const Deltas deltas = load_lanes(pattern->deltas);
+  if (has_deltas(**last, deltas)) return *last;
+  if (!repeats) {
+    // Data may give addresses with a short stride too, such as those of a row whose start was looked up.
+    describe(*pattern);
+    if (pattern->stride < 0 || pattern->stride > static_cast<int>(kLongestWarpAccess)) return pattern;
+  }
   const std::size_t first = first_slot_of(pattern->deltas);
   std::size_t slot = first;
   for (; slot != first + kMostProbes; ++slot) {
     const InternedPattern* known = pattern_table[slot].load(std::memory_order_acquire);
     if (known == nullptr) break;
-    if (__builtin_reduce_or(load_lanes(known->deltas) ^ deltas) == 0) [[likely]] {
-      return known;
-    }
+    if (has_deltas(*known, deltas)) return *last = known;
   }
   describe(*pattern);
-  // Data may give addresses with a short stride too, such as those of a row whose start was looked up.
-  const bool is_worth_it = repeats || (pattern->stride >= 0 && pattern->stride <= static_cast<int>(kLongestWarpAccess));
-  return is_worth_it && slot != first + kMostProbes ? intern(*pattern, slot) : pattern;
+  return slot != first + kMostProbes ? intern(*pattern, slot) : pattern;
 }
 
 }  // namespace
@@ -78,6 +92,7 @@ const Footprint& InternedPattern::make_footprint(unsigned size_shift, unsigned u
   for (unsigned i = 0; is_usable && i < kWarpSize * units_of_lane; ++i) {
     const unsigned lane = i / units_of_lane, unit = (window_offsets[lane] >> unit_shift) + i % units_of_lane;
     is_usable = std::exchange(made->lanes[unit / kWarpSize][unit % kWarpSize], lane) == Footprint::kNoLane;
+    made->lane_bits[unit / kWarpSize][unit % kWarpSize] = LaneMask{1} << lane;
     made->row_count = std::max(made->row_count, unit / kWarpSize + 1);
   }
   const Footprint* known = nullptr;
@@ -86,8 +101,8 @@ const Footprint& InternedPattern::make_footprint(unsigned size_shift, unsigned u
   return is_usable ? *made.release() : kNone;
 }
 
-const AddressPattern* __warpsan_warp_pattern(AddressPattern* pattern, bool repeats) {
-  return vector_code<find_pattern>(pattern, repeats);
+const AddressPattern* __warpsan_warp_pattern(AddressPattern* pattern, const AddressPattern** last, bool repeats) {
+  return vector_code<find_pattern>(pattern, last, repeats);
 }
 
 }  // namespace warpsan::emu

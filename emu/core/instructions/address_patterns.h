@@ -16,13 +16,18 @@ struct Footprint {
   static constexpr std::uint32_t kNoLane = kWarpSize;
 
   alignas(64) std::array<Row, kMostRows> lanes;
-  unsigned row_count = 0;  // 0 if two lanes share a unit, or the units are too many
+  alignas(64) std::array<Row, kMostRows> lane_bits;  // the same as masks
+  unsigned row_count = 0;                            // 0 if two lanes share a unit, or the units are too many
 };
 
 struct InternedPattern : AddressPattern {
   // Each lane's distance from the lowest address, if the pattern is no wider than a window.
   static constexpr std::int64_t kWindowBytes = 2 * sizeof(Row);
   alignas(64) Row window_offsets;
+  // The longest *segments* of 2, 4, 8, 16 or 32 lanes within which the addresses have one stride, as the rows of a
+  // two-dimensional block do; or 1.
+  std::uint32_t segment_lanes = kWarpSize;
+  std::int32_t segment_stride = 0;
 
   // For accesses of 2^size_shift bytes, up to 16, and units of 2^unit_shift, up to 4.
   [[nodiscard, gnu::always_inline]] const Footprint& footprint(unsigned size_shift, unsigned unit_shift) const {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "emu/core/events/hooks.h"
+#include "emu/core/instructions/address_patterns.h"
 #include "emu/core/scheduler/block.h"
 #include "emu/support/bits.h"
 
@@ -12,6 +13,8 @@
 #endif
 
 namespace warpsan::emu {
+
+WarpScheduler::WarpScheduler(Block& block) : block_(block) { operands_.last_patterns.fill(&kUniformPattern); }
 
 void WarpScheduler::prepare() {
   const std::span<Lane> lanes = block_.lanes();

@@ -26,7 +26,7 @@ namespace warpsan::emu {
 
 class WarpScheduler {
  public:
-  explicit WarpScheduler(Block& block) : block_(block) {}
+  explicit WarpScheduler(Block& block);
 
   // For a new launch, and for each block of it.
   void prepare();
@@ -84,7 +84,7 @@ class WarpScheduler {
   bool wake_groups();
   bool unblock_lanes();
 
-  WarpOperands operands_{};
+  WarpOperands operands_;
   Block& block_;
   std::vector<Warp> warps_;
   std::vector<std::uint16_t> order_;  // in which the warps start

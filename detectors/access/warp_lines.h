@@ -1,0 +1,117 @@
+// Takes a warp's access to global memory through compact lines.
+#pragma once
+
+#include "detectors/shadow/line_pieces.h"
+#include "detectors/shadow/line_rule.h"
+#include "detectors/shadow/shadow.h"
+#include "detectors/shadow/warp_access.h"
+#include "emu/core/instructions/vector_code.h"
+
+namespace warpsan::detect {
+
+// See shadow/line_rule.h.
+struct WarpJudge {
+  BlockState& state;
+  bool only_reads, is_non_coherent, starts_written;
+
+  [[nodiscard, gnu::always_inline]] Standing standing_of(const LineAccess& earlier) const {
+    return detect::standing_of(state, earlier.epoch);
+  }
+  [[nodiscard]] Independence independence() const { return state.independence; }
+  [[nodiscard]] bool only_reads_object() const { return only_reads; }
+  [[nodiscard]] bool accepts(LineBytes undefined, LineBytes never) const {
+    return undefined == 0 && (never == 0 || starts_written);
+  }
+  [[nodiscard]] bool may_be_stale(Epoch write) const { return is_non_coherent && write >= state.launch_epoch; }
+};
+
+// Takes a warp's read through its lines, a piece at a time.
+class LineReader {
+ public:
+  [[gnu::always_inline]] explicit LineReader(const WarpAccess& read)
+      : shadow_(*shadow_of(read.object)),
+        judge_{read.state, !read.state.activity->releases && !read.state.operation->writable.contains(read.object),
+               emu::is_non_coherent(read.site.form), shadow_.counts_as_written(read.object)} {}
+
+  [[nodiscard, gnu::always_inline]] LaneSpans spans_of(const WarpAccess& read) const {
+    const unsigned most_alike = judge_.only_reads                                     ? 1
+                                : read.state.independence == Independence::of_threads ? 2
+                                                                                      : emu::kWarpSize;
+    return {read.object.begin + read.first, read.pattern, read.active, read.size, read.epoch(),
+            LineAccess::Role::read,         most_alike};
+  }
+
+  // Returns false if the piece needs word cells.
+  [[gnu::always_inline]] bool take(const LinePiece& piece) {
+    bool is_represented = false;
+    if (shadow_.line_at(piece.line).is_read_often()) {
+      shadow_.try_peek_line(piece.line, [&](LineAccesses accesses) __attribute__((always_inline)) {
+        is_represented = check_read(accesses, piece.access, judge_) == 0;
+      });
+    }
+    return is_represented || shadow_.try_change_line(piece.line, [&](auto& line) __attribute__((always_inline)) {
+      return read_line(line, piece.access, judge_);
+    });
+  }
+
+ private:
+  Shadow& shadow_;
+  WarpJudge judge_;
+};
+
+// The same for a write.
+class LineWriter {
+ public:
+  [[gnu::always_inline]] explicit LineWriter(const WarpAccess& write)
+      : shadow_(*shadow_of(write.object)), judge_{write.state} {}
+
+  [[nodiscard, gnu::always_inline]] static LaneSpans spans_of(const WarpAccess& write) {
+    return {write.object.begin + write.first, write.pattern, write.active, write.size, write.epoch(),
+            LineAccess::Role::write};
+  }
+
+  [[gnu::always_inline]] bool take(const LinePiece& piece) {
+    return shadow_.try_change_line(
+        piece.line, [&](auto& line) __attribute__((always_inline)) { return write_line(line, piece.access, judge_); });
+  }
+
+ private:
+  Shadow& shadow_;
+  WarpJudge judge_;
+};
+
+// These two return the lanes that need word cells. `Taker` is one of the above.
+template <class Taker>
+[[gnu::always_inline]] inline LaneMask take_any_pieces(const WarpAccess& access) {
+  Taker taker(access);
+  LaneMask for_cells = 0;
+  for_each_line_piece(taker.spans_of(access), [&](const LinePiece& piece) __attribute__((always_inline)) {
+    if (!taker.take(piece)) for_cells |= piece.lanes;
+  });
+  return for_cells;
+}
+
+// A `kSize` of 0 stands for any.
+template <class Taker, std::size_t kSize>
+[[gnu::always_inline]] inline LaneMask take_through_lines(const WarpAccess& access) {
+  if constexpr (kSize != 0) {
+    constexpr unsigned kMostLanes = std::min<std::size_t>(emu::kWarpSize, kLineBytes / kSize);
+    Taker taker(access);
+    LaneMask for_cells = 0;
+    const auto take = [&](const LinePiece& piece) __attribute__((always_inline)) {
+      if (!taker.take(piece)) for_cells |= piece.lanes;
+    };
+    if (try_aligned_line_pieces<kSize, kMostLanes>(taker.spans_of(access), take) ||
+        (kSize == emu::kWordBytes && try_aligned_line_pieces<kSize, kMostLanes / 2>(taker.spans_of(access), take)))
+      return for_cells;
+  }
+  return emu::vector_code<take_any_pieces<Taker>>(access);
+}
+
+inline void compact_whole_lines(const WarpAccess& write) {
+  for_each_line_piece(LineWriter::spans_of(write), [&](const LinePiece& piece) {
+    if (piece.access.bytes == kWholeLine) shadow_of(write.object)->compact_line(piece.line, piece.access);
+  });
+}
+
+}  // namespace warpsan::detect

@@ -1,0 +1,88 @@
+// The writes of a kernel's warp form; see warps.h.
+#include "detectors/access/warp_lines.h"
+#include "detectors/access/warps.h"
+#include "emu/core/instructions/device_calls.h"
+
+namespace warpsan::detect {
+namespace {
+
+// Returns the lanes that are left to check.
+template <std::size_t kSize>
+[[gnu::always_inline]] inline LaneMask check_write(const WarpAccess& write) {
+  if (write.state.warp_checks == WarpChecks::lane_by_lane) return write.active;
+  const bool is_plain = write.site.kind == SiteKind::write;
+  FilteredVariable* filter = filter_of(write.object);
+  if (filter != nullptr && is_plain && write.state.left_out) return 0;
+  return cross_checked(write, [&]() __attribute__((always_inline)) {
+    if (filter != nullptr)
+      return suits_filter(write, SiteKind::write) &&
+                     (filter->try_first_use<kSize, Use::write>(write) || filter->try_access(write, Use::write))
+                 ? 0
+                 : write.active;
+    return is_plain ? take_through_lines<LineWriter, kSize>(write) : write.active;
+  });
+}
+
+// Returns the lanes whose stores were made.
+[[gnu::noinline]] LaneMask write_by_lanes(WarpHeader& warp, const Site& site, Object& object, const WarpAddresses& to,
+                                          LaneMask unchecked, LaneMask undefined) {
+  const emu::WarpOperands& operands = *warp.operands;
+  prefetch_cells(object, to, unchecked);
+  LaneMask made = 0;
+  for (const unsigned lane_id : SetBits(to.active)) {
+    void* address = to.of(lane_id);
+    if (has_bit(unchecked, lane_id)) {
+      const std::uint64_t bits =
+          site.size > emu::kWordBytes ? emu::wide_value(operands, 0, lane_id) : operands.rows[0][lane_id];
+      address =
+          emu::__warpsan_write_in_warp(warp.lanes + lane_id, &site, &object_of_lane(warp, object, lane_id), address,
+                                       site.size, bits, has_bit(undefined, lane_id) ? operands.origins[lane_id] : 0);
+    }
+    emu::store_lane(operands, lane_id, address, site.size);
+    made |= address == to.of(lane_id) ? 1U << lane_id : 0;
+  }
+  return made;
+}
+
+// A `kSize` of 0 stands for any other than the five of a GPU's own instructions.
+template <VectorWidth kWidth, std::size_t kSize>
+[[gnu::always_inline]] inline LaneMask write(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
+                                             const AddressPattern* pattern, LaneMask active, LaneMask undefined) {
+  WarpAccess access = access_of(*warp, *site, *object, first, *pattern, active, kSize != 0 ? kSize : site->size);
+  const bool is_simple = find_bounds(access, object->fast_write_size) != Valid::not_all_active_lanes && undefined == 0;
+  const WarpAddresses to{first, *pattern, active, false};
+  const LaneMask unchecked = is_simple ? check_write<kSize>(access) : active;
+  if constexpr (kSize != 0) {
+    if (unchecked == 0) [[likely]] {
+      emu::store_for_warp<kWidth, kSize>(to, *warp->operands);
+      return active;
+    }
+  }
+  const LaneMask made = write_by_lanes(*warp, *site, *object, to, unchecked, undefined);
+  if (is_simple && unchecked != 0 && pattern->stride == static_cast<int>(site->size) &&
+      object->space != Space::shared && site->kind == SiteKind::write &&
+      access.state.warp_checks != WarpChecks::lane_by_lane)
+    compact_whole_lines(access);
+  return made;
+}
+
+template <std::size_t kSize>
+[[gnu::always_inline]] inline auto writer() {
+  return emu::vector_code<write<sse2, kSize>, write<avx2, kSize>, write<avx512, kSize>>;
+}
+
+}  // namespace
+
+extern "C" LaneMask __warpsan_warp_write(WarpHeader* warp, const Site* site, Object* object, std::byte* first,
+                                         const AddressPattern* pattern, LaneMask active, LaneMask undefined) {
+  const auto write_with = [&](auto function) {
+    return function(warp, site, object, first, pattern, active, undefined);
+  };
+  if (site->size == 4) return write_with(writer<4>());
+  if (site->size == 16) return write_with(writer<16>());
+  if (site->size == 2) return write_with(writer<2>());
+  if (site->size == 8) return write_with(writer<8>());
+  return write_with(site->size == 1 ? writer<1>() : writer<0>());
+}
+
+}  // namespace warpsan::detect
