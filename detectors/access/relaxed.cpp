@@ -15,14 +15,17 @@ using emu::Lane;
 
 namespace {
 
+// Releases by an activity that happens before the current one as a whole have nothing to add.
+bool is_all_past(const ReleaseSequence& sequence, const CurrentAccess& current) {
+  const Activity* source = sequence.only_source();
+  return source != nullptr && source != current.activity && source->kind != Activity::Kind::host &&
+         happens_before(*source, *current.clock);
+}
+
 // A relaxed or acquiring read picks up what the location's release sequence holds.
 void observe(const CurrentAccess& current, History& history, Order order) {
   const ReleaseSequence& sequence = *history.release_sequence();
-  const Activity* source = sequence.only_source();
-  // Releases by an activity that happens before this one as a whole have nothing to add.
-  if (source != nullptr && source != current.activity && source->kind != Activity::Kind::host &&
-      happens_before(*source, *current.clock))
-    return;
+  if (is_all_past(sequence, current)) return;
   BlockState& state = state_of(*current.lane);
   if (current.site->form == emu::SiteForm::reduction) {
     state.last_reduction = current.site;
@@ -39,7 +42,7 @@ void observe(const CurrentAccess& current, History& history, Order order) {
   } else if (!history.is_flag()) {
     state.unfenced_flags.insert(current.address);
   }
-  if (source != current.activity) state.operation->met_others = true;
+  if (sequence.only_source() != current.activity) state.operation->met_others = true;
 }
 
 // A write adds to the release sequence what the thread's fences have released, and a snapshot of its own if it
@@ -105,10 +108,9 @@ std::uint64_t access_atomic(Lane& lane, const emu::Site& site, const emu::Object
   return access_atomic_slowly(lane, site, object, atomic);
 }
 
-void fence(Lane& lane, Order order, Scope scope) {
+// The lane has made an acquiring fence.
+void make_flags(Lane& lane) {
   BlockState& state = state_of(lane);
-  state.fence(lane, order, scope);
-  if (!acquires(order)) return;
   static constexpr emu::Site kRead{.kind = emu::SiteKind::atomic_read};
   for (const std::uintptr_t address : std::exchange(state.unfenced_flags, {})) {
     const emu::Object& object = emu::object_at(lane, reinterpret_cast<const void*>(address));
@@ -118,7 +120,81 @@ void fence(Lane& lane, Order order, Scope scope) {
   }
 }
 
+constexpr AccessClass kUpdate{emu::SiteKind::atomic_write, Scope::device};
+
+// Whether no update by the block could race with what the history holds, or need more than to be added to it.
+bool takes_any_update(History& history, BlockState& state) {
+  const auto is_past = [&](Epoch epoch) { return standing_of(state, epoch) == Standing::past; };
+  const auto is_harmless = [&](const History::Group& group) {
+    if (group.type == kUpdate)
+      return EpochOwner(group.epochs.back()).activity == state.activity || is_past(group.epochs.back());
+    return group.type.kind != emu::SiteKind::async_write && group.epochs.size() <= History::kSmallGroup &&
+           std::ranges::all_of(group.epochs, is_past);
+  };
+  return history.written && history.by_site.empty() &&
+         (!history.has_relaxed() || history.relaxed().observers.empty()) &&
+         std::ranges::all_of(history.groups(), is_harmless);
+}
+
+// As observe() and publish() for each lane in turn. `last` is the last lane's access.
+void observe_and_publish(const CurrentAccess& last, History& history, JointRelease& joint) {
+  BlockState& state = state_of(*last.lane);
+  ReleaseSequence& sequence = history.relaxed().release_sequence;
+  const bool observes = last.site->form != emu::SiteForm::reduction;
+  JointRelease::Update update{.released_by_block = state.sync.released, .scope = last.site->scope};
+  if (observes && !sequence.empty() && !is_all_past(sequence, last)) {
+    update.found_by_first = sequence.read(state.membership(), update.scope);
+    if (sequence.only_source() != last.activity) state.operation->met_others = true;
+  }
+  ScopedClocks released = joint.released_by_warp();
+  released.join(state.sync.released);
+  sequence.write(state.membership(), released, update.scope, /*continues_sequence=*/true);
+
+  if ((last.site->flags & emu::Site::kResultDropped) == 0) state.last_flag_read = last.site;
+  (observes ? state.last_release_read : state.last_reduction) = last.site;
+  if (!observes) return;
+  update.everything = sequence.everything();
+  joint.update = std::move(update);
+  if (!history.is_flag()) state.unfenced_flags.insert(last.address);
+}
+
 }  // namespace
+
+void fence_lanes(BlockState& state, unsigned warp_index, LaneMask lanes, Order order, Scope scope) {
+  if (state.operation->probing) return;
+  Lane* first = &state.block->lanes()[std::size_t{warp_index} * emu::kWarpSize];
+  if (!state.try_fence_jointly(warp_index, lanes, order, scope)) {
+    for (const unsigned lane_id : SetBits(lanes)) state.fence(first[lane_id], order, scope);
+  }
+  if (acquires(order)) make_flags(first[std::countr_zero(lanes)]);
+}
+
+bool try_update_jointly(const WarpAccess& update, const std::function<void()>& execute) {
+  JointRelease* joint = update.state.joint_release_of(update.warp);
+  if (joint == nullptr || joint->update || std::cmp_not_equal(std::popcount(update.active), joint->lane_count()) ||
+      (update.site.flags & emu::Site::kPolls) != 0)
+    return false;
+  const unsigned last_lane = joint->lane_count() - 1;
+  CurrentAccess last(update.state.block->lanes()[update.first_thread() + last_lane], update.site, update.object);
+  last.address = update.object.begin + update.first;
+  last.size = update.size;
+
+  bool is_made = false;
+  Shadow& shadow = *shadow_of(update.object);
+  shadow.for_each_slot(last.address, last.size, true, [&](Shadow::Slot& slot) {
+    if (slot.size != last.size) return;
+    shadow.update(slot, &last, [&](History& history) {
+      is_made = takes_any_update(history, update.state);
+      if (!is_made) return;
+      execute();
+      observe_and_publish(last, history, *joint);
+      for (unsigned lane_id = 0; lane_id < last_lane; ++lane_id)
+        history.add_unchecked(update.epoch().plus_threads(lane_id), kUpdate);
+      history.remember(last);
+    });
+  });
+  return is_made;
+}
 
 std::uint64_t access_relaxed(CurrentAccess& current, const emu::Atomic& atomic) {
   BlockState& state = state_of(*current.lane);
@@ -154,5 +230,5 @@ std::uint64_t warpsan::emu::hooks::on_atomic(Lane& lane, const Site& site, Objec
 }
 
 void warpsan::emu::hooks::on_fence(Lane& lane, Order order, Scope scope) {
-  if (may_have_effects(lane)) detect::fence(lane, order, scope);
+  detect::fence_lanes(detect::state_of(lane), lane.warp(), 1U << lane.lane_id(), order, scope);
 }

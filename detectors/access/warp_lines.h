@@ -1,6 +1,7 @@
 // Takes a warp's access to global memory through compact lines.
 #pragma once
 
+#include "detectors/access/warps.h"
 #include "detectors/shadow/line_pieces.h"
 #include "detectors/shadow/line_rule.h"
 #include "detectors/shadow/shadow.h"
@@ -99,6 +100,8 @@ template <class Taker, std::size_t kSize>
     Taker taker(access);
     LaneMask for_cells = 0;
     const auto take = [&](const LinePiece& piece) __attribute__((always_inline)) {
+      prefetch_for_read(reinterpret_cast<std::uintptr_t>(&shadow_of(access.object)->line_at(piece.line)) +
+                        distance_ahead(access) / kLineBytes * sizeof(Line));
       if (!taker.take(piece)) for_cells |= piece.lanes;
     };
     if (try_aligned_line_pieces<kSize, kMostLanes>(taker.spans_of(access), take) ||

@@ -72,6 +72,7 @@ template <std::size_t kSize>
   const AddressPattern& pattern = read.pattern;
   if (!fits(read, pattern.lowest, pattern.highest, pattern.delta_bits, read.object.fast_size)) return false;
   FilteredVariable* filter = filter_of(read.object);
+  if (filter == nullptr) prefetch_data_ahead(read);
   return cross_checked(read, [&]() __attribute__((always_inline)) {
            const bool is_logged = filter != nullptr ? filter->try_postpone_quickly(read)
                                                     : read_logs_of(read.state).try_defer_quickly(read);

@@ -19,6 +19,7 @@ template <std::size_t kSize>
                      (filter->try_first_use<kSize, Use::write>(write) || filter->try_access(write, Use::write))
                  ? 0
                  : write.active;
+    prefetch_data_ahead(write);
     return is_plain ? take_through_lines<LineWriter, kSize>(write) : write.active;
   });
 }

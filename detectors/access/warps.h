@@ -9,6 +9,7 @@
 #include "detectors/access/cells.h"
 #include "detectors/shadow/shared_filter.h"
 #include "emu/core/instructions/warp_moves.h"
+#include "emu/support/prefetch.h"
 
 namespace warpsan::detect {
 
@@ -84,13 +85,25 @@ template <class Check>
   return access.site.kind == plain || (!access.state.activity->releases && (access.site.flags & Site::kPolls) == 0);
 }
 
+// The processor's own prefetchers follow few streams, and stop at each page. But the warps and blocks that come next
+// mostly go on along the same rows of global memory.
+[[gnu::always_inline]] inline std::size_t distance_ahead(const WarpAccess& access) {
+  constexpr std::size_t kWarps = 8, kCacheLines = 2;
+  return std::cmp_equal(access.pattern.stride, access.size) ? kWarps * emu::kWarpSize * access.size
+                                                            : kCacheLines * kCacheLineBytes;
+}
+[[gnu::always_inline]] inline void prefetch_data_ahead(const WarpAccess& access) {
+  if (!access.pattern.is_interned) return;
+  prefetch_for_read(access.object.begin + access.begin + distance_ahead(access));
+  prefetch_for_read(access.object.begin + access.end - 1 + distance_ahead(access));
+}
+
 // Word cells are mostly not in the processor's cache, and a locked instruction waits for each with nothing else in
 // flight.
 inline void prefetch_cells(const Object& object, const WarpAddresses& addresses, LaneMask lanes) {
   if (object.fast_size == 0 || object.space == Space::shared) return;
   for (const unsigned lane_id : SetBits(lanes))
-    __builtin_prefetch(cell_at(object.cells, reinterpret_cast<std::uintptr_t>(addresses.of(lane_id)) - object.begin),
-                       1);
+    __builtin_prefetch(cell_at(object.cells, reinterpret_cast<std::uintptr_t>(addresses.of(lane_id)) - object.begin));
 }
 
 }  // namespace warpsan::detect

@@ -17,6 +17,8 @@ namespace {
 // A block that outgrows its ticks gets four times as many, up to this.
 constexpr unsigned kLongestSegmentShift = 16;
 
+emu::LaneMask mask_of(std::span<Lane> warp) { return emu::kAllLanes >> (emu::kWarpSize - warp.size()); }
+
 }  // namespace
 
 void BlockState::prepare(emu::Block& watched) {
@@ -62,6 +64,7 @@ void BlockState::begin() {
       warp.has_matrix = false;
     }
   }
+  for (const unsigned index : SetBits(std::exchange(joint_warps_, 0))) warps_[index].joint.reset();
   lanes_.clear();
   has_lane_sync_ = false;
   sync = {};
@@ -114,7 +117,19 @@ void BlockState::advance() {
   barrier_epoch = last_barrier_epoch;
 }
 
+std::span<Lane> BlockState::lanes_of(unsigned warp_index) const {
+  const std::span<Lane> from_first = block->lanes().subspan(std::size_t{warp_index} * emu::kWarpSize);
+  return from_first.first(std::min<std::size_t>(emu::kWarpSize, from_first.size()));
+}
+
+void BlockState::separate_lanes(unsigned warp_index) {
+  joint_warps_ &= ~(1U << warp_index);
+  const std::optional<JointRelease> joint = std::exchange(warps_[warp_index].joint, std::nullopt);
+  for (const Lane& lane : lanes_of(warp_index)) sync_of(lane) = joint->sync_of_lane(lane.lane_id());
+}
+
 ThreadState& BlockState::of(const Lane& lane) {
+  if (has_bit(joint_warps_, lane.warp())) separate_lanes(lane.warp());
   lanes_.resize(block->lanes().size());
   if (lanes_[lane.rank] == nullptr) lanes_[lane.rank] = std::make_unique<ThreadState>();
   return *lanes_[lane.rank];
@@ -133,6 +148,8 @@ void BlockState::pass_block_barrier(const emu::Site& site) {
   barrier_epoch = now;
   ++barriers_passed;
   split_barriers.pass_block_barrier();
+  for (const unsigned index : SetBits(std::exchange(joint_warps_, 0)))
+    sync.join(std::exchange(warps_[index].joint, std::nullopt)->sync_of_warp());
   if (!std::exchange(has_lane_sync_, false)) return;
   for (const auto& lane : lanes_) {
     if (lane != nullptr) sync.join(std::exchange(lane->sync, {}));
@@ -143,8 +160,8 @@ void BlockState::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
   advance();
   has_warp_state_ = true;
   WarpState& warp = warps_[warp_index];
-  const auto lanes = block->lanes().subspan(std::size_t{warp_index} * emu::kWarpSize);
-  const std::uint32_t existing = lanes.size() >= emu::kWarpSize ? ~0U : (1U << lanes.size()) - 1;
+  const std::span<Lane> lanes = lanes_of(warp_index);
+  const emu::LaneMask existing = mask_of(lanes);
   members &= existing;
   const std::uint32_t live = members & block->warp(warp_index).live;
   warp.last_members = live;
@@ -164,6 +181,7 @@ void BlockState::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
     for (const unsigned i : SetBits(live)) (*warp.seen)[i] = row;
   }
 
+  if (has_bit(joint_warps_, warp_index)) separate_lanes(warp_index);
   if (!has_lane_sync_) return;
   ThreadSync merged;
   bool any = false;
@@ -199,10 +217,29 @@ void BlockState::pass_grid_barrier() {
   if (!passed_split_barrier_) enter(*operation->segment);
 }
 
-VectorClock BlockState::snapshot(const Lane& lane) {
+// No tick is renumbered while the launch runs.
+std::uint64_t BlockState::time_of(Epoch epoch) const {
+  return (activity->first_time + (epoch.tick() - activity->first_tick)).steps;
+}
+
+VectorClock BlockState::acquired_by_block() const {
   VectorClock clock = sync.acquired;
-  if (const ThreadState* own = find(lane)) clock.join(own->sync.acquired);
   clock.join(operation->happened_before.clock);
+  return clock;
+}
+
+// Those that all the warp's lanes have passed.
+void BlockState::add_barriers(VectorClock& clock, unsigned warp_index) const {
+  if (barriers_passed != 0) clock.raise(clock_key::block(*activity, block->number), time_of(barrier_epoch));
+  if (operation->segment->first != activity->first_tick)
+    clock.raise(clock_key::grid(*activity), time_of(epoch_at(operation->segment->first)));
+  if (const Epoch in_warp = warps_[warp_index].barrier_epoch; in_warp > barrier_epoch)
+    clock.raise(clock_key::warp(*activity, block->number, warp_index), time_of(in_warp));
+}
+
+VectorClock BlockState::snapshot(const Lane& lane) {
+  VectorClock clock = acquired_by_block();
+  if (const ThreadState* own = own_state_of(lane)) clock.join(own->sync.acquired);
   if (operation->met_others) drop_redundant_entries(clock);
   if (activity->kind == Activity::Kind::call) {
     // A position has only one tick, so its release cannot be told from its later accesses, and covers those too.
@@ -212,22 +249,38 @@ VectorClock BlockState::snapshot(const Lane& lane) {
   }
 
   advance();
-  const std::uint64_t number = block->number;
+  clock.raise(clock_key::thread(*activity, block->number, lane.rank), time_of(now));
+  add_barriers(clock, lane.warp());
   const WarpState& warp = warps_[lane.warp()];
-  // No tick is renumbered while the launch runs.
-  const auto raise = [&](std::uint64_t key, Epoch epoch) {
-    clock.raise(key, (activity->first_time + (epoch.tick() - activity->first_tick)).steps);
-  };
-  raise(clock_key::thread(*activity, number, lane.rank), now);
-  if (barriers_passed != 0) raise(clock_key::block(*activity, number), barrier_epoch);
-  if (operation->segment->first != activity->first_tick)
-    raise(clock_key::grid(*activity), epoch_at(operation->segment->first));
-  if (warp.barrier_epoch > barrier_epoch) raise(clock_key::warp(*activity, number, lane.warp()), warp.barrier_epoch);
   for (unsigned other = 0; warp.has_matrix && other < emu::kWarpSize; ++other) {
-    const Epoch seen = (*warp.seen)[lane.lane_id()][other];
-    if (seen > barrier_epoch) raise(clock_key::thread(*activity, number, lane.warp() * emu::kWarpSize + other), seen);
+    if (const Epoch seen = (*warp.seen)[lane.lane_id()][other]; seen > barrier_epoch)
+      clock.raise(clock_key::thread(*activity, block->number, lane.warp() * emu::kWarpSize + other), time_of(seen));
   }
   return clock;
+}
+
+bool BlockState::try_fence_jointly(unsigned warp_index, emu::LaneMask lanes, Order order, Scope scope) {
+  WarpState& warp = warps_[warp_index];
+  const std::span<Lane> all = lanes_of(warp_index);
+  const bool acquires_something = acquires(order) && !sync.observed.empty();
+  if (activity->kind != Activity::Kind::launch || !releases(order) || scope == Scope::thread || lanes != mask_of(all) ||
+      all.size() == 1 || acquires_something || warp.joint || warp.has_matrix ||
+      std::ranges::any_of(all, [&](const Lane& lane) { return own_state_of(lane) != nullptr; }))
+    return false;
+
+  VectorClock common = acquired_by_block();
+  if (operation->met_others) drop_redundant_entries(common);
+  advance();
+  add_barriers(common, warp_index);
+  warp.joint.emplace(
+      std::move(common),
+      JointRelease::Fence{.first_thread_key = clock_key::thread(*activity, block->number, all.front().rank),
+                          .warp_key = clock_key::warp(*activity, block->number, warp_index),
+                          .lane_count = static_cast<unsigned>(all.size()),
+                          .time = time_of(now),
+                          .scope = scope});
+  joint_warps_ |= 1U << warp_index;
+  return true;
 }
 
 void BlockState::fence(const Lane& lane, Order order, Scope scope) {
@@ -240,7 +293,7 @@ void BlockState::fence(const Lane& lane, Order order, Scope scope) {
   if (releases(order)) own.released.join(snapshot(lane), scope);
 }
 
-bool BlockState::has_released(const Lane& lane, std::uintptr_t address) const {
+bool BlockState::has_released(const Lane& lane, std::uintptr_t address) {
   const ThreadState* own = find(lane);
   return !sync.released.empty() ||
          (own != nullptr && (!own->sync.released.empty() || own->released_at.contains(address)));
@@ -270,7 +323,7 @@ const emu::Site* BlockState::last_warp_barrier(const Lane& lane, unsigned other_
 }
 
 bool BlockState::has_acquired(const Lane& lane, const EpochOwner& previous) const {
-  const ThreadState* own = find(lane);
+  const ThreadState* own = own_state_of(lane);
   return happens_before(previous, sync.acquired) || (own != nullptr && happens_before(previous, own->sync.acquired));
 }
 

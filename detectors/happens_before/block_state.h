@@ -19,11 +19,13 @@
 #include "detectors/happens_before/activity_cache.h"
 #include "detectors/happens_before/call_tags.h"
 #include "detectors/happens_before/fast_state.h"
+#include "detectors/happens_before/joint_release.h"
 #include "detectors/happens_before/operation_state.h"
 #include "detectors/happens_before/release_acquire.h"
 #include "detectors/happens_before/split_barriers.h"
 #include "detectors/happens_before/timeline.h"
 #include "emu/core/scheduler/block.h"
+#include "emu/support/bits.h"
 
 namespace warpsan::detect {
 
@@ -68,9 +70,15 @@ class BlockState : public FastState {
   void advance();
 
   void fence(const emu::Lane& lane, Order order, Scope scope);
+  // Returns false, having done nothing, unless a JointRelease can stand for the fences of these lanes.
+  bool try_fence_jointly(unsigned warp_index, emu::LaneMask lanes, Order order, Scope scope);
+  // Null unless the warp's lanes have one.
+  [[nodiscard]] JointRelease* joint_release_of(unsigned warp_index) {
+    return has_bit(joint_warps_, warp_index) ? &*warps_[warp_index].joint : nullptr;
+  }
   // A clock of all that happens before the lane's next access. It advances the tick, so that that access is left out.
   VectorClock snapshot(const emu::Lane& lane);
-  [[nodiscard]] bool has_released(const emu::Lane& lane, std::uintptr_t address) const;
+  [[nodiscard]] bool has_released(const emu::Lane& lane, std::uintptr_t address);
   [[nodiscard]] Membership membership() const;
 
   // Whether an earlier access by this block happens before the lane's next, through barriers alone.
@@ -91,8 +99,9 @@ class BlockState : public FastState {
   [[nodiscard]] Epoch warp_barrier_epoch(unsigned warp) const { return warps_[warp].barrier_epoch; }
 
   // Null until the lane needs one.
-  [[nodiscard]] const ThreadState* find(const emu::Lane& lane) const {
-    return lane.rank < lanes_.size() ? lanes_[lane.rank].get() : nullptr;
+  [[nodiscard]] const ThreadState* find(const emu::Lane& lane) {
+    if (has_bit(joint_warps_, lane.warp())) separate_lanes(lane.warp());
+    return own_state_of(lane);
   }
   ThreadState& of(const emu::Lane& lane);
   ThreadSync& sync_of(const emu::Lane& lane);
@@ -124,14 +133,26 @@ class BlockState : public FastState {
     const emu::Site* last_barrier = nullptr;
     std::uint32_t last_members = 0;
     std::unique_ptr<LaneMatrix> seen;  // seen[i][j]: lane j's lower epochs happen before lane i
+    std::optional<JointRelease> joint;
   };
 
   void enter(const Segment& segment);
+  [[nodiscard]] std::span<emu::Lane> lanes_of(unsigned warp_index) const;
+  // As find(), for a caller that wants only what the lane has acquired. A JointRelease has none of that.
+  [[nodiscard]] const ThreadState* own_state_of(const emu::Lane& lane) const {
+    return lane.rank < lanes_.size() ? lanes_[lane.rank].get() : nullptr;
+  }
+  // Gives each lane its part of the warp's JointRelease.
+  void separate_lanes(unsigned warp_index);
+  [[nodiscard]] std::uint64_t time_of(Epoch epoch) const;
+  [[nodiscard]] VectorClock acquired_by_block() const;
+  void add_barriers(VectorClock& clock, unsigned warp_index) const;
 
   Time renumbered_at_;              // last_renumbering() when it last served a launch
   EpochRange segment_, own_ticks_;  // the block's share of it
   std::array<WarpState, emu::kMaxThreadsPerBlock / emu::kWarpSize> warps_;
   bool has_warp_state_ = false, has_lane_sync_ = false;
+  std::uint32_t joint_warps_ = 0;  // a mask of those that have a JointRelease
   std::vector<std::unique_ptr<ThreadState>> lanes_;
   std::map<unsigned, ThreadSync> counted_barriers_;
   ThreadSync group_arrivals_;

@@ -38,13 +38,16 @@ class ScopedClocks {
 // replaced instead of joined, which keeps a contended lock from costing quadratic time.
 class Observations {
  public:
+  static constexpr std::uint64_t kNoLineage = 0;
+
+  [[nodiscard]] bool empty() const { return earlier_.empty() && latest_.empty(); }
   void add(std::uint64_t lineage, const ScopedClocks& found);
   void join(const Observations& other);
   void add_to(VectorClock& clock, Scope widest) const;
 
  private:
   ScopedClocks earlier_, latest_;
-  std::uint64_t lineage_ = 0;
+  std::uint64_t lineage_ = kNoLineage;
 };
 
 // One thread's part in releasing and acquiring. A barrier joins all the fields of its threads, not only `acquired`.

@@ -32,7 +32,7 @@ Explanation explain_scopes(const CurrentAccess& access, const RaceSide& current,
 // If the thread tried to synchronise through a flag, the piece that the attempt lacks.
 std::optional<Explanation> explain_flag(const CurrentAccess& access, const RaceSide& previous) {
   if (access.lane == nullptr) return std::nullopt;
-  const BlockState& state = state_of(*access.lane);
+  BlockState& state = state_of(*access.lane);
   ThreadSync sync = state.sync;
   if (const ThreadState* own = state.find(*access.lane)) sync.join(own->sync);
   const emu::Site* read = state.last_release_read != nullptr ? state.last_release_read : state.last_flag_read;

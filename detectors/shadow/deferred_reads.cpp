@@ -124,7 +124,12 @@ bool BlockReadLogs::open(SiteState& site, const WarpAccess& read) {
   }
   if (site.site == nullptr) open_sites_.push_back(&site);
   const bool keeps_run = site.site == &read.site && site.object == &read.object;
-  site = {&read.site, &read.object, known->limit, known->log, keeps_run ? site.run : &no_run_};
+  site = {&read.site,
+          &read.object,
+          known->limit,
+          known->log,
+          keeps_run ? site.run : &no_run_,
+          keeps_run ? site.run_before : &no_run_};
   return true;
 }
 

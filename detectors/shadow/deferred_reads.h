@@ -44,7 +44,7 @@ class BlockReadLogs {
       return true;
     }
     if (!read.pattern.is_interned || !site.log->has_room()) return false;
-    site.run = &site.log->begin_run(read);
+    site.begin_run(read, {});
     return true;
   }
   [[gnu::always_inline]] bool try_defer(const WarpAccess& read) {
@@ -56,7 +56,7 @@ class BlockReadLogs {
   [[gnu::always_inline]] bool try_defer_run(const WarpAccess& read, Repetition repetition) {
     SiteState* site = open_site_for(read);
     if (site != nullptr && !site->run->extend(read, repetition) && !site->log->stands_for(read))
-      site->run = &site->log->begin_run(read, repetition);
+      site->begin_run(read, repetition);
     return site != nullptr;
   }
 
@@ -72,7 +72,12 @@ class BlockReadLogs {
     const emu::Object* object = nullptr;
     std::size_t limit = 0;
     ReadLog* log = nullptr;
-    ReadLog::Run* run = nullptr;  // the site's last
+    ReadLog::Run *run = nullptr, *run_before = nullptr;  // the site's last two
+
+    [[gnu::always_inline]] void begin_run(const WarpAccess& read, Repetition repetition) {
+      if (run->count == 0 || !run_before->absorb(*run)) run_before = std::exchange(run, &log->add_run());
+      *run = {read, repetition};
+    }
   };
 
   // Null unless the read can be deferred. Its log then has room.

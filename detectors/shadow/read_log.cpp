@@ -48,10 +48,18 @@ ReadLog::ReadLog(const emu::Object& object, const OperationState& launch)
 }
 
 bool ReadLog::covers_more(const Run& run) {
-  const std::size_t first = run.last_offset - (run.count - 1) * run.offset_step;
+  bool is_new = false;
+  for (std::uint32_t later = 0; later < (run.repeat_step.offset == 0 ? 1 : run.repeats); ++later)
+    is_new |= covers_more(run, run.repeat_step.back_from(run.last, later).offset);
+  return is_new;
+}
+
+// For one repeat.
+bool ReadLog::covers_more(const Run& run, std::size_t last_offset) {
+  const std::size_t first = last_offset - (run.count - 1) * run.step.offset;
   const auto [lowest, highest] =
-      std::minmax({static_cast<std::int64_t>(first), static_cast<std::int64_t>(run.last_offset)});
-  const std::size_t step = std::abs(static_cast<std::int64_t>(run.offset_step));
+      std::minmax({static_cast<std::int64_t>(first), static_cast<std::int64_t>(last_offset)});
+  const std::size_t step = std::abs(static_cast<std::int64_t>(run.step.offset));
   bool is_new = false;
   for (const Extent& extent : extents_of(run)) {
     if (step <= extent.end - extent.begin) {
@@ -107,9 +115,12 @@ void ReadLog::make_room() {
 
 void ReadLog::record() {
   for (const Run& run : runs_) {
-    for (std::uint32_t later = run.count; later-- > 0;) {
-      record(run.last_epoch + -std::int64_t{later} * run.epoch_step, run.last_offset - later * run.offset_step,
-             *run.pattern, run.active, run.size);
+    for (std::uint32_t later_repeats = run.repeats; later_repeats-- > 0;) {
+      const Place last = run.repeat_step.back_from(run.last, later_repeats);
+      for (std::uint32_t later = run.count; later-- > 0;) {
+        const Place read = run.step.back_from(last, later);
+        record(read.epoch, read.offset, *run.pattern, run.active, run.size);
+      }
     }
   }
   emu::AddressPattern pattern{.stride = emu::AddressPattern::kNoStride};

@@ -14,37 +14,71 @@ class Shadow;
 
 class ReadLog {
  public:
+  // Where and when a read is made, or how far apart two are.
+  struct Place {
+    Epoch epoch;
+    std::size_t offset = 0;
+  };
+  struct Step {
+    Epoch::Step epoch{};
+    std::size_t offset = 0;
+
+    Step() = default;
+    Step(Place from, Place to) : epoch(to.epoch - from.epoch), offset(to.offset - from.offset) {}
+    explicit Step(Repetition repetition) : offset(repetition.step) {}
+    bool operator==(const Step&) const = default;
+    [[nodiscard]] Place back_from(Place place, std::uint32_t times) const {
+      return {place.epoch + -std::int64_t{times} * epoch, place.offset - times * offset};
+    }
+  };
+
   // Reads by one site with one pattern, whose epochs and addresses each rise by a fixed step: those of a loop, or of a
-  // block's warps.
+  // block's warps. All that may be repeated with a second step, as by an outer loop or by a row of blocks.
   struct Run {
     const emu::AddressPattern* pattern = nullptr;
     LaneMask active = 0;
     std::uint32_t count = 0;
-    Epoch last_epoch;
-    Epoch::Step epoch_step{};
-    std::size_t last_offset = 0, offset_step = 0;
-    std::size_t size = 0;
+    Place last;
+    Step step;
+    std::uint32_t size = 0, repeats = 1;
+    Step repeat_step;
 
+    Run() = default;
+    // For a read whose pattern is interned.
+    [[gnu::always_inline]] Run(const WarpAccess& read, Repetition repetition)
+        : pattern(&read.pattern),
+          active(read.active),
+          count(repetition.count),
+          last{read.epoch(), read.first + repetition.reach()},
+          step(repetition),
+          size(read.size) {}
+
+    // These two are for a run with no repeats.
     [[nodiscard, gnu::always_inline]] bool extend(const WarpAccess& read) {
-      if (pattern != &read.pattern || active != read.active || count == UINT32_MAX) return false;
-      const Epoch epoch = read.epoch();
-      if (count == 1) {
-        epoch_step = epoch - last_epoch;
-        offset_step = read.first - last_offset;
-      } else if (epoch != last_epoch + epoch_step || read.first != last_offset + offset_step) {
-        return false;
-      }
-      last_epoch = epoch;
-      last_offset = read.first;
-      ++count;
-      return true;
+      const Place next{read.epoch(), read.first};
+      return pattern == &read.pattern && active == read.active && count != UINT32_MAX && advance(step, count, next);
     }
     [[nodiscard]] bool extend(const WarpAccess& read, Repetition repetition) {
-      if (epoch_step != Epoch::Step{} || offset_step != static_cast<std::size_t>(repetition.step) || count < 2 ||
-          count > UINT32_MAX - repetition.count || !extend(read))
-        return false;
-      last_offset += repetition.reach();
+      if (step != Step(repetition) || count < 2 || count > UINT32_MAX - repetition.count || !extend(read)) return false;
+      last.offset += repetition.reach();
       count += repetition.count - 1;
+      return true;
+    }
+    // Takes a later run of the same site as its next repeat.
+    [[nodiscard, gnu::always_inline]] bool absorb(const Run& next) {
+      return pattern == next.pattern && active == next.active && count == next.count && step == next.step &&
+             repeats != UINT32_MAX && advance(repeat_step, repeats, next.last);
+    }
+
+   private:
+    [[gnu::always_inline]] bool advance(Step& usual, std::uint32_t& times, Place next) {
+      if (times == 1) {
+        usual = Step(last, next);
+      } else if (usual != Step(last, next)) {
+        return false;
+      }
+      last = next;
+      ++times;
       return true;
     }
   };
@@ -62,18 +96,8 @@ class ReadLog {
   // It may move the runs, drop the reads that others stand for, or if that leaves too many, record them all.
   void make_room();
 
-  // For a read whose pattern is interned.
-  [[gnu::always_inline]] Run& begin_run(const WarpAccess& read, Repetition repetition = {}) {
-    return runs_.append() = {&read.pattern,
-                             read.active,
-                             repetition.count,
-                             read.epoch(),
-                             {},
-                             read.first + repetition.reach(),
-                             static_cast<std::size_t>(repetition.step),
-                             read.size};
-  }
-  // For any other.
+  [[gnu::always_inline]] Run& add_run() { return runs_.append(); }
+  // For a read whose pattern is not interned.
   [[gnu::always_inline]] void add_scattered(const WarpAccess& read) {
     Scattered& added = scattered_.append();
     added.epoch = read.epoch();
@@ -98,6 +122,7 @@ class ReadLog {
   };
 
   bool covers_more(const Run& run);
+  bool covers_more(const Run& run, std::size_t last_offset);
   LaneMask lanes_that_cover_more(const Scattered& read);
   void drop_redundant_reads();
   void record(Epoch epoch, std::size_t first, const emu::AddressPattern& pattern, LaneMask active, std::size_t size);

@@ -79,6 +79,12 @@ struct WarpData {
   const Origin* origins;
 };
 
+// `save` is null if the running fiber goes on.
+struct FiberSwitch {
+  Context* save;
+  Context next;
+};
+
 // A local whose address never leaves its kernel is interleaved. A pointer to one is this number plus the offset that
 // the byte has within one lane's locals. It is the same for all lanes, and is no valid address.
 constexpr std::uintptr_t kInterleavedLocals = std::uintptr_t{1} << 56;
@@ -95,6 +101,7 @@ struct alignas(64) WarpHeader {
   WarpOperands* operands = nullptr;
   void* detector_state = nullptr;  // as in Lane
   std::uint32_t index = 0;         // in the block
+  LaneMask group = 0;              // after a pause, the lanes that go on together
 };
 
 }  // namespace warpsan::emu

@@ -97,6 +97,7 @@ void vectorise(WarpRecord& warps, const Options& options, LlvmPasses& passes) {
   try {
     if (!has_simple_loops(lane)) throw CannotVectorise{};
     emit_warp_form(lane, plan_runs(lane), *wide, warps);
+    for (llvm::CallInst* pause : calls_to(*wide, Entry::warp_pause)) inline_call(*pause);
     passes.optimise_warp(*wide);
     lower_patterns(*wide);
     warps.stack_bytes = stack_bound_of(*wide);

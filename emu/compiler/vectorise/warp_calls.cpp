@@ -66,6 +66,9 @@ Value* WarpCalls::emit(Instruction& instruction, Value* active) {
   const auto is_varying = [&](const Value* value) { return values_.is_varying(value); };
   if (is_call_to(call != nullptr ? call : &instruction, Marker::begin_lane)) {
     values_.set(call, {lane_pointers()});
+  } else if (is_call_to(&instruction, Entry::rt_fence) && llvm::none_of(llvm::drop_begin(call->args()), is_varying)) {
+    this->call(Entry::warp_fence,
+               {values_.uniform(call->getArgOperand(2)), values_.uniform(call->getArgOperand(3)), active_});
   } else if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
     place_in_frame(*local);
   } else if (!is_varying(&instruction) && llvm::none_of(instruction.operand_values(), is_varying)) {

@@ -83,19 +83,67 @@ template <class Bits>
   return old;
 }
 
+// Outside shared memory, a GPU's addition of floats flushes subnormal operands and results to zero.
+template <class Bits>
+[[gnu::always_inline]] inline Bits updated_in_global(AtomicOp op, Bits old, Bits value, Bits expected) {
+  return sizeof(Bits) == 4 && op == AtomicOp::add_float
+             ? static_cast<Bits>(flushed(add_floats(flushed(old), flushed(value))))
+             : updated(op, old, value, expected);
+}
+
+// Replaces the location's value with change(value), and returns the one that it has replaced.
+template <class Bits, class Change>
+[[gnu::always_inline]] inline Bits change_atomically(Bits* location, Change change) {
+  Bits old = __atomic_load_n(location, __ATOMIC_SEQ_CST);
+  while (true) {
+    const Bits next = change(old);
+    if (next == old || __atomic_compare_exchange_n(location, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+      return old;
+  }
+}
+
 template <class Bits>
 [[gnu::always_inline]] inline Bits perform(void* address, AtomicOp op, Bits value, Bits expected, bool shared) {
   auto* location = static_cast<Bits*>(address);
   if (shared) return std::exchange(*location, updated(op, *location, value, expected));
   if (op == AtomicOp::add) return __atomic_fetch_add(location, value, __ATOMIC_SEQ_CST);
-  Bits old = __atomic_load_n(location, __ATOMIC_SEQ_CST);
-  while (true) {
-    // Outside shared memory, a GPU's addition of floats flushes subnormal operands and results to zero.
-    const Bits next = sizeof(Bits) == 4 && op == AtomicOp::add_float
-                          ? static_cast<Bits>(flushed(add_floats(flushed(old), flushed(value))))
-                          : updated(op, old, value, expected);
-    if (next == old || __atomic_compare_exchange_n(location, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
-      return old;
+  return change_atomically(location, [&](Bits old) { return updated_in_global(op, old, value, expected); });
+}
+
+void update_lane_by_lane(const WarpAddresses& addresses, unsigned size, AtomicOp op, WarpOperands& operands,
+                         Space space) {
+  for (const unsigned id : SetBits(addresses.active)) {
+    const Atomic atomic{addresses.of(id), wide_value(operands, WarpOperands::kValue, id),
+                        wide_value(operands, WarpOperands::kExpected, id), size, op};
+    set_wide_value(operands, WarpOperands::kValue, id, atomic.execute(space));
+  }
+}
+
+// A locked instruction costs much the same for any size, so one serves as many lanes as it can.
+[[gnu::always_inline]] inline void update_global_words(const WarpAddresses& addresses, AtomicOp op,
+                                                       WarpOperands& operands) {
+  Row& results = operands.rows[WarpOperands::kValue];
+  const Row values = results;
+  const Row& expected = operands.rows[WarpOperands::kExpected];
+  const auto update = [&](unsigned id, std::uint32_t old) __attribute__((always_inline)) {
+    results[id] = old;
+    return updated_in_global(op, old, values[id], expected[id]);
+  };
+  if (addresses.pattern.stride == 0) {
+    change_atomically(reinterpret_cast<std::uint32_t*>(addresses.first), [&](std::uint32_t word) {
+      for (const unsigned id : SetBits(addresses.active)) word = update(id, word);
+      return word;
+    });
+  } else if (addresses.pattern.stride == kWordBytes && addresses.active == kAllLanes &&
+             reinterpret_cast<std::uintptr_t>(addresses.first) % sizeof(std::uint64_t) == 0) {
+    for (unsigned id = 0; id < kWarpSize; id += 2) {
+      change_atomically(reinterpret_cast<std::uint64_t*>(addresses.first) + id / 2, [&](std::uint64_t pair) {
+        return std::uint64_t{update(id + 1, pair >> 32)} << 32 | update(id, pair);
+      });
+    }
+  } else {
+    for (const unsigned id : SetBits(addresses.active))
+      results[id] = perform(addresses.of(id), op, values[id], expected[id], false);
   }
 }
 
@@ -122,11 +170,14 @@ void update_shared_memory(const WarpAddresses& addresses, unsigned size, AtomicO
   };
   if (size == kWordBytes && op == AtomicOp::add) return update_words(AtomicOp::add);
   if (size == kWordBytes) return update_words(op);
-  for (const unsigned id : SetBits(addresses.active)) {
-    const Atomic atomic{addresses.of(id), wide_value(operands, WarpOperands::kValue, id),
-                        wide_value(operands, WarpOperands::kExpected, id), size, op};
-    set_wide_value(operands, WarpOperands::kValue, id, atomic.execute(Space::shared));
-  }
+  update_lane_by_lane(addresses, size, op, operands, Space::shared);
+}
+
+void update_global_memory(const WarpAddresses& addresses, unsigned size, AtomicOp op, WarpOperands& operands) {
+  if (size != kWordBytes) return update_lane_by_lane(addresses, size, op, operands, Space::global);
+  if (op == AtomicOp::add) return update_global_words(addresses, AtomicOp::add, operands);
+  if (op == AtomicOp::add_float) return update_global_words(addresses, AtomicOp::add_float, operands);
+  update_global_words(addresses, op, operands);
 }
 
 std::uint64_t __warpsan_rt_atomic(Lane* lane, const Site* site, Object* object, void* address, std::uint64_t value,

@@ -24,8 +24,10 @@ struct Atomic {
 
 struct WarpAddresses;
 struct WarpOperands;
-// Executes a read-modify-write for each active lane of a warp, in turn. The old values take the operands' place.
+// These execute a read-modify-write for each active lane of a warp, in turn. The old values take the operands' place.
 void update_shared_memory(const WarpAddresses& addresses, unsigned size, AtomicOp op, WarpOperands& operands);
+// If the lanes all update one word, no other worker's update comes between theirs.
+void update_global_memory(const WarpAddresses& addresses, unsigned size, AtomicOp op, WarpOperands& operands);
 
 inline std::uint32_t add_floats(std::uint32_t a, std::uint32_t b) {
   return std::bit_cast<std::uint32_t>(std::bit_cast<float>(a) + std::bit_cast<float>(b));

@@ -15,6 +15,13 @@ WARPSAN_INLINED void __warpsan_pause_on_fiber(Lane* lane, const Site* site, Lane
   suspend(*lane, lane->block->pause(*lane, *site, why));
 }
 
+// The processor would mispredict a return that followed the switch of stacks.
+WARPSAN_INLINED LaneMask __warpsan_warp_pause(WarpHeader* warp, const Site* site, LaneState why, LaneMask active) {
+  const FiberSwitch fibers = __warpsan_warp_begin_pause(warp, site, why, active);
+  if (fibers.save != nullptr) switch_context(*fibers.save, fibers.next);
+  return warp->group;
+}
+
 WARPSAN_INLINED Block* __warpsan_loop_block(const Lane* lane) { return lane->block; }
 WARPSAN_INLINED Lane* __warpsan_loop_begin(Block* block, const void* start) {
   return block->begin_work_item_loop(start);

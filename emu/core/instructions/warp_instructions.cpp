@@ -138,8 +138,8 @@ template <VectorWidth kWidth>
 
 }  // namespace
 
-LaneMask __warpsan_warp_pause(WarpHeader* warp, const Site* site, LaneState why, LaneMask active) {
-  return scheduler_of(*warp).pause(*site, why, active);
+FiberSwitch __warpsan_warp_begin_pause(WarpHeader* warp, const Site* site, LaneState why, LaneMask active) {
+  return scheduler_of(*warp).begin_pause(*site, why, active);
 }
 
 LaneMask __warpsan_warp_wait(WarpHeader* warp, LaneMask waiting) { return scheduler_of(*warp).wait(waiting); }

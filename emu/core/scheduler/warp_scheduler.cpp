@@ -105,7 +105,7 @@ WarpScheduler::Group& WarpScheduler::start_next_warp(std::byte* stack) {
 }
 
 // Null if there is none that can run, or if the next needs the very stack that the caller is on.
-WarpScheduler::Group* WarpScheduler::next_group() {
+[[gnu::always_inline]] inline WarpScheduler::Group* WarpScheduler::next_group() {
   if (!runnable_.empty()) {
     Group& group = *runnable_.front();
     if (group.warp->resident != &group) [[unlikely]] {
@@ -115,17 +115,20 @@ WarpScheduler::Group* WarpScheduler::next_group() {
     runnable_.pop_front();
     return &group;
   }
-  if (!has_unstarted()) return nullptr;
-  Group& group = start_next_warp(block_.stacks_->take());
-  group.context = block_.make_fiber(group.warp->stack, &fiber_main);
-  return &group;
+  return has_unstarted() ? &start_fiber() : nullptr;
 }
 
-Context WarpScheduler::enter(Group* group) {
+WarpScheduler::Group& WarpScheduler::start_fiber() {
+  Group& group = start_next_warp(block_.stacks_->take());
+  group.context = block_.make_fiber(group.warp->stack, &fiber_main);
+  return group;
+}
+
+[[gnu::always_inline]] inline Context WarpScheduler::enter(Group* group) {
   running_ = group;
-  const Context worker = block_.enter(nullptr);
-  if (group == nullptr) return worker;
+  if (group == nullptr) return block_.enter(nullptr);
   block_.enter(group->warp->lanes);
+  group->warp->group = group->lanes;
   return group->context;
 }
 
@@ -225,27 +228,33 @@ LaneMask WarpScheduler::isolate(LaneMask active) {
 
 // ---- Waits ----
 
-LaneMask WarpScheduler::pause(const Site& site, LaneState why, LaneMask active) {
+FiberSwitch WarpScheduler::begin_pause(const Site& site, LaneState why, LaneMask active) {
+  Group& self = *running_;
   const bool is_with_the_others = at_barrier_.empty() || barrier_site_ == &site;
-  if (why == LaneState::block_barrier && active == running_->lanes && is_with_the_others) [[likely]] {
-    arrive_together(site);
-    switch_to(next_group());
-    return running_->lanes;
+  if (why != LaneState::block_barrier || active != self.lanes || !is_with_the_others) [[unlikely]] {
+    return pause_lane_by_lane(site, why, active);
   }
-  for (const unsigned id : SetBits(active)) block_.record_pause(running_->warp->lanes[id], site, why);
-  return wait(active);
+  barrier_site_ = &site;
+  at_barrier_.push_back(&self);
+  lanes_at_barrier_ += active == kAllLanes ? kWarpSize : std::popcount(active);
+  pass_barrier_if_complete();
+  Group* next = next_group();
+  return {next != &self ? &self.context : nullptr, enter(next)};
 }
 
-void WarpScheduler::arrive_together(const Site& site) {
-  barrier_site_ = &site;
-  at_barrier_.push_back(running_);
-  lanes_at_barrier_ += std::popcount(running_->lanes);
-  pass_barrier_if_complete();
+[[gnu::noinline]] FiberSwitch WarpScheduler::pause_lane_by_lane(const Site& site, LaneState why, LaneMask active) {
+  Warp& warp = *running_->warp;
+  for (const unsigned id : SetBits(active)) block_.record_pause(warp.lanes[id], site, why);
+  warp.group = wait(active);
+  return {};
 }
 
 // At the end of a time slice the Block must do it, since the lanes then yield.
-void WarpScheduler::pass_barrier_if_complete() {
-  if (lanes_at_barrier_ != block_.live_ || at_barrier_.empty() || block_.barriers_left_ == 0) return;
+[[gnu::always_inline]] inline void WarpScheduler::pass_barrier_if_complete() {
+  if (lanes_at_barrier_ == block_.live_ && !at_barrier_.empty() && block_.barriers_left_ != 0) pass_barrier();
+}
+
+void WarpScheduler::pass_barrier() {
   --block_.barriers_left_;
   hooks::on_block_barrier(block_, *barrier_site_);
   for (Group* group : at_barrier_) runnable_.push_back(group);

@@ -36,7 +36,7 @@ class WarpScheduler {
   void abandon(StackPool& stacks);
 
   // These are for the running group, and are the entry points of the same names in emu/abi/entry_points.def.
-  LaneMask pause(const Site& site, LaneState why, LaneMask active);
+  FiberSwitch begin_pause(const Site& site, LaneState why, LaneMask active);
   LaneMask wait(LaneMask waiting);
   LaneMask isolate(LaneMask active);
   LaneMask exit(LaneMask active);
@@ -67,6 +67,7 @@ class WarpScheduler {
   [[nodiscard]] bool has_unstarted() const { return next_unstarted_ != order_.size(); }
   Group& new_group(Warp& warp, LaneMask lanes);
   Group& start_next_warp(std::byte* stack);
+  Group& start_fiber();
   Group* next_group();
   Context enter(Group* group);
   void switch_to(Group* next);
@@ -77,8 +78,9 @@ class WarpScheduler {
   void make_resident(Group& group);
   Group& split(Group& group, LaneMask leaving);
 
-  void arrive_together(const Site& site);
+  FiberSwitch pause_lane_by_lane(const Site& site, LaneState why, LaneMask active);
   void pass_barrier_if_complete();
+  void pass_barrier();
   void hand_arrivals_to_block();
   void collect_ready_lanes();
   bool wake_groups();
