@@ -18,8 +18,7 @@ struct WarpUpdate {
   WarpOperands& operands;
 
   [[gnu::always_inline]] LaneMask in_shared_memory(FilteredVariable& filter) const {
-    if (!suits_filter(access, SiteKind::other) ||
-        !(filter.try_postpone(access, Use::update) || filter.try_access(access, Use::update)))
+    if (!suits_filter(access) || !(filter.try_postpone(access, Use::update) || filter.try_access(access, Use::update)))
       return access.active;
     emu::update_shared_memory(addresses, access.size, op, operands);
     return 0;

@@ -19,7 +19,7 @@ template <std::size_t kSize>
   }
   return cross_checked(read, [&]() __attribute__((always_inline)) {
     if (FilteredVariable* filter = filter_of(read.object))
-      return suits_filter(read, SiteKind::read) &&
+      return suits_filter(read) &&
                      (filter->try_postpone(read, Use::read) || filter->try_first_use<kSize, Use::read>(read) ||
                       filter->try_access(read, Use::read))
                  ? 0

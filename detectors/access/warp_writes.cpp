@@ -15,7 +15,7 @@ template <std::size_t kSize>
   if (filter != nullptr && is_plain && write.state.left_out) return 0;
   return cross_checked(write, [&]() __attribute__((always_inline)) {
     if (filter != nullptr)
-      return suits_filter(write, SiteKind::write) &&
+      return suits_filter(write) &&
                      (filter->try_first_use<kSize, Use::write>(write) || filter->try_access(write, Use::write))
                  ? 0
                  : write.active;

@@ -80,9 +80,16 @@ template <class Check>
   return left;
 }
 
-// In shared memory the filter takes a volatile access as a plain one, unless it may be part of a release sequence.
-[[gnu::always_inline]] inline bool suits_filter(const WarpAccess& access, SiteKind plain) {
-  return access.site.kind == plain || (!access.state.activity->releases && (access.site.flags & Site::kPolls) == 0);
+// The filter takes a relaxed access to shared memory too, unless it polls or may start a release sequence. A location
+// that has one is in a chunk that the filter has handed over.
+[[gnu::always_inline]] inline bool suits_filter(const WarpAccess& access) {
+  const SiteKind kind = access.site.kind;
+  if (kind == SiteKind::read || kind == SiteKind::write) [[likely]] {
+    return true;
+  }
+  return (access.site.flags & Site::kPolls) == 0 &&
+         (kind == SiteKind::volatile_read || !access.state.activity->releases ||
+          !access.state.may_have_released(access.warp));
 }
 
 // The processor's own prefetchers follow few streams, and stop at each page. But the warps and blocks that come next

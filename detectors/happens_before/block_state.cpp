@@ -66,6 +66,7 @@ void BlockState::begin() {
   }
   for (const unsigned index : SetBits(std::exchange(joint_warps_, 0))) warps_[index].joint.reset();
   lanes_.clear();
+  warps_with_lane_states_ = 0;
   has_lane_sync_ = false;
   sync = {};
   counted_barriers_.clear();
@@ -131,6 +132,7 @@ void BlockState::separate_lanes(unsigned warp_index) {
 ThreadState& BlockState::of(const Lane& lane) {
   if (has_bit(joint_warps_, lane.warp())) separate_lanes(lane.warp());
   lanes_.resize(block->lanes().size());
+  warps_with_lane_states_ |= 1U << lane.warp();
   if (lanes_[lane.rank] == nullptr) lanes_[lane.rank] = std::make_unique<ThreadState>();
   return *lanes_[lane.rank];
 }
@@ -182,7 +184,7 @@ void BlockState::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
   }
 
   if (has_bit(joint_warps_, warp_index)) separate_lanes(warp_index);
-  if (!has_lane_sync_) return;
+  if (!has_lane_sync_ || !has_bit(warps_with_lane_states_, warp_index)) return;
   ThreadSync merged;
   bool any = false;
   for (const unsigned i : SetBits(members)) {
@@ -265,7 +267,7 @@ bool BlockState::try_fence_jointly(unsigned warp_index, emu::LaneMask lanes, Ord
   const bool acquires_something = acquires(order) && !sync.observed.empty();
   if (activity->kind != Activity::Kind::launch || !releases(order) || scope == Scope::thread || lanes != mask_of(all) ||
       all.size() == 1 || acquires_something || warp.joint || warp.has_matrix ||
-      std::ranges::any_of(all, [&](const Lane& lane) { return own_state_of(lane) != nullptr; }))
+      has_bit(warps_with_lane_states_, warp_index))
     return false;
 
   VectorClock common = acquired_by_block();

@@ -79,6 +79,10 @@ class BlockState : public FastState {
   // A clock of all that happens before the lane's next access. It advances the tick, so that that access is left out.
   VectorClock snapshot(const emu::Lane& lane);
   [[nodiscard]] bool has_released(const emu::Lane& lane, std::uintptr_t address);
+  // False only if a relaxed write by any lane of the warp would pass nothing on.
+  [[nodiscard]] bool may_have_released(unsigned warp_index) const {
+    return has_bit(joint_warps_ | warps_with_lane_states_, warp_index) || !sync.released.empty();
+  }
   [[nodiscard]] Membership membership() const;
 
   // Whether an earlier access by this block happens before the lane's next, through barriers alone.
@@ -152,7 +156,8 @@ class BlockState : public FastState {
   EpochRange segment_, own_ticks_;  // the block's share of it
   std::array<WarpState, emu::kMaxThreadsPerBlock / emu::kWarpSize> warps_;
   bool has_warp_state_ = false, has_lane_sync_ = false;
-  std::uint32_t joint_warps_ = 0;  // a mask of those that have a JointRelease
+  // Masks of the warps that have a JointRelease, and of those in which a lane has a ThreadState.
+  std::uint32_t joint_warps_ = 0, warps_with_lane_states_ = 0;
   std::vector<std::unique_ptr<ThreadState>> lanes_;
   std::map<unsigned, ThreadSync> counted_barriers_;
   ThreadSync group_arrivals_;

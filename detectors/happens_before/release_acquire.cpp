@@ -78,11 +78,16 @@ void ReleaseSequence::write(const Membership& writer, const ScopedClocks& releas
   static std::atomic<std::uint64_t> lineages = 0;
   if (lineage_ == 0) lineage_ = ++lineages;
   if (only_source() != writer.activity) only_source_ = ActivityPin<>(empty() ? writer.activity : nullptr);
-  released.add_to(everything_, Scope::system);
-  for (const Scope each : kScopes) {
+  for (const Scope each : {Scope::system, Scope::device, Scope::block}) {
     const std::uint64_t group = group_of(writer, each);
-    if (each <= scope && group != 0 && !released[each].empty()) by_group_[group].join(released[each]);
+    if (each > scope || group == 0 || released[each].empty()) continue;
+    // The widest group mostly has everything, and one join then serves both.
+    VectorClock& clock = by_group_[group];
+    const bool has_everything = clock.is_copy_of(everything_);
+    clock.join(released[each]);
+    if (has_everything) everything_ = clock;
   }
+  released.add_to(everything_, Scope::system);
 }
 
 // A sequence that launch after launch continues, such as a lock's, would otherwise grow with each.

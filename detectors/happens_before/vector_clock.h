@@ -24,6 +24,7 @@ class VectorClock {
   [[nodiscard]] bool includes(const VectorClock& other) const {
     return root_ != nullptr && merge(other.root_, root_) == root_;
   }
+  [[nodiscard]] bool is_copy_of(const VectorClock& other) const { return root_ == other.root_; }
   // Neither ever lowers an entry.
   void raise(std::uint64_t key, std::uint64_t value);
   void join(const VectorClock& other) {

@@ -11,7 +11,7 @@ namespace {
 
 // What may be left between launches, in all.
 constexpr std::size_t kMostLogBytes = std::size_t{64} << 20;
-constexpr std::size_t kMostLogs = 4096;
+constexpr std::size_t kMostLogs = 16384;
 // A block looks through its objects one by one.
 constexpr std::size_t kMostObjectsOfBlock = 32;
 
@@ -40,13 +40,16 @@ void raise_last_writer(const emu::Object& object, Time first_time) {
 void record_logs(DeferredReads& reads) {
   for (const auto& log : std::exchange(reads.logs, {})) log->record();
   reads.has_logs = false;
+  reads.checked = {};
 }
 
-void record_logs_unless_before(DeferredReads& reads, const VectorClock& clock) {
-  // Those of one stream are in order, so there the last one decides.
-  const bool is_one_stream = !reads.logs.empty() && reads.is_of_one_stream;
-  const auto decisive = std::span(reads.logs).last(is_one_stream ? 1 : reads.logs.size());
-  if (!std::ranges::all_of(decisive, [&](const auto& log) { return log->happens_before(clock); })) record_logs(reads);
+void record_logs_unless_before(DeferredReads& reads, const Activity& writer, const VectorClock& clock) {
+  const bool follows_checked = clock.at(reads.checked.timeline) >= reads.checked.sequence;
+  const auto unchecked = std::span(reads.logs).subspan(follows_checked ? reads.checked.logs : 0);
+  if (!std::ranges::all_of(unchecked, [&](const auto& log) { return log->happens_before(clock); }))
+    return record_logs(reads);
+  // A host thread's clock grows within one activity.
+  if (writer.kind != Activity::Kind::host) reads.checked = {reads.logs.size(), writer.timeline, writer.sequence};
 }
 
 void record_logs_if_too_long() {
@@ -86,8 +89,7 @@ ReadLog* new_log(const emu::Object& object, const OperationState& launch) {
   DeferredReads& reads = deferred_reads_of(object);
   if (!std::exchange(reads.is_listed, true)) all_logs().objects.push_back(&object);
   reads.has_logs = true;
-  reads.is_of_one_stream =
-      reads.logs.empty() || (reads.is_of_one_stream && reads.logs.back()->is_on(launch.activity->timeline));
+
   ++all_logs().logs_since_count;
   return reads.logs.emplace_back(std::make_unique<ReadLog>(object, launch)).get();
 }
@@ -123,13 +125,9 @@ bool BlockReadLogs::open(SiteState& site, const WarpAccess& read) {
     known->log->make_room();
   }
   if (site.site == nullptr) open_sites_.push_back(&site);
-  const bool keeps_run = site.site == &read.site && site.object == &read.object;
-  site = {&read.site,
-          &read.object,
-          known->limit,
-          known->log,
-          keeps_run ? site.run : &no_run_,
-          keeps_run ? site.run_before : &no_run_};
+  if (site.site != &read.site || site.object != &read.object)
+    site = {&read.site, &read.object, 0, known->log, &no_run_, &no_run_};
+  site.limit = known->limit;
   return true;
 }
 
@@ -148,7 +146,7 @@ void prepare_logs_for(OperationState& launch) {
   for (const emu::Object* object :
        is_open ? std::span(all.objects) : std::span(launch.writable.objects.data(), writable.objects.size())) {
     if (!object->freed && object->shadow != nullptr && writable.contains(*object))
-      record_logs_unless_before(deferred_reads_of(*object), launch.happened_before.clock);
+      record_logs_unless_before(deferred_reads_of(*object), *launch.activity, launch.happened_before.clock);
   }
   record_logs_if_too_long();
 }
@@ -157,7 +155,7 @@ void prepare_logs_for_write(const emu::Object& object, const Activity& writer, c
   raise_last_writer(object, writer.first_time);
   if (!deferred_reads_of(object).has_logs) return;
   const std::scoped_lock guard(all_logs().lock);
-  record_logs_unless_before(deferred_reads_of(object), clock);
+  record_logs_unless_before(deferred_reads_of(object), writer, clock);
 }
 
 void drop_logs_before(const VectorClock& clock) {
@@ -166,6 +164,7 @@ void drop_logs_before(const VectorClock& clock) {
   std::erase_if(all_logs().objects, [&](const emu::Object* object) {
     DeferredReads& reads = deferred_reads_of(*object);
     std::erase_if(reads.logs, [&](const auto& log) { return log->happens_before(clock); });
+    reads.checked = {};
     reads.is_futile = false;
     reads.has_logs = reads.is_listed = !reads.logs.empty();
     return !reads.is_listed;

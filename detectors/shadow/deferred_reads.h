@@ -24,7 +24,11 @@ struct DeferredReads {
   std::vector<std::unique_ptr<ReadLog>> logs;  // the oldest first
   std::atomic<bool> has_logs = false;
   bool is_listed = false;  // among the objects that have logs, or for which they are futile
-  bool is_of_one_stream = true;
+  // The first so many logs happen before this point, at which a writer ends.
+  struct Checked {
+    std::size_t logs = 0;
+    std::uint64_t timeline = 0, sequence = 0;
+  } checked;
   // Its logs have had to be recorded for want of room, and the next would fare no better until the host waits.
   bool is_futile = false;
   std::atomic<Time> last_writer;  // the first time of the latest activity that may have written the object
@@ -49,8 +53,11 @@ class BlockReadLogs {
   }
   [[gnu::always_inline]] bool try_defer(const WarpAccess& read) {
     SiteState* site = open_site_for(read);
-    if (site != nullptr && !try_defer_quickly(read)) site->log->add_scattered(read);
-    return site != nullptr;
+    if (site == nullptr) return false;
+    if (try_defer_quickly(read) || (site->scattered != nullptr && site->scattered->extend(read))) return true;
+    site->scattered = &site->log->add_scattered();
+    site->scattered->begin(read);
+    return true;
   }
   // For an interned pattern.
   [[gnu::always_inline]] bool try_defer_run(const WarpAccess& read, Repetition repetition) {
@@ -73,6 +80,7 @@ class BlockReadLogs {
     std::size_t limit = 0;
     ReadLog* log = nullptr;
     ReadLog::Run *run = nullptr, *run_before = nullptr;  // the site's last two
+    ReadLog::Scattered* scattered = nullptr;
 
     [[gnu::always_inline]] void begin_run(const WarpAccess& read, Repetition repetition) {
       if (run->count == 0 || !run_before->absorb(*run)) run_before = std::exchange(run, &log->add_run());

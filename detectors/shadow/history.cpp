@@ -237,13 +237,15 @@ void History::add(Group& group, const CurrentAccess& current) {
     epochs.push_back(current.epoch);
     return;
   }
+  const std::size_t size_before = epochs.size();
   erase_where(epochs, [&](Epoch previous) { return supersedes(current, previous); });
   if (epochs.size() > 1) keep_one_per_thread(epochs, current);
   epochs.push_back(current.epoch);
   // Whether a volatile access to shared memory is an error depends on its warp, so each is kept.
   if (epochs.size() > 2 && !(current.type.is_volatile() && current.object->space == Space::shared))
     collapse_reader_set(epochs, current);
-  group.tidy_at = 2 * epochs.size();
+  // A group that had nothing to drop is unlikely to have much soon.
+  group.tidy_at = (epochs.size() > size_before ? 8 : 2) * epochs.size();
   group.verified = 0;
 }
 
@@ -261,6 +263,7 @@ void History::forget(AccessClass type) {
 
 void History::forget_reads_below(Epoch watermark) {
   Group& reads = group_of(kRead);
+  if (reads.epochs.size() > kSmallGroup && reads.epochs.front() >= watermark) return;
   erase_where(reads.epochs, [&](Epoch epoch) { return epoch < watermark; });
   reads.verified = 0;
   if (reads.epochs.empty()) forget(kRead);

@@ -15,7 +15,8 @@ namespace warpsan::detect {
 
 class History {
  public:
-  // Up to this many epochs, a group is rid of redundant ones at every access. Beyond it, only when it has doubled.
+  // Up to this many epochs, a group is rid of redundant ones at every access. Beyond it, only when it has at least
+  // doubled.
   static constexpr std::size_t kSmallGroup = 6;
 
   struct Group {
@@ -45,6 +46,7 @@ class History {
   // Adds an access that is known to race with nothing here. Only a plain write makes others redundant.
   void add_unchecked(Epoch epoch, AccessClass type);
   void forget(AccessClass type);
+  // It may leave some in a long group.
   void forget_reads_below(Epoch watermark);
   void forget_async_write();
   void clear();

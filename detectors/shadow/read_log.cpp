@@ -10,8 +10,8 @@
 namespace warpsan::detect {
 namespace {
 
-// In bytes, for each of a log's two lists. A short one just grows.
-constexpr std::size_t kShortList = std::size_t{256} << 10;
+// In bytes, for each of a log's two lists. A short one just grows. It takes long to find what a run covers.
+constexpr std::size_t kShortScatteredList = std::size_t{256} << 10, kShortRunList = std::size_t{4} << 20;
 constexpr std::size_t kLongestList = std::size_t{64} << 20;
 // Only a list that is this many times longer than its object is sure to be mostly redundant.
 constexpr std::size_t kRedundancy = 4;
@@ -76,7 +76,8 @@ LaneMask ReadLog::lanes_that_cover_more(const Scattered& read) {
   LaneMask lanes = 0;
   for (const unsigned lane_id : SetBits(read.active)) {
     const std::size_t offset = read.offsets[lane_id];
-    lanes |= static_cast<LaneMask>(covered_.add(offset, offset + read.size)) << lane_id;
+    lanes |= static_cast<LaneMask>(covered_.add(offset, offset + std::size_t{read.size} * read.counts[lane_id]))
+             << lane_id;
   }
   return lanes;
 }
@@ -95,11 +96,11 @@ void ReadLog::drop_redundant_reads() {
 }
 
 void ReadLog::make_room() {
-  const auto make_room_in = [&](auto& list) {
+  const auto make_room_in = [&](auto& list, std::size_t short_list) {
     constexpr std::size_t kElement = sizeof *list.begin();
     const std::size_t capacity = list.capacity() * kElement;
     if (!list.is_full()) return;
-    if (capacity < kShortList) return list.grow_if_full();
+    if (capacity < short_list) return list.grow_if_full();
 
     const std::size_t worth_shortening = releases_ ? kLongestList : std::min(kRedundancy * object_.size, kLongestList);
     if (capacity + kElement > worth_shortening && !releases_) drop_redundant_reads();
@@ -108,8 +109,8 @@ void ReadLog::make_room() {
     list.reserve(std::min(std::max(worth_shortening, 2 * capacity), kLongestList) / kElement);
   };
   while (!has_room()) {
-    make_room_in(runs_);
-    make_room_in(scattered_);
+    make_room_in(runs_, kShortRunList);
+    make_room_in(scattered_, kShortScatteredList);
   }
 }
 
@@ -126,7 +127,10 @@ void ReadLog::record() {
   emu::AddressPattern pattern{.stride = emu::AddressPattern::kNoStride};
   for (const Scattered& read : scattered_) {
     std::ranges::copy(read.offsets, pattern.deltas.begin());
-    record(read.epoch, 0, pattern, read.active, read.size);
+    for (std::size_t done = 0;
+         const LaneMask lanes = read.active & emu::lanes_where(read.wide_counts() > static_cast<std::uint32_t>(done));
+         ++done)
+      record(read.epoch, done * read.size, pattern, lanes, read.size);
   }
   runs_.clear();
   scattered_.clear();
@@ -162,14 +166,17 @@ void ReadLog::record(Epoch epoch, std::size_t first, const emu::AddressPattern& 
       for_cells |= piece.lanes;
   });
 
+  // One launch's logs are recorded together, so a reader that stands for this one is the latest.
+  const auto makes_it_redundant = [&](const History::Group& group) {
+    const Epoch latest = group.epochs.back();
+    return group.type.kind == emu::SiteKind::write ? latest.tick() > epoch.tick()
+                                                   : group.type.kind == emu::SiteKind::read && stands_for_it(latest);
+  };
   for (const unsigned lane_id : SetBits(for_cells)) {
     shadow.for_each_slot(spans.address_of(lane_id), size, true, [&](Shadow::Slot& slot) {
-      bool is_needed = true;
-      slot.for_each_access([&](Epoch other, AccessClass type) {
-        if (type.kind == emu::SiteKind::write) is_needed &= other.tick() < epoch.tick();
-        if (type.kind == emu::SiteKind::read) is_needed &= !stands_for_it(other);
-      });
-      if (!is_needed) return;
+      History unpacked = slot.history() == nullptr ? History(slot) : History();
+      if (std::ranges::any_of((slot.history() != nullptr ? *slot.history() : unpacked).groups(), makes_it_redundant))
+        return;
       shadow.update(slot, nullptr, [&](History& history) {
         history.forget_reads_below(watermark_);
         history.add_unchecked(epoch.plus_threads(lane_id), {emu::SiteKind::read});

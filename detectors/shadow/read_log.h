@@ -83,6 +83,43 @@ class ReadLog {
     }
   };
 
+  // Reads by one site and warp at one tick, whose pattern is not interned. Each lane reads consecutive elements, as in
+  // a loop over a sparse row.
+  struct Scattered {
+    Epoch epoch;
+    LaneMask active = 0;
+    std::uint32_t size = 0;
+    emu::PerLane<std::uint8_t> counts;
+    emu::Row offsets;  // of each lane's first
+
+    [[gnu::always_inline]] void begin(const WarpAccess& read) {
+      epoch = read.epoch();
+      active = read.active;
+      size = read.size;
+      counts.fill(1);
+      emu::store_lanes(offsets, offsets_of(read));
+    }
+    [[nodiscard, gnu::always_inline]] bool extend(const WarpAccess& read) {
+      if (epoch != read.epoch() || (read.active & ~active) != 0) return false;
+      const emu::Words before = wide_counts();
+      const LaneMask next =
+          emu::lanes_where(offsets_of(read) == emu::load_lanes(offsets) + before * size && before != UINT8_MAX);
+      if ((read.active & ~next) != 0) return false;
+      emu::store_lanes(counts.data(), emu::convert_lanes<std::uint8_t>(
+                                          emu::in_lanes<std::uint32_t>(read.active) ? before + 1 : before));
+      return true;
+    }
+    [[nodiscard, gnu::always_inline]] emu::Words wide_counts() const {
+      return emu::convert_lanes<std::uint32_t>(emu::load_lanes(counts));
+    }
+
+   private:
+    [[gnu::always_inline]] static emu::Words offsets_of(const WarpAccess& read) {
+      return emu::convert_lanes<std::uint32_t>(emu::load_lanes(read.pattern.deltas)) +
+             static_cast<std::uint32_t>(read.first);
+    }
+  };
+
   // For an object of less than 4 GiB.
   ReadLog(const emu::Object& object, const OperationState& launch);
 
@@ -96,31 +133,19 @@ class ReadLog {
   // It may move the runs, drop the reads that others stand for, or if that leaves too many, record them all.
   void make_room();
 
+  // The caller fills these in.
   [[gnu::always_inline]] Run& add_run() { return runs_.append(); }
-  // For a read whose pattern is not interned.
-  [[gnu::always_inline]] void add_scattered(const WarpAccess& read) {
-    Scattered& added = scattered_.append();
-    added.epoch = read.epoch();
-    added.active = read.active;
-    added.size = read.size;
-    emu::store_lanes(added.offsets, emu::convert_lanes<std::uint32_t>(emu::load_lanes(read.pattern.deltas)) +
-                                        static_cast<std::uint32_t>(read.first));
-  }
+  [[gnu::always_inline]] Scattered& add_scattered() { return scattered_.append(); }
 
-  [[nodiscard]] std::size_t bytes() const { return runs_.size() * sizeof(Run) + scattered_.size() * sizeof(Scattered); }
+  [[nodiscard]] std::size_t bytes() const {
+    return sizeof *this + runs_.size() * sizeof(Run) + scattered_.size() * sizeof(Scattered);
+  }
   [[nodiscard]] bool happens_before(const VectorClock& clock) const { return clock.at(timeline_) >= sequence_; }
-  [[nodiscard]] bool is_on(std::uint64_t timeline) const { return timeline_ == timeline; }
+
   // Puts the reads into shadow memory, and forgets them.
   void record();
 
  private:
-  struct Scattered {
-    Epoch epoch;
-    LaneMask active;
-    std::uint32_t size;
-    emu::Row offsets;
-  };
-
   bool covers_more(const Run& run);
   bool covers_more(const Run& run, std::size_t last_offset);
   LaneMask lanes_that_cover_more(const Scattered& read);

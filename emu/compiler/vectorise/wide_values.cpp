@@ -204,8 +204,16 @@ Value* WideValues::compute(Instruction& instruction, Type* result, llvm::ArrayRe
     return builder_.CreateZExtOrTrunc(operands[0], result);
   if (auto* cast = llvm::dyn_cast<llvm::CastInst>(&instruction))
     return builder_.CreateCast(cast->getOpcode(), operands[0], result);
-  if (auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction))
-    return builder_.CreateCmp(comparison->getPredicate(), operands[0], operands[1]);
+  if (auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction)) {
+    // The optimiser narrows a comparison of widened halves, and the code generator would make that a lane at a time.
+    const auto widened = [&](Value* numbers) {
+      return numbers->getType()->getScalarType()->isHalfTy()
+                 ? builder_.CreateFPExt(numbers, wide_type(builder_.getFloatTy()))
+                 : numbers;
+    };
+    Value* left = widened(operands[0]);
+    return builder_.CreateCmp(comparison->getPredicate(), left, widened(operands[1]));
+  }
   if (llvm::isa<llvm::SelectInst>(instruction)) {
     Value* condition = instruction.getOperand(0);
     const bool is_one_choice = !is_varying(condition) && !condition->getType()->isVectorTy();
