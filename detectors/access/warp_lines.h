@@ -92,6 +92,34 @@ template <class Taker>
   return for_cells;
 }
 
+// For lanes that each lie in one line, and are too far apart to share a piece.
+template <class Taker, std::size_t kSize>
+[[gnu::always_inline]] inline LaneMask take_lanes_apart(const WarpAccess& access) {
+  Taker taker(access);
+  const LaneSpans spans = taker.spans_of(access);
+  for (const unsigned lane_id : SetBits(access.active))
+    prefetch_for_write(&shadow_of(access.object)->line_at(spans.address_of(lane_id)));
+  LaneMask for_cells = 0;
+  for (const unsigned lane_id : SetBits(access.active)) {
+    const std::uintptr_t address = spans.address_of(lane_id);
+    const LineAccess own = LineAccess::by_thread(bytes_between(0, kSize) << address % kLineBytes,
+                                                 spans.epoch.plus_threads(lane_id), spans.role);
+    if (!taker.take({address / kLineBytes * kLineBytes, own})) for_cells |= 1U << lane_id;
+  }
+  return for_cells;
+}
+
+[[gnu::always_inline]] inline bool are_lanes_apart(const WarpAccess& access) {
+  const AddressPattern& pattern = access.pattern;
+  if (access.site.alignment < access.size) return false;
+  if (pattern.stride != AddressPattern::kNoStride)
+    return std::abs(pattern.stride) > static_cast<int>(kLongestStrideInLine);
+  // The last lane's step is to whatever follows the deltas.
+  const auto steps =
+      emu::load_lanes<std::uint64_t>(pattern.deltas.data() + 1) - emu::load_lanes<std::uint64_t>(pattern.deltas.data());
+  return (emu::lanes_where(steps <= kLongestStrideInLine) & access.active & access.active >> 1) == 0;
+}
+
 // A `kSize` of 0 stands for any.
 template <class Taker, std::size_t kSize>
 [[gnu::always_inline]] inline LaneMask take_through_lines(const WarpAccess& access) {
@@ -107,6 +135,7 @@ template <class Taker, std::size_t kSize>
     if (try_aligned_line_pieces<kSize, kMostLanes>(taker.spans_of(access), take) ||
         (kSize == emu::kWordBytes && try_aligned_line_pieces<kSize, kMostLanes / 2>(taker.spans_of(access), take)))
       return for_cells;
+    if (are_lanes_apart(access)) return emu::vector_code<take_lanes_apart<Taker, kSize>>(access);
   }
   return emu::vector_code<take_any_pieces<Taker>>(access);
 }

@@ -6,7 +6,25 @@
 namespace warpsan::detect {
 namespace {
 
-// Returns the lanes that are left to check.
+// Both of these return the lanes that are left to check.
+[[gnu::noinline]] LaneMask write_words_in_cells(const WarpAccess& write, LaneMask lanes) {
+  const auto cells_of_lane = [&](unsigned lane_id) {
+    return std::span(cell_at(write.object.cells, write.offset_of(lane_id)), write.size / emu::kWordBytes);
+  };
+  for (const unsigned lane_id : SetBits(lanes)) {
+    prefetch_for_write(cells_of_lane(lane_id).data());
+    prefetch_for_write(write.object.begin + write.offset_of(lane_id));
+  }
+  LaneMask left = 0;
+  for (const unsigned lane_id : SetBits(lanes)) {
+    const auto try_word = [&](Cell& cell) {
+      return try_write(cell, write.state, write.epoch().plus_threads(lane_id), false);
+    };
+    if (!std::ranges::all_of(cells_of_lane(lane_id), try_word)) left |= 1U << lane_id;
+  }
+  return left;
+}
+
 template <std::size_t kSize>
 [[gnu::always_inline]] inline LaneMask check_write(const WarpAccess& write) {
   if (write.state.warp_checks == WarpChecks::lane_by_lane) return write.active;
@@ -20,7 +38,11 @@ template <std::size_t kSize>
                  ? 0
                  : write.active;
     prefetch_data_ahead(write);
-    return is_plain ? take_through_lines<LineWriter, kSize>(write) : write.active;
+    const LaneMask left = is_plain ? take_through_lines<LineWriter, kSize>(write) : write.active;
+    // Consecutive elements may make their lines compact again.
+    const bool suits_cells = is_plain && kSize >= emu::kWordBytes && write.site.alignment >= emu::kWordBytes &&
+                             std::cmp_not_equal(write.pattern.stride, kSize);
+    return left != 0 && suits_cells ? write_words_in_cells(write, left) : left;
   });
 }
 

@@ -37,6 +37,7 @@ struct ThreadState {
 };
 
 class BlockReadLogs;
+class SharedFilter;
 
 // Which of a warp's accesses can be checked as a whole.
 enum class WarpChecks : std::uint8_t {
@@ -114,7 +115,9 @@ class BlockState : public FastState {
   OperationState* operation = nullptr;
   const Activity* activity = nullptr;
   WarpChecks warp_checks = WarpChecks::all;
-  BlockReadLogs* read_logs = nullptr;  // shadow memory's, while the block runs a warp at a time
+  // Shadow memory's, while the block runs a warp at a time.
+  BlockReadLogs* read_logs = nullptr;
+  SharedFilter* shared_filter = nullptr;  // if it has shared memory
   ActivityCache other_activities;
   CallTags call_tags;
   ThreadSync sync;  // common to all lanes since the last barrier

@@ -216,6 +216,10 @@ void change_history(CurrentAccess current, std::uintptr_t address, const std::fu
   shadow.for_each_slot(address, 1, false, [&](Slot& slot) { shadow.update(slot, &current, change); });
 }
 
+void cross_check_completed_write(CurrentAccess current, std::uintptr_t address, std::size_t bytes) {
+  record_cross_checked(current, address, bytes, end_async_write, [] {});
+}
+
 void complete_async_write(CurrentAccess current, std::uintptr_t address, std::size_t bytes) {
   Shadow& shadow = *shadow_of(*current.object);
   record_cross_checked(current, address, bytes, end_async_write, [&] {

@@ -22,5 +22,7 @@ void change_history(CurrentAccess current, std::uintptr_t address, const std::fu
 
 // Makes an asynchronous copy's write into the current access, which is a plain write.
 void complete_async_write(CurrentAccess current, std::uintptr_t address, std::size_t bytes);
+// For the checking build, when a fast path has done that.
+void cross_check_completed_write(CurrentAccess current, std::uintptr_t address, std::size_t bytes);
 
 }  // namespace warpsan::detect

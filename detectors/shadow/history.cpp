@@ -250,7 +250,7 @@ void History::add(Group& group, const CurrentAccess& current) {
 }
 
 void History::add_unchecked(Epoch epoch, AccessClass type) {
-  if (type == kWrite) clear();
+  if (type == kWrite || type.kind == SiteKind::async_write) clear();
   if (type.writes()) written = touched = true;
   Group& group = group_of(type);
   if (!group.epochs.empty() && same_thread_and_tick(group.epochs.back(), epoch)) return;

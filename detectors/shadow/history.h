@@ -43,7 +43,7 @@ class History {
   [[nodiscard]] std::span<Group> groups() { return {groups_.data(), groups_.size()}; }
   // Adds the access, and drops those that it makes redundant.
   void remember(const CurrentAccess& current);
-  // Adds an access that is known to race with nothing here. Only a plain write makes others redundant.
+  // Adds an access that is known to race with nothing here. Only a plain or asynchronous write makes others redundant.
   void add_unchecked(Epoch epoch, AccessClass type);
   void forget(AccessClass type);
   // It may leave some in a long group.

@@ -40,6 +40,8 @@ void destroy_shadow(emu::Object& object) {
 void attach_shared_shadow(emu::Block& block) {
   state_of(block).read_logs = block.runs_warps() ? &block.attachments.get<BlockReadLogs>() : nullptr;
   const std::size_t bytes = block.execution->shared_window_bytes;
+  state_of(block).shared_filter =
+      block.runs_warps() && bytes != 0 ? &block.attachments.get<SharedShadow>().filter : nullptr;
   if (bytes == 0) return;
   const auto window = reinterpret_cast<std::uintptr_t>(block.shared_window);
   std::unique_ptr<Shadow>& shadow = block.attachments.get<SharedShadow>().shadow;
@@ -48,7 +50,7 @@ void attach_shared_shadow(emu::Block& block) {
   for (emu::Object& object : block.shared()) shadow->attach(object);
   std::vector<const emu::Object*> filtered;
   if (block.runs_warps()) {
-    block.attachments.get<SharedShadow>().filter.prepare(state_of(block));
+    state_of(block).shared_filter->prepare(state_of(block));
     for (const emu::Object& object : block.shared()) filtered.push_back(&object);
   }
   shadow->set_filtered(std::move(filtered));
@@ -58,7 +60,7 @@ void clear_shared_shadow(emu::Block& block) {
   if (block.shared().empty()) return;
   Shadow& shadow = *shadow_of(block.shared().front());
   if (block.runs_warps()) {
-    block.attachments.get<SharedShadow>().filter.begin_block();
+    state_of(block).shared_filter->begin_block();
   } else {
     for (const emu::Object& object : block.shared()) shadow.clear(object);
   }

@@ -7,6 +7,8 @@
 
 namespace warpsan::detect {
 
+constexpr unsigned kLongestStrideInLine = kLineBytes / 2;
+
 struct LinePiece {
   std::uintptr_t line;  // its address
   LineAccess access;
@@ -39,6 +41,7 @@ template <class Visit>
                                            Visit& visit) {
   const std::uintptr_t begin = spans.address_of(first), end = begin + (count - 1) * stride + spans.size;
   const auto thread = static_cast<int>(spans.epoch.thread() + first);
+  std::uintptr_t element = begin;  // the first that does not end before the line
   for (std::uintptr_t line = begin / kLineBytes * kLineBytes; line < end; line += kLineBytes) {
     const auto start = static_cast<int>(begin - line);  // negative after the first line
     const auto clipped = [](int from, int to) {
@@ -52,8 +55,10 @@ template <class Visit>
     } else if (stride == spans.size || count == 1) {
       piece.access.bytes = clipped(start, static_cast<int>(end - line));
     } else {
-      for (int from = start, left = count; left > 0 && from < static_cast<int>(kLineBytes); --left, from += stride) {
-        if (const int to = from + static_cast<int>(spans.size); to > 0) piece.access.bytes |= clipped(from, to);
+      for (; element < std::min(end, line + kLineBytes); element += stride) {
+        const auto from = static_cast<int>(element - line);
+        piece.access.bytes |= clipped(from, from + static_cast<int>(spans.size));
+        if (element + spans.size > line + kLineBytes) break;
       }
     }
     visit(piece);
@@ -116,7 +121,7 @@ template <class Visit>
     }
 
     // A lane that has a line to itself is taken as one thread, so that its next accesses there merge with this one.
-    if (step >= spans.size && step <= kLineBytes / 2) {
+    if (step >= spans.size && step <= kLongestStrideInLine) {
       pieces::cut_run(spans, first, count, step, visit);
     } else {
       const unsigned wanted = step == 0 ? std::min(count, spans.most_alike) : count;

@@ -29,13 +29,40 @@ History history_of_byte(LineAccesses line, unsigned offset) {
   return history;
 }
 
-// The usual list, as a copy or a coalesced kernel leaves it: at most one write and one read, each of all the bytes.
-bool is_plain(LineAccesses line, LineBytes present) {
-  unsigned reads = 0;
+// Bit 4i, for each word i.
+constexpr LineBytes kFirstBytesOfWords = kWholeLine / 15;
+
+// The usual list: its accesses are of whole words, and no word has more than one plain read.
+bool is_plain(LineAccesses line) {
+  LineBytes read = 0;
   return std::ranges::all_of(line, [&](const LineAccess& access) {
-    return access.bytes == present && access.use.stride() % 4 == 0 && access.use.bias() % 4 == 0 &&
-           (access.role() == LineAccess::Role::write || (access.role() == LineAccess::Role::read && ++reads == 1));
+    if (access.bytes != (access.bytes & kFirstBytesOfWords) * 15 || access.use.stride() % 4 != 0 ||
+        access.use.bias() % 4 != 0)
+      return false;
+    return access.role() == LineAccess::Role::write ||
+           (access.role() == LineAccess::Role::read && (std::exchange(read, read | access.bytes) & access.bytes) == 0);
   });
+}
+
+// For such a list.
+std::array<Cell, kLineBytes / 4> plain_cells_of(LineAccesses line) {
+  std::array<Cell, kLineBytes / 4> cells;
+  cells.fill({LastWrite::never(), Readers()});
+  for (const LineAccess& access : line) {
+    // Dividing takes longer than all the rest, and a copy has only one thread.
+    const bool is_one_thread = access.use.stride() == kLineBytes && access.use.bias() % kLineBytes == 0;
+    const Epoch first = is_one_thread ? access.epoch_at_byte(0) : Epoch();
+    for (LineBytes words = access.bytes & kFirstBytesOfWords; words != 0; words &= words - 1) {
+      const unsigned offset = __builtin_ctzg(words);
+      const Epoch epoch = is_one_thread ? first : access.epoch_at_byte(offset);
+      if (access.writes()) {
+        cells[offset / 4].write = LastWrite(epoch);
+      } else {
+        cells[offset / 4].readers = Readers(CellState::one_read, epoch);
+      }
+    }
+  }
+  return cells;
 }
 
 // The write comes last, since it is what tells other workers that the cell is there.
@@ -67,21 +94,10 @@ void Shadow::expand_line(std::uintptr_t address) {
   const std::uintptr_t start = address / kLineBytes * kLineBytes;
   const std::uintptr_t begin = std::max(start, base_), end = std::min(start + kLineBytes, base_ + bytes_);
   try_change_line(start, [&](auto& line) {
-    if (is_plain(line.accesses(), bytes_between(begin - start, end - start))) {
-      Cell made{LastWrite::never(), Readers()};
-      for (std::uintptr_t word = begin; word < end; word += 4) {
-        for (const LineAccess& access : line.accesses()) {
-          // Dividing takes longer than all the rest, and a copy has only one thread.
-          if (word != begin && access.use.stride() == kLineBytes) continue;
-          const Epoch epoch = access.epoch_at_byte(word - start);
-          if (access.writes()) {
-            made.write = LastWrite(epoch);
-          } else {
-            made.readers = Readers(CellState::one_read, epoch);
-          }
-        }
-        publish(word_at(word), made.write, made.readers);
-      }
+    if (is_plain(line.accesses())) {
+      const auto made = plain_cells_of(line.accesses());
+      for (std::uintptr_t word = begin; word < end; word += 4)
+        publish(word_at(word), made[(word - start) / 4].write, made[(word - start) / 4].readers);
     } else {
       for (std::uintptr_t word = begin; word < end; word += 4) make_cells<0>(line.accesses(), word);
     }

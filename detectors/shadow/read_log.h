@@ -56,7 +56,8 @@ class ReadLog {
     // These two are for a run with no repeats.
     [[nodiscard, gnu::always_inline]] bool extend(const WarpAccess& read) {
       const Place next{read.epoch(), read.first};
-      return pattern == &read.pattern && active == read.active && count != UINT32_MAX && advance(step, count, next);
+      return pattern == &read.pattern && active == read.active && size == read.size && count != UINT32_MAX &&
+             advance(step, count, next);
     }
     [[nodiscard]] bool extend(const WarpAccess& read, Repetition repetition) {
       if (step != Step(repetition) || count < 2 || count > UINT32_MAX - repetition.count || !extend(read)) return false;
@@ -66,8 +67,8 @@ class ReadLog {
     }
     // Takes a later run of the same site as its next repeat.
     [[nodiscard, gnu::always_inline]] bool absorb(const Run& next) {
-      return pattern == next.pattern && active == next.active && count == next.count && step == next.step &&
-             repeats != UINT32_MAX && advance(repeat_step, repeats, next.last);
+      return pattern == next.pattern && active == next.active && size == next.size && count == next.count &&
+             step == next.step && repeats != UINT32_MAX && advance(repeat_step, repeats, next.last);
     }
 
    private:
@@ -100,7 +101,7 @@ class ReadLog {
       emu::store_lanes(offsets, offsets_of(read));
     }
     [[nodiscard, gnu::always_inline]] bool extend(const WarpAccess& read) {
-      if (epoch != read.epoch() || (read.active & ~active) != 0) return false;
+      if (epoch != read.epoch() || size != read.size || (read.active & ~active) != 0) return false;
       const emu::Words before = wide_counts();
       const LaneMask next =
           emu::lanes_where(offsets_of(read) == emu::load_lanes(offsets) + before * size && before != UINT8_MAX);

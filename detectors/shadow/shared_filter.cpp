@@ -113,6 +113,16 @@ bool must_log_every(const emu::Site& site, const BlockState& state) {
 
 }  // namespace
 
+template <class Visit>
+void SharedFilter::for_each_copy_into(const FilteredVariable& variable, Visit visit) const {
+  if (!variable.has_had_copies_) return;
+  for (const std::vector<WarpCopy>& copies : copies_) {
+    for (const WarpCopy& copy : copies) {
+      if (copy.variable == &variable) visit(copy);
+    }
+  }
+}
+
 // ---- Time ----
 
 void SharedFilter::prepare(BlockState& state) {
@@ -120,12 +130,19 @@ void SharedFilter::prepare(BlockState& state) {
   has_warp_barriers_ = (state.activity->kernel != nullptr) &&
                        (state.activity->kernel->code.traits & emu::KernelCode::kWarpBarriers) != 0;
   variables_.clear();
+  copies_ = {};
   for (emu::Object& object : state.block->shared()) object.filter = &variables_.emplace_back(*this, object);
   now_ = 0;
   warps_ = {};
 }
 
 void SharedFilter::begin_block() {
+  // A copy that was abandoned, or handed over, has left its marks.
+  for (FilteredVariable& variable : variables_) {
+    if (!std::exchange(variable.has_had_copies_, false)) continue;
+    std::ranges::replace(variable.usages_, Usage::in_flight(), Usage());
+    for (std::vector<WarpCopy>& copies : copies_) copies.clear();
+  }
   if (now_ > Usage::kTimeLimit / 2) {
     block_start_ = Usage::kTimeLimit;
     restart_time();
@@ -140,8 +157,10 @@ void SharedFilter::begin_block() {
 void SharedFilter::restart_time() {
   for (FilteredVariable& variable : variables_) {
     variable.defined_reads_.clear();
-    for (Usage& usage : variable.usages_)
-      usage = usage.time() >= block_start_ ? Usage(1, Use::write, Users::one_thread, 0) : Usage();
+    for (Usage& usage : variable.usages_) {
+      if (usage != Usage::in_flight())
+        usage = usage.time() >= block_start_ ? Usage(1, Use::write, Users::one_thread, 0) : Usage();
+    }
   }
   block_start_ = now_ = 1;
   warps_ = {};
@@ -181,6 +200,7 @@ void FilteredVariable::begin_block() {
 
 void FilteredVariable::begin_interval() {
   closed_to_reads_ = closed_to_updates_ = handed_over_;
+  filter_.for_each_copy_into(*this, [&](const WarpCopy& copy) { note_use(copy.chunks, Use::write); });
   postponed_in_ = partly_defined_ = 0;
   has_observing_update_ = false;
   log_.clear();
@@ -257,9 +277,7 @@ void FilteredVariable::find_defined_chunks(Chunks chunks) {
 
   has_observing_update_ |= use == Use::update && observes_earlier_updates(access.site);
   if (adds_something || has_observing_update_ || must_log_every(access.site, access.state)) add_to(log_, access);
-  if (log_.size() >= shorten_at_) [[unlikely]] {
-    shorten_log();
-  }
+  shorten_log_if_long();
   return true;
 }
 
@@ -314,7 +332,7 @@ void FilteredVariable::shorten_log() {
     bool is_needed = false;
     for (const unsigned lane_id : SetBits(entry.active)) {
       for (std::size_t i = offset_of(entry, lane_id) >> granule_shift_;
-           i < (offset_of(entry, lane_id) + entry.site->size) >> granule_shift_; ++i) {
+           i < (offset_of(entry, lane_id) + entry.size) >> granule_shift_; ++i) {
         is_needed |= !is_overwritten[i];
         if (entry.site->kind == emu::SiteKind::write) is_overwritten[i] = true;
       }
@@ -336,6 +354,49 @@ void FilteredVariable::shorten_log() {
   if (log_.size() > kLongestFilterLog) hand_over(~Chunks{0});
 }
 
+// ---- Asynchronous copies ----
+
+template <class UsageOf>
+void FilteredVariable::fill_usages(const WarpCopy& copy, UsageOf usage_of) {
+  for (const unsigned lane_id : SetBits(copy.active))
+    std::fill_n(&usages_[copy.offset_of(lane_id) >> granule_shift_], copy.size >> granule_shift_, usage_of(lane_id));
+}
+
+bool FilteredVariable::try_begin_copy(const WarpAccess& write, WarpCopy& copy) {
+  filter_.keep_time(write.state);
+  copy.chunks = chunks_between(write.begin, write.end);
+  if ((copy.chunks & handed_over_) != 0) return false;
+  if ((copy.chunks & postponed_in_) != 0) apply_postponed();
+  note_use(copy.chunks, Use::write);
+  UsageWalk lanes(usages_.data(), granule_shift_, Use::write, write.first_thread(), filter_.clock_of(write.warp));
+  if (!lanes.try_lanes(write.active, write.size, [&](unsigned lane_id) { return write.offset_of(lane_id); }))
+    return false;
+  fill_usages(copy, [](unsigned /*lane_id*/) { return Usage::in_flight(); });
+  has_had_copies_ = true;
+  return true;
+}
+
+bool FilteredVariable::try_end_copy(const WarpCopy& copy) {
+  const BlockState& state = *filter_.state_;
+  filter_.keep_time(state);
+  if ((copy.chunks & handed_over_) != 0) {
+    hand_over(copy);
+    return false;
+  }
+  const unsigned first_thread = copy.epoch.thread();
+  fill_usages(copy, [&](unsigned lane_id) {
+    return Usage(filter_.now_, Use::write, Users::one_thread, first_thread + lane_id);
+  });
+  log_.grow_if_full();
+  log_.append() = {state.now.plus_threads(first_thread).at_site(copy.completed->id),
+                   copy.completed,
+                   copy.pattern,
+                   copy.first,
+                   copy.active,
+                   copy.size};
+  return true;
+}
+
 // ---- Handing over ----
 
 void FilteredVariable::hand_over(Chunks chunks) {
@@ -351,6 +412,10 @@ void FilteredVariable::hand_over(Chunks chunks) {
   }
   if (chunks == 0) return;
   for (const Logged& entry : log_) replay(entry, chunks);
+  filter_.for_each_copy_into(*this, [&](const WarpCopy& copy) {
+    if ((copy.chunks & chunks) != 0)
+      replay({copy.epoch, copy.writing, copy.pattern, copy.first, copy.active, copy.size}, chunks);
+  });
 }
 
 // All that earlier intervals have left is which bytes are defined.
@@ -377,7 +442,7 @@ void FilteredVariable::replay(const Logged& entry, Chunks chunks) {
   // In shared memory, block scope is as good as any wider one.
   const AccessClass type{site.kind, site.kind == emu::SiteKind::atomic_write ? Scope::device : site.scope};
   for (const unsigned lane_id : SetBits(entry.active)) {
-    const std::size_t end = offset_of(entry, lane_id) + site.size;
+    const std::size_t end = offset_of(entry, lane_id) + entry.size;
     for (std::size_t begin = offset_of(entry, lane_id), next = 0; begin < end; begin = next) {
       next = std::min(end, ((begin >> chunk_shift_) + 1) << chunk_shift_);
       if ((chunks & chunks_between(begin, next)) == 0) continue;

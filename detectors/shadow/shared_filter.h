@@ -13,6 +13,8 @@
 // Most reads are of a chunk that nothing has written in this interval. Such a read is *postponed*: it goes into the log
 // alone, and reaches the Usages only if a write to the chunk follows before the barrier. So is an atomic update of a
 // chunk that has had no other use.
+//
+// An asynchronous copy marks its granules with a Usage that lets no access pass, until a wait makes that a write.
 #pragma once
 
 #include <deque>
@@ -27,10 +29,27 @@ namespace warpsan::detect {
 
 class SharedFilter;
 
+class FilteredVariable;
+
+// An asynchronous copy that some lanes of a warp have started together.
+struct WarpCopy {
+  FilteredVariable* variable;
+  std::uint64_t chunks;
+  Epoch epoch;  // lane 0's, at the start
+  const emu::Site *writing, *completed;
+  const emu::AddressPattern* pattern;
+  std::uint32_t first, size;
+  LaneMask active;
+  std::uint64_t group;  // as in emu::AsyncCopy
+
+  [[nodiscard]] std::uint32_t offset_of(unsigned lane_id) const { return first + pattern->deltas[lane_id]; }
+};
+
 // The filter's part for one shared variable.
 class FilteredVariable {
  public:
   FilteredVariable(SharedFilter& filter, const emu::Object& object);
+  [[nodiscard]] const emu::Object& object() const { return object_; }
 
   // Takes only the commonest reads, and makes no call.
   [[gnu::always_inline]] bool try_postpone_quickly(const WarpAccess& read);
@@ -42,6 +61,19 @@ class FilteredVariable {
   [[gnu::always_inline]] bool try_first_use(const WarpAccess& access);
   // Returns false if the access needs word cells.
   bool try_access(const WarpAccess& access, Use use);
+
+  // For an asynchronous copy of whole words into the variable, whose pattern is interned. These return false if it
+  // needs word cells, which after the second know that it is in flight. The caller keeps it in the filter's list in
+  // between.
+  bool try_begin_copy(const WarpAccess& write, WarpCopy& copy);
+  bool try_end_copy(const WarpCopy& copy);
+  void hand_over(const WarpCopy& copy) { hand_over(copy.chunks); }
+  // Call it once no copy that has ended is in that list.
+  void shorten_log_if_long() {
+    if (log_.size() >= shorten_at_) [[unlikely]] {
+      shorten_log();
+    }
+  }
 
   // Gives word cells their contents, and charge of those bytes.
   void hand_over(std::size_t offset, std::size_t size) {
@@ -59,6 +91,7 @@ class FilteredVariable {
     const emu::AddressPattern* pattern;  // null unless it is interned
     std::uint32_t first;                 // lane 0's offset; or with no pattern, an index into `scattered_`
     LaneMask active;
+    std::uint32_t size;
     Repetition repetition;  // only one that is postponed may have several
   };
   // Reads whose bytes were all defined.
@@ -92,6 +125,8 @@ class FilteredVariable {
   bool walk(const WarpAccess& access, Use use);
   void walk_all_postponed();
   [[gnu::always_inline]] void walk_postponed(const Logged& entry);
+  template <class UsageOf>
+  void fill_usages(const WarpCopy& copy, UsageOf usage_of);
   void shorten_log();
   void hand_over(Chunks chunks);
   void fill_cells(std::size_t begin, std::size_t end);
@@ -103,6 +138,7 @@ class FilteredVariable {
   std::vector<Usage> usages_;
 
   Chunks handed_over_ = 0;
+  bool has_had_copies_ = false;             // in this block
   Chunks defined_ = 0;                      // all of each, as far as is known
   std::vector<DefinedRead> defined_reads_;  // a cache
 
@@ -131,6 +167,9 @@ class SharedFilter {
     }
   }
 
+  // Those that are in flight, the oldest first.
+  [[nodiscard]] std::vector<WarpCopy>& copies_of(unsigned warp) { return copies_[warp]; }
+
   [[nodiscard]] UsageClock clock_of(unsigned warp) const {
     return {block_start_, interval_start_, warps_[warp].barrier, now_, has_warp_barriers_};
   }
@@ -143,6 +182,8 @@ class SharedFilter {
     Usage::Time barrier = 0;
   };
 
+  template <class Visit>
+  void for_each_copy_into(const FilteredVariable& variable, Visit visit) const;
   void advance();
   void restart_time();
 
@@ -152,6 +193,7 @@ class SharedFilter {
   Epoch last_seen_, last_seen_barrier_;
   Usage::Time block_start_ = 0, interval_start_ = 0, now_ = 0;
   std::array<WarpTime, emu::kMaxThreadsPerBlock / emu::kWarpSize> warps_{};
+  std::array<std::vector<WarpCopy>, emu::kMaxThreadsPerBlock / emu::kWarpSize> copies_;
 };
 
 // Null unless the object is a shared variable of a block that runs a warp at a time.
@@ -168,10 +210,14 @@ inline void FilteredVariable::add_to(AppendBuffer<Logged>& log, const WarpAccess
   const auto first = static_cast<std::uint32_t>(access.first);
   log.grow_if_full();
   if (access.pattern.is_interned) [[likely]] {
-    log.append() = {access.epoch(), &access.site, &access.pattern, first, access.active, repetition};
+    log.append() = {access.epoch(), &access.site,  &access.pattern,
+                    first,          access.active, static_cast<std::uint32_t>(access.size),
+                    repetition};
     return;
   }
-  log.append() = {access.epoch(), &access.site, nullptr, static_cast<std::uint32_t>(scattered_.size()), access.active};
+  log.append() = {access.epoch(), &access.site,
+                  nullptr,        static_cast<std::uint32_t>(scattered_.size()),
+                  access.active,  static_cast<std::uint32_t>(access.size)};
   emu::store_lanes(scattered_.emplace_back(),
                    emu::convert_lanes<std::uint32_t>(emu::load_lanes(access.pattern.deltas)) + first);
 }
@@ -259,7 +305,8 @@ inline bool FilteredVariable::try_first_use(const WarpAccess& access) {
                      emu::store_lanes(static_cast<void*>(row), is_used ? first_use.of(lane_ids) : before);
                    });
   note_use(chunks, kUse);
-  log_.append() = {access.epoch(), &access.site, pattern, static_cast<std::uint32_t>(access.first), access.active};
+  log_.append() = {access.epoch(), &access.site, pattern, static_cast<std::uint32_t>(access.first),
+                   access.active,  kSize};
   return true;
 }
 
@@ -270,7 +317,9 @@ inline bool FilteredVariable::try_postpone_quickly(const WarpAccess& read) {
     return false;
   postponed_in_ |= chunks;
   note_use(chunks, Use::read);
-  postponed_.append() = {read.epoch(), &read.site, &read.pattern, static_cast<std::uint32_t>(read.first), read.active};
+  postponed_.append() = {read.epoch(),  &read.site,
+                         &read.pattern, static_cast<std::uint32_t>(read.first),
+                         read.active,   static_cast<std::uint32_t>(read.size)};
   return true;
 }
 

@@ -33,6 +33,9 @@ class Usage {
   [[nodiscard]] constexpr unsigned thread() const { return bits_ % (1U << kUsersShift); }
   bool operator==(const Usage&) const = default;
 
+  // That of a granule which an asynchronous copy owns. It is later than any time, and conflicts with every use.
+  static constexpr Usage in_flight() { return {kTimeLimit - 1, Use::write, Users::several_warps, 0}; }
+
   // For vector code. A later time gives greater bits, and the next thread the next number.
   [[nodiscard]] constexpr std::uint32_t bits() const { return bits_; }
   static constexpr std::uint32_t first_bits_at(Time time) { return time << kTimeShift; }

@@ -29,6 +29,7 @@
 #include "emu/compiler/ptx/translate.h"
 #include "emu/compiler/records/functors.h"
 #include "emu/compiler/records/stamp.h"
+#include "emu/compiler/retarget/float_functions.h"
 #include "emu/compiler/retarget/floating_point.h"
 #include "emu/compiler/retarget/gpu_semantics.h"
 #include "emu/compiler/retarget/narrow_floats.h"
@@ -361,6 +362,8 @@ constexpr Pass kPasses[] = {
      run::insert_checks},
     {"expand-narrow-floats", Side::device, without_debug, "retarget", "Convert half and bfloat16 without calls",
      each_function<expand_narrow_floats>},
+    {"widen-float-functions", Side::device, always, "retarget", "Compute expf and its like as a warp's vectors do",
+     each_function<widen_float_functions>},
     {"prepare-warp-forms", Side::device, without_debug, "insert-checks", "Join checks with accesses; interleave locals",
      run::prepare_warp_forms},
     {"inline-runtime", Side::device, always, "insert-checks", "Inline the fast paths", run::inline_runtime},

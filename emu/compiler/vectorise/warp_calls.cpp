@@ -3,6 +3,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "emu/abi/object.h"
+#include "emu/compiler/retarget/float_functions.h"
 #include "emu/compiler/vectorise/address_splitting.h"
 #include "emu/compiler/vectorise/bit_string.h"
 
@@ -66,9 +67,8 @@ Value* WarpCalls::emit(Instruction& instruction, Value* active) {
   const auto is_varying = [&](const Value* value) { return values_.is_varying(value); };
   if (is_call_to(call != nullptr ? call : &instruction, Marker::begin_lane)) {
     values_.set(call, {lane_pointers()});
-  } else if (is_call_to(&instruction, Entry::rt_fence) && llvm::none_of(llvm::drop_begin(call->args()), is_varying)) {
-    this->call(Entry::warp_fence,
-               {values_.uniform(call->getArgOperand(2)), values_.uniform(call->getArgOperand(3)), active_});
+  } else if (call != nullptr && try_whole_warp_call(*call)) {
+    return nullptr;
   } else if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
     place_in_frame(*local);
   } else if (!is_varying(&instruction) && llvm::none_of(instruction.operand_values(), is_varying)) {
@@ -107,6 +107,41 @@ Value* WarpCalls::emit_marker_call(CallInst& marker, WarpMarker which) {
     case WarpMarker::pattern: WARPSAN_CHECK(false);
   }
   return nullptr;
+}
+
+// For the calls that the runtime can make for all lanes at once.
+bool WarpCalls::try_whole_warp_call(CallInst& original) {
+  const auto is_varying = [&](const Value* value) { return values_.is_varying(value); };
+  // The first argument of each entry point is the lane.
+  const auto uniform = [&](unsigned index) {
+    if (is_varying(original.getArgOperand(index))) throw CannotVectorise{};
+    return values_.uniform(original.getArgOperand(index));
+  };
+  if (is_call_to(&original, Entry::rt_fence) && llvm::none_of(llvm::drop_begin(original.args()), is_varying)) {
+    call(Entry::warp_fence, {uniform(2), uniform(3), active_});
+  } else if (is_call_to(&original, Entry::rt_async_copy)) {
+    enum Argument : std::uint8_t { kDestination = 2, kSource, kBytes, kReading, kWriting, kCompleted };
+    const llvm::Loop* loop = loops_.getLoopFor(original.getParent());
+    const Place to = place_of(original.getArgOperand(kDestination), loop);
+    const Place from = place_of(original.getArgOperand(kSource), loop);
+    frame_.store_rows(values_.wide(original.getArgOperand(kBytes)), frame_.row(0));
+    call(Entry::warp_async_copy, {to.first, to.pattern, from.first, from.pattern, active_, uniform(kReading),
+                                  uniform(kWriting), uniform(kCompleted)});
+  } else if (is_call_to(&original, Entry::rt_async_wait)) {
+    call(Entry::warp_async_wait, {uniform(1), uniform(2), active_});
+  } else if (const std::optional<emu::VectorMath> function = vector_math_for(original);
+             function && is_varying(&original)) {
+    // libmvec is slow for special values, which an inactive lane might hold.
+    Value* harmless = values_.splat(llvm::ConstantFP::get(original.getType(), 1));
+    for (const auto& [index, argument] : llvm::enumerate(original.args()))
+      frame_.store(builder_.CreateSelect(values_.as_booleans(active_), values_.wide(argument), harmless),
+                   frame_.row(2 * index));
+    call(Entry::warp_math, builder_.getInt8(static_cast<std::uint8_t>(*function)));
+    values_.set(&original, {frame_.load(original.getType(), frame_.row(0))});
+  } else {
+    return false;
+  }
+  return true;
 }
 
 // ---- Waits and failures ----

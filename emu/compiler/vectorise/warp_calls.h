@@ -41,6 +41,7 @@ class WarpCalls {
 
   llvm::CallInst* call(Entry entry, llvm::ArrayRef<llvm::Value*> arguments);
   llvm::Value* emit_marker_call(llvm::CallInst& marker, WarpMarker which);
+  bool try_whole_warp_call(llvm::CallInst& original);
   llvm::Value* emit_wait(llvm::CallInst& wait);
   llvm::Value* emit_failure(llvm::CallInst& failure);
 

@@ -9,18 +9,10 @@
 #include "emu/core/scheduler/block.h"
 
 namespace warpsan::emu {
-namespace {
-
-AsyncCopyQueue& async_copies_of(const Lane& lane) {
-  lane.block->async_copies.resize(lane.block->lanes().size());
-  return lane.block->async_copies[lane.rank];
-}
-
-}  // namespace
 
 void __warpsan_rt_async_copy(Lane* lane, const Site* /*site*/, void* destination, void* source, std::size_t bytes,
                              const Site* reading, const Site* writing, const Site* completed) {
-  AsyncCopyQueue& queue = async_copies_of(*lane);
+  AsyncCopyQueue& queue = lane->block->async_copies_of(*lane);
   AsyncCopy copy{destination, source, bytes, reading, writing, completed, queue.committed_groups, lane};
   const hooks::AsyncCopyValidity valid = hooks::on_async_copy(*lane, copy);
   if (!valid.destination) return;
@@ -32,11 +24,13 @@ void __warpsan_rt_async_copy(Lane* lane, const Site* /*site*/, void* destination
   queue.in_flight.push_back(std::move(copy));
 }
 
-void __warpsan_rt_async_commit(Lane* lane, const Site* /*site*/) { ++async_copies_of(*lane).committed_groups; }
+void __warpsan_rt_async_commit(Lane* lane, const Site* /*site*/) {
+  ++lane->block->async_copies_of(*lane).committed_groups;
+}
 
 // Completes all committed groups but the newest `pending`.
 void __warpsan_rt_async_wait(Lane* lane, const Site* /*site*/, unsigned pending) {
-  AsyncCopyQueue& queue = async_copies_of(*lane);
+  AsyncCopyQueue& queue = lane->block->async_copies_of(*lane);
   std::erase_if(queue.in_flight, [&](const AsyncCopy& copy) {
     const bool covered = copy.group + pending < queue.committed_groups;
     if (covered) hooks::on_async_copy_complete(copy);
@@ -46,7 +40,8 @@ void __warpsan_rt_async_wait(Lane* lane, const Site* /*site*/, unsigned pending)
 
 void __warpsan_rt_split_barrier(Lane* lane, const Site* site, SplitOp op, void* barrier, unsigned parity, Order order) {
   if (op != SplitOp::add_copies) return hooks::on_split_barrier(*lane, *site, op, barrier, parity, order);
-  hooks::on_async_copies_handed_over(*lane, std::exchange(async_copies_of(*lane).in_flight, {}), barrier, parity);
+  hooks::on_async_copies_handed_over(*lane, std::exchange(lane->block->async_copies_of(*lane).in_flight, {}), barrier,
+                                     parity);
 }
 
 }  // namespace warpsan::emu

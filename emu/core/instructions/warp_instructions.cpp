@@ -58,18 +58,40 @@ template <VectorWidth kWidth>
   return true;
 }
 
-// For a vote in which all the active lanes name the same members, and no value is undefined.
+// The result of a vote or a reduction of words, which is the same for all its members.
+[[gnu::always_inline]] inline std::uint32_t vector_vote(WarpOp op, const Words& values, LaneMask active) {
+  const auto only_active = [&](std::uint32_t neutral) __attribute__((always_inline)) {
+    return in_lanes<std::uint32_t>(active) ? values : neutral;
+  };
+  switch (op) {
+    case WarpOp::ballot: return lanes_where(values != 0) & active;
+    case WarpOp::all: return (lanes_where(values == 0) & active) == 0 ? 1 : 0;
+    case WarpOp::any: return (lanes_where(values != 0) & active) != 0 ? 1 : 0;
+    case WarpOp::match_all: return (lanes_where(values != values[std::countr_zero(active)]) & active) == 0 ? active : 0;
+    case WarpOp::reduce_add: return __builtin_reduce_add(only_active(0));
+    case WarpOp::reduce_min_signed: return __builtin_reduce_min(convert_lanes<int>(only_active(INT32_MAX)));
+    case WarpOp::reduce_max_signed: return __builtin_reduce_max(convert_lanes<int>(only_active(INT32_MIN)));
+    case WarpOp::reduce_min_unsigned: return __builtin_reduce_min(only_active(UINT32_MAX));
+    case WarpOp::reduce_max_unsigned: return __builtin_reduce_max(only_active(0));
+    case WarpOp::reduce_and: return __builtin_reduce_and(only_active(UINT32_MAX));
+    case WarpOp::reduce_or: return __builtin_reduce_or(only_active(0));
+    default: WARPSAN_DCHECK(op == WarpOp::reduce_xor); return __builtin_reduce_xor(only_active(0));
+  }
+}
+
+// For a primitive in which all the active lanes name the same members, and each value is a defined word.
 [[gnu::always_inline]] inline bool try_vote(WarpOp op, WarpOperands& operands, LaneMask active) {
   const Row& members = operands.rows[WarpOperands::kMembers];
-  if ((op != WarpOp::ballot && op != WarpOp::all && op != WarpOp::any) ||
-      (lanes_where(load_lanes(members) != members[std::countr_zero(active)]) & active) != 0 ||
-      (lanes_where(load_lanes(operands.origins) != 0) & active) != 0)
-    return false;
   Row& low = operands.rows[WarpOperands::kValue];
-  Row& high = operands.rows[WarpOperands::kValue + 1];
-  const LaneMask ayes = lanes_where((load_lanes(low) | load_lanes(high)) != 0) & active;
-  low.fill(op == WarpOp::ballot ? ayes : op == WarpOp::all ? ayes == active : ayes != 0);
-  high.fill(0);
+  const Words others = (load_lanes(members) ^ members[std::countr_zero(active)]) | load_lanes(operands.origins) |
+                       load_lanes(operands.rows[WarpOperands::kValue + 1]);
+  if ((lanes_where(others != 0) & active) != 0) return false;
+  const Words values = load_lanes(low);
+  if (op != WarpOp::match_any) {
+    low.fill(vector_vote(op, values, active));
+  } else {
+    for (const unsigned id : SetBits(active)) low[id] = lanes_where(values == low[id]) & active;
+  }
   return true;
 }
 

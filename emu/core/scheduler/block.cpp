@@ -107,7 +107,7 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
   barrier_operands_ = {};
   yielded_.clear();
   counted_.clear();
-  async_copies.clear();
+  async_copies_.clear();
   hooks::on_block_begin(*this);
   for (Observer* observer : lane_observers) observer->on_block_begin(*this);
 }
@@ -144,7 +144,7 @@ Progress Block::run_time_slice(StackPool& stacks) {
     }
   } while (observers_want_more() && live_ != 0 && !at_grid_barrier_);
   if (live_ != 0) return progress_;
-  for (const AsyncCopyQueue& queue : async_copies)
+  for (const AsyncCopyQueue& queue : async_copies_)
     std::ranges::for_each(queue.in_flight, hooks::on_async_copy_abandoned);
   return Progress::finished;
 }

@@ -149,6 +149,10 @@ class Block : public BlockHeader {
   [[nodiscard]] std::uint64_t barrier_ids() const;
   // For a block that runs a warp at a time.
   [[nodiscard]] WarpScheduler& warp_scheduler() const { return *warp_scheduler_; }
+  [[nodiscard]] AsyncCopyQueue& async_copies_of(const Lane& lane) {
+    if (async_copies_.empty()) async_copies_.resize(lanes_.size());
+    return async_copies_[lane.rank];
+  }
   // The shared variable at or near `address`; null outside the block's shared memory.
   Object* shared_object_at(std::uintptr_t address);
 
@@ -157,9 +161,9 @@ class Block : public BlockHeader {
   Execution* execution = nullptr;
   std::uint64_t number = 0;
   std::byte* shared_window = nullptr;
-  std::string output;                        // of printf
-  std::uint64_t cycles = 0;                  // what clock() returns
-  std::vector<AsyncCopyQueue> async_copies;  // by rank; empty until a lane starts one
+  std::string output;        // of printf
+  std::uint64_t cycles = 0;  // what clock() returns
+
   // These two outlive each block that this object runs. The first is the race detector's, which must be quick to reach.
   std::shared_ptr<void> detector_state;
   Attachments attachments;
@@ -244,6 +248,7 @@ class Block : public BlockHeader {
   GrowingPages shared_pages_, frames_;
   std::vector<Object> shared_;
   std::vector<Object*> shared_by_index_;
+  std::vector<AsyncCopyQueue> async_copies_;  // by rank; empty until a lane needs one
   std::vector<Lane*> yielded_;
   std::vector<CountedBarrier> counted_;             // by id, up to the greatest in use
   std::array<Lane*, kMaxThreadsPerBlock> ready_{};  // a ring, from ready_begin_ to ready_end_
