@@ -35,7 +35,8 @@ const Family& reference::family() {
                    "volatile shared memory", "shared atomic", "global atomic", "part of a word", "several words",
                    "loop of global reads", "loop of non-coherent reads",
                    "loop of shared reads", "loop of reads, in a call",
-                   "loop of reads, with fences", "loop of reads, with warp barriers"},
+                   "loop of reads, with fences", "loop of reads, with warp barriers",
+                   "read of what the launch cannot write", "gather", "copy of what the launch cannot write"},
       .generate = generate,
       .launch = launch};
   return compiled;

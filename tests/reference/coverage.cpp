@@ -16,6 +16,7 @@ struct Use {
   const std::set<Op>& launch_ops;
   bool has_idle_blocks;
 
+  [[nodiscard]] bool is_deferrable() const { return launch.kernel != nullptr && launch.kernel->only_reads_global; }
   // The compiler checks such reads a strided range at a time.
   [[nodiscard]] bool is_loop_read() const {
     return access.op == Op::read && access.size >= 4 && access.trip_count >= 8;
@@ -41,6 +42,17 @@ const std::map<std::string_view, bool (*)(const Use&)> kFeatures = {
     {"loop of non-coherent reads", [](const Use& use) { return use.is_loop_read() && use.access.non_coherent; }},
     {"red", [](const Use& use) { return std::ranges::any_of(use.launch.code, &Instruction::is_reduction); }},
     {"fence", [](const Use& use) { return use.launch_ops.contains(Op::fence); }},
+    {"fence by whole warps",
+     [](const Use& use) {
+       return std::ranges::any_of(use.launch.code, [](const Instruction& each) {
+         return each.op == Op::fence && each.last_thread == kEveryone;
+       });
+     }},
+    {"range of elements", [](const Use& use) { return use.access.elements != 0; }},
+    {"read of what the launch cannot write", [](const Use& use) { return use.is_deferrable() && !use.access.shared; }},
+    {"gather", [](const Use& use) { return use.is_deferrable() && use.launch.kernel->gathers && !use.access.shared; }},
+    {"copy of what the launch cannot write",
+     [](const Use& use) { return use.is_deferrable() && use.access.op == Op::async_copy; }},
     {"asynchronous copy", [](const Use& use) { return use.access.op == Op::async_copy; }},
     {"volatile shared memory", [](const Use& use) { return use.access.shared && is_volatile(use.access.op); }},
     {"shared atomic", [](const Use& use) { return use.access.shared && use.access.op == Op::atomic_add; }},
@@ -100,7 +112,7 @@ bool Coverage::is_complete() const {
 std::string Coverage::table() const {
   std::ostringstream text;
   const auto row = [&](std::string_view name, auto... cells) {
-    text << std::left << std::setw(34) << name << std::right;
+    text << std::left << std::setw(38) << name << std::right;
     ((text << std::setw(11) << cells), ...);
   };
   row("programs with", "in all", "it raced", "race-free");

@@ -1,6 +1,7 @@
 // In these programs a few threads work on a few words, so that happens-before often decides the verdict.
 #include "tests/reference/interpreted_programs.h"
 
+#include <algorithm>
 #include <tuple>
 
 #include "tests/reference/common_choices.h"
@@ -73,6 +74,8 @@ class Generator : Random {
         step.code.push_back(by(actor, Op::exit));
       } else if (roll < 86 && order_matters_) {
         step.code.push_back(counter_access(actor));
+      } else if (releases && chance(35)) {
+        add_announcement(step.code);
       } else if (releases) {
         add_message_passing(step.code);
       }
@@ -101,12 +104,21 @@ class Generator : Random {
         tag.offset = chance(70) ? access.offset / 8 : below(positions);
         tag.stride = chance(70) ? 1 : 0;
         if (tag.first_thread == tag.last_thread) tag.stride = 0;
+        if ((access.op == Op::read || access.op == Op::write) && chance(40)) make_range(tag, access);
         step.code.insert(step.code.end(), {tag, access});
         if (chance(15)) step.code.push_back({.op = Op::sync_block});
       }
       if (chance(50)) add_roles_at_one_position(step.code);
     }
     return launches;
+  }
+
+  // The elements mostly have the positions that they would in a range from the start of the data.
+  void make_range(Instruction& tag, Instruction& access) {
+    access.last_thread = tag.last_thread = access.first_thread;
+    access.stride = tag.stride = 0;
+    access.elements = std::min(one_of({1U, 2U, 5U, 40U}), (kDataBytes - access.offset) / access.size);
+    if (chance(70)) tag.offset = access.offset / access.size;
   }
 
   // As in an algorithm that works in place, several roles read one element and then one writes it.
@@ -238,8 +250,43 @@ class Generator : Random {
     Instruction access = by(actor, one_of({Op::ticket, Op::ticket, Op::ticket, Op::read, Op::write, counter_extra_}));
     access.offset = kCounter;
     access.shared = chance(shared_percent_);
-    if (access.op != Op::read && access.op != Op::write && chance(20)) access.last_thread = kEveryone;
+    if (access.op != Op::read && access.op != Op::write && chance(30)) {
+      access.last_thread = kEveryone;
+      access.stride = one_of({0U, 4U});
+    }
     return access;
+  }
+
+  // Whole warps fence and then update one flag. Then some thread acquires it, or relies on a barrier after the updates.
+  void add_announcement(Code& code) {
+    const Actor writer = any_actor(), reader = any_actor();
+    const unsigned flag = kFirstFlag + 4 * below(kFlags), block = chance(70) ? kEveryone : writer.block;
+    const auto add = [&](Instruction instruction, Order order, unsigned percent) {
+      instruction.order = order;
+      instruction.scope = chance(70) ? Scope::device : any_scope();
+      instruction.offset = flag;
+      instruction.is_reduction = instruction.op == Op::atomic_add && instruction.scope == Scope::device && chance(20);
+      if (chance(percent)) code.push_back(instruction);
+    };
+    const Instruction payload = data_access(writer);
+    code.push_back(payload);
+    add({.op = Op::fence, .block = block}, one_of({Order::seq_cst, Order::release}), 95);
+    if (chance(15)) code.push_back(data_access(any_actor()));
+    if (chance(15)) code.push_back({.op = Op::sync_block});
+    add(chance(85) ? Instruction{.op = Op::atomic_add, .block = block} : by(any_actor(), Op::atomic_add),
+        Order::relaxed, 95);
+    if (chance(30)) code.push_back({.op = Op::sync_block});
+    add(by(reader, Op::atomic_load), Order::relaxed, 40);
+    add(chance(70) ? by(reader, Op::fence) : Instruction{.op = Op::fence}, one_of({Order::seq_cst, Order::acquire}),
+        90);
+    code.push_back(use_of(payload, writer, reader));
+  }
+
+  Instruction use_of(const Instruction& payload, Actor writer, Actor reader) {
+    Instruction use = by(reader, one_of({Op::read, Op::write}));
+    std::tie(use.shared, use.offset, use.size) =
+        std::tuple(payload.shared, offset_for(payload.offset, payload.stride, writer.thread), payload.size);
+    return use;
   }
 
   // Any piece of it may be missing, weakened or done by another thread.
@@ -273,10 +320,7 @@ class Generator : Random {
     add(reader, one_of({Op::atomic_load, Op::atomic_add, acquiring ? Op::atomic_load : Op::volatile_read}),
         acquiring ? Order::acquire : Order::relaxed);
     if (!acquiring) add(reader, Op::fence, one_of({Order::seq_cst, Order::acquire, Order::acq_rel}));
-    Instruction use = by(reader, one_of({Op::read, Op::write}));
-    std::tie(use.shared, use.offset, use.size) =
-        std::tuple(payload.shared, offset_for(payload.offset, payload.stride, writer.thread), payload.size);
-    code.push_back(use);
+    code.push_back(use_of(payload, writer, reader));
   }
 
   const bool order_matters_;

@@ -5,7 +5,7 @@
 
 namespace reference::interpreted {
 
-// Global and shared memory each hold data, then words that only atomics touch, then a counter that gives tickets.
+// Global and shared memory each hold data, then words that only atomics touch, then two counters that give tickets.
 constexpr unsigned kDataBytes = 512;
 constexpr unsigned kFlags = 2;
 constexpr unsigned kFirstFlag = kDataBytes;
@@ -13,6 +13,7 @@ constexpr unsigned kCounter = kFirstFlag + 4 * kFlags;
 constexpr unsigned kMemoryBytes = kCounter + 8;
 
 constexpr unsigned offset_for(unsigned first, unsigned stride, unsigned thread) {
+  if (first >= kCounter) return kCounter + (first - kCounter + stride * thread) % (kMemoryBytes - kCounter);
   return stride == 0 ? first : (first + stride * thread) % kDataBytes;
 }
 

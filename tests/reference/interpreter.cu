@@ -99,7 +99,24 @@ __device__ void log_event(Run* run, const Event& event) {
   unchecked(run->events)[slot] = event;
 }
 
-template <bool kReleases, bool kWarpBarriers>
+template <class T>
+__device__ void access_range(Run* run, const Instruction& instruction, char* global, Event tag, Event event) {
+  const bool writes = instruction.op == Op::write;
+  const unsigned role = unchecked(run->code)[tag.instruction].role;
+  const bool is_checked = __warpsan_check_elements(global + event.offset, instruction.elements, sizeof(T),
+                                                   writes ? warpsan::ElementAccess::write : warpsan::ElementAccess::read);
+  for (unsigned i = 0; i < instruction.elements; ++i, ++tag.offset, event.offset += sizeof(T)) {
+    if (i != 0) {
+      __warpsan_tag(role, tag.offset);
+      log_event(run, tag);
+    }
+    if (!is_checked) plain<T>(global + event.offset, writes);
+    log_event(run, event);
+  }
+}
+
+// A kernel that tags runs only as threads, so one that does not must not seem to.
+template <bool kReleases, bool kWarpBarriers, bool kTags = false>
 __global__ void interpret(Run* host_run, char* global, bool fills_shared) {
   alignas(16) __shared__ char shared[kMemoryBytes];
   if (fills_shared) {
@@ -110,11 +127,19 @@ __global__ void interpret(Run* host_run, char* global, bool fills_shared) {
   __shared__ SplitBarrier barriers[kSplitBarriers];
   if (kReleases && run->has_split_barriers) set_up(barriers, *run);
   unsigned long long values[2];
+  Event last_tag{};
   for (unsigned at = 0; at < run->length; ++at) {
     const Instruction instruction = unchecked(run->code)[at];
     if (!instruction.is_run_by(blockIdx.x, threadIdx.x)) continue;
     const Event event{blockIdx.x, threadIdx.x, at, offset_for(instruction.offset, instruction.stride, threadIdx.x),
                       instruction.source};
+    if (kTags && instruction.elements != 0) {
+      if (instruction.size == 1) access_range<char>(run, instruction, global, last_tag, event);
+      if (instruction.size == 2) access_range<short>(run, instruction, global, last_tag, event);
+      if (instruction.size == 4) access_range<int>(run, instruction, global, last_tag, event);
+      if (instruction.size == 8) access_range<long>(run, instruction, global, last_tag, event);
+      continue;
+    }
     // An arrival must be in the log before the threads that it lets go.
     if (instruction.op == Op::arrive_counted) log_event(run, event);
     switch (instruction.op) {
@@ -136,7 +161,9 @@ __global__ void interpret(Run* host_run, char* global, bool fills_shared) {
       case Op::async_copy: __warpsan_async_copy(shared + event.offset, global + event.source, instruction.size); break;
       case Op::async_commit: __warpsan_async_commit(); break;
       case Op::async_wait: __warpsan_async_wait(instruction.pending_groups); break;
-      case Op::tag: __warpsan_tag(instruction.role, event.offset); break;
+      case Op::tag:
+        if constexpr (kTags) __warpsan_tag(instruction.role, (last_tag = event).offset);
+        break;
       case Op::converge: __activemask(); break;
       case Op::exit: break;
       default:
@@ -158,9 +185,13 @@ void launch(Step& step, char* global, cudaStream_t stream) {
     return each.op == Op::fence || each.op == Op::sync_counted || each.order != Order::relaxed;
   });
   const bool warps = has([](const Instruction& each) { return each.op == Op::sync_warp; });
-  const auto kernel = releases ? (warps ? interpret<true, true> : interpret<true, false>)
-                               : (warps ? interpret<false, true> : interpret<false, false>);
-  step.events.resize(step.grid.count() * step.block.count() * step.code.size());
+  const auto kernel = step.call  ? interpret<false, false, true>
+                      : releases ? (warps ? interpret<true, true> : interpret<true, false>)
+                                 : (warps ? interpret<false, true> : interpret<false, false>);
+  std::size_t most_events = 0;
+  for (const Instruction& each : step.code)
+    most_events += step.grid.count() * (each.elements != 0 ? 2 * each.elements : step.block.count());
+  step.events.resize(most_events);
   Run run{step.code.data(), static_cast<unsigned>(step.code.size()), step.events.data(), 0, splits};
   Run* pointer = &run;
   void* arguments[] = {&pointer, &global, &step.fills_shared};
@@ -176,8 +207,8 @@ const Family& reference::family() {
       .features = {"ordinary launch", "cooperative launch", "Thrust call", "block barrier", "warp barrier",
                    "grid barrier", "counted barrier", "asynchronous copy", "volatile shared memory", "shared atomic",
                    "global atomic", "part of a word", "several words", "split barrier", "split grid barrier",
-                   "copy that a barrier ends", "non-coherent read"},
-      .features_on_one_worker = {"fence", "ticket", "red"},
+                   "copy that a barrier ends", "non-coherent read", "range of elements"},
+      .features_on_one_worker = {"fence", "fence by whole warps", "ticket", "red"},
       .generate = interpreted::generate,
       .launch = launch};
   return interpreter;

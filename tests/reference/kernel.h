@@ -33,6 +33,7 @@ struct Affine {
   // Of t / 2 and of t / 2 * k. With these, two threads make a strided range read-shared, and the next two read one that
   // differs from it only in its length or its stride.
   Number per_pair, per_inner_and_pair;
+  Number per_half_warp;  // of t / 16, as in the rows of a tile
 };
 
 enum class Integer : std::uint8_t { signed_32, unsigned_32, signed_64 };
@@ -100,7 +101,9 @@ struct Kernel {
   // If the kernel has shared memory, how many words it fills before its first barrier. Unwritten ones take slow paths.
   std::optional<Number> filled_words;
   bool dynamic_shared = false;
-  bool unit_strides = false;  // some loop's index has a literal stride of one element
+  bool only_reads_global = false;  // so that its reads there can be deferred
+  bool gathers = false;            // t comes from memory, so the compiler cannot know how a warp's addresses lie
+  bool unit_strides = false;       // some loop's index has a literal stride of one element
   unsigned widest_access = 1;
   Statements body;
 };

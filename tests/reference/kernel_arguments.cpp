@@ -40,9 +40,10 @@ class ArgumentChooser {
   [[nodiscard]] int threads() const { return static_cast<int>(launch_.block.count()); }
 
   void choose_grid() {
-    launch_.block = kernel_.flavour == Kernel::Flavour::counted_barriers
-                        ? random_.one_of<Shape>({{64}, {96}, {16, 4}})
-                        : random_.one_of<Shape>({{1}, {2}, {3}, {4}, {8}, {8}, {32}, {35}, {64}, {4, 2}, {11, 3}});
+    launch_.block =
+        kernel_.flavour == Kernel::Flavour::counted_barriers
+            ? random_.one_of<Shape>({{64}, {96}, {16, 4}})
+            : random_.one_of<Shape>({{1}, {2}, {3}, {4}, {8}, {8}, {32}, {32}, {35}, {64}, {4, 2}, {11, 3}, {16, 4}});
     launch_.grid = random_.one_of<Shape>({{1}, {1}, {2}, {2}, {3}, {1, 2}, {2, 2}});
     Actor first{0, 0}, last{static_cast<int>(launch_.grid.count()) - 1, threads() - 1};
     if (kernel_.guard) std::tie(first, last) = choose_guard(*kernel_.guard);
@@ -101,7 +102,8 @@ class ArgumentChooser {
     set(index.per_inner, random_.one_of({1, 1, 1, 2, 3, 0, -1, -2}));
     const int lowest = std::max(0, -get(index.per_inner) * trip_count_);
     set(index.base, start / size + lowest + (random_.chance(60) ? 0 : random_.between(0, trip_count_)));
-    if (random_.chance(20)) set(index.per_thread, 1);
+    if (random_.chance(25)) set(index.per_thread, 1);
+    if (random_.chance(30)) set(index.per_half_warp, random_.one_of({1, 16, 48}));
     if (random_.chance(25)) set(index.per_outer, random_.between(1, trip_count_));
     if (random_.chance(40) && threads() <= 8) set(index.per_inner_and_pair, 1);
     if (random_.chance(15)) {
@@ -125,6 +127,7 @@ class ArgumentChooser {
     } else {
       choose_own_elements(index, size, shared, region);
       set(index.base, get(index.base) + get(index.per_thread) * random_.one_of({0, 1, 1, 2, 32}));
+      if (random_.chance(30)) set(index.per_half_warp, get(index.per_thread) * random_.one_of({1, 16, 48}));
     }
   }
 

@@ -28,6 +28,10 @@ class KernelGenerator : Random {
       atomic_percent_ = seed % 4 == 0 ? 35 : 0;
     }
     if (volatile_percent_ != 0 && kernel_.flavour != thrust) shared_percent_ = 90;
+    kernel_.only_reads_global =
+        kernel_.flavour != thrust && kernel_.flavour != fences && (seed % 4 == 1 || seed % 10 == 0);
+    if (kernel_.only_reads_global) shared_percent_ = 30;
+    kernel_.gathers = seed % 8 < 2;
   }
 
   Kernel kernel() {
@@ -77,6 +81,7 @@ class KernelGenerator : Random {
 
   Affine index() {
     Affine index{.base = parameter(), .per_thread = parameter(), .per_block = parameter()};
+    index.per_half_warp = parameter_or(0, 50);
     if (in_outer_loop_) index.per_outer = parameter_or(0, 50);
     if (in_inner_loop_) {
       index.per_inner = parameter_or(1, kernel_.unit_strides ? 70 : 0);
@@ -86,13 +91,14 @@ class KernelGenerator : Random {
   }
 
   Statement data_access(bool writes) {
-    Statement access{.op = writes ? Op::write : Op::read, .shared = chance(shared_percent_)};
+    Statement access{.op = writes ? Op::write : Op::read,
+                     .shared = chance(shared_percent_) || (writes && kernel_.only_reads_global)};
     access.size = chance(75) ? usual_size_ : one_of({1U, 2U, 4U, 4U, 8U, 16U});
     access.index = index();
     if (access.shared && chance(volatile_percent_)) {
       access.op = writes ? Op::volatile_write : Op::volatile_read;
       access.size = std::min(access.size, 8U);
-    } else if (chance(atomic_percent_)) {
+    } else if (chance(atomic_percent_) && (access.shared || !kernel_.only_reads_global)) {
       access.op = Op::atomic_add;
       access.size = one_of({4U, 4U, 4U, 8U});
       // A call's functor cannot tell which block runs it.
@@ -222,7 +228,9 @@ class KernelGenerator : Random {
   // same strided range is read again after a barrier, when what was known about it no longer holds.
   Statement table_update_loop() {
     in_outer_loop_ = true;
-    Statement read{.op = Op::read, .shared = chance(shared_percent_), .size = std::max(usual_size_, 4U)};
+    Statement read{.op = Op::read,
+                   .shared = chance(shared_percent_) || kernel_.only_reads_global,
+                   .size = std::max(usual_size_, 4U)};
     read.aims_at_table = true;
     kernel_.widest_access = std::max(kernel_.widest_access, read.size);
     Statement write = read;

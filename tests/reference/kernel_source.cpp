@@ -22,7 +22,8 @@ class Printer {
     text_ << ") {\n";
     const bool enclosed = kernel.guard && !kernel.guard->returns_early;
     if (kernel.guard) print_guard(*kernel.guard);
-    line() << "const int t = threadIdx.y * blockDim.x + threadIdx.x, b = blockIdx.x * gridDim.y + blockIdx.y;\n";
+    line() << "const int t = " << (kernel.gathers ? "looked_up" : "") << "(threadIdx.y * blockDim.x + threadIdx.x);\n";
+    line() << "const int b = blockIdx.x * gridDim.y + blockIdx.y;\n";
     line() << "unsigned sum = 0;\n";
     if (kernel.filled_words) print_shared_memory(kernel);
     for (const Statement& statement : kernel.body) print(statement);
@@ -53,6 +54,7 @@ class Printer {
                                            {sum.per_outer, "j"},
                                            {sum.per_inner, "k"},
                                            {sum.per_pair, "(t / 2)"},
+                                           {sum.per_half_warp, "(t / 16)"},
                                            {sum.per_inner_and_pair, "(t / 2) * k"}}) {
       const std::string value = of(factor);
       if (value != "0") text += " + " + (value != "1" ? value + " * " : "") + variable;

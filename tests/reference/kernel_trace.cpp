@@ -47,6 +47,7 @@ class Tracer {
   [[nodiscard]] long value(const Affine& sum, const Lane& lane) const {
     return value(sum.base) + value(sum.per_thread) * lane.thread + value(sum.per_block) * lane.block +
            value(sum.per_outer) * lane.outer + value(sum.per_pair) * (lane.thread / 2) +
+           value(sum.per_half_warp) * (lane.thread / 16) +
            (value(sum.per_inner) + value(sum.per_inner_and_pair) * (lane.thread / 2)) * lane.inner;
   }
 

@@ -29,6 +29,7 @@ void print_instruction(std::ostream& text, const Instruction& each) {
   if (each.op == Op::async_copy) text << " from " << each.source;
   if (each.op == Op::async_wait) text << " leaving " << each.pending_groups;
   if (each.op == Op::sync_warp) text << " mask " << std::hex << each.mask << std::dec;
+  if (each.elements != 0) text << " to " << each.elements << " elements";
   if (each.non_coherent) text << " non-coherent";
   if (each.is_reduction) text << " by red";
   if (each.op == Op::split_wait) text << " phase " << each.phase;

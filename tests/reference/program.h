@@ -74,6 +74,9 @@ struct Instruction {
   unsigned phase = 0;
   unsigned pending_groups = 0;  // that an async_wait leaves in flight
   unsigned role = 0;            // of a tag
+  // If not 0, a plain access goes on to so many consecutive elements in all, at the positions that follow its tag's.
+  // They are first offered to __warpsan_check_elements().
+  unsigned elements = 0;
 
   // From these, the interpreter works out each thread's Event.
   unsigned offset = 0, source = 0, stride = 0;
