@@ -102,7 +102,7 @@ template <class Taker, std::size_t kSize>
   LaneMask for_cells = 0;
   for (const unsigned lane_id : SetBits(access.active)) {
     const std::uintptr_t address = spans.address_of(lane_id);
-    const LineAccess own = LineAccess::by_thread(bytes_between(0, kSize) << address % kLineBytes,
+    const LineAccess own = LineAccess::by_thread(bytes_between(address % kLineBytes, address % kLineBytes + kSize),
                                                  spans.epoch.plus_threads(lane_id), spans.role);
     if (!taker.take({address / kLineBytes * kLineBytes, own})) for_cells |= 1U << lane_id;
   }

@@ -16,6 +16,7 @@
 #include "detectors/session/progress.h"
 #include "detectors/session/run.h"
 #include "detectors/session/stale_code.h"
+#include "detectors/shadow/limits.h"
 #include "detectors/trace/recorder.h"
 #include "emu/api/forks.h"
 #include "emu/api/unread_errors.h"
@@ -69,6 +70,7 @@ void finish() {
   detect::check_options = {.same_value_warnings = options().same_value_warnings,
                            .whole_warp_warnings = options().whole_warp_warnings,
                            .selects_kernel = kernel_is_selected};
+  if (options().tight_limits) detect::shadow_limits = detect::kTightLimits;
   emu::start({options().seed, options().jobs, options().timeout_seconds, options().mechanism});
   detect::HostThread::current();  // so that the main thread is number 0
   detect::start_tracking_heap_blocks();

@@ -4,14 +4,12 @@
 #include <mutex>
 
 #include "detectors/shadow/definedness.h"
+#include "detectors/shadow/limits.h"
 #include "detectors/shadow/shadow.h"
 
 namespace warpsan::detect {
 namespace {
 
-// What may be left between launches, in all.
-constexpr std::size_t kMostLogBytes = std::size_t{64} << 20;
-constexpr std::size_t kMostLogs = 16384;
 // A block looks through its objects one by one.
 constexpr std::size_t kMostObjectsOfBlock = 32;
 
@@ -59,7 +57,7 @@ void record_logs_if_too_long() {
     for (const auto& log : deferred_reads_of(*object).logs) bytes += log->bytes();
     count += deferred_reads_of(*object).logs.size();
   }
-  const bool is_too_much = bytes > kMostLogBytes || count > kMostLogs;
+  const bool is_too_much = bytes > shadow_limits.most_log_bytes || count > shadow_limits.most_logs;
   all_logs().logs_counted = is_too_much ? 0 : count;
   all_logs().logs_since_count = 0;
   if (!is_too_much) return;

@@ -29,10 +29,15 @@ constexpr unsigned kLineBytes = 128;
 using LineBytes = unsigned __int128;
 constexpr LineBytes kWholeLine = ~LineBytes{0};
 
-// For 0 <= begin < end <= kLineBytes.
-constexpr LineBytes bytes_between(unsigned begin, unsigned end) {
-  return kWholeLine >> (kLineBytes - (end - begin)) << begin;
-}
+// Shifts of 128 bits are slow on some processors.
+inline constexpr auto kBytesBelow = [] {
+  std::array<LineBytes, kLineBytes + 1> below{};
+  for (unsigned end = 1; end <= kLineBytes; ++end) below[end] = kWholeLine >> (kLineBytes - end);
+  return below;
+}();
+
+// For 0 <= begin <= end <= kLineBytes.
+constexpr LineBytes bytes_between(unsigned begin, unsigned end) { return kBytesBelow[end] ^ kBytesBelow[begin]; }
 constexpr bool has_byte(LineBytes bytes, unsigned offset) { return (bytes >> offset & 1) != 0; }
 
 // Which thread accessed each byte of a line, and how.

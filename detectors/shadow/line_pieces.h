@@ -95,7 +95,7 @@ template <std::size_t kSize, unsigned kLanes, class Visit>
     const LineUse use(static_cast<int>((spans.epoch.thread() + first) * kSize - start), kSize, spans.role);
     visit(LinePiece{
         spans.address_of(first) - start,
-        {kBytes == kLineBytes ? kWholeLine : bytes_between(0, kBytes) << start, spans.epoch.without_thread(), use},
+        {kBytes == kLineBytes ? kWholeLine : bytes_between(start, start + kBytes), spans.epoch.without_thread(), use},
         pieces::lanes_between(first, kLanes)});
   }
   return true;

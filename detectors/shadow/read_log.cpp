@@ -3,18 +3,13 @@
 #include <algorithm>
 #include <boost/container/static_vector.hpp>
 
+#include "detectors/shadow/limits.h"
 #include "detectors/shadow/line_pieces.h"
 #include "detectors/shadow/shadow.h"
 #include "emu/support/bits.h"
 
 namespace warpsan::detect {
 namespace {
-
-// In bytes, for each of a log's two lists. A short one just grows. It takes long to find what a run covers.
-constexpr std::size_t kShortScatteredList = std::size_t{256} << 10, kShortRunList = std::size_t{4} << 20;
-constexpr std::size_t kLongestList = std::size_t{64} << 20;
-// Only a list that is this many times longer than its object is sure to be mostly redundant.
-constexpr std::size_t kRedundancy = 4;
 
 struct Extent {
   std::size_t begin, end;
@@ -102,15 +97,17 @@ void ReadLog::make_room() {
     if (!list.is_full()) return;
     if (capacity < short_list) return list.grow_if_full();
 
-    const std::size_t worth_shortening = releases_ ? kLongestList : std::min(kRedundancy * object_.size, kLongestList);
+    const std::size_t worth_shortening =
+        releases_ ? shadow_limits.longest_list
+                  : std::min(shadow_limits.redundancy * object_.size, shadow_limits.longest_list);
     if (capacity + kElement > worth_shortening && !releases_) drop_redundant_reads();
     if (list.size() <= list.capacity() / 2) return;
-    if (capacity + kElement > kLongestList) return record();
-    list.reserve(std::min(std::max(worth_shortening, 2 * capacity), kLongestList) / kElement);
+    if (capacity + kElement > shadow_limits.longest_list) return record();
+    list.reserve(std::min(std::max(worth_shortening, 2 * capacity), shadow_limits.longest_list) / kElement);
   };
   while (!has_room()) {
-    make_room_in(runs_, kShortRunList);
-    make_room_in(scattered_, kShortScatteredList);
+    make_room_in(runs_, shadow_limits.short_run_list);
+    make_room_in(scattered_, shadow_limits.short_scattered_list);
   }
 }
 

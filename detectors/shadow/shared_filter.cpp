@@ -4,6 +4,7 @@
 #include <bit>
 #include <ranges>
 
+#include "detectors/shadow/limits.h"
 #include "detectors/shadow/shadow.h"
 #include "emu/support/bits.h"
 
@@ -11,9 +12,6 @@ namespace warpsan::detect {
 namespace {
 
 constexpr unsigned kLeastChunkShift = 6;
-// In entries. A log that is still longer than the second when it has been shortened is given up.
-constexpr std::size_t kShortLog = 1 << 14;
-constexpr std::size_t kLongestFilterLog = 1 << 18;
 
 // Takes the active lanes of one access through their granules' usages.
 class UsageWalk {
@@ -143,7 +141,7 @@ void SharedFilter::begin_block() {
     std::ranges::replace(variable.usages_, Usage::in_flight(), Usage());
     for (std::vector<WarpCopy>& copies : copies_) copies.clear();
   }
-  if (now_ > Usage::kTimeLimit / 2) {
+  if (now_ > shadow_limits.filter_time / 2) {
     block_start_ = Usage::kTimeLimit;
     restart_time();
   }
@@ -169,10 +167,10 @@ void SharedFilter::restart_time() {
 void SharedFilter::advance() {
   last_seen_ = state_->now;
   if (std::exchange(last_seen_barrier_, state_->barrier_epoch) != state_->barrier_epoch) {
-    if (now_ > Usage::kTimeLimit / 2) restart_time();
+    if (now_ > shadow_limits.filter_time / 2) restart_time();
     interval_start_ = ++now_;
     for (FilteredVariable& variable : variables_) variable.begin_interval();
-  } else if (now_ + 1 == Usage::kTimeLimit) {
+  } else if (now_ + 1 == shadow_limits.filter_time) {
     for (FilteredVariable& variable : variables_) variable.hand_over(~FilteredVariable::Chunks{0});
     return;
   } else {
@@ -206,7 +204,7 @@ void FilteredVariable::begin_interval() {
   log_.clear();
   postponed_.clear();
   scattered_.clear();
-  shorten_at_ = kShortLog;
+  shorten_at_ = shadow_limits.short_filter_log;
 }
 
 // ---- Accesses ----
@@ -314,7 +312,7 @@ inline void FilteredVariable::walk_postponed(const Logged& entry) {
     for (std::uint32_t i = 0; i < repetition.count; ++i, entry.first += repetition.step) walk_postponed(entry);
   }
   // A kernel that reads and writes in one interval mostly goes on doing so.
-  if (postponed_.size() < kShortLog) note_use(~Chunks{0}, Use::write);
+  if (postponed_.size() < shadow_limits.short_filter_log) note_use(~Chunks{0}, Use::write);
   postponed_.clear();
   postponed_in_ = 0;
 }
@@ -350,8 +348,8 @@ void FilteredVariable::shorten_log() {
     }
   }
   scattered_ = std::move(used);
-  shorten_at_ = std::max(kShortLog, 2 * log_.size());
-  if (log_.size() > kLongestFilterLog) hand_over(~Chunks{0});
+  shorten_at_ = std::max(shadow_limits.short_filter_log, 2 * log_.size());
+  if (log_.size() > shadow_limits.longest_filter_log) hand_over(~Chunks{0});
 }
 
 // ---- Asynchronous copies ----

@@ -29,10 +29,11 @@ function(add_kernels name first count)
 endfunction()
 
 add_kernels(optimised 0 70)
-add_comparison(compiled_kernels.in_order compare_optimised "--jobs=1 --mechanism=warps" 0 6000)
+add_comparison(compiled_kernels.in_order compare_optimised "--jobs=1 --mechanism=warps" 0 4000)
 add_comparison(compiled_kernels.shuffled compare_optimised "--jobs=1 --seed=5" 6000 2000)
-add_comparison(compiled_kernels.three_workers compare_optimised "--jobs=3" 8000 2000)
+add_comparison(compiled_kernels.three_workers compare_optimised "--jobs=3 --mechanism=warps" 8000 2000)
 add_comparison(compiled_kernels.threads compare_optimised "--jobs=1 --mechanism=threads" 14000 3000)
+add_comparison(compiled_kernels.tight_limits compare_optimised "--jobs=1 --mechanism=warps --tight-limits" 22000 3000)
 add_comparison(compiled_kernels.collected compare_optimised "--jobs=3 --collect-every=1" 12000 2000)
 
 # With -G each thread has a fiber, and no work-item loop runs them.

@@ -90,6 +90,9 @@ class KernelGenerator : Random {
     return index;
   }
 
+  // The compiler then knows that all threads have one address.
+  static void make_uniform(Affine& index) { index.per_thread = index.per_half_warp = index.per_inner_and_pair = {}; }
+
   Statement data_access(bool writes) {
     Statement access{.op = writes ? Op::write : Op::read,
                      .shared = chance(shared_percent_) || (writes && kernel_.only_reads_global)};
@@ -106,6 +109,7 @@ class KernelGenerator : Random {
     } else if (!writes && in_inner_loop_ && chance(12)) {
       access.wrap_start = parameter();
     }
+    if (access.op == Op::read && chance(15)) make_uniform(access.index);
     // In a Thrust call, the contract alone decides.
     access.non_coherent =
         access.op == Op::read && !access.shared && kernel_.flavour != Kernel::Flavour::thrust && chance(20);

@@ -215,6 +215,8 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
      [](Options& o, Value v) { o.progress = !flag(v); }},
     {"collect-every", "N", "Other", "To test warpsan: collect unused logical time every N operations",
      [](Options& o, Value v) { o.collect_every = parse_number(v); }},
+    {"tight-limits", "", "Other", "To test warpsan: shorten the logs of shadow memory after a few entries",
+     [](Options& o, Value v) { o.tight_limits = flag(v); }},
     {"log", "LEVEL", "Other", "The emulator's own log: off, warn, info, debug or trace",
      [](Options& o, Value v) { o.log_level = log_level(v); }},
 });

@@ -31,6 +31,7 @@ struct Options {
   bool progress = true;  // on a terminal
   bool debugger = false;
   std::uint64_t collect_every = 0;  // operations; 0: only when a collection is needed
+  bool tight_limits = false;
   std::string log_level = "off";
   report::OutputOptions output;
   report::PolicyOptions policy;
