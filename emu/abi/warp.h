@@ -73,13 +73,6 @@ struct alignas(64) WarpOperands {
   alignas(64) std::array<std::array<Row, ReadRun::kRows>, ReadRun::kSlots> rows_of_runs;
 };
 
-// Its arguments are each 32 doubles in a row, from the first of the operands' rows on. The result takes the first's
-// place.
-enum class VectorMath : std::uint8_t {
-#define WARPSAN_VECTOR_MATH(name, arguments) name,
-#include "emu/abi/vector_math.def"
-};
-
 // What a warp has read. An access of one or two bytes is widened to a word.
 struct WarpData {
   const std::uint32_t* rows;

@@ -60,7 +60,7 @@ target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compi
 
 add_library(warpsan_vectorise STATIC
   vectorise/address_patterns.cpp vectorise/address_splitting.cpp vectorise/read_runs.cpp vectorise/bit_string.cpp vectorise/block_order.cpp vectorise/control_flow.cpp vectorise/divergence.cpp
-  vectorise/interleaving.cpp vectorise/lane_loops.cpp vectorise/vectorise.cpp vectorise/warp_calls.cpp
+  vectorise/interleaving.cpp vectorise/lane_loops.cpp vectorise/libmvec.cpp vectorise/vectorise.cpp vectorise/warp_calls.cpp
   vectorise/warp_frame.cpp vectorise/warp_markers.cpp vectorise/whole_accesses.cpp vectorise/wide_values.cpp)
 target_link_libraries(warpsan_vectorise PRIVATE warpsan_llvm warpsan_compiler_base)
 

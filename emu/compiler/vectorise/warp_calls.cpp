@@ -1,11 +1,13 @@
 #include "emu/compiler/vectorise/warp_calls.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include "emu/abi/object.h"
 #include "emu/compiler/retarget/float_functions.h"
 #include "emu/compiler/vectorise/address_splitting.h"
 #include "emu/compiler/vectorise/bit_string.h"
+#include "emu/compiler/vectorise/libmvec.h"
 
 namespace warpsan::compiler {
 
@@ -109,7 +111,7 @@ Value* WarpCalls::emit_marker_call(CallInst& marker, WarpMarker which) {
   return nullptr;
 }
 
-// For the calls that the runtime can make for all lanes at once.
+// For the calls that can be made for all lanes at once.
 bool WarpCalls::try_whole_warp_call(CallInst& original) {
   const auto is_varying = [&](const Value* value) { return values_.is_varying(value); };
   // The first argument of each entry point is the lane.
@@ -129,15 +131,13 @@ bool WarpCalls::try_whole_warp_call(CallInst& original) {
                                   uniform(kWriting), uniform(kCompleted)});
   } else if (is_call_to(&original, Entry::rt_async_wait)) {
     call(Entry::warp_async_wait, {uniform(1), uniform(2), active_});
-  } else if (const std::optional<emu::VectorMath> function = vector_math_for(original);
-             function && is_varying(&original)) {
+  } else if (const std::optional<llvm::StringRef> name = vector_math_for(original); name && is_varying(&original)) {
     // libmvec is slow for special values, which an inactive lane might hold.
     Value* harmless = values_.splat(llvm::ConstantFP::get(original.getType(), 1));
-    for (const auto& [index, argument] : llvm::enumerate(original.args()))
-      frame_.store(builder_.CreateSelect(values_.as_booleans(active_), values_.wide(argument), harmless),
-                   frame_.row(2 * index));
-    call(Entry::warp_math, builder_.getInt8(static_cast<std::uint8_t>(*function)));
-    values_.set(&original, {frame_.load(original.getType(), frame_.row(0))});
+    const auto arguments = llvm::map_to_vector(original.args(), [&](Value* argument) {
+      return builder_.CreateSelect(values_.as_booleans(active_), values_.wide(argument), harmless);
+    });
+    values_.set(&original, {call_libmvec(builder_, *name, arguments)});
   } else {
     return false;
   }
