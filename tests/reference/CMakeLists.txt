@@ -36,6 +36,11 @@ add_comparison(compiled_kernels.threads compare_optimised "--jobs=1 --mechanism=
 add_comparison(compiled_kernels.tight_limits compare_optimised "--jobs=1 --mechanism=warps --tight-limits" 22000 3000)
 add_comparison(compiled_kernels.collected compare_optimised "--jobs=3 --collect-every=1" 12000 2000)
 
+# On a machine with AVX-512, nothing else runs the checks for AVX2.
+add_kernels(avx2 100 30)
+add_comparison(compiled_kernels.with_avx2 compare_avx2 "--jobs=1 --mechanism=warps" 26000 2000)
+set_property(TEST compiled_kernels.build_avx2 compiled_kernels.with_avx2 APPEND PROPERTY ENVIRONMENT WARPSAN_PROCESSOR=x86-64-v3)
+
 # With -G each thread has a fiber, and no work-item loop runs them.
 add_kernels(debug 70 28 -G)
 add_comparison(compiled_kernels.on_fibers compare_debug "--jobs=1" 10000 2000)
@@ -60,7 +65,8 @@ add_test(NAME reference.clock COMMAND clock_test)
 add_comparison(reference.brief compare_interpreted "--jobs=3 --seed=2 --collect-every=5" 9000 300 any-order)
 add_comparison(reference.brief_as_warps compare_interpreted "--jobs=1 --mechanism=warps" 16000 400)
 add_comparison(compiled_kernels.brief_as_warps compare_optimised "--jobs=1 --mechanism=warps" 18000 1000)
+add_comparison(compiled_kernels.brief_tight compare_optimised "--jobs=1 --mechanism=warps --tight-limits" 19000 1000)
 add_comparison(compiled_kernels.brief_as_threads compare_optimised "--jobs=1 --mechanism=threads" 20000 1000)
 set_tests_properties(reference.brief reference.brief_as_warps compiled_kernels.brief_as_warps
-                     compiled_kernels.brief_as_threads PROPERTIES LABELS engine)
+                     compiled_kernels.brief_tight compiled_kernels.brief_as_threads PROPERTIES LABELS engine)
 add_dependencies(warpsan_engine_tests reference_detector print_kernels)
