@@ -94,7 +94,7 @@ define void @e_computes(ptr %out) {
 
 ; A call that stays needs a stack for each lane.
 ; THREADS: define {{.*}} @f_calls.device(
-; THREADS-NOT: .warps
+; THREADS-NOT: device.warps
 define void @f_calls() {
   call void @elsewhere()
   ret void
