@@ -39,8 +39,14 @@ std::unique_ptr<llvm::TargetMachine> make_target() {
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
   LLVMInitializeX86AsmParser();
+  const auto set_option = [](llvm::StringRef name, llvm::StringRef value) {
+    llvm::cl::getRegisteredOptions().at(name)->addOccurrence(0, "", value);
+  };
   // In all but "huge" functions, CodeGenPrepare starts again from the top after most changes, which is quadratic.
-  llvm::cl::getRegisteredOptions().at("cgpp-huge-func")->addOccurrence(0, "", "100");
+  set_option("cgpp-huge-func", "100");
+  // So are moving integers into AVX-512's mask registers, and the register allocator's search for regions to split.
+  set_option("disable-x86-domain-reassignment", "true");
+  set_option("grow-region-complexity-budget", "300");
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(kTriple, error);
   if (target == nullptr) fail(exit_status::kInternal, error);
