@@ -1,4 +1,4 @@
-// The accesses that a Thrust call is about to make to consecutive elements of one range, checked ahead in compact lines.
+// The accesses that a Thrust call is about to make to consecutive elements of a range, checked ahead in compact lines.
 //
 // An element's position rises with its address, as a thread does in a coalesced access, so the lines can hold them.
 #include "detectors/race/cross_check.h"
@@ -11,8 +11,6 @@
 
 namespace warpsan::detect {
 namespace {
-
-
 
 // See shadow/line_rule.h. The call's own accesses that conflict with this one have been held to the contract already.
 struct ElementJudge {
@@ -57,7 +55,8 @@ bool try_record(ElementJudge& judge, Shadow& shadow, ElementAccess how, std::uin
       const LineAccesses accesses = locked.accesses();
       if (!contract_allows(judge.state.call_tags, accesses, access)) return false;
       if (how == ElementAccess::overwrite &&
-          !judge.accepts(access.bytes & bytes_with(accesses, LineAccess::Role::undefined_write), access.bytes & ~bytes_with(accesses, LineAccess::Role::write)))
+          !judge.accepts(access.bytes & bytes_with(accesses, LineAccess::Role::undefined_write),
+                         access.bytes & ~bytes_with(accesses, LineAccess::Role::write)))
         return false;
       return judge.writes ? write_line(locked, access, judge) : read_line(locked, access, judge);
     });
@@ -79,19 +78,21 @@ void cross_check_elements(emu::Lane& lane, const emu::Site& site, const emu::Obj
 
 // If it fails, what it has recorded stays. That is harmless, since the caller goes on to make the same accesses.
 extern "C" bool __warpsan_rt_check_elements(emu::Lane* lane, const emu::Site* /*site*/, const void* first,
-                                            std::size_t count, unsigned size, ElementAccess how,
-                                            const emu::Site* read, const emu::Site* write) {
+                                            std::size_t count, unsigned size, ElementAccess how, const emu::Site* read,
+                                            const emu::Site* write) {
   BlockState& state = state_of(*lane);
   if (!state.first_tag || state.operation->probing || state.left_out || !emu::lane_observers.empty()) return false;
   const EpochOwner tag(epoch_of(*lane));
-  if (has_bit(state.roles_without_positions, tag.role()) || count > (std::uint64_t{1} << state.position_bits) - tag.position())
+  if (has_bit(state.roles_without_positions, tag.role()) ||
+      count > (std::uint64_t{1} << state.position_bits) - tag.position())
     return false;
 
   const bool writes = how != ElementAccess::read;
   const emu::Object& object = emu::object_at(*lane, first);
   const auto begin = reinterpret_cast<std::uintptr_t>(first);
   const std::size_t offset = begin - object.begin, limit = writes ? object.fast_write_size : object.fast_size;
-  if (object.space == Space::shared || offset >= limit || count > (limit - offset) / size || begin % size != 0) return false;
+  if (object.space == Space::shared || offset >= limit || count > (limit - offset) / size || begin % size != 0)
+    return false;
 
   const emu::Site& site = writes ? *write : *read;
   Shadow& shadow = *shadow_of(object);

@@ -99,7 +99,7 @@ struct WarpUpdate {
   // The last lane's update replaces the others'. What the quick judge finds to be before two lanes is before them all.
   [[gnu::always_inline]] LaneMask observing_one_word() const {
     Cell& cell = cell_of(0);
-    LockedCell locked{cell.write, cell.try_lock(false), second_of(access.object, cell)};
+    LockedCell locked{cell.write, cell.lock(), second_of(access.object, cell)};
     if (locked.readers.is(CellState::locked)) return access.active;
     const auto try_record = [&](unsigned lane_id) {
       return try_transition(locked, CellAccess::observing_update, epoch_of(lane_id),

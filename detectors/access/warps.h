@@ -8,6 +8,7 @@
 
 #include "detectors/access/cells.h"
 #include "detectors/shadow/shared_filter.h"
+#include "emu/core/instructions/device_calls.h"
 #include "emu/core/instructions/warp_moves.h"
 #include "emu/support/prefetch.h"
 

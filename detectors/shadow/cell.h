@@ -7,6 +7,7 @@
 
 #include "detectors/happens_before/epoch.h"
 #include "emu/support/assertion.h"
+#include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
 
@@ -154,7 +155,8 @@ struct Cell {
   [[nodiscard, gnu::always_inline]] Readers try_lock(bool shared) {
     Readers locked(CellState::locked);
     if (shared) return readers;
-    if (is_in_line()) return locked;
+    // An exchange that is bound to fail would take the cache line from the holder.
+    if (is_in_line() || peek() == locked) return locked;
     const Readers before = std::atomic_ref(readers).exchange(locked, std::memory_order_acquire);
     if (before == locked || !is_in_line()) [[likely]] {
       return before;
@@ -162,6 +164,12 @@ struct Cell {
     // The line has been made compact meanwhile. It may even have been expanded again, which has replaced the lock.
     std::atomic_ref(readers).compare_exchange_strong(locked, Readers(), std::memory_order_release);
     return Readers(CellState::locked);
+  }
+  // The same for global memory, but it waits for other workers. It fails only if the line is compact.
+  [[nodiscard, gnu::always_inline]] Readers lock() {
+    for (unsigned attempts = 0;; relax(attempts)) {
+      if (const Readers before = try_lock(false); !before.is(CellState::locked) || is_in_line()) return before;
+    }
   }
   [[gnu::always_inline]] void unlock(Readers after, bool shared = false) {
     WARPSAN_DCHECK(readers.is(CellState::locked) || shared);

@@ -166,9 +166,9 @@ class LockedLine {
  public:
   [[gnu::always_inline]] LockedLine(Line& line, GetLongLine long_line) : line_(line), long_line_(long_line) {
     for (unsigned attempts = 0;; relax(attempts)) {
-      version_ = __atomic_load_n(&line.version_, __ATOMIC_RELAXED) & ~Line::Version{1};
-      if (__atomic_compare_exchange_n(&line.version_, &version_, version_ + 1, false, __ATOMIC_ACQUIRE,
-                                      __ATOMIC_RELAXED)) [[likely]] {
+      version_ = __atomic_load_n(&line.version_, __ATOMIC_RELAXED);
+      if (version_ % 2 == 0 && __atomic_compare_exchange_n(&line.version_, &version_, version_ + 1, false,
+                                                           __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) [[likely]] {
         break;
       }
     }

@@ -124,10 +124,9 @@ void ReadLog::record() {
   emu::AddressPattern pattern{.stride = emu::AddressPattern::kNoStride};
   for (const Scattered& read : scattered_) {
     std::ranges::copy(read.offsets, pattern.deltas.begin());
-    for (std::size_t done = 0;
-         const LaneMask lanes = read.active & emu::lanes_where(read.wide_counts() > static_cast<std::uint32_t>(done));
-         ++done)
-      record(read.epoch, done * read.size, pattern, lanes, read.size);
+    for (unsigned done = 0, most = std::ranges::max(read.counts); done < most; ++done)
+      record(read.epoch, std::size_t{done} * read.size, pattern,
+             read.active & emu::lanes_where(read.wide_counts() > done), read.size);
   }
   runs_.clear();
   scattered_.clear();

@@ -10,9 +10,8 @@
 // arguments let a cell forget the rest.
 //
 // 1. *Replacing.* Say A happens before B, and whatever conflicts with A conflicts with B. An access that comes later
-// and
-//    does not happen after A does not happen after B either, so B is enough. A write thus replaces everything, a read
-//    replaces reads, and an update replaces updates. That much is FastTrack. An access is *obsolete* if everything
+//    and does not happen after A does not happen after B either, so B is enough. A write thus replaces everything, a
+//    read replaces reads, and an update replaces updates. That much is FastTrack. An access is *obsolete* if everything
 //    still to come happens after it, as in shared memory after a barrier. Then anything replaces it.
 //
 // 2. *Reader sets.* Where two reads are concurrent, FastTrack goes on to keep every reader. A GPU has too many. But its

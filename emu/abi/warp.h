@@ -39,6 +39,9 @@ struct alignas(64) AddressPattern {
   bool is_interned;     // it lasts for ever, and is the only one with these deltas
 };
 
+// It is equal to no other, since lane 0's delta is always 0.
+inline constexpr AddressPattern kImpossiblePattern{.deltas = {1}};
+
 // The reads that one instruction makes in consecutive iterations of a loop, with all lanes' addresses moving by one
 // step. Generated code asks for such a *run*, and the runtime answers with the rows of its first read.
 struct ReadRun {

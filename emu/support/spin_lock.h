@@ -19,7 +19,9 @@ inline void relax(unsigned& attempts) {
 class SpinLock {
  public:
   void lock() {
-    for (unsigned attempts = 0; held_.exchange(true, std::memory_order_acquire);) relax(attempts);
+    for (unsigned attempts = 0; held_.exchange(true, std::memory_order_acquire);) {
+      while (held_.load(std::memory_order_relaxed)) relax(attempts);
+    }
   }
   void unlock() { held_.store(false, std::memory_order_release); }
 

@@ -13,7 +13,9 @@ inline __device__ unsigned fold(uint4 value) { return value.x + value.y + value.
 
 // Returns its argument, in a way that the compiler takes for data.
 inline __device__ int looked_up(int number) {
-  return static_cast<int>(__warpsan_atomic(__warpsan_unchecked(&zero), 0, 0, warpsan::AtomicOp::load, 4, warpsan::Order::relaxed, warpsan::Scope::system)) + number;
+  return static_cast<int>(__warpsan_atomic(__warpsan_unchecked(&zero), 0, 0, warpsan::AtomicOp::load, 4,
+                                           warpsan::Order::relaxed, warpsan::Scope::system)) +
+         number;
 }
 
 namespace reference {

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "emu/core/events/hooks.h"
-#include "emu/core/instructions/address_patterns.h"
 #include "emu/core/scheduler/block.h"
 #include "emu/support/bits.h"
 
@@ -14,7 +13,7 @@
 
 namespace warpsan::emu {
 
-WarpScheduler::WarpScheduler(Block& block) : block_(block) { operands_.last_patterns.fill(&kUniformPattern); }
+WarpScheduler::WarpScheduler(Block& block) : block_(block) { operands_.last_patterns.fill(&kImpossiblePattern); }
 
 void WarpScheduler::prepare() {
   const std::span<Lane> lanes = block_.lanes();
@@ -308,7 +307,8 @@ bool WarpScheduler::wake_groups() {
   std::erase(waiting_, nullptr);
   // In the order in which they started, as the Block would have run their lanes.
   if (settings().seed == 0)
-    std::ranges::stable_sort(runnable_, {}, [](const Group* group) { return group->warp->index; });
+    std::ranges::sort(runnable_, {},
+                      [](const Group* group) { return std::pair(group->warp->index, std::countr_zero(group->lanes)); });
   return !runnable_.empty();
 }
 

@@ -68,8 +68,8 @@ WARPSAN_BUILTIN __attribute__((noreturn)) void __warpsan_unsupported(const char*
 
 // Tags the calling thread's later accesses, for a detector that judges them by something other than the thread.
 WARPSAN_BUILTIN void __warpsan_tag(unsigned role, unsigned long long position);
-// Checks the accesses to `count` consecutive elements, whose positions rise from the tag's. `size` is a constant power of
-// two, up to 16. If it returns true, the caller makes them all through __warpsan_unchecked(); if not, one by one as ever.
+// Checks the accesses to `count` consecutive elements, whose positions rise from the tag's. `size` is a constant power
+// of two, up to 16. If it returns true, the caller makes them all through __warpsan_unchecked(); if not, one by one.
 WARPSAN_BUILTIN bool __warpsan_check_elements(const void* first, unsigned long count, unsigned size,
                                               warpsan::ElementAccess how);
 // Checks that bytes of a tagged range lie within their container, without accessing them.

@@ -76,7 +76,7 @@ void fold(Call& call, Index count, Source source, Initial initial, Combine combi
     }
   }
 
-  const auto fold_tile = [=] __device__(Source& values, Index tile) mutable {
+  const auto fold_tile = [=] __device__(Source & values, Index tile) mutable {
 #pragma nounroll
     for (Index k = tiles.begin(tile); k < tiles.end(tile); ++k) {
       auto&& value = values.read(positions[k]);
@@ -89,7 +89,9 @@ void fold(Call& call, Index count, Source source, Initial initial, Combine combi
       }
     }
   };
-  const auto start = [=] __device__(Index tile) { return positions.mask != 0 ? 0 : tile == tiles.count ? count : tiles.begin(tile); };
+  const auto start = [=] __device__(Index tile) {
+    return positions.mask != 0 ? 0 : tile == tiles.count ? count : tiles.begin(tile);
+  };
   call.each(tiles.count, checked::reading(source, start, fold_tile), tiles.tiling.size);
   call.each(1, [=] __device__(Index) mutable {
     tag(Role::combiner, 0);
@@ -197,7 +199,7 @@ auto inclusive_totals_from(Call& call, Index count, Source source, Initial initi
 template <class Source, class Initial, class Combine>
 auto exclusive_totals(Call& call, Index count, Source source, Scratch<bool> heads, Initial initial, Combine combine) {
   const auto totals = call.scratch<Initial>(count);
-  const auto shift = [=] __device__(Source& values, Index i) mutable {
+  const auto shift = [=] __device__(Source & values, Index i) mutable {
     const auto is_head = [&](Index k) { return k == 0 || k == count || (heads.data != nullptr && heads[k]); };
     if (is_head(i)) totals.write(i, i, initial);
     // The last value of a segment is read and dropped: programs often leave it unwritten. It has a read of its own,

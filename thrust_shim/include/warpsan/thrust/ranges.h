@@ -108,7 +108,9 @@ struct Range {
 #ifdef __CUDA__
     constexpr Index kFewElements = 1024;
     if constexpr (points_to_numbers<Iterator>) {
-      if (end - begin < kFewElements || static_cast<long long>(begin) < reach.lowest || static_cast<long long>(end) > reach.end) return false;
+      if (end - begin < kFewElements || static_cast<long long>(begin) < reach.lowest ||
+          static_cast<long long>(end) > reach.end)
+        return false;
       tag(role, position);
       is_checked_ahead = __warpsan_check_elements(first + begin, end - begin, sizeof *first, how);
     }
@@ -353,7 +355,8 @@ struct Transfer {
     // A read that is still to come must not take an element for defined because it is about to be written.
     using ::warpsan::ElementAccess;
     if constexpr (holds_plain_numbers<Sink> && std::is_arithmetic<typename SourceValue<Source>::type>::value)
-      sink.check_ahead(first, last, first_position + first, has_read_all ? ElementAccess::write : ElementAccess::overwrite);
+      sink.check_ahead(first, last, first_position + first,
+                       has_read_all ? ElementAccess::write : ElementAccess::overwrite);
   }
 
   __device__ void operator()(Index k) {
@@ -417,7 +420,7 @@ void rewrite(Call& call, Index begin, Index end, Role role, Iterator first) {
 template <class Condition>
 Scratch<bool> flags_of(Call& call, Index count, Condition condition) {
   const auto flags = call.scratch<bool>(count);
-  const auto flag = [=] __device__(Condition& source, Index i) {
+  const auto flag = [=] __device__(Condition & source, Index i) {
     if (source.read(i)) flags[i] = true;
   };
   call.each(count, checked::reading(condition, SamePosition(), flag));
