@@ -27,11 +27,10 @@ struct WarpUpdate {
   [[gnu::always_inline]] LaneMask in_global_memory() const {
     if (access.site.scope != Scope::device || access.size < emu::kWordBytes) return access.active;
     const bool is_one_word = access.pattern.stride == 0 && access.size == emu::kWordBytes;
-    if (access.state.activity->releases)
-      return is_one_word && op != AtomicOp::compare_exchange &&
-                     try_update_jointly(access, [&] { execute(access.active); })
-                 ? 0
-                 : access.active;
+    if (access.state.activity->releases) {
+      const bool can_be_joint = is_one_word && op != AtomicOp::compare_exchange;
+      return can_be_joint && try_update_jointly(access, [&] { execute(access.active); }) ? 0 : access.active;
+    }
     if (!observes_earlier_updates(access.site)) return dropping_results();
     if (access.size != emu::kWordBytes) return access.active;
     access.state.last_flag_read = &access.site;

@@ -1,7 +1,8 @@
 // What the accesses of a kernel's warp form have in common. Each is checked for the whole warp if it can be:
 //
 //   shared memory    by the filter (shadow/shared_filter.h)
-//   global memory    by deferring a read (shadow/deferred_reads.h), or else in compact lines (shadow/line.h)
+//   global memory    by deferring a read (shadow/deferred_reads.h), or else in compact lines (shadow/line.h); an
+//                    atomic goes to word cells
 //
 // Lanes that these cannot clear go one by one to the word cells, and from there to the general rule.
 #pragma once

@@ -145,6 +145,7 @@ class BlockState : public FastState {
 
   void enter(const Segment& segment);
   [[nodiscard]] std::span<emu::Lane> lanes_of(unsigned warp_index) const;
+  static emu::LaneMask mask_of(std::span<emu::Lane> warp) { return emu::kAllLanes >> (emu::kWarpSize - warp.size()); }
   // As find(), for a caller that wants only what the lane has acquired. A JointRelease has none of that.
   [[nodiscard]] const ThreadState* own_state_of(const emu::Lane& lane) const {
     return lane.rank < lanes_.size() ? lanes_[lane.rank].get() : nullptr;

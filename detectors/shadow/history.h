@@ -1,5 +1,5 @@
-// All that is remembered about one location, in general form: its previous accesses, grouped by class. cell.h says what
-// must be remembered and why, and race/rule.h compares the current access with it.
+// All that is remembered about one location, in general form: its previous accesses, grouped by class. transitions.h
+// says what must be remembered and why, and race/rule.h compares the current access with it.
 #pragma once
 
 #include <array>

@@ -4,8 +4,9 @@
 #include <bit>
 #include <ranges>
 
+#include "detectors/shadow/history.h"
 #include "detectors/shadow/limits.h"
-#include "detectors/shadow/shadow.h"
+#include "detectors/shadow/usage_walk.h"
 #include "emu/support/bits.h"
 
 namespace warpsan::detect {
@@ -13,113 +14,12 @@ namespace {
 
 constexpr unsigned kLeastChunkShift = 6;
 
-// Takes the active lanes of one access through their granules' usages.
-class UsageWalk {
- public:
-  UsageWalk(Usage* usages, unsigned granule_shift, Use use, unsigned first_thread, const UsageClock& clock)
-      : usages_(usages),
-        granule_shift_(granule_shift),
-        use_(use),
-        first_thread_(first_thread),
-        clock_(clock),
-        first_use_(use, first_thread, clock),
-        saturated_(Usage(clock.interval_start, use, Users::several_warps, 0).bits()) {}
-
-  // Whether the log must hold the access. It need not if it already has others that stand for this one.
-  [[nodiscard]] bool adds_something() const { return adds_something_; }
-
-  // Each of these returns false if a lane's use might be a fault.
-  // For lanes that share no granule, and lie close together. It reads and rewrites whole rows of usages from `lowest`
-  // on.
-  [[gnu::always_inline]] bool try_footprint(std::size_t lowest, const emu::Footprint& footprint, LaneMask active) {
-    Usage* usages = usages_ + (lowest >> granule_shift_);
-    for (unsigned index = 0; index < footprint.row_count; ++index) {
-      const emu::Row& row = footprint.lanes[index];
-      const emu::Words lane_ids = emu::load_lanes(row), before = emu::load_lanes<std::uint32_t>(usages);
-      const LaneMask used = emu::moves::active_in(footprint, index, active);
-      const LaneMask replaced = emu::lanes_where(first_use_.replaces(before, lane_ids)) & used;
-      const LaneMask unchanged = use_ != Use::write ? emu::lanes_where(before == saturated_) : 0;
-      emu::store_lanes(static_cast<void*>(usages),
-                       emu::in_lanes<std::uint32_t>(replaced) ? first_use_.of(lane_ids) : before);
-      adds_something_ |= replaced != 0;
-      for (const unsigned i : SetBits(used & ~(replaced | unchanged))) {
-        if (!try_granule(usages[i], row[i])) return false;
-      }
-      usages += row.size();
-    }
-    return true;
-  }
-
-  template <class OffsetOf>
-  [[gnu::always_inline]] bool try_lanes(LaneMask active, std::size_t size, OffsetOf offset_of) {
-    switch (size >> granule_shift_) {
-      case 1: return try_lanes<1>(active, 1, offset_of);
-      case 2: return try_lanes<2>(active, 1, offset_of);
-      case 4: return try_lanes<4>(active, 1, offset_of);
-      case 8: return try_lanes<8>(active, 1, offset_of);
-      default: return try_lanes<1>(active, size >> granule_shift_, offset_of);
-    }
-  }
-
- private:
-  // Each lane has `groups` times `kGranules` granules.
-  template <unsigned kGranules, class OffsetOf>
-  [[gnu::always_inline]] bool try_lanes(LaneMask active, std::size_t groups, OffsetOf offset_of) {
-    using Group = std::uint32_t __attribute__((ext_vector_type(kGranules)));
-    for (const unsigned lane_id : SetBits(active)) {
-      Usage* usages = usages_ + (offset_of(lane_id) >> granule_shift_);
-      for (const Usage* end = usages + groups * kGranules; usages != end; usages += kGranules) {
-        Group before;
-        std::memcpy(&before, usages, sizeof before);
-        if (__builtin_reduce_and(first_use_.replaces(before, lane_id)) != 0) {
-          const Group after = first_use_.of(lane_id);
-          std::memcpy(static_cast<void*>(usages), &after, sizeof after);
-          adds_something_ = true;
-        } else if (use_ == Use::write || __builtin_reduce_or(before ^ saturated_) != 0) {
-          for (Usage& usage : std::span(usages, kGranules)) {
-            if (!try_granule(usage, lane_id)) return false;
-          }
-        }
-      }
-    }
-    return true;
-  }
-
-  [[gnu::always_inline]] bool try_granule(Usage& usage, unsigned lane_id) {
-    const std::optional<Usage> after = after_use(usage, use_, first_thread_ + lane_id, clock_);
-    if (!after) return false;
-    const bool is_repeated = usage == *after && usage.use() == use_ && use_ != Use::write;
-    adds_something_ |= !is_repeated || usage.users() == Users::one_warp;
-    usage = *after;
-    return true;
-  }
-
-  Usage* const usages_;
-  const unsigned granule_shift_;
-  const Use use_;
-  const unsigned first_thread_;
-  const UsageClock clock_;
-  const FirstUse first_use_;
-  const std::uint32_t saturated_;
-  bool adds_something_ = false;
-};
-
 // A release may pass on any one reader and not the others, and the rule for volatile accesses asks for their warps.
 bool must_log_every(const emu::Site& site, const BlockState& state) {
   return state.activity->releases || site.kind == emu::SiteKind::volatile_read;
 }
 
 }  // namespace
-
-template <class Visit>
-void SharedFilter::for_each_copy_into(const FilteredVariable& variable, Visit visit) const {
-  if (!variable.has_had_copies_) return;
-  for (const std::vector<WarpCopy>& copies : copies_) {
-    for (const WarpCopy& copy : copies) {
-      if (copy.variable == &variable) visit(copy);
-    }
-  }
-}
 
 // ---- Time ----
 
@@ -215,11 +115,6 @@ void FilteredVariable::refine(std::size_t granule) {
   for (std::size_t i = 0; i < finer.size(); ++i) finer[i] = usages_[i >> (granule_shift_ - shift)];
   usages_ = std::move(finer);
   granule_shift_ = shift;
-}
-
-inline std::uint32_t FilteredVariable::offset_of(const Logged& entry, unsigned lane_id) const {
-  if (entry.pattern == nullptr) return scattered_[entry.first][lane_id];
-  return entry.first + static_cast<std::uint32_t>(entry.pattern->deltas[lane_id]);
 }
 
 // Null unless the access has one, all of which lies in the variable. A last row may stick out, so there are usages to
@@ -393,65 +288,6 @@ bool FilteredVariable::try_end_copy(const WarpCopy& copy) {
                    copy.active,
                    copy.size};
   return true;
-}
-
-// ---- Handing over ----
-
-void FilteredVariable::hand_over(Chunks chunks) {
-  if (object_.size == 0) return;
-  filter_.keep_time(*filter_.state_);
-  chunks &= chunks_between(0, object_.size) & ~handed_over_;
-  if ((chunks & postponed_in_) != 0) apply_postponed();
-  handed_over_ |= chunks;
-  note_use(chunks, Use::write);
-  for (Chunks left = chunks; left != 0; left &= left - 1) {
-    const std::size_t begin = std::size_t{1} * std::countr_zero(left) << chunk_shift_;
-    fill_cells(begin, std::min(object_.size, begin + (1U << chunk_shift_)));
-  }
-  if (chunks == 0) return;
-  for (const Logged& entry : log_) replay(entry, chunks);
-  filter_.for_each_copy_into(*this, [&](const WarpCopy& copy) {
-    if ((copy.chunks & chunks) != 0)
-      replay({copy.epoch, copy.writing, copy.pattern, copy.first, copy.active, copy.size}, chunks);
-  });
-}
-
-// All that earlier intervals have left is which bytes are defined.
-void FilteredVariable::fill_cells(std::size_t begin, std::size_t end) {
-  Shadow& shadow = *shadow_of(object_);
-  const auto is_defined = [&](std::size_t offset) {
-    return usages_[offset >> granule_shift_].time() >= filter_.block_start_;
-  };
-  for (std::size_t word = begin; word < end; word += 4) {
-    const unsigned defined_bytes = std::ranges::count_if(std::views::iota(word, word + 4), is_defined);
-    shadow.word_at(object_.begin + word) = {defined_bytes == 4 ? LastWrite(kInitialWrite) : LastWrite::never(),
-                                            Readers()};
-    for (std::size_t offset = word; defined_bytes % 4 != 0 && offset < word + 4; offset += 1U << granule_shift_) {
-      if (!is_defined(offset)) continue;
-      shadow.for_each_slot(object_.begin + offset, 1U << granule_shift_, true,
-                           [](Shadow::Slot& slot) { slot.write = LastWrite(kInitialWrite); });
-    }
-  }
-}
-
-void FilteredVariable::replay(const Logged& entry, Chunks chunks) {
-  Shadow& shadow = *shadow_of(object_);
-  const emu::Site& site = *entry.site;
-  // In shared memory, block scope is as good as any wider one.
-  const AccessClass type{site.kind, site.kind == emu::SiteKind::atomic_write ? Scope::device : site.scope};
-  for (const unsigned lane_id : SetBits(entry.active)) {
-    const std::size_t end = offset_of(entry, lane_id) + entry.size;
-    for (std::size_t begin = offset_of(entry, lane_id), next = 0; begin < end; begin = next) {
-      next = std::min(end, ((begin >> chunk_shift_) + 1) << chunk_shift_);
-      if ((chunks & chunks_between(begin, next)) == 0) continue;
-      shadow.for_each_slot(object_.begin + begin, next - begin, true, [&](Shadow::Slot& slot) {
-        shadow.update(slot, nullptr, [&](History& history) {
-          if (observes_earlier_updates(site)) history.forget(type);
-          history.add_unchecked(entry.epoch.plus_threads(lane_id), type);
-        });
-      });
-    }
-  }
 }
 
 }  // namespace warpsan::detect

@@ -206,6 +206,21 @@ inline void hand_over_from_filter(const emu::Object& object, const void* address
     filter_of(object)->hand_over(begin - object.begin, size);
 }
 
+template <class Visit>
+void SharedFilter::for_each_copy_into(const FilteredVariable& variable, Visit visit) const {
+  if (!variable.has_had_copies_) return;
+  for (const std::vector<WarpCopy>& copies : copies_) {
+    for (const WarpCopy& copy : copies) {
+      if (copy.variable == &variable) visit(copy);
+    }
+  }
+}
+
+inline std::uint32_t FilteredVariable::offset_of(const Logged& entry, unsigned lane_id) const {
+  if (entry.pattern == nullptr) return scattered_[entry.first][lane_id];
+  return entry.first + static_cast<std::uint32_t>(entry.pattern->deltas[lane_id]);
+}
+
 inline void FilteredVariable::add_to(AppendBuffer<Logged>& log, const WarpAccess& access, Repetition repetition) {
   const auto first = static_cast<std::uint32_t>(access.first);
   log.grow_if_full();

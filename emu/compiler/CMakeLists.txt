@@ -59,9 +59,11 @@ add_library(warpsan_compiler_passes STATIC
 target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_library(warpsan_vectorise STATIC
-  vectorise/address_patterns.cpp vectorise/address_splitting.cpp vectorise/read_runs.cpp vectorise/bit_string.cpp vectorise/block_order.cpp vectorise/control_flow.cpp vectorise/divergence.cpp
-  vectorise/interleaving.cpp vectorise/lane_loops.cpp vectorise/libmvec.cpp vectorise/vectorise.cpp vectorise/warp_calls.cpp
-  vectorise/warp_frame.cpp vectorise/warp_markers.cpp vectorise/whole_accesses.cpp vectorise/wide_values.cpp)
+  vectorise/address_patterns.cpp vectorise/address_splitting.cpp vectorise/bit_string.cpp vectorise/block_order.cpp
+  vectorise/control_flow.cpp vectorise/divergence.cpp vectorise/interleaving.cpp vectorise/lane_loops.cpp
+  vectorise/libmvec.cpp vectorise/read_runs.cpp vectorise/vectorise.cpp vectorise/warp_accesses.cpp
+  vectorise/warp_calls.cpp vectorise/warp_frame.cpp vectorise/warp_locals.cpp vectorise/warp_markers.cpp
+  vectorise/whole_accesses.cpp vectorise/wide_values.cpp)
 target_link_libraries(warpsan_vectorise PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_executable(warpsan-lower pipeline/main.cpp pipeline/passes.cpp)

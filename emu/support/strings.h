@@ -28,8 +28,7 @@ enum class WordSyntax : std::uint8_t {
   // error.
   options,
   // For what build systems write for nvcc: options files and -Xcompiler. Backslashes work as in a POSIX shell. There
-  // are
-  // no comments, and an open quote runs to the end of the text.
+  // are no comments, and an open quote runs to the end of the text.
   shell,
 };
 

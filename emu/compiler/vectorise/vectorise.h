@@ -18,6 +18,7 @@
 //   control_flow.h     Each block runs under a mask, and is skipped if that is empty.
 //   wide_values.h      Arithmetic on vectors.
 //   warp_calls.h       Memory, and calls into the runtime.
+//   libmvec.h          Calls of libm.
 //   address_patterns.h How the lanes' addresses lie in relation to each other.
 //
 // Nothing here needs lanes to stay together. If only some reach a barrier, say, the scheduler lets the others go on by

@@ -238,7 +238,12 @@ FiberSwitch WarpScheduler::begin_pause(const Site& site, LaneState why, LaneMask
   lanes_at_barrier_ += active == kAllLanes ? kWarpSize : std::popcount(active);
   pass_barrier_if_complete();
   Group* next = next_group();
-  return {next != &self ? &self.context : nullptr, enter(next)};
+  if (next == nullptr) return {&self.context, enter(nullptr)};
+  // The fiber has not been suspended since this call began, so it is still on the same worker.
+  __warpsan_current_lane = next->warp->lanes;
+  running_ = next;
+  next->warp->group = next->lanes;
+  return {next != &self ? &self.context : nullptr, next->context};
 }
 
 [[gnu::noinline]] FiberSwitch WarpScheduler::pause_lane_by_lane(const Site& site, LaneState why, LaneMask active) {
