@@ -132,7 +132,7 @@ bool takes_any_update(History& history, BlockState& state) {
            std::ranges::all_of(group.epochs, is_past);
   };
   return history.written && history.by_site.empty() &&
-         (!history.has_relaxed() || history.relaxed().observers.empty()) &&
+         (!history.has_relaxed() || (history.relaxed().observers.empty() && history.relaxed().overtaken.empty())) &&
          std::ranges::all_of(history.groups(), is_harmless);
 }
 

@@ -42,7 +42,8 @@ void check_conflicting(History& history, History::Group& group, const CurrentAcc
     if (!ended) report_race(current, group.epochs.back(), group.type, address);
     return;
   }
-  if (group.type.is_relaxed() && group.type.writes() && history.happens_after_an_observer(current)) return;
+  const bool may_be_observed = group.type.is_relaxed() && group.type.writes();
+  if (may_be_observed && history.happens_after_an_observer(current)) return;
   // A host thread's clock changes within one activity, but it only grows, so what was verified stays so.
   if (group.verified_for != current.activity) group.verified = 0;
   group.verified_for = current.activity;
@@ -54,6 +55,7 @@ void check_conflicting(History& history, History::Group& group, const CurrentAcc
       ++group.verified;
     if (order != OrderedFor::nobody || (reported && previous.site_id() == reported.site_id())) continue;
     if (is_read_of_an_ended_copy(current, previous)) continue;
+    if (may_be_observed && !reported && history.happens_after_an_overtaken_observer(current)) return;
     if (report_race(current, previous, group.type, address)) keep_accesses_by_site(history);
     reported = previous;
     // Every later reader would scan a long group again, so one report is enough. A plain write clears the history, and

@@ -1,6 +1,7 @@
 #include "detectors/shadow/history.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include "emu/support/assertion.h"
@@ -211,6 +212,11 @@ void History::note_observer(const CurrentAccess& current) {
     if (relaxed_ == nullptr) return;
     // If this write comes after an observer, whatever comes after it comes after all the writes so far.
     const bool stands_for_them = happens_after_an_observer(current);
+    if (stands_for_them) {
+      relaxed_->overtaken.clear();
+    } else {
+      overtake_observers(current);
+    }
     relaxed_->observers.assign(stands_for_them ? 1 : 0, current.epoch);
   } else if (std::ranges::any_of(groups_,
                                  [](const Group& group) { return group.type.is_relaxed() && group.type.writes(); })) {
@@ -222,6 +228,26 @@ void History::note_observer(const CurrentAccess& current) {
     }
     observers.push_back(current.epoch);
   }
+}
+
+void History::overtake_observers(const CurrentAccess& write) {
+  constexpr std::size_t kKeptSteps = 256;
+  std::vector<Relaxed::Step>& steps = relaxed_->overtaken;
+  const std::span<const Epoch> observers = relaxed_->observers;
+  if (steps.empty() && observers.empty()) return;
+  for (const Epoch observer : observers.last(std::min(observers.size(), kKeptSteps)))
+    steps.push_back({observer, false, true});
+  steps.push_back({write.epoch, true, observes_earlier_updates(*write.site)});
+  if (steps.size() > 2 * kKeptSteps) steps.erase(steps.begin(), steps.end() - kKeptSteps);
+}
+
+bool History::happens_after_an_overtaken_observer(const CurrentAccess& current) const {
+  if (relaxed_ == nullptr) return false;
+  for (const Relaxed::Step& step : std::views::reverse(relaxed_->overtaken)) {
+    const bool is_before = current.happens_after(step.epoch);
+    if (is_before ? step.observes : step.writes) return is_before;
+  }
+  return false;
 }
 
 bool History::happens_after_an_observer(const CurrentAccess& current) const {

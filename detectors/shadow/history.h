@@ -55,6 +55,13 @@ class History {
   struct Relaxed {
     ReleaseSequence release_sequence;
     std::vector<Epoch> observers;  // the reads of the latest relaxed write
+    // The observers of earlier writes, and the writes that have come after them, in order. Only the last few hundred
+    // are kept.
+    struct Step {
+      Epoch epoch;
+      bool writes, observes;
+    };
+    std::vector<Step> overtaken;
     bool is_polled = false;
     bool is_flag = false;              // a load polls it, or has acquired a release through it
     Epoch host_update, device_update;  // in pinned memory, the last read-modify-write by each
@@ -70,6 +77,8 @@ class History {
   // Whether the access happens after some relaxed read of the latest relaxed write. By coherence it then comes after
   // that write too, with no fence, as far as this location goes.
   [[nodiscard]] bool happens_after_an_observer(const CurrentAccess& current) const;
+  // The same for an observer of an earlier write, if the access also happens after every relaxed write since.
+  [[nodiscard]] bool happens_after_an_overtaken_observer(const CurrentAccess& current) const;
 
   // The latest accesses of one site by two threads, which even a write leaves in place; see race/overwritten.h.
   struct SiteAccesses {
@@ -85,6 +94,7 @@ class History {
 
  private:
   void note_observer(const CurrentAccess& current);
+  void overtake_observers(const CurrentAccess& write);
   Group& group_of(AccessClass type);
   static void add(Group& group, const CurrentAccess& current);
 

@@ -67,6 +67,7 @@ class TickWalk {
     if (!history.has_relaxed()) return;
     History::Relaxed& relaxed = history.relaxed();
     visit_all(relaxed.observers);
+    for (History::Relaxed::Step& step : relaxed.overtaken) visit(step.epoch);
     visit(relaxed.host_update);
     visit(relaxed.device_update);
   }
