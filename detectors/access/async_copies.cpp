@@ -70,10 +70,12 @@ void on_async_copy_in_flight(AsyncCopy& copy) {
     if (copy.source_writes.empty() || copy.source_writes.back() != write.bits())
       copy.source_writes.push_back(write.bits());
   });
-  // Otherwise the same write, made again, would look no different.
+  // Otherwise the same write, made again, would look no different. Nor would the thread's own next read, which a split
+  // barrier tells from the copy's.
   BlockState& state = state_of(*copy.lane);
-  if (std::ranges::any_of(copy.source_writes,
-                          [&](std::uint64_t write) { return Epoch::from_bits(write).tick() == state.now.tick(); }))
+  if (state.activity->releases || std::ranges::any_of(copy.source_writes, [&](std::uint64_t write) {
+        return Epoch::from_bits(write).tick() == state.now.tick();
+      }))
     state.advance();
 }
 

@@ -27,6 +27,8 @@ void observe(const CurrentAccess& current, History& history, Order order) {
   const ReleaseSequence& sequence = *history.release_sequence();
   if (is_all_past(sequence, current)) return;
   BlockState& state = state_of(*current.lane);
+  // A split barrier's word only counts. Its phases have clocks of their own, which an arrival does not see.
+  if (current.size == sizeof(std::uint64_t) && state.split_barriers.has_barrier_at(current.address)) return;
   if (current.site->form == emu::SiteForm::reduction) {
     state.last_reduction = current.site;
     return;

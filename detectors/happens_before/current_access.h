@@ -61,6 +61,12 @@ class CurrentAccess {
   [[nodiscard]] bool happens_after(Epoch previous) const { return order_of(previous) != OrderedFor::nobody; }
   [[nodiscard]] bool in_call() const { return activity->kind == Activity::Kind::call; }
   // For an access by the same activity.
+  // Whether an access of this activity is an asynchronous copy's read that a split barrier may end. Whoever waits there
+  // comes after that read, but not after the earlier ones of its thread. So it stands for none of those.
+  [[nodiscard]] bool is_read_for_a_barrier(Epoch access) const {
+    return activity->releases && activity->kind == Activity::Kind::launch &&
+           emu::site_by_id(activity->kernel, access.site_id()).form == emu::SiteForm::async_source;
+  }
   [[nodiscard]] bool shares_block_with(const EpochOwner& previous) const;
 
   Epoch epoch;

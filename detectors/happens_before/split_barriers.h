@@ -42,6 +42,10 @@ class SplitBarriers {
     return lane.rank < awaited_.size() ? awaited_[lane.rank] : nullptr;
   }
 
+  [[nodiscard]] bool has_barrier_at(std::uintptr_t address) const {
+    return barriers_.contains(reinterpret_cast<const void*>(address));
+  }
+
  private:
   using Phase = std::uint64_t;  // counts from the first step that was seen
 

@@ -44,6 +44,7 @@ struct FullJudge {
 
   [[nodiscard]] Relation of_compatible(Epoch earlier) const {
     const Relation order = of_conflicting(earlier);
+    if (order == Relation::ordered && current.is_read_for_a_barrier(current.epoch)) return Relation::unknown;
     // That a contract allows two accesses to overlap does not put one before the other.
     if (order != Relation::unknown && !(order == Relation::ordered && current.in_call())) return order;
     switch (reader_set_of(current, earlier, current.epoch)) {

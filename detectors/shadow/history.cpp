@@ -21,6 +21,7 @@ bool supersedes(const CurrentAccess& current, Epoch previous) {
   const OrderedFor order = current.order_of(previous);
   if (order != OrderedFor::thread) return order != OrderedFor::nobody;
   if (same_thread_and_tick(previous, current.epoch)) return true;
+  if (current.is_read_for_a_barrier(current.epoch)) return false;
   if (current.in_call()) return EpochOwner(previous).activity != current.activity;
   return !current.type.is_relaxed() || current.shares_block_with(EpochOwner(previous));
 }
@@ -36,7 +37,9 @@ void keep_one_per_thread(Epochs& epochs, const CurrentAccess& current) {
   const auto key_of = [&](Epoch epoch) {
     const EpochOwner owner(epoch);
     const bool whole = owner.activity != current.activity && !owner.activity->releases && owner.activity->finished;
-    return whole ? clock_key::grid(*owner.activity) : clock_key::thread(*owner.activity, owner.block, owner.thread);
+    if (whole) return 2 * clock_key::grid(*owner.activity);
+    const bool is_copy = owner.activity == current.activity && current.is_read_for_a_barrier(epoch);
+    return 2 * clock_key::thread(*owner.activity, owner.block, owner.thread) + (is_copy ? 1 : 0);
   };
   std::reverse(epochs.begin(), epochs.end());
   if (epochs.size() <= History::kSmallGroup) {
