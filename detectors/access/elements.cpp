@@ -81,7 +81,7 @@ extern "C" bool __warpsan_rt_check_elements(emu::Lane* lane, const emu::Site* /*
                                             std::size_t count, unsigned size, ElementAccess how, const emu::Site* read,
                                             const emu::Site* write) {
   BlockState& state = state_of(*lane);
-  if (!state.first_tag || state.operation->probing || state.left_out || !emu::lane_observers.empty()) return false;
+  if (!state.first_tag || state.operation->probing || !emu::lane_observers.empty()) return false;
   const EpochOwner tag(epoch_of(*lane));
   if (has_bit(state.roles_without_positions, tag.role()) ||
       count > (std::uint64_t{1} << state.position_bits) - tag.position())

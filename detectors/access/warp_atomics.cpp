@@ -134,7 +134,7 @@ struct WarpUpdate {
   const WarpAddresses addresses{first, *pattern, active, false};
   LaneMask left = active;
   if (op > AtomicOp::store && order == Order::relaxed && site->scope != Scope::thread &&
-      site->alignment >= site->size && access.state.warp_checks != WarpChecks::lane_by_lane &&
+      site->alignment >= site->size && access.state.checks_whole_warps() &&
       find_bounds(access, object->fast_write_size) != Valid::not_all_active_lanes) {
     const WarpUpdate update{access, addresses, op, *warp->operands};
     FilteredVariable* filter = filter_of(*object);

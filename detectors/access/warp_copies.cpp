@@ -31,7 +31,7 @@ bool find_word_bounds(WarpAccess& access, std::size_t limit) {
 bool try_copy_together(WarpHeader& warp, const WarpAddresses& to, const WarpAddresses& from, std::size_t size,
                        const CopySites& sites) {
   const BlockState& state = state_of(warp);
-  if (state.warp_checks != WarpChecks::all || state.activity->releases || !to.pattern.is_interned ||
+  if (!state.checks_whole_warps() || state.activity->releases || !to.pattern.is_interned ||
       size > emu::kLongestWarpAccess)
     return false;
   const unsigned leader = std::countr_zero(to.active);

@@ -13,9 +13,11 @@ template <std::size_t kSize>
 [[gnu::always_inline]] inline LaneMask check_read(const WarpAccess& read) {
   const bool is_plain = read.site.kind == SiteKind::read;
   // The quick checks then fail too, because neither a filter nor a log has been opened for reads.
-  if (read.state.warp_checks != WarpChecks::all) [[unlikely]] {
-    if (read.state.warp_checks == WarpChecks::lane_by_lane) return read.active;
-    if (is_plain) return 0;
+  if (!read.state.checks_whole_warps()) return read.active;
+  // See FastState::left_out. It is quicker to defer a read, so that the next ones need not come here.
+  if (read.state.left_out && is_plain && filter_of(read.object) == nullptr) {
+    cross_checked(read, [&] { return read_logs_of(read.state).try_defer(read) ? 0 : read.active; });
+    return 0;
   }
   return cross_checked(read, [&]() __attribute__((always_inline)) {
     if (FilteredVariable* filter = filter_of(read.object))
@@ -117,7 +119,7 @@ constexpr std::uint32_t kLongestRun = 4096;
   const Repetition repetition{std::min(run.count, most), static_cast<std::int32_t>(run.step)};
   const AddressPattern& pattern = read.pattern;
   if (repetition.count < 2 || run.step > kLongestStep || run.step < -kLongestStep || !pattern.is_interned ||
-      read.state.warp_checks != WarpChecks::all ||
+      !read.state.checks_whole_warps() ||
       !fits(read, pattern.lowest + std::min<std::int64_t>(0, repetition.reach()),
             pattern.highest + std::max<std::int64_t>(0, repetition.reach()), pattern.delta_bits | run.step,
             read.object.fast_size))

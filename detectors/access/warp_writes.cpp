@@ -27,10 +27,9 @@ namespace {
 
 template <std::size_t kSize>
 [[gnu::always_inline]] inline LaneMask check_write(const WarpAccess& write) {
-  if (write.state.warp_checks == WarpChecks::lane_by_lane) return write.active;
+  if (!write.state.checks_whole_warps()) return write.active;
   const bool is_plain = write.site.kind == SiteKind::write;
   FilteredVariable* filter = filter_of(write.object);
-  if (filter != nullptr && is_plain && write.state.left_out) return 0;
   return cross_checked(write, [&]() __attribute__((always_inline)) {
     if (filter != nullptr)
       return suits_filter(write) &&
@@ -83,8 +82,7 @@ template <VectorWidth kWidth, std::size_t kSize>
   }
   const LaneMask made = write_by_lanes(*warp, *site, *object, to, unchecked, undefined);
   if (is_simple && unchecked != 0 && pattern->stride == static_cast<int>(site->size) &&
-      object->space != Space::shared && site->kind == SiteKind::write &&
-      access.state.warp_checks != WarpChecks::lane_by_lane)
+      object->space != Space::shared && site->kind == SiteKind::write && access.state.checks_whole_warps())
     compact_whole_lines(access);
   return made;
 }

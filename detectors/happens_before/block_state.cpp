@@ -28,9 +28,6 @@ void BlockState::prepare(emu::Block& watched) {
   independence = warp_barriers ? Independence::of_warps : Independence::of_threads;
   if (activity->releases || activity->kind == Activity::Kind::call) independence = Independence::none;
   launch_epoch = activity->kind == Activity::Kind::launch ? epoch_at(activity->first_tick) : kEndOfTime;
-  warp_checks = activity->kind != Activity::Kind::launch ? WarpChecks::lane_by_lane
-                : left_out                               ? WarpChecks::left_out
-                                                         : WarpChecks::all;
   other_activities = {};
   // The cache is never cleared otherwise, since no tick comes twice.
   if (std::exchange(renumbered_at_, last_renumbering()) != last_renumbering()) strided_reads = {};

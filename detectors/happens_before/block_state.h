@@ -39,13 +39,6 @@ struct ThreadState {
 class BlockReadLogs;
 class SharedFilter;
 
-// Which of a warp's accesses can be checked as a whole.
-enum class WarpChecks : std::uint8_t {
-  all,
-  left_out,      // see FastState::left_out
-  lane_by_lane,  // none, in a call that has a contract
-};
-
 class BlockState : public FastState {
  public:
   // These follow the hooks of the same names.
@@ -99,6 +92,8 @@ class BlockState : public FastState {
   // Whether another block of this launch did.
   [[nodiscard]] bool is_from_other_block(Epoch epoch) const { return segment_.contains(epoch) && !owns(epoch); }
 
+  // A call's contract is for single lanes.
+  [[nodiscard]] bool checks_whole_warps() const { return !is_in_call(); }
   [[nodiscard]] bool has_passed_warp_barrier() const { return has_warp_state_; }
   // Of the warp's last barrier of all lanes, if any.
   [[nodiscard]] Epoch warp_barrier_epoch(unsigned warp) const { return warps_[warp].barrier_epoch; }
@@ -114,7 +109,7 @@ class BlockState : public FastState {
   emu::Block* block = nullptr;
   OperationState* operation = nullptr;
   const Activity* activity = nullptr;
-  WarpChecks warp_checks = WarpChecks::all;
+
   // Shadow memory's, while the block runs a warp at a time.
   BlockReadLogs* read_logs = nullptr;
   SharedFilter* shared_filter = nullptr;  // if it has shared memory
