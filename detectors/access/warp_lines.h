@@ -44,6 +44,12 @@ class LineReader {
 
   // Returns false if the piece needs word cells.
   [[gnu::always_inline]] bool take(const LinePiece& piece) {
+    const auto is_past_definition = [&](const LineAccess& write) __attribute__((always_inline)) {
+      return write.epoch < judge_.state.watermark && write.role() == LineAccess::Role::write &&
+             (piece.access.bytes & ~write.bytes) == 0 && !judge_.may_be_stale(write.epoch);
+    };
+    if (piece.is_of_one_lane && shadow_.line_at(piece.line).try_extend_last(piece.access, is_past_definition))
+      return true;
     bool is_represented = false;
     if (shadow_.line_at(piece.line).is_read_often()) {
       shadow_.try_peek_line(piece.line, [&](LineAccesses accesses) __attribute__((always_inline)) {
@@ -64,7 +70,10 @@ class LineReader {
 class LineWriter {
  public:
   [[gnu::always_inline]] explicit LineWriter(const WarpAccess& write)
-      : shadow_(*shadow_of(write.object)), judge_{write.state} {}
+      : shadow_(*shadow_of(write.object)),
+        judge_{write.state},
+        are_lanes_far_apart_(write.pattern.highest - write.pattern.lowest >=
+                             std::int64_t{emu::kWarpSize} * kLineBytes) {}
 
   [[nodiscard, gnu::always_inline]] static LaneSpans spans_of(const WarpAccess& write) {
     return {write.object.begin + write.first, write.pattern, write.active, write.size, write.epoch(),
@@ -72,13 +81,28 @@ class LineWriter {
   }
 
   [[gnu::always_inline]] bool take(const LinePiece& piece) {
-    return shadow_.try_change_line(
-        piece.line, [&](auto& line) __attribute__((always_inline)) { return write_line(line, piece.access, judge_); });
+    const auto is_past = [&](const LineAccess& write) { return write.epoch < judge_.state.watermark; };
+    if (piece.is_of_one_lane && shadow_.line_at(piece.line).try_extend_last(piece.access, is_past)) return true;
+    return shadow_.try_change_line(piece.line, [&](auto& line) __attribute__((always_inline)) {
+      return !(piece.is_of_one_lane && will_overflow(line.accesses(), piece.access)) &&
+             write_line(line, piece.access, judge_);
+    });
   }
 
  private:
+  // Whether threads that are far apart take turns at the line, an element each, as down the columns of a matrix. A long
+  // list would only put off its expansion.
+  [[nodiscard, gnu::always_inline]] bool will_overflow(LineAccesses accesses, const LineAccess& write) const {
+    if (accesses.size() != Line::kShortList || !are_lanes_far_apart_) return false;
+    const LineAccess& last = accesses.back();
+    return last.epoch >= judge_.state.launch_epoch && last.epoch.site_id() == write.epoch.site_id() &&
+           (last.bytes & write.bytes) == 0 && (last.epoch != write.epoch || last.use != write.use) &&
+           __builtin_popcountg(last.bytes) == __builtin_popcountg(write.bytes);
+  }
+
   Shadow& shadow_;
   WarpJudge judge_;
+  bool are_lanes_far_apart_;
 };
 
 // These two return the lanes that need word cells. `Taker` is one of the above.
@@ -97,14 +121,15 @@ template <class Taker, std::size_t kSize>
 [[gnu::always_inline]] inline LaneMask take_lanes_apart(const WarpAccess& access) {
   Taker taker(access);
   const LaneSpans spans = taker.spans_of(access);
-  for (const unsigned lane_id : SetBits(access.active))
-    prefetch_for_write(&shadow_of(access.object)->line_at(spans.address_of(lane_id)));
+  // Not for writing: that would take an expanded line from the other workers, who only look at it.
+  Shadow& shadow = *shadow_of(access.object);
+  for (const unsigned lane_id : SetBits(access.active)) prefetch_for_read(&shadow.line_at(spans.address_of(lane_id)));
   LaneMask for_cells = 0;
   for (const unsigned lane_id : SetBits(access.active)) {
     const std::uintptr_t address = spans.address_of(lane_id);
     const LineAccess own = LineAccess::by_thread(bytes_between(address % kLineBytes, address % kLineBytes + kSize),
                                                  spans.epoch.plus_threads(lane_id), spans.role);
-    if (!taker.take({address / kLineBytes * kLineBytes, own})) for_cells |= 1U << lane_id;
+    if (!taker.take({address / kLineBytes * kLineBytes, own, 1U << lane_id, true})) for_cells |= 1U << lane_id;
   }
   return for_cells;
 }

@@ -6,8 +6,6 @@
 namespace warpsan::detect {
 namespace {
 
-alignas(64) constexpr emu::PerLane<emu::Origin> kAllDefined{};
-
 // Returns the lanes that are left to check.
 template <std::size_t kSize>
 [[gnu::always_inline]] inline LaneMask check_read(const WarpAccess& read) {

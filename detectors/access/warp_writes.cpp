@@ -25,6 +25,13 @@ namespace {
   return left;
 }
 
+// The write of these lanes races with nothing, and so neither does the read that they hold, if any.
+[[gnu::always_inline]] inline void drop_held_read(const WarpAccess& write, LaneMask lanes) {
+  HeldRead& held = write.state.held_read;
+  if (kIsCheckingBuild && held.lanes != 0) cross_check_lanes(write, held.lanes & lanes, *held.site);
+  held.lanes &= ~lanes;
+}
+
 template <std::size_t kSize>
 [[gnu::always_inline]] inline LaneMask check_write(const WarpAccess& write) {
   if (!write.state.checks_whole_warps()) return write.active;
@@ -37,11 +44,13 @@ template <std::size_t kSize>
                  ? 0
                  : write.active;
     prefetch_data_ahead(write);
-    const LaneMask left = is_plain ? take_through_lines<LineWriter, kSize>(write) : write.active;
+    LaneMask left = is_plain ? take_through_lines<LineWriter, kSize>(write) : write.active;
     // Consecutive elements may make their lines compact again.
     const bool suits_cells = is_plain && kSize >= emu::kWordBytes && write.site.alignment >= emu::kWordBytes &&
                              std::cmp_not_equal(write.pattern.stride, kSize);
-    return left != 0 && suits_cells ? write_words_in_cells(write, left) : left;
+    if (left != 0 && suits_cells) left = write_words_in_cells(write, left);
+    drop_held_read(write, ~left);
+    return left;
   });
 }
 
@@ -50,6 +59,10 @@ template <std::size_t kSize>
                                           LaneMask unchecked, LaneMask undefined) {
   const emu::WarpOperands& operands = *warp.operands;
   prefetch_cells(object, to, unchecked);
+  const HeldRead held = std::exchange(state_of(warp).held_read, {});
+  WARPSAN_DCHECK((held.lanes & ~unchecked) == 0);
+  for (const unsigned lane_id : SetBits(held.lanes))
+    emu::__warpsan_read_in_warp(warp.lanes + lane_id, held.site, &object, to.of(lane_id), site.size);
   LaneMask made = 0;
   for (const unsigned lane_id : SetBits(to.active)) {
     void* address = to.of(lane_id);

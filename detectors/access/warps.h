@@ -24,6 +24,8 @@ using emu::WarpAddresses;
 using emu::WarpHeader;
 using enum emu::VectorWidth;
 
+alignas(64) inline constexpr emu::PerLane<emu::Origin> kAllDefined{};
+
 inline BlockState& state_of(const WarpHeader& warp) {
   return *static_cast<BlockState*>(static_cast<FastState*>(warp.detector_state));
 }
@@ -65,12 +67,16 @@ enum class Valid : std::uint8_t { not_all_active_lanes, active_lanes, all_lanes 
 }
 
 // For lanes whose accesses a fast path has recorded. It needs a MirrorLock; see race/cross_check.h.
-[[gnu::always_inline]] inline void cross_check_lanes(const WarpAccess& access, LaneMask lanes) {
+[[gnu::always_inline]] inline void cross_check_lanes(const WarpAccess& access, LaneMask lanes, const Site& site) {
   for (const unsigned lane_id : SetBits(kIsCheckingBuild ? lanes : 0)) {
-    cross_check::after_fast_path(
-        access.state.block->lanes()[access.first_thread() + lane_id], access.site, access.object,
-        static_cast<std::byte*>(access.object.data()) + access.offset_of(lane_id), access.size);
+    cross_check::after_fast_path(access.state.block->lanes()[access.first_thread() + lane_id], site, access.object,
+                                 static_cast<std::byte*>(access.object.data()) + access.offset_of(lane_id),
+                                 access.size);
   }
+}
+
+[[gnu::always_inline]] inline void cross_check_lanes(const WarpAccess& access, LaneMask lanes) {
+  cross_check_lanes(access, lanes, access.site);
 }
 
 // Returns check(), which gives the lanes that it has not recorded.

@@ -50,6 +50,7 @@ void BlockState::begin() {
   now = {};
   segment_ = own_ticks_ = {};
   barrier_epoch = epoch_at(kFirstTick);
+  held_read = {};
   if (activity->kind == Activity::Kind::launch) enter(*operation->segment);
 
   if (std::exchange(has_warp_state_, false)) {

@@ -36,6 +36,12 @@ struct ThreadState {
   std::map<std::uintptr_t, ScopedClocks> released_at;
 };
 
+// A read that the running warp has made but not yet checked; see access/warp_updates.cpp.
+struct HeldRead {
+  const emu::Site* site = nullptr;
+  emu::LaneMask lanes = 0;
+};
+
 class BlockReadLogs;
 class SharedFilter;
 
@@ -113,6 +119,7 @@ class BlockState : public FastState {
   // Shadow memory's, while the block runs a warp at a time.
   BlockReadLogs* read_logs = nullptr;
   SharedFilter* shared_filter = nullptr;  // if it has shared memory
+  HeldRead held_read;
   ActivityCache other_activities;
   CallTags call_tags;
   ThreadSync sync;  // common to all lanes since the last barrier

@@ -13,6 +13,7 @@ struct LinePiece {
   std::uintptr_t line;  // its address
   LineAccess access;
   emu::LaneMask lanes;  // those that have a byte in it
+  bool is_of_one_lane = false;
 };
 
 // What the pieces are cut from.
@@ -70,7 +71,8 @@ template <class Visit>
   const std::uintptr_t begin = spans.address_of(lane_id), end = begin + spans.size;
   for (std::uintptr_t line = begin / kLineBytes * kLineBytes; line < end; line += kLineBytes) {
     const LineBytes bytes = bytes_between(std::max(begin, line) - line, std::min(end, line + kLineBytes) - line);
-    visit(LinePiece{line, LineAccess::by_thread(bytes, spans.epoch.plus_threads(lane_id), spans.role), 1U << lane_id});
+    visit(LinePiece{line, LineAccess::by_thread(bytes, spans.epoch.plus_threads(lane_id), spans.role), 1U << lane_id,
+                    true});
   }
 }
 

@@ -42,8 +42,8 @@ template <class Judge>
   }
 }
 
-// The functions that change a line return false if the access needs word cells. They may by then have dropped accesses
-// that it supersedes, which is harmless, since the cells go on to record it.
+// The functions that change a line return false if the access needs word cells. A write has then changed nothing. A
+// read may have dropped reads that it supersedes, which is harmless, since the cells go on to record it.
 
 template <class Locked, class Judge>
 [[gnu::always_inline]] inline bool write_line(Locked& line, const LineAccess& write, Judge& judge) {
@@ -55,6 +55,7 @@ template <class Locked, class Judge>
     line.assign(write);
     return true;
   }
+  if (line.is_full()) return false;
   for (LineAccess& earlier : line.accesses()) earlier.bytes &= ~write.bytes;
   return line.add(write);
 }

@@ -12,6 +12,9 @@ constexpr std::size_t kCacheLineBytes = 64;
 [[gnu::always_inline]] inline void prefetch_for_read(std::uintptr_t address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
 }
+[[gnu::always_inline]] inline void prefetch_for_read(const void* address) {
+  prefetch_for_read(reinterpret_cast<std::uintptr_t>(address));
+}
 
 // It also takes the line from the other cores. The builtin does not, for any of the generic x86-64 processors.
 [[gnu::always_inline]] inline void prefetch_for_write(std::uintptr_t address) {

@@ -1,4 +1,4 @@
-; RUN: %lower --device %s --kernel=a_copies,b_diverges,c_loops,d_waits,e_computes %warps | FileCheck %s
+; RUN: %lower --device %s --kernel=a_copies,b_diverges,c_loops,d_waits,e_computes,e_updates %warps | FileCheck %s
 ; RUN: %lower --device %s --kernel=f_calls %warps | FileCheck %s --check-prefix=THREADS
 
 ; tests/reference and tests/values run random kernels in this form.
@@ -89,6 +89,26 @@ define void @e_computes(ptr %out) {
   %double = call double @sin(double %wide)
   %to = getelementptr double, ptr %out, i32 %i
   store double %double, ptr %to
+  ret void
+}
+
+; A read is left to the write of its bytes, but not across another write, nor to a shorter one.
+; CHECK-LABEL: define {{.*}} @e_updates.device.warps(
+; CHECK: call {{.*}} @__warpsan_warp_read_before_write(
+; CHECK-NOT: @__warpsan_warp_read_before_write
+; CHECK-COUNT-2: call {{.*}} @__warpsan_warp_read_4(
+define void @e_updates(ptr %data, ptr %other) {
+  %i = call i32 @__warpsan_index(i32 0)
+  %own = getelementptr i32, ptr %data, i32 %i
+  %first = load i32, ptr %own
+  %sum = add i32 %first, 1
+  store i32 %sum, ptr %own
+  %second = load i32, ptr %own
+  store i32 0, ptr %other
+  store i32 %second, ptr %own
+  %third = load i32, ptr %own
+  %byte = trunc i32 %third to i8
+  store i8 %byte, ptr %own
   ret void
 }
 

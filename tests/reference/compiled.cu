@@ -28,16 +28,33 @@ void launch(Step& step, char* global, cudaStream_t stream) {
 }  // namespace
 
 const Family& reference::family() {
-  static const Family compiled{
-      .global_bytes = kGlobalBytes,
-      .features = {"ordinary launch", "cooperative launch", "Thrust call", "idle blocks", "two dimensions",
-                   "block barrier", "warp barrier", "counted barrier", "fence", "asynchronous copy",
-                   "volatile shared memory", "shared atomic", "global atomic", "part of a word", "several words",
-                   "loop of global reads", "loop of non-coherent reads",
-                   "loop of shared reads", "loop of reads, in a call",
-                   "loop of reads, with fences", "loop of reads, with warp barriers",
-                   "read of what the launch cannot write", "gather", "copy of what the launch cannot write"},
-      .generate = generate,
-      .launch = launch};
+  static const Family compiled{.global_bytes = kGlobalBytes,
+                               .features = {"ordinary launch",
+                                            "cooperative launch",
+                                            "Thrust call",
+                                            "idle blocks",
+                                            "two dimensions",
+                                            "block barrier",
+                                            "warp barrier",
+                                            "counted barrier",
+                                            "fence",
+                                            "asynchronous copy",
+                                            "volatile shared memory",
+                                            "shared atomic",
+                                            "global atomic",
+                                            "part of a word",
+                                            "several words",
+                                            "loop of global reads",
+                                            "loop of non-coherent reads",
+                                            "loop of shared reads",
+                                            "loop of reads, in a call",
+                                            "loop of reads, with fences",
+                                            "loop of reads, with warp barriers",
+                                            "read of what the launch cannot write",
+                                            "gather",
+                                            "copy of what the launch cannot write",
+                                            "update of global memory"},
+                               .generate = generate,
+                               .launch = launch};
   return compiled;
 }

@@ -48,6 +48,7 @@ const std::map<std::string_view, bool (*)(const Use&)> kFeatures = {
          return each.op == Op::fence && each.last_thread == kEveryone;
        });
      }},
+    {"update of global memory", [](const Use& use) { return use.access.is_of_update && !use.access.shared; }},
     {"range of elements", [](const Use& use) { return use.access.elements != 0; }},
     {"read of what the launch cannot write", [](const Use& use) { return use.is_deferrable() && !use.access.shared; }},
     {"gather", [](const Use& use) { return use.is_deferrable() && use.launch.kernel->gathers && !use.access.shared; }},

@@ -62,6 +62,7 @@ struct Statement {
   unsigned size = 4;
   Scope scope = Scope::system;
   bool non_coherent = false;
+  bool is_update = false;  // a plain write that reads its element first
   Affine index, source;
   // If set, the element is index.base + (unsigned char)(wrap_start + the other terms).
   std::optional<Number> wrap_start;

@@ -110,6 +110,7 @@ class KernelGenerator : Random {
       access.wrap_start = parameter();
     }
     if (access.op == Op::read && chance(15)) make_uniform(access.index);
+    access.is_update = access.op == Op::write && chance(40);
     // In a Thrust call, the contract alone decides.
     access.non_coherent =
         access.op == Op::read && !access.shared && kernel_.flavour != Kernel::Flavour::thrust && chance(20);

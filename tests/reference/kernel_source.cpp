@@ -109,6 +109,7 @@ class Printer {
       const std::string value = access.non_coherent ? "__ldg(&" + target + ")" : target;
       line() << "sum += " << (vector ? "fold(" + value + ")" : value) << ";\n";
     } else {
+      if (access.is_update) line() << "sum += " << (vector ? "fold(" + target + ")" : target) << ";\n";
       line() << target << " = " << (vector ? "make_uint4(sum, 1, 2, 3)" : "sum") << ";\n";
     }
   }

@@ -79,6 +79,15 @@ class Tracer {
     emit(instruction, lanes, [&](Event& event, const Lane&) { event.offset = offset; });
   }
 
+  void emit_access(Instruction instruction, const Statement& access, const Lanes& lanes) {
+    instruction.shared = access.shared;
+    instruction.size = access.size;
+    emit(instruction, lanes, [&](Event& event, const Lane& lane) {
+      event.offset = offset_of(access, lane);
+      event.source = below(kGlobalDataBytes, value(access.source, lane) * access.size);
+    });
+  }
+
   void run_inner_loop(const Statement& loop, Lanes lanes) {
     const std::size_t first_instruction = launch_.code.size();
     for (Lane& lane : lanes) lane.inner = value(loop.first, lane);
@@ -122,12 +131,9 @@ class Tracer {
         }
         return;
       case access:
-        instruction.shared = statement.shared;
-        instruction.size = statement.size;
-        return emit(instruction, lanes, [&](Event& event, const Lane& lane) {
-          event.offset = offset_of(statement, lane);
-          event.source = below(kGlobalDataBytes, value(statement.source, lane) * statement.size);
-        });
+        if (statement.is_update)
+          emit_access({.op = Op::read, .scope = statement.scope, .is_of_update = true}, statement, lanes);
+        return emit_access(instruction, statement, lanes);
       case plain_op:
         instruction.order = Order::seq_cst;
         instruction.pending_groups = statement.pending_groups;

@@ -68,6 +68,7 @@ struct Instruction {
   Scope scope = Scope::device;
   Order order = Order::relaxed;
   bool non_coherent = false;  // a read by __ldg
+  bool is_of_update = false;  // in a compiled kernel, a read whose element is written next
   bool is_reduction = false;  // an atomic_add by PTX's red
 
   unsigned barrier = 0, barrier_threads = 0;  // a counted barrier's number, and how many threads arrive at it

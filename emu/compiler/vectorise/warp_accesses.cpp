@@ -14,10 +14,44 @@ using llvm::Value;
 
 namespace {
 
+std::uint64_t size_of_access(const CallInst& marker) {
+  return llvm::cast<llvm::ConstantInt>(marker.getArgOperand(kAccessOperands))->getZExtValue();
+}
+
+bool have_same_bytes(const CallInst& one, const CallInst& other) {
+  return llvm::all_of(std::array{kAccessObject, kAccessAddress, kAccessOperands},
+                      [&](AccessArgument which) { return one.getArgOperand(which) == other.getArgOperand(which); });
+}
+
+// Whether the read is the first half of an update, as in `a[i] += b[i]`: the same lanes go on to write its bytes, and
+// until then they only compute and make other plain reads.
+bool is_written_next(const CallInst& read) {
+  constexpr unsigned kFarthest = 200;  // in instructions, which keeps the time for a long block linear
+  constexpr std::uint64_t kLongest = 16;
+  if (marker_called_by(&read) != WarpMarker::read || !llvm::isPowerOf2_64(size_of_access(read)) ||
+      size_of_access(read) > kLongest)
+    return false;
+  unsigned distance = 0;
+  for (const Instruction* next = read.getNextNode(); next != nullptr && ++distance <= kFarthest;
+       next = next->getNextNode()) {
+    const auto* call = llvm::dyn_cast<CallInst>(next);
+    if (call == nullptr) continue;
+    const std::optional<WarpMarker> marker = marker_called_by(call);
+    if (marker == WarpMarker::write) return have_same_bytes(read, *call);
+    const bool is_harmless = marker == WarpMarker::read
+                                 ? !have_same_bytes(read, *call)
+                                 : marker == WarpMarker::load_local || marker == WarpMarker::store_local ||
+                                       (call->doesNotAccessMemory() && call->willReturn());
+    if (!is_harmless) return false;
+  }
+  return false;
+}
+
 // The commonest reads have entry points that need not look at their site's size and kind.
 Entry entry_for_read(const CallInst& marker) {
   if (marker_called_by(&marker) == WarpMarker::volatile_read) return Entry::warp_read;
-  switch (llvm::cast<llvm::ConstantInt>(marker.getArgOperand(kAccessOperands))->getZExtValue()) {
+  if (is_written_next(marker)) return Entry::warp_read_before_write;
+  switch (size_of_access(marker)) {
     case 1: return Entry::warp_read_1;
     case 2: return Entry::warp_read_2;
     case 4: return Entry::warp_read_4;
@@ -159,8 +193,8 @@ WarpCalls::Words WarpCalls::continue_run(CallInst& marker, const RunPlan& plan) 
 
 void WarpCalls::read(CallInst& marker) {
   const auto plan = runs_.find(&marker);
-  const bool is_run =
-      plan != runs_.end() && !values_.is_varying(plan->second.step) && !values_.is_varying(plan->second.iteration);
+  const bool is_run = plan != runs_.end() && !values_.is_varying(plan->second.step) &&
+                      !values_.is_varying(plan->second.iteration) && !is_written_next(marker);
   const Words words = is_run ? continue_run(marker, plan->second) : call_read(marker, false);
   const bool is_varying = values_.is_varying(&marker);
   llvm::Type* word = builder_.getInt32Ty();
@@ -175,8 +209,9 @@ void WarpCalls::read(CallInst& marker) {
 }
 
 void WarpCalls::write(CallInst& marker) {
+  enum Argument : std::uint8_t { kSize = kAccessOperands, kOrigin, kFirstWord };
   llvm::SmallVector<Value*> arguments = place_of_access(marker);
-  Value* origins = values_.wide(marker.getArgOperand(kAccessOperands));
+  Value* origins = values_.wide(marker.getArgOperand(kOrigin));
   const auto* constant = llvm::dyn_cast<llvm::Constant>(origins);
   if (constant != nullptr && constant->isNullValue()) {
     arguments.push_back(builder_.getInt32(0));
@@ -184,7 +219,7 @@ void WarpCalls::write(CallInst& marker) {
     frame_.store(origins, frame_.origins());
     arguments.push_back(values_.lanes_where(builder_.CreateIsNotNull(origins), active_));
   }
-  for (const auto& [row, word] : llvm::enumerate(llvm::drop_begin(marker.args(), kAccessOperands + 1)))
+  for (const auto& [row, word] : llvm::enumerate(llvm::drop_begin(marker.args(), kFirstWord)))
     frame_.store(values_.wide(word), frame_.row(row));
   values_.set(&marker, {values_.as_booleans(call(Entry::warp_write, arguments))});
 }

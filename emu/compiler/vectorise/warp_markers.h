@@ -15,7 +15,7 @@ enum class WarpMarker : std::uint8_t {
   resolve,       // (ptr address) -> Object*
   read,          // (site, object, address, i64 size) -> {i32 origin, i32 words...}
   volatile_read,
-  write,        // (site, object, address, i32 origin, i32 words...) -> i1, whether the store was made
+  write,        // (site, object, address, i64 size, i32 origin, i32 words...) -> i1, whether the store was made
   atomic,       // (site, object, address, i64 value, i64 expected, op, order) -> i64
   load_local,   // (i32 offset) -> i32, a word of the interleaved locals
   store_local,  // (i32 offset, i32 word)

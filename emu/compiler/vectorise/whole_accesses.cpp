@@ -143,7 +143,7 @@ class CheckedAccess {
     BitString bits(builder);
     for (const auto& [store, offset] : stores_) bits.add_value(store->getValueOperand(), 8 * offset);
     llvm::SmallVector<Value*> arguments = place();
-    arguments.push_back(check_.getArgOperand(kStoredOrigin));
+    arguments.append({builder.getInt64(size_), check_.getArgOperand(kStoredOrigin)});
     for (const unsigned word : llvm::seq(word_count()))
       arguments.push_back(bits.extract(builder.getInt32Ty(), word * kWordBits));
     Value* made = emit_marker(builder, WarpMarker::write, builder.getInt1Ty(), arguments);
