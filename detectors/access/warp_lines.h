@@ -72,8 +72,7 @@ class LineWriter {
   [[gnu::always_inline]] explicit LineWriter(const WarpAccess& write)
       : shadow_(*shadow_of(write.object)),
         judge_{write.state},
-        are_lanes_far_apart_(write.pattern.highest - write.pattern.lowest >=
-                             std::int64_t{emu::kWarpSize} * kLineBytes) {}
+        are_lanes_far_apart_(write.end - write.begin > std::size_t{kLineBytes} * std::popcount(write.active)) {}
 
   [[nodiscard, gnu::always_inline]] static LaneSpans spans_of(const WarpAccess& write) {
     return {write.object.begin + write.first, write.pattern, write.active, write.size, write.epoch(),
