@@ -31,9 +31,9 @@ void erase_where(Epochs& epochs, Predicate predicate) {
   epochs.erase(std::remove_if(epochs.begin(), epochs.end(), predicate), epochs.end());
 }
 
-// Keeps the latest access of each thread, and one of each other activity that is ordered only as a whole.
+// Keeps the first access of each thread, and one of each other activity that is ordered only as a whole.
 template <class Epochs>
-void keep_one_per_thread(Epochs& epochs, const CurrentAccess& current) {
+void keep_first_of_each_thread(Epochs& epochs, const CurrentAccess& current) {
   const auto key_of = [&](Epoch epoch) {
     const EpochOwner owner(epoch);
     const bool whole = owner.activity != current.activity && !owner.activity->releases && owner.activity->finished;
@@ -41,7 +41,6 @@ void keep_one_per_thread(Epochs& epochs, const CurrentAccess& current) {
     const bool is_copy = owner.activity == current.activity && current.is_read_for_a_barrier(epoch);
     return 2 * clock_key::thread(*owner.activity, owner.block, owner.thread) + (is_copy ? 1 : 0);
   };
-  std::reverse(epochs.begin(), epochs.end());
   if (epochs.size() <= History::kSmallGroup) {
     boost::container::small_vector<std::uint64_t, History::kSmallGroup> seen;
     erase_where(epochs, [&](Epoch epoch) {
@@ -54,6 +53,12 @@ void keep_one_per_thread(Epochs& epochs, const CurrentAccess& current) {
     std::unordered_set<std::uint64_t> seen;
     erase_where(epochs, [&](Epoch epoch) { return !seen.insert(key_of(epoch)).second; });
   }
+}
+
+template <class Epochs>
+void keep_latest_of_each_thread(Epochs& epochs, const CurrentAccess& current) {
+  std::reverse(epochs.begin(), epochs.end());
+  keep_first_of_each_thread(epochs, current);
   std::reverse(epochs.begin(), epochs.end());
 }
 
@@ -226,7 +231,8 @@ void History::note_observer(const CurrentAccess& current) {
     std::vector<Epoch>& observers = relaxed().observers;
     if (!observers.empty() && same_thread_and_tick(observers.back(), current.epoch)) return;
     if (observers.size() == observers.capacity() && observers.size() > kSmallGroup) {
-      keep_one_per_thread(observers, current);
+      // Whatever comes after a thread's later read comes after its first too.
+      keep_first_of_each_thread(observers, current);
       observers.reserve(2 * observers.size());
     }
     observers.push_back(current.epoch);
@@ -268,7 +274,7 @@ void History::add(Group& group, const CurrentAccess& current) {
   }
   const std::size_t size_before = epochs.size();
   erase_where(epochs, [&](Epoch previous) { return supersedes(current, previous); });
-  if (epochs.size() > 1) keep_one_per_thread(epochs, current);
+  if (epochs.size() > 1) keep_latest_of_each_thread(epochs, current);
   epochs.push_back(current.epoch);
   // Whether a volatile access to shared memory is an error depends on its warp, so each is kept.
   if (epochs.size() > 2 && !(current.type.is_volatile() && current.object->space == Space::shared))
