@@ -89,6 +89,10 @@ void on_async_copy_complete(const AsyncCopy& copy) {
 
 void on_async_copy_abandoned(const AsyncCopy& copy) { end_read(copy, true); }
 
+void on_handed_over_copies_abandoned(Block& block) {
+  std::ranges::for_each(state_of(block).split_barriers.take_abandoned_copies(), on_async_copy_abandoned);
+}
+
 // A GPU copies asynchronously only into shared memory, so any other copy ends here. So do those of a Thrust call, whose
 // epochs say nothing of time.
 void on_async_copies_handed_over(Lane& lane, std::vector<AsyncCopy> copies, const void* barrier, unsigned parity) {

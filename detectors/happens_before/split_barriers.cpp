@@ -40,7 +40,7 @@ void SplitBarriers::add_copies(const emu::Lane& lane, const void* address, unsig
   copies_of_.resize(lane.block->lanes().size());
   state.advance();
   copies_of_[lane.rank].handovers.push_back({state.now, &barrier, barrier.open});
-  std::ranges::move(copies, std::back_inserter(barrier.open_copies));
+  for (emu::AsyncCopy& copy : copies) barrier.open_copies.push_back({std::move(copy), state.now});
 }
 
 std::vector<emu::AsyncCopy> SplitBarriers::pass(const emu::Lane& lane, const void* address, unsigned parity,
@@ -57,7 +57,23 @@ std::vector<emu::AsyncCopy> SplitBarriers::pass(const emu::Lane& lane, const voi
   }
   if (!barrier.last_wait_of.empty() && std::exchange(barrier.last_wait_of[lane.rank], barrier.open) != barrier.open)
     barrier.waits.push_back({barrier.open, epoch_of(lane)});
-  return std::exchange(barrier.ended_copies, {});
+  std::vector<emu::AsyncCopy> covered;
+  for (HandedCopy& each : std::exchange(barrier.ended_copies, {})) covered.push_back(std::move(each.copy));
+  return covered;
+}
+
+std::vector<emu::AsyncCopy> SplitBarriers::take_abandoned_copies() {
+  // The thread's later handover to another barrier may have covered a copy.
+  pass_block_barrier();
+  std::vector<emu::AsyncCopy> abandoned;
+  for (auto& [address, barrier] : barriers_) {
+    for (auto* copies : {&barrier.ended_copies, &barrier.open_copies}) {
+      for (HandedCopy& each : std::exchange(*copies, {})) {
+        if (each.end > copies_of_[each.copy.lane->rank].ended_for_all) abandoned.push_back(std::move(each.copy));
+      }
+    }
+  }
+  return abandoned;
 }
 
 void SplitBarriers::miss(const emu::Lane& lane, const void* address) {

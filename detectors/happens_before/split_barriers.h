@@ -29,6 +29,8 @@ class SplitBarriers {
   // Returns the copies that this is the first wait to cover.
   std::vector<emu::AsyncCopy> pass(const emu::Lane& lane, const void* address, unsigned parity, Order order);
   void miss(const emu::Lane& lane, const void* address);
+  // The block has ended. Returns the copies that no wait has covered.
+  std::vector<emu::AsyncCopy> take_abandoned_copies();
   void pass_block_barrier() {
     if (!copies_of_.empty()) forget_waits();
   }
@@ -54,15 +56,20 @@ class SplitBarriers {
     Epoch epoch;
   };
 
+  struct HandedCopy {
+    emu::AsyncCopy copy;
+    Epoch end;  // of its first Handover
+  };
+
   struct Barrier {
     Phase open = 0;
     unsigned parity = 0;
     ThreadSync arrived, ended;  // in the open phase, and in all before it
 
     // The rest is for copies.
-    std::vector<emu::AsyncCopy> open_copies, ended_copies;  // that no wait has covered yet
-    std::vector<Wait> waits;                                // in order, since the last block barrier
-    std::vector<Phase> last_wait_of;                        // by rank; empty if it has never had copies
+    std::vector<HandedCopy> open_copies, ended_copies;  // that no wait here has covered yet
+    std::vector<Wait> waits;                            // in order, since the last block barrier
+    std::vector<Phase> last_wait_of;                    // by rank; empty if it has never had copies
   };
 
   // A thread's copies with epochs below `end` belong to this phase.

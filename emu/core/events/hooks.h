@@ -111,6 +111,8 @@ void on_async_copy_complete(const AsyncCopy& copy);
 void on_async_copies_handed_over(Lane& lane, std::vector<AsyncCopy> copies, const void* barrier, unsigned parity);
 // The block has ended, and nothing has waited for the copy.
 void on_async_copy_abandoned(const AsyncCopy& copy);
+// The same for any copies that its lanes have handed over, and whose phases nothing has waited for.
+void on_handed_over_copies_abandoned(Block& block);
 // Any other step of a split barrier; see __warpsan_split_barrier().
 void on_split_barrier(Lane& lane, const Site& site, SplitOp op, const void* barrier, unsigned parity, Order order);
 

@@ -146,6 +146,7 @@ Progress Block::run_time_slice(StackPool& stacks) {
   if (live_ != 0) return progress_;
   for (const AsyncCopyQueue& queue : async_copies_)
     std::ranges::for_each(queue.in_flight, hooks::on_async_copy_abandoned);
+  if (!async_copies_.empty()) hooks::on_handed_over_copies_abandoned(*this);
   return Progress::finished;
 }
 
