@@ -95,6 +95,11 @@ const emu::Operation* kernel_before(const emu::Operation& operation) {
   return last != nullptr && last->stream == operation.stream && last->launch_number != 0 ? last : nullptr;
 }
 
+void add_end_of(const emu::Operation& operation, WatermarkedClock& clock) {
+  clock.join(state_of(operation).happened_before);
+  clock.clock.raise(clock_key::stream(operation.stream->id), state_of(operation).sequence);
+}
+
 }  // namespace
 
 Call::~Call() {
@@ -121,7 +126,13 @@ void join_predecessors(const emu::Operation& operation) {
   for (const emu::OperationRef& earlier : operation.after) {
     WARPSAN_CHECK(earlier->ended);
     const OperationState& other = state_of(*earlier);
-    state.happened_before.join(earlier.get() == primary ? other.at_start : other.happened_before);
+    // A clock that includes an operation's end includes all that it followed.
+    if (state.happened_before.clock.at(clock_key::stream(earlier->stream->id)) >= other.sequence) continue;
+    if (earlier.get() == primary) {
+      state.happened_before.join(other.at_start);
+    } else {
+      add_end_of(*earlier, state.happened_before);
+    }
   }
   if (launch != nullptr) state.at_start = state.happened_before;
   state.sequence = state.happened_before.clock.at(clock_key::stream(operation.stream->id)) + 1;
@@ -129,9 +140,9 @@ void join_predecessors(const emu::Operation& operation) {
 
   state.sequence = state_of(*primary).sequence + 1;
   if (launch->kernel->code.waits_first) {
-    state.happened_before.join(state_of(*primary).happened_before);
+    add_end_of(*primary, state.happened_before);
   } else {
-    state.dependency = state_of(*primary).happened_before;
+    state.dependency = clock_at_end_of(*primary);
   }
 }
 
@@ -180,14 +191,24 @@ void end_operation(const emu::Operation& operation) {
   }
   state.segment = nullptr;
   if (state.dependency) state.happened_before.join(*state.dependency);
+  // The operation's own entry makes those of its threads redundant. And all the streams that follow the legacy one can
+  // share its clock only if that has the entry already.
+  if (!state.acquired_from_others.empty() || operation.stream->kind == emu::Stream::Kind::legacy)
+    state.happened_before.clock.raise(clock_key::stream(operation.stream->id), state.sequence);
   state.happened_before.clock.join(std::exchange(state.acquired_from_others, {}));
-  state.happened_before.clock.raise(clock_key::stream(operation.stream->id), state.sequence);
   drop_redundant_entries(state.happened_before.clock);
   state.at_grid_barrier = state.past_grid_barrier = {};
   // The watermark must not pass a call's ticks while the call may have more launches to come.
   if (state.call == nullptr) state.happened_before.raise_watermark();
   state.call.reset();
   --unended_operations;
+}
+
+WatermarkedClock clock_at_end_of(const emu::Operation& operation) {
+  WARPSAN_DCHECK(operation.ended);
+  WatermarkedClock clock;
+  add_end_of(operation, clock);
+  return clock;
 }
 
 bool is_alone_with_idle_device() { return unended_operations == 0 && !has_second_thread(); }

@@ -49,8 +49,10 @@ struct WritableObjects {
 };
 
 struct OperationState {
-  WatermarkedClock happened_before;  // once the operation has ended, this includes it
-  Activity* activity = nullptr;      // null for an operation that accesses nothing, or has ended
+  // It need not include the operation itself, even at its end, so that the last operations of many streams can share
+  // one clock. See clock_at_end_of().
+  WatermarkedClock happened_before;
+  Activity* activity = nullptr;  // null for an operation that accesses nothing, or has ended
   std::shared_ptr<Call> call;
   std::uint32_t host_thread = 0;
   std::uint64_t sequence = 0;  // in its stream
@@ -87,6 +89,8 @@ Activity& begin_transfer(const emu::Operation& operation);
 Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launch);
 void resume_launch(const emu::Operation& operation);  // also for its first run
 void end_operation(const emu::Operation& operation);
+// What happens before a wait for the operation returns.
+WatermarkedClock clock_at_end_of(const emu::Operation& operation);
 
 // Whether every operation that has been queued has ended, and only the calling thread can queue more.
 bool is_alone_with_idle_device();

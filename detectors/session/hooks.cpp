@@ -106,7 +106,7 @@ void on_end(Operation& operation) {
 void on_wait(Operation& operation) {
   WARPSAN_CHECK(operation.ended);
   HostThread& thread = HostThread::current();
-  thread.acquire(state_of(operation).happened_before);
+  thread.acquire(clock_at_end_of(operation));
   if (is_alone_with_idle_device()) drop_logs_before(thread.happened_before().clock);
 }
 
