@@ -43,6 +43,13 @@ class Cache(CommandTest):
         self.write("extra.h", "")
         self.steps(6)
 
+    def test_notices_a_change_at_the_end_of_a_long_file(self) -> None:
+        for value in (2, 3):
+            self.write("late/value.h", "// filler\n" * 30_000 + f"#define VALUE {value}\n")
+            self.steps(value)
+        (self.folder / "late/value.h").touch()
+        self.assertEqual(self.steps(3), 0)
+
     def test_notices_a_changed_library(self) -> None:
         self.write("late/value.h", "int value(void);\n#define VALUE value()\n")
         for value in (7, 8):

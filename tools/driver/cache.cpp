@@ -10,6 +10,9 @@
 #include <cerrno>
 #include <charconv>
 #include <ctime>
+#include <fstream>
+#include <memory>
+#include <vector>
 
 #include "emu/support/files.h"
 #include "tools/common/failure.h"
@@ -40,14 +43,22 @@ std::int64_t now() {
   return nanoseconds(time);
 }
 
-std::string digest_of(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
+std::string digest_from(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", hash.high64, hash.low64); }
 
+std::string digest_of(std::string_view bytes) { return digest_from(XXH3_128bits(bytes.data(), bytes.size())); }
+
+// Empty if the file cannot be read. It goes a piece at a time: for a precompiled header, faulting in memory for the
+// whole file would take longer than hashing it.
 std::string digest_of_file(const fs::path& path) {
-  const auto content = try_read_file(path);
-  return content ? digest_of(*content) : "";
+  constexpr std::streamsize kPieceSize = std::streamsize{64} << 10U;
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), &XXH3_freeState);
+  XXH3_128bits_reset(state.get());
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> piece(kPieceSize);
+  while (file.read(piece.data(), kPieceSize).gcount() > 0) {
+    XXH3_128bits_update(state.get(), piece.data(), static_cast<std::size_t>(file.gcount()));
+  }
+  return file.eof() ? digest_from(XXH3_128bits_digest(state.get())) : "";
 }
 
 std::string stamp_from(const struct stat& file) {
