@@ -95,9 +95,19 @@ const emu::Operation* kernel_before(const emu::Operation& operation) {
   return last != nullptr && last->stream == operation.stream && last->launch_number != 0 ? last : nullptr;
 }
 
+// An operation's own entry in a clock is its place in its stream. A clock that has it also has all that the operation
+// followed.
+bool has_entry_of(const emu::Operation& operation, const WatermarkedClock& clock) {
+  return clock.clock.at(clock_key::stream(operation.stream->id)) >= state_of(operation).sequence;
+}
+
+void add_entry_of(const emu::Operation& operation, WatermarkedClock& clock) {
+  clock.clock.raise(clock_key::stream(operation.stream->id), state_of(operation).sequence);
+}
+
 void add_end_of(const emu::Operation& operation, WatermarkedClock& clock) {
   clock.join(state_of(operation).happened_before);
-  clock.clock.raise(clock_key::stream(operation.stream->id), state_of(operation).sequence);
+  add_entry_of(operation, clock);
 }
 
 }  // namespace
@@ -125,11 +135,9 @@ void join_predecessors(const emu::Operation& operation) {
   const emu::Operation* primary = launch != nullptr && launch->programmatic ? kernel_before(operation) : nullptr;
   for (const emu::OperationRef& earlier : operation.after) {
     WARPSAN_CHECK(earlier->ended);
-    const OperationState& other = state_of(*earlier);
-    // A clock that includes an operation's end includes all that it followed.
-    if (state.happened_before.clock.at(clock_key::stream(earlier->stream->id)) >= other.sequence) continue;
+    if (has_entry_of(*earlier, state.happened_before)) continue;
     if (earlier.get() == primary) {
-      state.happened_before.join(other.at_start);
+      state.happened_before.join(state_of(*earlier).at_start);
     } else {
       add_end_of(*earlier, state.happened_before);
     }
@@ -194,7 +202,7 @@ void end_operation(const emu::Operation& operation) {
   // The operation's own entry makes those of its threads redundant. And all the streams that follow the legacy one can
   // share its clock only if that has the entry already.
   if (!state.acquired_from_others.empty() || operation.stream->kind == emu::Stream::Kind::legacy)
-    state.happened_before.clock.raise(clock_key::stream(operation.stream->id), state.sequence);
+    add_entry_of(operation, state.happened_before);
   state.happened_before.clock.join(std::exchange(state.acquired_from_others, {}));
   drop_redundant_entries(state.happened_before.clock);
   state.at_grid_barrier = state.past_grid_barrier = {};
@@ -239,8 +247,8 @@ void on_callback_end(Operation& operation) {
 }
 
 bool host_follows(const Operation& operation) {
-  const VectorClock& clock = HostThread::current().happened_before().clock;
-  return operation.ended && clock.at(clock_key::stream(operation.stream->id)) >= state_of(operation).sequence;
+  const WatermarkedClock& clock = HostThread::current().happened_before();
+  return operation.ended && has_entry_of(operation, clock);
 }
 
 }  // namespace warpsan::emu::hooks

@@ -63,8 +63,9 @@ std::vector<emu::AsyncCopy> SplitBarriers::pass(const emu::Lane& lane, const voi
 }
 
 std::vector<emu::AsyncCopy> SplitBarriers::take_abandoned_copies() {
-  // The thread's later handover to another barrier may have covered a copy.
-  pass_block_barrier();
+  // A wait at another barrier, for a later handover by the same thread, also covers a copy. This records every wait so
+  // far in `ended_for_all`.
+  forget_waits();
   std::vector<emu::AsyncCopy> abandoned;
   for (auto& [address, barrier] : barriers_) {
     for (auto* copies : {&barrier.ended_copies, &barrier.open_copies}) {
