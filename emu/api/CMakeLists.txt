@@ -4,7 +4,7 @@ add_library(warpsan_api OBJECT
   properties.cpp streams.cpp textures.cpp)
 add_library(warpsan_driver_api OBJECT
   driver/contexts.cpp driver/copies.cpp driver/devices.cpp driver/entry_points.cpp driver/forwarded.cpp
-  driver/kernels.cpp driver/memory.cpp driver/results.cpp driver/virtual_memory.cpp)
+  driver/kernels.cpp driver/memory.cpp driver/results.cpp driver/tensor_maps.cpp driver/virtual_memory.cpp)
 add_library(warpsan_absent_api OBJECT absent.cpp)
 
 foreach(part warpsan_api warpsan_driver_api warpsan_absent_api)

@@ -9,4 +9,6 @@ warpsan_runtime_part(warpsan_core
           instructions/debug_calls.cpp instructions/device_calls.cpp instructions/printf.cpp
           instructions/vector_code.cpp instructions/warp_instructions.cpp
           streams/own_thread.cpp streams/queue.cpp
+          tiles/boxes.cpp tiles/matrix_product.cpp tiles/matrix_ranges.cpp tiles/reductions.cpp
+          tiles/tensor_core_sum.cpp tiles/tensor_map.cpp
   USES warpsan_support Boost::context TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})

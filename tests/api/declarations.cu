@@ -50,13 +50,13 @@ int main(int count, char** arguments) {
   if (asked("cluster barriers")) arrive<<<1, 1>>>();
 
   // Looking a function up is not yet calling it.
-  PFN_cuTensorMapReplaceAddress_v12000 replace;
+  PFN_cuIpcGetEventHandle_v4010 share;
   PFN_cuStreamDestroy_v4000 from_cuda_2;
-  if (cuGetProcAddress("cuTensorMapReplaceAddress", reinterpret_cast<void**>(&replace), 12000, 0, nullptr) ||
+  if (cuGetProcAddress("cuIpcGetEventHandle", reinterpret_cast<void**>(&share), 12000, 0, nullptr) ||
       cuGetProcAddress("cuStreamDestroy", reinterpret_cast<void**>(&from_cuda_2), 2000, 0, nullptr)) {
     return 1;
   }
-  if (asked("cuTensorMapReplaceAddress")) replace(nullptr, nullptr);  // lacks: cuTensorMapReplaceAddress
+  if (asked("cuIpcGetEventHandle")) share(nullptr, nullptr);  // lacks: cuIpcGetEventHandle
   if (asked("an older CUDA")) from_cuda_2(nullptr);  // lacks: an older CUDA
 
   long* place;

@@ -1,0 +1,56 @@
+// The shared memory that a wgmma reads.
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "emu/core/tiles/matrix_layout.h"
+#include "emu/core/tiles/matrix_product.h"
+
+namespace warpsan::emu {
+namespace {
+
+// Marks the strips' chunks in a bitmap, which sorts them, and then reads off its runs.
+void append_ranges_of_strips(const MatrixLayout& layout, unsigned first_strip, unsigned strips,
+                             std::vector<SharedRange>& ranges) {
+  constexpr unsigned kWordBits = 64;
+  std::array<std::uint64_t, MatrixLayout::kAddressLimit / kChunkBytes / kWordBits> bitmap{};
+  std::uint32_t lowest_word = bitmap.size(), highest_word = 0;
+  for (unsigned half = 0; half < 2 * strips; ++half) {
+    const std::uint32_t core_matrix = layout.core_matrix(first_strip + half / 2, half % 2);
+    for (unsigned index = 0; index < kChunksInCoreMatrix; ++index) {
+      const std::uint32_t chunk = layout.chunk(core_matrix, index) / kChunkBytes, word = chunk / kWordBits;
+      bitmap[word] |= std::uint64_t{1} << chunk % kWordBits;
+      lowest_word = std::min(lowest_word, word);
+      highest_word = std::max(highest_word, word);
+    }
+  }
+
+  const std::size_t first_range = ranges.size();
+  for (std::uint32_t word = lowest_word; word <= highest_word; ++word) {
+    // The addition carries through the lowest run of ones, so the mask clears that run.
+    for (std::uint64_t bits = bitmap[word]; bits != 0; bits &= bits + (bits & -bits)) {
+      const unsigned first = std::countr_zero(bits);
+      const std::uint32_t address = (word * kWordBits + first) * kChunkBytes;
+      const std::uint32_t bytes = std::countr_one(bits >> first) * kChunkBytes;
+      if (ranges.size() > first_range && ranges.back().address + ranges.back().bytes == address) {
+        ranges.back().bytes += bytes;
+      } else {
+        ranges.push_back({address, bytes});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void append_ranges_of_a(MatrixProduct product, std::uint64_t descriptor, unsigned warp_in_group,
+                        std::vector<SharedRange>& ranges) {
+  if (product.a_in_registers) return;
+  append_ranges_of_strips({descriptor, product.transposes_a}, warp_in_group * kStripsOfWarp, kStripsOfWarp, ranges);
+}
+
+void append_ranges_of_b(MatrixProduct product, std::uint64_t descriptor, std::vector<SharedRange>& ranges) {
+  append_ranges_of_strips({descriptor, product.transposes_b}, 0, product.columns_by_8, ranges);
+}
+
+}  // namespace warpsan::emu
