@@ -5,6 +5,7 @@
 
 #include "detectors/findings/operand_sites.h"
 #include "detectors/race/barrier_hints.h"
+#include "detectors/race/launch_causes.h"
 
 namespace warpsan::detect {
 namespace {
@@ -162,14 +163,6 @@ Explanation explain_between_activities(const Activity& current, const Activity& 
   return result;
 }
 
-Explanation explain_dependent_launch(const Activity& current, const Activity& previous) {
-  return {fmt::format("{} is a programmatic dependent launch, so it may start while {} is still running, and this "
-                      "thread has not yet called cudaGridDependencySynchronize(). A trigger orders nothing.",
-                      name_of(current), name_of(previous)),
-          "call cudaGridDependencySynchronize() before this access, in every thread that makes it, or launch without "
-          "cudaLaunchAttributeProgrammaticStreamSerialization."};
-}
-
 Explanation explain_non_coherent_read(const emu::Site& read) {
   const std::string why =
       "is non-coherent: it may come from a cache that no write of the running launch reaches, "
@@ -234,13 +227,6 @@ bool is_read_ahead_of_an_atomic(const RaceSide& read, const RaceSide& update) {
          (stands_above(read, update) || on_one_line(read, update));
 }
 
-// Whether waiting for the kernel before would have ordered the two.
-bool precedes_dependency_wait(const CurrentAccess& access, const RaceSide& previous) {
-  if (access.lane == nullptr) return false;
-  const std::optional<WatermarkedClock>& dependency = state_of(*access.lane).operation->dependency;
-  return dependency && happens_before(previous.owner, dependency->clock);
-}
-
 bool is_library_call_in_default_stream(const RaceSide& side) {
   const emu::Stream* stream = side.owner.activity->stream;
   return stream != nullptr && stream->kind == emu::Stream::Kind::legacy && !through_operand(*side.place.site).empty();
@@ -273,8 +259,7 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
        (current.type.is_atomic() && previous.type.is_atomic()))) {
     return explain_scopes(access, current, previous);
   }
-  if (precedes_dependency_wait(access, previous))
-    return explain_dependent_launch(*current.owner.activity, *previous.owner.activity);
+  if (const auto launch = explain_launch_order(access, current, previous)) return *launch;
   if (current.owner.activity == previous.owner.activity &&
       (is_read_ahead_of_an_atomic(current, previous) || is_read_ahead_of_an_atomic(previous, current))) {
     return {

@@ -163,6 +163,9 @@ struct Kernel {
   std::uint32_t parameter_bytes;
   std::uint32_t max_threads;   // from __launch_bounds__; 0 if there is none
   std::uint32_t architecture;  // 90 for sm_90
+  // From __cluster_dims__. The extents are 0 if it has no arguments, or is not there.
+  std::uint32_t cluster_width, cluster_height, cluster_depth;
+  bool needs_cluster;
   // A *deferred* kernel is compiled when it is first needed, together with the others of its batch. Until then its
   // `code` is empty. Batches are numbered from 1 within a module, and 0 means that the kernel is not deferred.
   std::uint32_t batch;

@@ -1,7 +1,7 @@
 add_library(warpsan_api OBJECT
-  actions.cpp allocation.cpp arrays.cpp call.cpp capture.cpp contexts.cpp copies.cpp devices.cpp events.cpp graph.cpp
-  graph_drawing.cpp graph_launch.cpp graph_nodes.cpp launch.cpp managed.cpp ordering.cpp per_thread.cpp pools.cpp
-  properties.cpp streams.cpp textures.cpp)
+  actions.cpp allocation.cpp arrays.cpp call.cpp capture.cpp clusters.cpp contexts.cpp copies.cpp devices.cpp events.cpp
+  graph.cpp graph_drawing.cpp graph_launch.cpp graph_nodes.cpp kernel_attributes.cpp launch.cpp managed.cpp ordering.cpp
+  per_thread.cpp pools.cpp properties.cpp streams.cpp textures.cpp)
 add_library(warpsan_driver_api OBJECT
   driver/contexts.cpp driver/copies.cpp driver/devices.cpp driver/entry_points.cpp driver/forwarded.cpp
   driver/kernels.cpp driver/memory.cpp driver/results.cpp driver/virtual_memory.cpp)

@@ -1,4 +1,4 @@
-// Kernel launches, function attributes and occupancy.
+// Kernel launches.
 #include "emu/api/launch.h"
 
 #include <fmt/core.h>
@@ -7,14 +7,12 @@
 #include <cstring>
 #include <span>
 
-#include "emu/abi/batch_protocol.h"
-#include "emu/abi/processor.h"
 #include "emu/api/capture.h"
+#include "emu/api/clusters.h"
 #include "emu/api/devices.h"
+#include "emu/api/kernel_attributes.h"
 #include "emu/api/ordering.h"
-#include "emu/core/memory/batches.h"
 #include "emu/core/memory/host_stacks.h"
-#include "emu/core/scheduler/mechanism.h"
 
 namespace warpsan::api {
 namespace {
@@ -31,74 +29,6 @@ constexpr std::size_t kMaxNestedLaunches = 8;
 thread_local std::array<Configuration, kMaxNestedLaunches> configurations;
 thread_local std::size_t configuration_count = 0;
 thread_local bool launching_from_chevrons = false;
-
-struct KernelSettings {
-  std::optional<std::size_t> max_dynamic_shared_bytes;
-  int carveout = cudaSharedmemCarveoutDefault;
-  bool occupancy_was_asked = false;
-};
-
-KernelSettings& settings_of(const emu::Kernel& kernel) {
-  return global<std::unordered_map<const emu::Kernel*, KernelSettings>>()[&kernel];
-}
-
-void compile_if_deferred(const emu::Kernel& kernel) {
-  if (kernel.code.exists()) return;
-  const emu::Module* batch = nullptr;
-  {
-    // dlopen() waits for other threads' constructors, and those may call the API.
-    const WithoutApiLock unlocked;
-    const emu::DevicePause pause;
-    batch = &emu::load_batch_of(kernel, emu::prefers_warps() ? abi::kWarpForms : abi::kThreadForms);
-  }
-  // Another thread may have got there first.
-  if (!kernel.code.exists()) emu::register_batch(*batch, *kernel.module);
-}
-
-// Its code may not have been compiled yet.
-const emu::Kernel& declared_kernel(const void* stub) {
-  const emu::Kernel* kernel = emu::find_kernel(stub);
-  require(kernel != nullptr, "the function is not a __global__ function", cudaErrorInvalidDeviceFunction);
-  if (!emu::has_device_side(*kernel)) {
-    fail(cudaErrorInvalidDeviceFunction, fmt::format("'{}' was not compiled for the device", kernel->name));
-  }
-  return *kernel;
-}
-
-const emu::Kernel& kernel_of(const void* stub) {
-  const emu::Kernel& kernel = declared_kernel(stub);
-  if (kernel.module->needs_avx2 && !abi::has_modern_processor()) {
-    unsupported(fmt::format(
-        "'{}' was built on a machine with AVX2, which this one lacks; build it here, or with WARPSAN_PROCESSOR={}",
-        kernel.name, abi::kOldestProcessor));
-  }
-  compile_if_deferred(kernel);
-  return kernel;
-}
-
-std::size_t max_threads(const emu::Kernel& kernel) {
-  constexpr std::size_t kLimit = emu::kMaxThreadsPerBlock;
-  return kernel.max_threads != 0 ? std::min<std::size_t>(kernel.max_threads, kLimit) : kLimit;
-}
-
-std::size_t room_beside_static(const emu::Kernel& kernel, std::size_t total) {
-  return total - std::min<std::size_t>(total, kernel.code.static_shared_bytes);
-}
-
-std::size_t max_dynamic_shared_bytes(const emu::Kernel& kernel) {
-  return settings_of(kernel).max_dynamic_shared_bytes.value_or(room_beside_static(kernel, kDefaultSharedBytesPerBlock));
-}
-
-constexpr std::size_t kSharedGranularity = 128;
-
-int resident_blocks(const emu::Kernel& kernel, std::size_t threads, std::size_t shared_bytes) {
-  if (threads > max_threads(kernel) || shared_bytes > max_dynamic_shared_bytes(kernel)) return 0;
-  const std::size_t shared =
-      round_up(kernel.code.static_shared_bytes + shared_bytes + kReservedSharedBytesPerBlock, kSharedGranularity);
-  return static_cast<int>(std::min<std::size_t>({emu::kBlocksPerMultiprocessor,
-                                                 emu::kThreadsPerMultiprocessor / round_up(threads, kWarpSize),
-                                                 kSharedBytesPerMultiprocessor / shared}));
-}
 
 bool fits(const emu::Dim3& shape, std::uint32_t x, std::uint32_t y, std::uint32_t z) {
   return shape.x - 1 < x && shape.y - 1 < y && shape.z - 1 < z;
@@ -130,7 +60,7 @@ void validate(const emu::Launch& launch) {
 // A program that has asked how many blocks fit is held to the answer. Any other has sized its grid for a real device.
 void make_cooperative(emu::Launch& launch) {
   const std::uint64_t multiprocessors =
-      settings_of(*launch.kernel).occupancy_was_asked ? emu::kMultiprocessors : emu::kMultiprocessorsOfH100;
+      kernel_settings(*launch.kernel).occupancy_was_asked ? emu::kMultiprocessors : emu::kMultiprocessorsOfH100;
   const std::uint64_t room =
       multiprocessors * resident_blocks(*launch.kernel, launch.block.count(), launch.dynamic_shared_bytes);
   if (launch.grid.count() > room) {
@@ -147,6 +77,8 @@ void enqueue_launch(cudaStream_t handle, Make make) {
   emu::Launch launch;
   try {
     launch = make();
+    require_cluster_shape_if_demanded(launch);
+    if (launch.cluster.count() > 1) unsupported("thread block clusters");
   } catch (const Failure&) {
     spoil_capture_of(stream_of(handle));
     throw;
@@ -169,7 +101,7 @@ void apply_attribute(const cudaLaunchAttribute& attribute, emu::Launch& launch) 
       if (value.cooperative != 0) make_cooperative(launch);
       break;
     case cudaLaunchAttributeClusterDimension:
-      if (value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1) unsupported("thread block clusters");
+      set_cluster_shape(launch, {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z});
       break;
     case cudaLaunchAttributeProgrammaticStreamSerialization:
       launch.programmatic = value.programmaticStreamSerializationAllowed != 0;
@@ -192,6 +124,7 @@ emu::Launch make_launch(const void* stub, dim3 grid, dim3 block, void** argument
   launch.block = {block.x, block.y, block.z};
   launch.dynamic_shared_bytes = shared_bytes;
   validate(launch);
+  adopt_required_cluster_shape(launch);
 
   launch.parameters.resize(kernel.parameter_bytes);
   for (std::uint32_t i = 0; i < kernel.parameter_count; ++i) {
@@ -256,108 +189,6 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
         apply_attribute(attribute, launch);
       return launch;
     });
-  });
-}
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
-  return call(__func__, [&] {
-    const emu::Kernel& found = kernel_of(kernel);
-    required(attributes) = {};
-    attributes->sharedSizeBytes = found.code.static_shared_bytes;
-    attributes->localSizeBytes = found.code.local_bytes;
-    attributes->maxThreadsPerBlock = static_cast<int>(max_threads(found));
-    attributes->numRegs = 32;  // the most that never limits occupancy
-    attributes->ptxVersion = static_cast<int>(found.architecture);
-    attributes->binaryVersion = std::max(90, attributes->ptxVersion);
-    attributes->maxDynamicSharedSizeBytes = static_cast<int>(max_dynamic_shared_bytes(found));
-    attributes->preferredShmemCarveout = settings_of(found).carveout;
-  });
-}
-
-cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
-  return call(__func__, [&] {
-    const emu::Kernel& found = kernel_of(kernel);
-    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-      require(value >= 0 && static_cast<std::size_t>(value) <= room_beside_static(found, emu::kMaxSharedBytesPerBlock),
-              "that is more shared memory than a block can have");
-      settings_of(found).max_dynamic_shared_bytes = value;
-    } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-      require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared,
-              "the carveout is not a percentage");
-      settings_of(found).carveout = value;
-    } else {
-      unsupported("thread block clusters");
-    }
-  });
-}
-
-// These two are performance hints.
-cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache /*config*/) {
-  return call(__func__, [&] { declared_kernel(kernel); });
-}
-
-cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /*config*/) {
-  return call(__func__, [&] { declared_kernel(kernel); });
-}
-
-cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
-  return call(__func__, [&] { required(name) = declared_kernel(kernel).symbol; });
-}
-
-cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes) {
-  return call(__func__, [&] {
-    const emu::Kernel& found = declared_kernel(kernel);
-    require(index < found.parameter_count, "the kernel has no such parameter");
-    required(offset) = found.parameter_offsets[index];
-    set_if_wanted(bytes, found.parameter_sizes[index]);
-  });
-}
-
-// Both kinds of handle are the address of the kernel's host stub, so every call that takes a kernel takes them too.
-cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {
-  return call(__func__, [&] {
-    declared_kernel(kernel);
-    required(function) = static_cast<cudaFunction_t>(const_cast<void*>(kernel));
-  });
-}
-
-cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
-  return call(__func__, [&] {
-    declared_kernel(kernel);
-    required(handle) = static_cast<cudaKernel_t>(const_cast<void*>(kernel));
-  });
-}
-
-// A kernel has the same attributes on every device.
-cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute, int value, int device) {
-  const cudaError_t error = call(__func__, [&] { valid_device(device); });
-  return error != cudaSuccess ? error : cudaFuncSetAttribute(kernel, attribute, value);
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size,
-                                                          size_t shared_bytes) {
-  return call(__func__, [&] {
-    require(block_size > 0, "the block size is not positive");
-    const emu::Kernel& found = kernel_of(kernel);
-    required(blocks) = resident_blocks(found, block_size, shared_bytes);
-    settings_of(found).occupancy_was_asked = true;
-  });
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int block_size,
-                                                                   size_t shared_bytes, unsigned /*flags*/) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, block_size, shared_bytes);
-}
-
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* kernel, int blocks,
-                                                      int block_size) {
-  return call(__func__, [&] {
-    const emu::Kernel& found = kernel_of(kernel);
-    require(block_size > 0 && blocks > 0 && blocks <= resident_blocks(found, block_size, 0),
-            "that many blocks never fit on a multiprocessor");
-    const std::size_t share = kSharedBytesPerMultiprocessor / blocks / kSharedGranularity * kSharedGranularity;
-    required(shared_bytes) =
-        std::min(room_beside_static(found, share - kReservedSharedBytesPerBlock), max_dynamic_shared_bytes(found));
   });
 }
 }

@@ -88,6 +88,7 @@ void for_each_property(cudaDeviceProp& properties, int device, Visit visit) {
   visit(cudaDevAttrComputePreemptionSupported, properties.computePreemptionSupported, 1);
   visit(cudaDevAttrCanUseHostPointerForRegisteredMem, properties.canUseHostPointerForRegisteredMem, 1);
   visit(cudaDevAttrCooperativeLaunch, properties.cooperativeLaunch, 1);
+  visit(cudaDevAttrClusterLaunch, properties.clusterLaunch, 1);
   visit(cudaDevAttrHostRegisterSupported, properties.hostRegisterSupported, 1);
   visit(cudaDevAttrHostRegisterReadOnlySupported, properties.hostRegisterReadOnlySupported, 1);
   visit(cudaDevAttrMemoryPoolsSupported, properties.memoryPoolsSupported, 1);

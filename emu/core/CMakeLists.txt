@@ -6,7 +6,8 @@ warpsan_runtime_part(warpsan_core
           scheduler/barriers.cpp scheduler/block.cpp scheduler/execution.cpp scheduler/mechanism.cpp
           scheduler/stacks.cpp scheduler/warps.cpp scheduler/warp_scheduler.cpp scheduler/work_item_loop.cpp
           instructions/address_patterns.cpp instructions/async_copies.cpp instructions/atomics.cpp
-          instructions/debug_calls.cpp instructions/device_calls.cpp instructions/printf.cpp
+          instructions/debug_calls.cpp instructions/device_calls.cpp instructions/device_runtime.cpp
+          instructions/printf.cpp
           instructions/vector_code.cpp instructions/warp_instructions.cpp
           streams/own_thread.cpp streams/queue.cpp
   USES warpsan_support Boost::context TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})

@@ -15,7 +15,7 @@
 // Clang has managed variables for HIP only, so the compiler finds them by this annotation.
 #define __managed__ __attribute__((device, annotate("warpsan.managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-#define __cluster_dims__(...) __attribute__((annotate("warpsan.unsupported", "thread block clusters")))
+#define __cluster_dims__(...) __attribute__((annotate("warpsan.cluster_dims", ##__VA_ARGS__)))
 #else
 #define __host__
 #define __device__
@@ -31,8 +31,14 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
-// Hints to NVIDIA's code generator, which change no result.
+// Such a parameter is used where it lies. Every thread has a copy of any other.
+#ifdef __CUDA_ARCH__
+#define __grid_constant__ __attribute__((annotate("warpsan.grid_constant")))
+#else
 #define __grid_constant__
+#endif
+
+// Hints to NVIDIA's code generator, which change no result.
 #define __maxnreg__(registers)
 #define __inline_hint__
 #define __nv_pure__

@@ -88,6 +88,11 @@ Words cuda_flags(const Request& request, Side side) {
   if (target != request.architecture) {
     append(flags, {"-U__CUDA_ARCH__", fmt::format("-D__CUDA_ARCH__={}0", request.architecture)});
   }
+  if (request.specific_architecture) {
+    append(flags, {fmt::format("-D__CUDA_ARCH_FEAT_SM{}_ALL=1", request.architecture),
+                   fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", request.architecture),
+                   fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", request.architecture)});
+  }
   return flags;
 }
 

@@ -17,9 +17,10 @@ struct Parser {
   Request request;
   std::deque<std::string> pending;  // the words that have not been read yet
   std::set<unsigned> architectures;
-  std::optional<Language> language;  // from -x
-  bool forward_unknown = false;      // whether an unknown flag is the host compiler's, and not an error
-  unsigned option_files = 0;         // how many have been read
+  std::set<unsigned> specific_architectures;  // those with a suffix, such as sm_90a
+  std::optional<Language> language;           // from -x
+  bool forward_unknown = false;               // whether an unknown flag is the host compiler's, and not an error
+  unsigned option_files = 0;                  // how many have been read
 };
 
 using Value = const std::string&;

@@ -47,7 +47,7 @@ void add_architectures(Parser& parser, Value value) {
       if (starts_with_any(name, {"sm_", "compute_", "lto_"})) {
         const char* suffix = std::from_chars(name.data() + name.find('_') + 1, end, number).ptr;
         if (!is_one_of({suffix, end}, {"", "a", "f"})) number = 0;
-        parser.request.specific_architecture |= suffix != end;
+        if (suffix != end) parser.specific_architectures.insert(number);
       }
     }
     if (number == 0) refuse(fmt::format("unsupported GPU architecture '{}'; try -arch=sm_90", name));

@@ -189,6 +189,7 @@ Request parse_request(const Words& arguments, Dialect dialect) {
     take(parser, std::move(word));
   }
   parser.request.architecture = choose_architecture(parser.architectures);
+  parser.request.specific_architecture = parser.specific_architectures.contains(parser.request.architecture);
   // The host compiler answers a query without opening its input, so probes name one that does not exist.
   if (!parser.request.host_queries.empty()) return std::move(parser.request);
   choose_kernel_timing(parser.request);

@@ -52,7 +52,7 @@ void add_root(WriteSetRecord& writes, llvm::Value* root, llvm::Function& kernel)
 WriteSetRecord find_write_set(llvm::Function& kernel) {
   WriteSetRecord writes{.has_everything = false};
   for (llvm::CallInst* call : instructions_of<llvm::CallInst>(kernel)) {
-    writes.has_everything |= calls_device_function(*call);
+    writes.has_everything |= calls_device_function(*call) || is_call_to(call, Builtin::device_runtime);
     if (llvm::Value* pointer = pointer_written_by(*call)) {
       const llvm::SmallVector<llvm::Value*> roots = roots_of(pointer);
       for (llvm::Value* root : roots) add_root(writes, root, kernel);

@@ -28,6 +28,7 @@ std::uint32_t traits_of(const llvm::CallInst& call, Builtin builtin) {
     case Builtin::barrier:
       return KernelCode::kBlockBarriers | (constant_argument<unsigned>(call, 3) == 0U ? 0 : KernelCode::kReleases);
     case Builtin::grid_sync: return KernelCode::kBlockBarriers;
+    case Builtin::device_runtime:
     case Builtin::split_barrier: return KernelCode::kReleases;
     case Builtin::warp:
       return constant_argument<WarpOp>(call, 0).value_or(WarpOp::sync) == WarpOp::sync ? KernelCode::kWarpBarriers : 0;

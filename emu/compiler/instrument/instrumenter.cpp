@@ -40,7 +40,8 @@ void define_unwritten_locals(llvm::Function& function) {
 bool writes_unseen(Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (call == nullptr || calls_device_function(*call) || Mark::from(&instruction)) return false;
-  if (builtin_called_by(call)) return is_call_to(call, Builtin::unchecked) || is_call_to(call, Builtin::atomic);
+  if (const std::optional<Builtin> builtin = builtin_called_by(call))
+    return llvm::is_contained({Builtin::unchecked, Builtin::atomic, Builtin::device_runtime}, *builtin);
   return !llvm::isa<llvm::MemIntrinsic>(call) && !call->isLifetimeStartOrEnd();
 }
 

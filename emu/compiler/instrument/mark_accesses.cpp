@@ -13,12 +13,14 @@ using llvm::Value;
 
 namespace {
 
-// The size of a local, or of a literal that is only read. No other thread can race on either.
+// The size of a local, or of a literal or a kernel's parameters that are only read. No other thread can race on these.
 std::optional<std::uint64_t> private_size(const Value* base, const llvm::DataLayout& layout, bool write) {
   if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(base)) {
     if (local->isStaticAlloca()) return local->getAllocationSize(layout)->getFixedValue();
   } else if (!write && is_literal(base)) {
     return layout.getTypeAllocSize(llvm::cast<llvm::GlobalVariable>(base)->getValueType());
+  } else if (const auto* buffer = llvm::dyn_cast<llvm::Argument>(base); !write && buffer != nullptr) {
+    if (buffer->getDereferenceableBytes() != 0) return buffer->getDereferenceableBytes();
   }
   return std::nullopt;
 }
@@ -55,7 +57,7 @@ bool begins_bit_field_store(const llvm::LoadInst& load) {
 class AccessMarker {
  public:
   // `parameters` is a kernel's parameter buffer, or null.
-  AccessMarker(llvm::Module& module, const Value* parameters) : module_(module), parameters_(parameters) {}
+  AccessMarker(llvm::Module& module, const llvm::Argument* parameters) : module_(module), parameters_(parameters) {}
 
   // A marked access loses its alignment, because its check reports a misaligned address and the access must not trap.
   void visit(llvm::Instruction& instruction) {
@@ -113,7 +115,9 @@ class AccessMarker {
     if (const auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(size); bytes != nullptr && !bytes->isZero()) {
       required = llvm::MinAlign(required, bytes->getZExtValue());
     }
-    if (llvm::getUnderlyingObject(address) == parameters_ ||
+    const bool loads_a_parameter =
+        llvm::getUnderlyingObject(address) == parameters_ && parameters_->getDereferenceableBytes() == 0;
+    if (loads_a_parameter ||
         needs_no_check(address, size, required, (flags & Mark::kWrite) != 0, module_.getDataLayout())) {
       return false;
     }
@@ -124,7 +128,7 @@ class AccessMarker {
   }
 
   llvm::Module& module_;
-  const Value* parameters_;
+  const llvm::Argument* parameters_;
 };
 
 }  // namespace

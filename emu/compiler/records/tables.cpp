@@ -209,6 +209,7 @@ Constant* Tables::code_of(const KernelRecord& kernel) {
 Constant* Tables::kernel(const KernelRecord& kernel) {
   WARPSAN_CHECK(kernel.parameter_offsets.size() == kernel.parameter_sizes.size());
   using emu::Kernel;
+  const auto [width, height, depth] = kernel.cluster.value_or(std::array<std::uint32_t, 3>{});
   return record(RecordBuilder<Kernel>(module_)
                     .set(&Kernel::name, string(plain_name(kernel.symbol)))
                     .set(&Kernel::symbol, string(kernel.symbol))
@@ -221,6 +222,10 @@ Constant* Tables::kernel(const KernelRecord& kernel) {
                     .set(&Kernel::parameter_bytes, kernel.parameter_bytes)
                     .set(&Kernel::max_threads, kernel.max_threads)
                     .set(&Kernel::architecture, options_.architecture)
+                    .set(&Kernel::cluster_width, width)
+                    .set(&Kernel::cluster_height, height)
+                    .set(&Kernel::cluster_depth, depth)
+                    .set(&Kernel::needs_cluster, kernel.cluster.has_value())
                     .set(&Kernel::batch, kernel.batch)
                     .nest(&Kernel::code, code_of(kernel))
                     .build(),

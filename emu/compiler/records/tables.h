@@ -7,7 +7,9 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
+#include <array>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -79,6 +81,7 @@ struct KernelRecord {
   std::vector<llvm::Constant*> shared_variables, sites;
   std::uint64_t static_shared_bytes = 0, local_bytes = 0, frame_bytes = 0;
   std::uint32_t parameter_bytes = 0, max_threads = 0, traits = 0, batch = 0;
+  std::optional<std::array<std::uint32_t, 3>> cluster;  // from __cluster_dims__; zeros if it has no arguments
   bool waits_first = false;
 };
 

@@ -101,11 +101,25 @@ std::map<const llvm::Function*, unsigned> take_launch_bounds(llvm::Module& modul
   return bounds;
 }
 
+// The arguments of __cluster_dims__, which are null if there are none. Those that are left out are 1.
+std::array<std::uint32_t, 3> cluster_shape_from(const llvm::GlobalVariable* arguments) {
+  if (arguments == nullptr) return {};
+  std::array<std::uint32_t, 3> shape = {1, 1, 1};
+  for (unsigned axis = 0; axis < shape.size(); ++axis) {
+    const llvm::Constant* extent = arguments->getInitializer()->getAggregateElement(axis);
+    if (const auto* number = llvm::dyn_cast_or_null<llvm::ConstantInt>(extent)) shape[axis] = number->getZExtValue();
+  }
+  return shape;
+}
+
+using ClusterShapes = std::map<const llvm::Function*, std::array<std::uint32_t, 3>>;
+
 // The headers mark a function that cannot be emulated with annotate("warpsan.unsupported", "what it needs").
-// See kThreadsOnlyAttribute for the other annotation.
-void apply_annotations(llvm::Module& module) {
+// See kThreadsOnlyAttribute for another annotation. The third is __cluster_dims__.
+ClusterShapes apply_annotations(llvm::Module& module) {
+  ClusterShapes clusters;
   const llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations");
-  if (annotations == nullptr) return;
+  if (annotations == nullptr) return clusters;
   for (const llvm::Use& each : annotations->getInitializer()->operands()) {
     const auto* entry = llvm::cast<llvm::User>(each.get());
     auto* function = llvm::dyn_cast<llvm::Function>(entry->getOperand(0)->stripPointerCasts());
@@ -114,11 +128,13 @@ void apply_annotations(llvm::Module& module) {
     if (function == nullptr || function->isDeclaration() || !llvm::getConstantStringInfo(entry->getOperand(1), name))
       continue;
     if (name == kThreadsOnlyAttribute) function->addFnAttr(kThreadsOnlyAttribute);
+    if (name == "warpsan.cluster_dims") clusters[function] = cluster_shape_from(arguments);
     if (name != "warpsan.unsupported" || arguments == nullptr) continue;
     Builder builder(module.getContext());
     builder.SetInsertPointPastAllocas(function);
     emit_call(builder, Builtin::unsupported, arguments->getInitializer()->getOperand(0));
   }
+  return clusters;
 }
 
 void drop_gpu_metadata(llvm::Module& module) {
@@ -142,8 +158,24 @@ Parameters restrict_parameters(const llvm::Module& module) {
   return found;
 }
 
+// The structs among the parameters that are __grid_constant__. It removes the annotations, also those of scalars.
+Parameters take_grid_constants(llvm::Module& module) {
+  Parameters found;
+  for (llvm::Function& function : module) {
+    if (function.getIntrinsicID() != llvm::Intrinsic::var_annotation) continue;
+    for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
+      llvm::StringRef name;
+      if (!llvm::getConstantStringInfo(user->getOperand(1), name) || name != "warpsan.grid_constant") continue;
+      if (const auto* parameter = llvm::dyn_cast<llvm::Argument>(user->getOperand(0))) found.insert(parameter);
+      llvm::cast<llvm::Instruction>(user)->eraseFromParent();
+    }
+  }
+  return found;
+}
+
 // Moves the kernel's body into a function that takes the parameter buffer.
-void make_entry(llvm::Function& kernel, KernelRecord& record, const Parameters& restricted) {
+void make_entry(llvm::Function& kernel, KernelRecord& record, const Parameters& restricted,
+                const Parameters& grid_constants) {
   llvm::Module& module = *kernel.getParent();
   const llvm::DataLayout& layout = module.getDataLayout();
   Builder builder(module.getContext());
@@ -157,6 +189,7 @@ void make_entry(llvm::Function& kernel, KernelRecord& record, const Parameters& 
 
   builder.SetInsertPointPastAllocas(entry);
   builder.SetCurrentDebugLocation({});
+  bool uses_buffer_in_place = false;
   for (llvm::Argument& argument : kernel.args()) {
     llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
     const llvm::Align alignment =
@@ -168,7 +201,10 @@ void make_entry(llvm::Function& kernel, KernelRecord& record, const Parameters& 
     record.parameter_bytes = offset + size;
 
     llvm::Value* source = builder.CreateConstGEP1_32(builder.getInt8Ty(), entry->getArg(0), offset);
-    if (argument.hasByValAttr()) {
+    if (argument.hasByValAttr() && grid_constants.contains(&argument)) {
+      argument.replaceAllUsesWith(source);
+      uses_buffer_in_place = true;
+    } else if (argument.hasByValAttr()) {
       auto* copy = new llvm::AllocaInst(type, 0, nullptr, alignment, "", entry->getEntryBlock().begin());
       builder.CreateMemCpy(copy, alignment, source, llvm::Align(1), size);
       argument.replaceAllUsesWith(copy);
@@ -178,6 +214,8 @@ void make_entry(llvm::Function& kernel, KernelRecord& record, const Parameters& 
       argument.replaceAllUsesWith(value);
     }
   }
+  // From this, later passes can tell which accesses stay inside the buffer.
+  if (uses_buffer_in_place) entry->addDereferenceableParamAttr(0, record.parameter_bytes);
   kernel.replaceAllUsesWith(entry);
   kernel.eraseFromParent();
   record.entry = entry;
@@ -190,7 +228,8 @@ std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const Hos
                                                  const LlvmPasses& passes) {
   const auto launch_bounds = take_launch_bounds(module);
   const Parameters restricted = restrict_parameters(module);
-  apply_annotations(module);
+  const Parameters grid_constants = take_grid_constants(module);
+  const ClusterShapes clusters = apply_annotations(module);
   drop_gpu_metadata(module);
   passes.retarget(module);
   for (llvm::GlobalValue& value : module.global_values()) rename_symbol(value, options.relocatable);
@@ -206,9 +245,10 @@ std::vector<KernelRecord> retarget_device_module(llvm::Module& module, const Hos
     if (kernel != nullptr && !kernel->isDeclaration()) {
       if (const auto bound = launch_bounds.find(kernel); bound != launch_bounds.end())
         record.max_threads = bound->second;
+      if (const auto shape = clusters.find(kernel); shape != clusters.end()) record.cluster = shape->second;
       if (const llvm::DISubprogram* source = kernel->getSubprogram())
         record.declared = {source->getName().str(), source->getFile(), source->getLine()};
-      make_entry(*kernel, record, restricted);
+      make_entry(*kernel, record, restricted, grid_constants);
     } else if (llvm::StringRef(symbol).contains("Ul")) {
       // Lambdas are numbered in order, so the launches around this one may be bound to the wrong kernels.
       fail(exit_status::kDoesNotCompile,

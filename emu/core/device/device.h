@@ -14,6 +14,7 @@ constexpr int kMultiprocessorsOfH100 = 132;  // a grid that needs no more may st
 constexpr int kThreadsPerMultiprocessor = 2048;
 constexpr int kBlocksPerMultiprocessor = 32;
 constexpr int kMaxThreadsPerBlock = 1024;
+constexpr unsigned kMaxBlocksPerCluster = 16;
 constexpr std::size_t kMaxSharedBytesPerBlock = 232448;
 
 // Which form of a kernel runs, where it has both.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <boost/align/aligned_allocator.hpp>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -21,14 +22,20 @@ namespace warpsan::emu {
 struct Dim3 {
   std::uint32_t x = 1, y = 1, z = 1;
   [[nodiscard]] std::uint64_t count() const { return std::uint64_t{x} * y * z; }
+  bool operator==(const Dim3&) const = default;
 };
+
+// A kernel may use a __grid_constant__ parameter where it lies, and a tensor map must be aligned there.
+using ParameterBuffer = std::vector<std::byte, boost::alignment::aligned_allocator<std::byte, 128>>;
 
 // The caller has validated the configuration.
 struct Launch {
   const Kernel* kernel = nullptr;
   Dim3 grid, block;
+  Dim3 cluster;  // in blocks; it divides the grid
+  bool has_explicit_cluster = false;
   std::size_t dynamic_shared_bytes = 0;
-  std::vector<std::byte> parameters;  // laid out as Kernel::parameter_offsets says
+  ParameterBuffer parameters;  // laid out as Kernel::parameter_offsets says
   bool cooperative = false;
   bool programmatic = false;  // it may start before the kernel that precedes it in its stream has ended
 };

@@ -29,6 +29,9 @@ WARPSAN_BUILTIN void __warpsan_split_barrier(warpsan::SplitOp op, const volatile
 // In a programmatic dependent launch, orders the calling thread after the kernel before.
 WARPSAN_BUILTIN void __warpsan_grid_dependency_wait();
 
+// Makes a call of the device runtime API. `call` says which, and so what `arguments` points to.
+WARPSAN_BUILTIN unsigned long long __warpsan_device_runtime(unsigned call, void* arguments);
+
 // `op` must be a constant after inlining. `selector` (source lane, delta or xor mask) and `width` are for shuffles.
 WARPSAN_BUILTIN unsigned long long __warpsan_warp(warpsan::WarpOp op, unsigned mask, unsigned long long value,
                                                   unsigned selector, unsigned width);
