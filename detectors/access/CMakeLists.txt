@@ -1,5 +1,6 @@
 warpsan_runtime_part(warpsan_access
-  SOURCES async_copies.cpp elements.cpp host.cpp operand_reports.cpp operands.cpp plain.cpp relaxed.cpp strided.cpp
+  SOURCES async_copies.cpp bulk_copies.cpp elements.cpp host.cpp matrix_products.cpp mbarriers.cpp operand_reports.cpp
+          operands.cpp plain.cpp relaxed.cpp strided.cpp tiles.cpp
           transfers.cpp warp_atomics.cpp warp_copies.cpp warp_reads.cpp warp_updates.cpp warp_writes.cpp writable_objects.cpp
   USES warpsan_race warpsan_memory warpsan_uninitialized)
 

@@ -7,6 +7,7 @@
 
 #include "detectors/race/record.h"
 #include "detectors/race/report.h"
+#include "emu/core/events/cluster_hooks.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/device_calls.h"
 
@@ -109,15 +110,25 @@ void on_async_copies_handed_over(Lane& lane, std::vector<AsyncCopy> copies, cons
 void on_split_barrier(Lane& lane, const Site& site, SplitOp op, const void* barrier, unsigned parity, Order order) {
   BlockState& state = state_of(lane);
   if (op == SplitOp::pass || op == SplitOp::miss || op == SplitOp::group_wait) state.last_split_wait = &site;
+  const LaneGroup alone(lane);
   switch (op) {
-    case SplitOp::arrive: return state.split_barriers.arrive(lane, barrier, parity, order);
+    case SplitOp::arrive: return state.split_barriers.arrive(alone, barrier, parity, order);
     case SplitOp::complete: return state.split_barriers.complete(lane, barrier, parity);
-    case SplitOp::miss: return state.split_barriers.miss(lane, barrier);
+    case SplitOp::miss:
+      return state.split_barriers.note_failed_wait(alone,
+                                                   {&site, SyncOp::wait_for_phase, const_cast<void*>(barrier), parity});
     case SplitOp::group_arrive: return state.arrive_at_group_barrier(lane);
     case SplitOp::group_wait: return state.begin_group_wait();
     default: WARPSAN_CHECK(op == SplitOp::pass);
   }
-  for (const AsyncCopy& copy : state.split_barriers.pass(lane, barrier, parity, order)) end_read(copy, false);
+  for (const AsyncCopy& copy : state.split_barriers.pass(alone, barrier, parity, order)) end_read(copy, false);
+}
+
+void on_mbarrier_passed(LaneGroup lanes, const SyncStep& step, unsigned parity) {
+  state_of(lanes.first()).last_split_wait = step.site;
+  SplitBarriers& barriers = state_of(*lanes.block().cluster.block_at(step.barrier)).split_barriers;
+  for (const AsyncCopy& copy : barriers.pass(lanes, step.barrier, parity, step.order, step.scope))
+    end_read(copy, false);
 }
 
 }  // namespace warpsan::emu::hooks

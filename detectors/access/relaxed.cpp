@@ -73,7 +73,8 @@ void publish(const CurrentAccess& current, History& history, Order order, bool c
   if (object == nullptr || !atomic.is_aligned()) return 0;
   if (object->shadow == nullptr) return atomic.execute(object->space);
   if (state_of(lane).operation->probing)
-    return emu::Atomic{.address = atomic.address, .size = atomic.size, .op = AtomicOp::load}.execute(object->space);
+    return emu::Atomic{.address = atomic.address, .size = atomic.size, .op = AtomicOp::load, .wide = atomic.wide}
+        .execute(object->space);
 
   CurrentAccess current(lane, site, *object);
   const std::uint64_t old = access_relaxed(current, atomic);
@@ -86,7 +87,8 @@ std::uint64_t access_atomic(Lane& lane, const emu::Site& site, const emu::Object
   const bool shared = object.space == Space::shared;
   // In a kernel that never releases, such an update has nothing to record but its epoch.
   const bool simple = !state.activity->releases && atomic.op != AtomicOp::load && atomic.order == Order::relaxed &&
-                      (site.scope == Scope::device || (shared && site.scope != Scope::thread)) && atomic.size >= 4 &&
+                      (site.scope == Scope::device || (shared && site.scope != Scope::thread)) &&
+                      (atomic.size == 4 || atomic.size == 8) &&
                       has_cells(object, atomic.address, atomic.size, atomic.size, true);
   Cell* cells = cell_at(object.cells, reinterpret_cast<std::uintptr_t>(atomic.address) - object.begin);
   const Epoch self = epoch_of(state, lane, site);
@@ -218,8 +220,7 @@ std::uint64_t access_relaxed(CurrentAccess& current, const emu::Atomic& atomic) 
     if (history == nullptr) return;
     if (updates_pinned_memory) check_update_of_pinned_memory(*history, current);
     if (reads && history->release_sequence() != nullptr) observe(current, *history, atomic.order);
-    if (writes && (atomic.op != AtomicOp::compare_exchange || old == atomic.expected))
-      publish(current, *history, atomic.order, /*continues_sequence=*/reads);
+    if (atomic.has_written(old)) publish(current, *history, atomic.order, /*continues_sequence=*/reads);
   };
   record_relaxed(current, address, atomic.size, publishes || updates_pinned_memory, std::cref(execute));
   return old;

@@ -1,3 +1,3 @@
 warpsan_runtime_part(warpsan_failures
   SOURCES report.cpp
-  USES warpsan_findings)
+  USES warpsan_sync)

@@ -10,6 +10,7 @@
 //   - An error that the program reads and then ignores.
 //   - Recursion that overflows a GPU's stack but fits the emulator's, which is larger.
 #include "detectors/findings/words.h"
+#include "detectors/sync/waits.h"
 #include "emu/core/device/device.h"
 #include "emu/core/events/hooks.h"
 
@@ -54,6 +55,11 @@ bool on_lane_failure(const Lane& lane, const Site& site, DeviceFailure failure, 
     finding.message += " in " + name_of(activity);
     finding.locations.push_back(locate(place_of(lane, site), Role::failure, "", name_of(lane)));
     add_activity(finding, activity);
+    // A kernel often gives up on a barrier by trapping.
+    if (const Explanation wait = explain_failed_wait(lane); !wait.why.empty() && detail.empty()) {
+      finding.why = "this thread's last wait has failed: " + wait.why;
+      finding.hint = wait.hint;
+    }
   });
   return true;
 }

@@ -159,6 +159,26 @@ std::string name_of(const EpochOwner& owner) {
 
 std::string name_of(const emu::Lane& lane) { return name_of(EpochOwner(epoch_of(lane))); }
 
+std::string name_of_operation(const emu::Site& site, const EpochOwner& owner) {
+  const std::string block = coordinates(owner.block, owner.activity->grid);
+  if (site.form == emu::SiteForm::matrix_product)
+    return fmt::format("the wgmma of block {}, warpgroup {}", block, owner.warp() / emu::kWarpsPerWarpgroup);
+  // A bulk copy's signal to its barrier has the form of a store, and a size.
+  const bool is_store = site.form == emu::SiteForm::async_store && site.size == 0;
+  return fmt::format("the {} that block {}, thread {} started", is_store ? "asynchronous store" : "bulk copy", block,
+                     coordinates(owner.thread, owner.activity->block));
+}
+
+std::string name_of(const emu::Block& block) {
+  return "block " + coordinates(block.number, block.execution->launch.grid);
+}
+
+std::string whose_shared_memory(const emu::Lane* lane, std::uintptr_t address) {
+  if (lane == nullptr || lane->block->cluster.blocks().size() == 1) return {};
+  const emu::Block* owner = lane->block->cluster.block_at(reinterpret_cast<const void*>(address));
+  return owner != nullptr ? " of " + name_of(*owner) : "";
+}
+
 std::string name_of(const Activity& activity) {
   switch (activity.kind) {
     case Activity::Kind::launch: return fmt::format("kernel '{}'", activity.kernel->name);

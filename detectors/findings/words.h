@@ -31,6 +31,12 @@ Place place_of(const emu::Lane& lane, const emu::Site& site);
 // "block (0,0,0), thread (0,2,0): warp 1, lane 0", a position of a Thrust call, a copy, or a host thread.
 std::string name_of(const EpochOwner& owner);
 std::string name_of(const emu::Lane& lane);
+// "the bulk copy that block (0,0,0), thread (0,0,0) started", or "the wgmma of block (0,0,0), warpgroup 1".
+std::string name_of_operation(const emu::Site& site, const EpochOwner& owner);
+// "block (1,0,0)".
+std::string name_of(const emu::Block& block);
+// " of block (1,0,0)", if the address is in the shared memory of a cluster with several blocks. Otherwise empty.
+std::string whose_shared_memory(const emu::Lane* lane, std::uintptr_t address);
 // "kernel 'scale'", "thrust::sort", "cudaMemcpy" or "host code".
 std::string name_of(const Activity& activity);
 std::string name_of(const emu::Stream& stream);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "emu/core/events/hooks.h"
+#include "emu/core/scheduler/cluster.h"
 #include "emu/support/assertion.h"
 #include "emu/support/bits.h"
 
@@ -23,16 +24,17 @@ void BlockState::prepare(emu::Block& watched) {
   block = &watched;
   operation = &state_of(watched.execution->operation);
   activity = operation->activity;
+  const emu::Launch& launch = watched.execution->launch;
+  is_exposed = launch.cluster.count() > 1 || (launch.kernel->code.traits & emu::KernelCode::kAsynchronous) != 0;
   left_out = activity->muted && !emu::Stream::several_were_created();
-  const bool warp_barriers = (watched.execution->launch.kernel->code.traits & emu::KernelCode::kWarpBarriers) != 0;
+  const bool warp_barriers = (launch.kernel->code.traits & emu::KernelCode::kWarpBarriers) != 0;
   independence = warp_barriers ? Independence::of_warps : Independence::of_threads;
   if (activity->releases || activity->kind == Activity::Kind::call) independence = Independence::none;
   launch_epoch = activity->kind == Activity::Kind::launch ? epoch_at(activity->first_tick) : kEndOfTime;
   other_activities = {};
   // The cache is never cleared otherwise, since no tick comes twice.
   if (std::exchange(renumbered_at_, last_renumbering()) != last_renumbering()) strided_reads = {};
-  split_barriers = {};
-  unfenced_flags.clear();
+  forget_releases();
   first_tag = activity->contract != nullptr ? epoch_at(operation->segment->first) : Epoch();
   position_bits = activity->position_bits;
   roles_without_positions = 0;
@@ -66,15 +68,20 @@ void BlockState::begin() {
   has_lane_sync_ = false;
   sync = {};
   counted_barriers_.clear();
-  if (activity->releases) {
-    split_barriers = {};
-    group_arrivals_ = {};
-    unfenced_flags.clear();
-  }
+  if (activity->releases) forget_releases();
   waits_for_arrivals_ = false;
   tags = block->number * 7919;  // any odd step keeps different blocks' tags mostly apart
   barriers_passed = 0;
   last_barrier = last_split_wait = last_flag_read = last_release_read = last_reduction = nullptr;
+}
+
+void BlockState::forget_releases() {
+  split_barriers = {};
+  cluster_barrier = {};
+  async_operations = {};
+  proxy_fences = {};
+  group_arrivals_ = {};
+  unfenced_flags.clear();
 }
 
 void BlockState::resume() {
@@ -173,12 +180,7 @@ void BlockState::pass_warp_barrier(unsigned warp_index, std::uint32_t members) {
   for (const unsigned i : SetBits(any ? live : 0)) sync_of(lanes[i]) = merged;
 }
 
-void BlockState::contribute(const Lane& lane, ThreadSync& barrier) {
-  if (const ThreadState* own = find(lane)) barrier.join(own->sync);
-  barrier.acquired.join(snapshot(lane));
-}
-
-void BlockState::reach_counted_barrier(const Lane& lane, unsigned id) { contribute(lane, counted_barriers_[id]); }
+void BlockState::reach_counted_barrier(emu::LaneGroup lanes, unsigned id) { contribute(lanes, counted_barriers_[id]); }
 
 void BlockState::pass_counted_barrier(unsigned id, std::span<Lane* const> waiting) {
   const ThreadSync barrier = std::exchange(counted_barriers_[id], {});
@@ -217,6 +219,19 @@ bool BlockState::has_acquired(const Lane& lane, const EpochOwner& previous) cons
   return happens_before(previous, sync.acquired) || (own != nullptr && happens_before(previous, own->sync.acquired));
 }
 
+bool BlockState::knows_as_performed(const Lane& lane, const EpochOwner& previous) const {
+  const ThreadState* own = own_state_of(lane);
+  return happens_before(previous, sync.performed) || (own != nullptr && happens_before(previous, own->sync.performed));
+}
+
+BlockState* BlockState::peer_that_made(const EpochOwner& access) const {
+  if (access.activity != activity || is_in_call()) return nullptr;
+  for (const auto& peer : block->cluster.blocks()) {
+    if (peer->number == access.block) return &state_of(*peer);
+  }
+  return nullptr;
+}
+
 }  // namespace warpsan::detect
 
 namespace warpsan::emu::hooks {
@@ -227,7 +242,9 @@ void on_block_barrier(Block& block, const Site& site) { state_of(block).pass_blo
 void on_warp_barrier(Block& block, unsigned warp, std::uint32_t members) {
   state_of(block).pass_warp_barrier(warp, members);
 }
-void on_counted_barrier_reached(Lane& lane, unsigned id) { state_of(lane).reach_counted_barrier(lane, id); }
+void on_counted_barrier_reached(LaneGroup lanes, unsigned id) {
+  state_of(lanes.first()).reach_counted_barrier(lanes, id);
+}
 void on_counted_barrier(Block& block, unsigned id, std::span<Lane* const> waiting) {
   state_of(block).pass_counted_barrier(id, waiting);
 }

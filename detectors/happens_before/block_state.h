@@ -17,10 +17,13 @@
 #include <vector>
 
 #include "detectors/happens_before/activity_cache.h"
+#include "detectors/happens_before/async_operations.h"
 #include "detectors/happens_before/call_tags.h"
+#include "detectors/happens_before/cluster_barrier.h"
 #include "detectors/happens_before/fast_state.h"
 #include "detectors/happens_before/joint_release.h"
 #include "detectors/happens_before/operation_state.h"
+#include "detectors/happens_before/proxy_fences.h"
 #include "detectors/happens_before/release_acquire.h"
 #include "detectors/happens_before/split_barriers.h"
 #include "detectors/happens_before/timeline.h"
@@ -55,17 +58,23 @@ class BlockState : public FastState {
 
   void pass_block_barrier(const emu::Site& site);
   void pass_warp_barrier(unsigned warp, std::uint32_t members);
-  void reach_counted_barrier(const emu::Lane& lane, unsigned id);
+  void reach_counted_barrier(emu::LaneGroup lanes, unsigned id);
   void pass_counted_barrier(unsigned id, std::span<emu::Lane* const> waiting);
   void reach_grid_barrier();
   void pass_grid_barrier();
 
-  // A lane's arrival at the split barrier of its cluster or grid, and the start of its wait.
-  void arrive_at_group_barrier(const emu::Lane& lane) { contribute(lane, group_arrivals_); }
+  // A lane's arrival at the split barrier of its block or grid, and the start of its wait.
+  void arrive_at_group_barrier(const emu::Lane& lane) { contribute(emu::LaneGroup(lane), group_arrivals_); }
   void begin_group_wait() { waits_for_arrivals_ = true; }
 
-  // Adds what the lane passes on at a barrier that keeps clocks.
-  void contribute(const emu::Lane& lane, ThreadSync& barrier);
+  // Adds what the lanes pass on at a barrier that keeps clocks.
+  void contribute(emu::LaneGroup lanes, ThreadSync& barrier);
+  // Calls change(ThreadSync&) for each lane. Lanes that were alike share the result.
+  template <class Change>
+  void change_sync_of(emu::LaneGroup lanes, Change change);
+  // What their fences of this scope or a wider one have released, and what they know to have been performed.
+  VectorClock released_by_fences(emu::LaneGroup lanes, Scope scope);
+  VectorClock performed_for(emu::LaneGroup lanes) const;
   // Makes the epochs of the block's next accesses differ from those of all before. It orders nothing.
   void advance();
 
@@ -78,6 +87,8 @@ class BlockState : public FastState {
   }
   // A clock of all that happens before the lane's next access. It advances the tick, so that that access is left out.
   VectorClock snapshot(const emu::Lane& lane);
+  // The join of their snapshots.
+  VectorClock snapshot(emu::LaneGroup lanes);
   [[nodiscard]] bool has_released(const emu::Lane& lane, std::uintptr_t address);
   // False only if a relaxed write by any lane of the warp would pass nothing on.
   [[nodiscard]] bool may_have_released(unsigned warp_index) const {
@@ -90,6 +101,18 @@ class BlockState : public FastState {
   // The last warp barrier of the lane's warp, if both it and the other thread were members. Otherwise null.
   [[nodiscard]] const emu::Site* last_warp_barrier(const emu::Lane& lane, unsigned other_thread) const;
   [[nodiscard]] bool has_acquired(const emu::Lane& lane, const EpochOwner& previous) const;
+  // See ThreadSync::performed.
+  [[nodiscard]] bool knows_as_performed(const emu::Lane& lane, const EpochOwner& previous) const;
+  // Whether the same accesses by others happen before each of the lanes. It may be wrong in saying no.
+  [[nodiscard]] bool are_ordered_alike(emu::LaneGroup lanes) const;
+  // Of one of the launch's epochs, as a clock has it.
+  [[nodiscard]] std::uint64_t time_of(Epoch epoch) const;
+  // All the lanes that the warp has, live or not.
+  [[nodiscard]] emu::LaneGroup whole_warp(unsigned index) const {
+    return {lanes_of(index).data(), mask_of(lanes_of(index))};
+  }
+  // The block of this one's cluster that made the access, or null.
+  [[nodiscard]] BlockState* peer_that_made(const EpochOwner& access) const;
 
   // These two only compare epochs, and so may be wrong in saying no: a block that has used up its ticks, or passed a
   // grid barrier, moves to a new segment.
@@ -115,6 +138,9 @@ class BlockState : public FastState {
   emu::Block* block = nullptr;
   OperationState* operation = nullptr;
   const Activity* activity = nullptr;
+  // Shared memory is *exposed* if other blocks or asynchronous operations can reach it. A block barrier then makes no
+  // access obsolete, and none of the fast paths for shared memory applies.
+  bool is_exposed = false;
 
   // Shadow memory's, while the block runs a warp at a time.
   BlockReadLogs* read_logs = nullptr;
@@ -124,6 +150,10 @@ class BlockState : public FastState {
   CallTags call_tags;
   ThreadSync sync;  // common to all lanes since the last barrier
   SplitBarriers split_barriers;
+  // These are kept only in a kernel that can release.
+  ClusterBarrier cluster_barrier;
+  AsyncOperations async_operations;
+  ProxyFences proxy_fences;
   std::set<std::uintptr_t> unfenced_flags;  // where relaxed reads have found releases that no fence has acquired yet
   std::uint64_t barriers_passed = 0;
   // These only serve to explain a race.
@@ -145,6 +175,7 @@ class BlockState : public FastState {
     std::optional<JointRelease> joint;
   };
 
+  void forget_releases();
   void enter(const Segment& segment);
   [[nodiscard]] std::span<emu::Lane> lanes_of(unsigned warp_index) const;
   static emu::LaneMask mask_of(std::span<emu::Lane> warp) { return emu::kAllLanes >> (emu::kWarpSize - warp.size()); }
@@ -152,9 +183,10 @@ class BlockState : public FastState {
   [[nodiscard]] const ThreadState* own_state_of(const emu::Lane& lane) const {
     return lane.rank < lanes_.size() ? lanes_[lane.rank].get() : nullptr;
   }
+  template <class Visit>
+  void for_each_distinct_sync(emu::LaneGroup lanes, Visit visit) const;
   // Gives each lane its part of the warp's JointRelease.
   void separate_lanes(unsigned warp_index);
-  [[nodiscard]] std::uint64_t time_of(Epoch epoch) const;
   [[nodiscard]] VectorClock acquired_by_block() const;
   void add_barriers(VectorClock& clock, unsigned warp_index) const;
 
@@ -170,6 +202,22 @@ class BlockState : public FastState {
   bool waits_for_arrivals_ = false;    // the next block barrier is the wait of a split one
   bool passed_split_barrier_ = false;  // the last one was
 };
+
+template <class Change>
+void BlockState::change_sync_of(emu::LaneGroup lanes, Change change) {
+  ThreadSync before;
+  const ThreadSync* after = nullptr;
+  lanes.for_each([&](const emu::Lane& lane) {
+    ThreadSync& own = sync_of(lane);
+    if (after != nullptr && own.is_copy_of(before)) {
+      own = *after;
+      return;
+    }
+    if (&lane != &lanes.last()) before = own;
+    change(own);
+    after = &own;
+  });
+}
 
 inline BlockState& state_of(const emu::Lane& lane) {
   return *static_cast<BlockState*>(static_cast<FastState*>(lane.detector_state));

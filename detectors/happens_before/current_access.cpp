@@ -3,6 +3,19 @@
 #include "emu/support/assertion.h"
 
 namespace warpsan::detect {
+namespace {
+
+// Whether the access leaves no store behind that has yet to become visible; see ThreadSync::performed.
+bool is_done_once_performed(Epoch access, const EpochOwner& owner) {
+  if (owner.is_asynchronous()) return true;
+  // A wait's epoch has no site.
+  if (access.site_id() == 0) return false;
+  const emu::Site& site = site_of(access);
+  return site.form == emu::SiteForm::mbarrier ||
+         (site.kind != emu::SiteKind::other && !AccessClass{site.kind}.writes());
+}
+
+}  // namespace
 
 bool CurrentAccess::shares_block_with(const EpochOwner& previous) const {
   // A Thrust call's epochs do not say which block made them, and its functors must not depend on that.
@@ -18,14 +31,46 @@ bool CurrentAccess::contract_allows(const EpochOwner& previous) const {
   return overlap == Overlap::always || (overlap == Overlap::same_position && self.position() == previous.position());
 }
 
-// From the cheapest test to the dearest: this block's barriers, the clocks of whole activities, and what the thread has
-// acquired.
+bool CurrentAccess::lacks_proxy_fence_after(Epoch previous) const {
+  using enum emu::SiteForm;
+  if (object->space != Space::shared || (site->form != bulk_copy && site->form != matrix_product)) return false;
+  // cp.async is in the generic proxy too, but CUTLASS's own kernels do without a fence after it.
+  const emu::Site& other = site_of(previous);
+  if (!AccessClass{other.kind}.writes() || other.kind == emu::SiteKind::async_write ||
+      other.form == async_destination || other.form == mbarrier || emu::is_asynchronous(other.form))
+    return false;
+  const EpochOwner store(previous);
+  const BlockState* writer = state_of(*lane).peer_that_made(store);
+  WARPSAN_CHECK(writer != nullptr);
+  return !writer->proxy_fences.has_own_between(store, *this) &&
+         std::ranges::none_of(lane->block->cluster.blocks(), [&](const auto& block) {
+           return state_of(*block).proxy_fences.has_any_between(store, *this);
+         });
+}
+
 OrderedFor CurrentAccess::look_up(Epoch previous) const {
+  if (!is_asynchronous()) return look_up_for(lane, previous);
+  const OrderedFor order = look_up_for_threads(previous);
+  return order != OrderedFor::nobody && lacks_proxy_fence_after(previous) ? OrderedFor::nobody : order;
+}
+
+OrderedFor CurrentAccess::look_up_for_threads(Epoch previous) const {
+  if (!is_asynchronous()) return look_up_for(lane, previous);
+  for (const unsigned lane_id : SetBits(starting_lanes_)) {
+    const OrderedFor order = look_up_for(lane - lane->lane_id() + lane_id, previous);
+    if (order != OrderedFor::nobody) return order;
+  }
+  return OrderedFor::nobody;
+}
+
+// From the cheapest test to the dearest: this block's barriers, the clocks of whole activities, and what the thread has
+// acquired. `thread` is null for host code and for a copy.
+OrderedFor CurrentAccess::look_up_for(const emu::Lane* thread, Epoch previous) const {
   WARPSAN_DCHECK(previous >= watermark);
-  const BlockState* state = lane != nullptr ? &state_of(*lane) : nullptr;
+  const BlockState* state = thread != nullptr ? &state_of(*thread) : nullptr;
   const auto in_block = [&] {
     if (previous < state->barrier_epoch) return OrderedFor::block;
-    return state->ordered_in_block(*lane, previous) ? OrderedFor::thread : OrderedFor::nobody;
+    return state->ordered_in_block(*thread, previous) ? OrderedFor::thread : OrderedFor::nobody;
   };
   if (state != nullptr && state->owns(previous)) {
     const OrderedFor found = in_block();
@@ -39,10 +84,13 @@ OrderedFor CurrentAccess::look_up(Epoch previous) const {
     if (contract_allows(owner)) return OrderedFor::thread;
   } else if (state == nullptr || owner.tick < state->operation->segment->first) {
     return OrderedFor::activity;  // it is the same thread, or a grid barrier lies between
-  } else if (owner.block == lane->block->number) {
+  } else if (owner.block == thread->block->number && !owner.is_asynchronous()) {
     if (const OrderedFor found = in_block(); found != OrderedFor::nobody) return found;
   }
-  return state != nullptr && state->has_acquired(*lane, owner) ? OrderedFor::thread : OrderedFor::nobody;
+  if (state == nullptr) return OrderedFor::nobody;
+  const bool is_ordered = state->has_acquired(*thread, owner) ||
+                          (state->knows_as_performed(*thread, owner) && is_done_once_performed(previous, owner));
+  return is_ordered ? OrderedFor::thread : OrderedFor::nobody;
 }
 
 }  // namespace warpsan::detect

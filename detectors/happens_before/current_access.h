@@ -32,15 +32,27 @@ class CurrentAccess {
  public:
   CurrentAccess(const emu::Lane& lane, const emu::Site& site, const emu::Object& object)
       : epoch(epoch_of(state_of(lane), lane, site)),
-        watermark(object.space == Space::shared ? state_of(lane).barrier_epoch : state_of(lane).watermark),
+        watermark(object.space != Space::shared ? state_of(lane).watermark
+                  : state_of(lane).is_exposed   ? epoch_at(kFirstTick)
+                                                : state_of(lane).barrier_epoch),
         type{site.kind, site.scope},
         site(&site),
         object(&object),
         activity(state_of(lane).activity),
         clock(&state_of(lane).operation->happened_before.clock),
         lane(&lane) {
-    // Only one block can reach shared memory, so there block scope is as good as any wider one.
-    if (object.space == Space::shared && type.is_atomic() && type.scope != Scope::thread) type.scope = Scope::device;
+    // Only one cluster can reach shared memory, so there its scope is as good as any wider one.
+    if (object.space == Space::shared && type.is_atomic() &&
+        type.scope >= (lane.block->cluster.blocks().size() > 1 ? Scope::cluster : Scope::block))
+      type.scope = Scope::device;
+  }
+
+  // For an asynchronous operation that these lanes start. It comes after whatever any of them does.
+  CurrentAccess(emu::LaneGroup lanes, const AsyncEpoch& operation, const emu::Site& site, const emu::Object& object)
+      : CurrentAccess(lanes.first(), site, object) {
+    epoch = operation.epoch.at_site(site.id);
+    starting_lanes_ = lanes.mask;
+    queue_ticks_ = operation.queue_ticks;
   }
 
   // For a copy or for host code. `site` must have a number.
@@ -59,6 +71,20 @@ class CurrentAccess {
     return previous < watermark ? OrderedFor::activity : look_up(previous);
   }
   [[nodiscard]] bool happens_after(Epoch previous) const { return order_of(previous) != OrderedFor::nobody; }
+  // The same, as far as the threads go. For an asynchronous operation it leaves the proxies aside.
+  [[nodiscard]] bool starts_after(Epoch previous) const {
+    return previous < watermark || look_up_for_threads(previous) != OrderedFor::nobody;
+  }
+  // Whether this goes through the async proxy, and the previous access is a store that no proxy fence stands behind.
+  [[nodiscard]] bool lacks_proxy_fence_after(Epoch previous) const;
+  [[nodiscard]] bool is_asynchronous() const { return starting_lanes_ != 0; }
+  // Whether both are asynchronous, and end in the order of their ticks. These two may be wrong in saying no.
+  [[nodiscard]] bool shares_queue_with(Epoch other) const {
+    return queue_ticks_.contains(other) && other.thread() == epoch.thread();
+  }
+  [[nodiscard]] bool is_in_queue_behind(Epoch other) const {
+    return shares_queue_with(other) && other.tick() <= epoch.tick();
+  }
   [[nodiscard]] bool in_call() const { return activity->kind == Activity::Kind::call; }
   // For an access by the same activity.
   // Whether an access of this activity is an asynchronous copy's read that a split barrier may end. Whoever waits there
@@ -68,6 +94,9 @@ class CurrentAccess {
            emu::site_by_id(activity->kernel, access.site_id()).form == emu::SiteForm::async_source;
   }
   [[nodiscard]] bool shares_block_with(const EpochOwner& previous) const;
+  [[nodiscard]] bool shares_cluster_with(const EpochOwner& previous) const {
+    return lane != nullptr && state_of(*lane).peer_that_made(previous) != nullptr;
+  }
 
   Epoch epoch;
   Epoch watermark;  // every lower epoch in this object's shadow happens before the access
@@ -89,7 +118,12 @@ class CurrentAccess {
 
  private:
   [[nodiscard]] OrderedFor look_up(Epoch previous) const;
+  [[nodiscard]] OrderedFor look_up_for_threads(Epoch previous) const;
+  [[nodiscard]] OrderedFor look_up_for(const emu::Lane* thread, Epoch previous) const;
   [[nodiscard]] bool contract_allows(const EpochOwner& previous) const;
+
+  emu::LaneMask starting_lanes_ = 0;
+  EpochRange queue_ticks_;
 };
 
 }  // namespace warpsan::detect

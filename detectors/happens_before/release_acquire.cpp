@@ -5,26 +5,35 @@
 namespace warpsan::detect {
 namespace {
 
-constexpr std::array kScopes = {Scope::block, Scope::device, Scope::system};
+constexpr std::array kScopes = {Scope::block, Scope::cluster, Scope::device, Scope::system};
 
 // 0 if the thread is in no group of that scope.
 std::uint64_t group_of(const Membership& member, Scope scope) {
   if (scope == Scope::system) return ~std::uint64_t{0};
-  return scope == Scope::block ? member.block : member.device;
+  return scope == Scope::block ? member.block : scope == Scope::cluster ? member.cluster : member.device;
 }
 
 }  // namespace
 
-void ScopedClocks::join(const ScopedClocks& other, Scope widest) {
-  for (const Scope scope : kScopes) {
-    if (scope <= widest) (*this)[scope].join(other[scope]);
+// The scopes mostly have one and the same clock, and one join then serves them all.
+template <class ClockOf>
+void ScopedClocks::join_each(Scope widest, ClockOf clock_of) {
+  for (unsigned first = 0, end = 0; first < static_cast<unsigned>(widest); first = end) {
+    for (end = first + 1; end < static_cast<unsigned>(widest) && clocks_[end].is_copy_of(clocks_[first]) &&
+                          clock_of(end).is_copy_of(clock_of(first));)
+      ++end;
+    if (clock_of(first).empty()) continue;
+    clocks_[first].join(clock_of(first));
+    std::fill(clocks_.begin() + first + 1, clocks_.begin() + end, clocks_[first]);
   }
 }
 
+void ScopedClocks::join(const ScopedClocks& other, Scope widest) {
+  join_each(widest, [&](unsigned index) -> const VectorClock& { return other.clocks_[index]; });
+}
+
 void ScopedClocks::join(const VectorClock& clock, Scope widest) {
-  for (const Scope scope : kScopes) {
-    if (scope <= widest) (*this)[scope].join(clock);
-  }
+  join_each(widest, [&](unsigned /*index*/) -> const VectorClock& { return clock; });
 }
 
 void ScopedClocks::add_to(VectorClock& clock, Scope widest) const {
@@ -52,6 +61,7 @@ void Observations::add_to(VectorClock& clock, Scope widest) const {
 
 void ThreadSync::join(const ThreadSync& other) {
   acquired.join(other.acquired);
+  performed.join(other.performed);
   released.join(other.released);
   observed.join(other.observed);
   if (!other.out_of_scope.empty()) out_of_scope = other.out_of_scope;
@@ -78,7 +88,7 @@ void ReleaseSequence::write(const Membership& writer, const ScopedClocks& releas
   static std::atomic<std::uint64_t> lineages = 0;
   if (lineage_ == 0) lineage_ = ++lineages;
   if (only_source() != writer.activity) only_source_ = ActivityPin<>(empty() ? writer.activity : nullptr);
-  for (const Scope each : {Scope::system, Scope::device, Scope::block}) {
+  for (const Scope each : {Scope::system, Scope::device, Scope::cluster, Scope::block}) {
     const std::uint64_t group = group_of(writer, each);
     if (each > scope || group == 0 || released[each].empty()) continue;
     // The widest group mostly has everything, and one join then serves both.

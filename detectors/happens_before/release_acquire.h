@@ -8,6 +8,7 @@
 
 #include <warpsan/operations.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -23,14 +24,20 @@ class ScopedClocks {
  public:
   VectorClock& operator[](Scope scope) { return clocks_[static_cast<unsigned>(scope) - 1]; }
   const VectorClock& operator[](Scope scope) const { return clocks_[static_cast<unsigned>(scope) - 1]; }
-  [[nodiscard]] bool empty() const { return clocks_[0].empty() && clocks_[1].empty() && clocks_[2].empty(); }
+  [[nodiscard]] bool empty() const { return std::ranges::all_of(clocks_, &VectorClock::empty); }
+  [[nodiscard]] bool is_copy_of(const ScopedClocks& other) const {
+    return std::ranges::equal(clocks_, other.clocks_, &VectorClock::is_copy_of);
+  }
   void join(const ScopedClocks& other, Scope widest = Scope::system);
   void join(const VectorClock& clock, Scope widest);
   // Everything that scopes up to `widest` hold.
   void add_to(VectorClock& clock, Scope widest) const;
 
  private:
-  std::array<VectorClock, 3> clocks_;
+  template <class ClockOf>
+  void join_each(Scope widest, ClockOf clock_of);
+
+  std::array<VectorClock, static_cast<unsigned>(Scope::system)> clocks_;
 };
 
 // What a thread's relaxed reads have picked up, and no fence has yet acquired. A spinning thread reads one release
@@ -41,6 +48,9 @@ class Observations {
   static constexpr std::uint64_t kNoLineage = 0;
 
   [[nodiscard]] bool empty() const { return earlier_.empty() && latest_.empty(); }
+  [[nodiscard]] bool is_copy_of(const Observations& other) const {
+    return lineage_ == other.lineage_ && earlier_.is_copy_of(other.earlier_) && latest_.is_copy_of(other.latest_);
+  }
   void add(std::uint64_t lineage, const ScopedClocks& found);
   void join(const Observations& other);
   void add_to(VectorClock& clock, Scope widest) const;
@@ -58,13 +68,22 @@ struct ThreadSync {
   ScopedClocks released;     // its fences' snapshots, which its relaxed writes pass on
   Observations observed;     // waiting for a fence
   VectorClock out_of_scope;  // what wider scopes would have picked up; only used to explain a race
+  // These accesses have been made by now, but nothing has made their stores visible to the thread. That is enough to
+  // order reads, the steps of mbarriers, and asynchronous operations that have ended. See split_barriers.h.
+  VectorClock performed;
 
   void join(const ThreadSync& other);
+  [[nodiscard]] bool is_copy_of(const ThreadSync& other) const {
+    return acquired.is_copy_of(other.acquired) && performed.is_copy_of(other.performed) &&
+           released.is_copy_of(other.released) && observed.is_copy_of(other.observed) &&
+           out_of_scope.is_copy_of(other.out_of_scope);
+  }
 };
 
-// The block, device and system that a thread is in. The host has only a system.
+// The block, cluster, device and system that a thread is in. The host has only a system. A block that is a
+// cluster by itself has no other: its own scope serves.
 struct Membership {
-  std::uint64_t block = 0, device = 0;
+  std::uint64_t block = 0, cluster = 0, device = 0;
   const Activity* activity = nullptr;
   bool runs_alone = false;  // no other launch has begun and not ended
 };
@@ -86,7 +105,7 @@ class ReleaseSequence {
  private:
   void forget_what_has_ended(const Membership& writer);
 
-  std::map<std::uint64_t, VectorClock> by_group_;  // by the block, device or system that may acquire it
+  std::map<std::uint64_t, VectorClock> by_group_;  // by the block, cluster, device or system that may acquire it
   VectorClock everything_;
   ActivityPin<> only_source_;
   Time last_source_;  // the first time of the activity that made the last release

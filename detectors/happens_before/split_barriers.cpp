@@ -14,22 +14,36 @@ SplitBarriers::Barrier& SplitBarriers::barrier_at(const void* address, unsigned 
   if (std::exchange(barrier.parity, parity) != parity) {
     ++barrier.open;
     barrier.ended.join(std::exchange(barrier.arrived, {}));
+    barrier.ended_from_peers.join(std::exchange(barrier.arrived_from_peers, {}));
     std::ranges::move(std::exchange(barrier.open_copies, {}), std::back_inserter(barrier.ended_copies));
   }
   return barrier;
 }
 
-void SplitBarriers::arrive(const emu::Lane& lane, const void* address, unsigned parity, Order order) {
-  BlockState& state = state_of(lane);
-  ThreadSync& arrived = barrier_at(address, parity).arrived;
-  if (releases(order)) return state.contribute(lane, arrived);
-  // A relaxed arrival passes on what fences have released.
-  state.sync.released.add_to(arrived.acquired, Scope::system);
-  state.sync_of(lane).released.add_to(arrived.acquired, Scope::system);
+void SplitBarriers::arrive(emu::LaneGroup lanes, const void* address, unsigned parity, Order order, Scope scope) {
+  BlockState& state = state_of(lanes.first());
+  Barrier& barrier = barrier_at(address, parity);
+  if (&state.split_barriers == this) {
+    if (releases(order)) return state.contribute(lanes, barrier.arrived);
+    // A relaxed arrival passes on what fences have released.
+    return barrier.arrived.acquired.join(state.released_by_fences(lanes, Scope::block));
+  }
+  const VectorClock snapshot = state.snapshot(lanes);
+  barrier.arrived.performed.join(snapshot);
+  barrier.arrived.performed.join(state.performed_for(lanes));
+  if (scope >= Scope::cluster)
+    barrier.arrived_from_peers.join(releases(order) ? snapshot : state.released_by_fences(lanes, Scope::cluster));
+}
+
+SplitBarriers::Phase SplitBarriers::add_operation(const void* address, unsigned parity, std::uint64_t queue_key,
+                                                  Time end) {
+  Barrier& barrier = barrier_at(address, parity);
+  barrier.arrived.acquired.raise(queue_key, end.steps);
+  return barrier.open;
 }
 
 void SplitBarriers::complete(const emu::Lane& lane, const void* address, unsigned parity) {
-  state_of(lane).contribute(lane, barrier_at(address, parity ^ 1).ended);
+  state_of(lane).contribute(emu::LaneGroup(lane), barrier_at(address, parity ^ 1).ended);
 }
 
 void SplitBarriers::add_copies(const emu::Lane& lane, const void* address, unsigned parity,
@@ -37,26 +51,32 @@ void SplitBarriers::add_copies(const emu::Lane& lane, const void* address, unsig
   BlockState& state = state_of(lane);
   Barrier& barrier = barrier_at(address, parity);
   barrier.last_wait_of.resize(lane.block->lanes().size());
+  barrier.has_had_copies = true;
   copies_of_.resize(lane.block->lanes().size());
   state.advance();
   copies_of_[lane.rank].handovers.push_back({state.now, &barrier, barrier.open});
   for (emu::AsyncCopy& copy : copies) barrier.open_copies.push_back({std::move(copy), state.now});
 }
 
-std::vector<emu::AsyncCopy> SplitBarriers::pass(const emu::Lane& lane, const void* address, unsigned parity,
-                                                Order order) {
-  BlockState& state = state_of(lane);
+std::vector<emu::AsyncCopy> SplitBarriers::pass(emu::LaneGroup lanes, const void* address, unsigned parity, Order order,
+                                                Scope scope) {
+  BlockState& state = state_of(lanes.first());
   Barrier& barrier = barrier_at(address, parity);
-  if (!awaited_.empty()) awaited_[lane.rank] = nullptr;
-  if (acquires(order)) {
-    state.sync_of(lane).join(barrier.ended);
-  } else {
-    ScopedClocks found;
-    found[Scope::block] = barrier.ended.acquired;
-    state.sync_of(lane).observed.add(reinterpret_cast<std::uintptr_t>(&barrier), found);
-  }
-  if (!barrier.last_wait_of.empty() && std::exchange(barrier.last_wait_of[lane.rank], barrier.open) != barrier.open)
-    barrier.waits.push_back({barrier.open, epoch_of(lane)});
+  state.split_barriers.forget_failed_waits(lanes);
+  // What the wait does not acquire, a later fence may.
+  ScopedClocks found;
+  if (!acquires(order)) found[Scope::block] = barrier.ended.acquired;
+  if (!acquires(order) || scope < Scope::cluster) found[Scope::cluster] = barrier.ended_from_peers;
+  state.change_sync_of(lanes, [&](ThreadSync& sync) {
+    if (acquires(order)) sync.join(barrier.ended);
+    if (acquires(order) && scope >= Scope::cluster) sync.acquired.join(barrier.ended_from_peers);
+    if (!found.empty()) sync.observed.add(reinterpret_cast<std::uintptr_t>(&barrier), found);
+  });
+  barrier.last_wait_of.resize(lanes.block().lanes().size());
+  lanes.for_each([&](const emu::Lane& lane) {
+    if (std::exchange(barrier.last_wait_of[lane.rank], barrier.open) != barrier.open && barrier.has_had_copies)
+      barrier.waits.push_back({barrier.open, epoch_of(lane)});
+  });
   std::vector<emu::AsyncCopy> covered;
   for (HandedCopy& each : std::exchange(barrier.ended_copies, {})) covered.push_back(std::move(each.copy));
   return covered;
@@ -77,9 +97,21 @@ std::vector<emu::AsyncCopy> SplitBarriers::take_abandoned_copies() {
   return abandoned;
 }
 
-void SplitBarriers::miss(const emu::Lane& lane, const void* address) {
-  awaited_.resize(lane.block->lanes().size());
-  awaited_[lane.rank] = address;
+void SplitBarriers::note_failed_wait(emu::LaneGroup lanes, const emu::SyncStep& wait) {
+  failed_waits_.resize(lanes.block().lanes().size());
+  lanes.for_each([&](const emu::Lane& lane) { failed_waits_[lane.rank] = wait; });
+}
+
+void SplitBarriers::forget_failed_waits(emu::LaneGroup lanes) {
+  if (!failed_waits_.empty()) lanes.for_each([&](const emu::Lane& lane) { failed_waits_[lane.rank].site = nullptr; });
+}
+
+std::optional<SplitBarriers::Phase> SplitBarriers::last_phase_awaited(const emu::Lane& lane,
+                                                                      const void* address) const {
+  const auto found = barriers_.find(address);
+  if (found == barriers_.end() || found->second.last_wait_of.empty() || found->second.last_wait_of[lane.rank] == 0)
+    return std::nullopt;
+  return found->second.last_wait_of[lane.rank] - 1;
 }
 
 void SplitBarriers::forget_waits() {
@@ -107,9 +139,10 @@ bool SplitBarriers::copy_has_ended(Epoch copy, const CurrentAccess& access) cons
   if (copy < issuer.ended_for_all) return true;
   const auto is_awaited = [&](const Handover& handover) {
     const Barrier& barrier = *handover.barrier;
-    if (barrier.last_wait_of[access.lane->rank] > handover.phase) return true;
+    if (&state_of(*access.lane).split_barriers == this && barrier.last_wait_of[access.lane->rank] > handover.phase)
+      return true;
     return std::any_of(std::ranges::upper_bound(barrier.waits, handover.phase, {}, &Wait::open), barrier.waits.end(),
-                       [&](const Wait& wait) { return access.happens_after(wait.epoch); });
+                       [&](const Wait& wait) { return access.starts_after(wait.epoch); });
   };
   // A handover covers all of the thread's copies so far, even those that an earlier one did.
   return std::any_of(std::ranges::upper_bound(issuer.handovers, copy, {}, &Handover::end), issuer.handovers.end(),

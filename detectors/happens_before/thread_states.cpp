@@ -1,9 +1,20 @@
 // The members of BlockState for the threads that release or acquire; see release_acquire.h.
 #include "detectors/happens_before/block_state.h"
+#include "emu/core/scheduler/cluster.h"
 
 namespace warpsan::detect {
 
 using emu::Lane;
+
+// The lanes of a warp mostly have copies of one.
+template <class Visit>
+void BlockState::for_each_distinct_sync(emu::LaneGroup lanes, Visit visit) const {
+  const ThreadSync* last = nullptr;
+  lanes.for_each([&](const Lane& lane) {
+    const ThreadState* own = own_state_of(lane);
+    if (own != nullptr && (last == nullptr || !own->sync.is_copy_of(*last))) visit(*(last = &own->sync));
+  });
+}
 
 void BlockState::separate_lanes(unsigned warp_index) {
   joint_warps_ &= ~(1U << warp_index);
@@ -66,6 +77,53 @@ VectorClock BlockState::snapshot(const Lane& lane) {
   return clock;
 }
 
+VectorClock BlockState::snapshot(emu::LaneGroup lanes) {
+  VectorClock clock;
+  if (is_in_call() || lanes.size() == 1 || lanes.mask != whole_warp(lanes.warp_index()).mask) {
+    lanes.for_each([&](const Lane& lane) { clock.join(snapshot(lane)); });
+    return clock;
+  }
+  // One entry stands for the whole warp.
+  clock = acquired_by_block();
+  for_each_distinct_sync(lanes, [&](const ThreadSync& own) { clock.join(own.acquired); });
+  if (operation->met_others) drop_redundant_entries(clock);
+  advance();
+  add_barriers(clock, lanes.warp_index());
+  clock.raise(clock_key::warp(*activity, block->number, lanes.warp_index()), time_of(now));
+  return clock;
+}
+
+void BlockState::contribute(emu::LaneGroup lanes, ThreadSync& barrier) {
+  if (has_bit(joint_warps_, lanes.warp_index())) separate_lanes(lanes.warp_index());
+  for_each_distinct_sync(lanes, [&](const ThreadSync& own) { barrier.join(own); });
+  barrier.acquired.join(snapshot(lanes));
+  barrier.performed.join(sync.performed);
+}
+
+VectorClock BlockState::released_by_fences(emu::LaneGroup lanes, Scope scope) {
+  if (has_bit(joint_warps_, lanes.warp_index())) separate_lanes(lanes.warp_index());
+  VectorClock clock = sync.released[scope];
+  for_each_distinct_sync(lanes, [&](const ThreadSync& own) { clock.join(own.released[scope]); });
+  return clock;
+}
+
+VectorClock BlockState::performed_for(emu::LaneGroup lanes) const {
+  VectorClock clock = sync.performed;
+  for_each_distinct_sync(lanes, [&](const ThreadSync& own) { clock.join(own.performed); });
+  return clock;
+}
+
+bool BlockState::are_ordered_alike(emu::LaneGroup lanes) const {
+  const ThreadState* of_first = own_state_of(lanes.first());
+  const VectorClock first = of_first != nullptr ? of_first->sync.acquired : VectorClock();
+  bool are_alike = !warps_[lanes.warp_index()].has_matrix && !is_in_call();
+  lanes.for_each([&](const Lane& lane) {
+    const ThreadState* own = own_state_of(lane);
+    are_alike &= own != nullptr ? own->sync.acquired.is_copy_of(first) : first.empty();
+  });
+  return are_alike;
+}
+
 bool BlockState::try_fence_jointly(unsigned warp_index, emu::LaneMask lanes, Order order, Scope scope) {
   WarpState& warp = warps_[warp_index];
   const std::span<Lane> all = lanes_of(warp_index);
@@ -107,7 +165,9 @@ bool BlockState::has_released(const Lane& lane, std::uintptr_t address) {
 }
 
 Membership BlockState::membership() const {
+  const auto peers = block->cluster.blocks();
   return {.block = clock_key::block(*activity, block->number),
+          .cluster = peers.size() > 1 ? clock_key::cluster(*activity, peers.front()->number) : 0,
           .device = clock_key::stream(activity->stream->device),
           .activity = activity,
           .runs_alone = unfinished_activity_count() == 1};

@@ -49,6 +49,22 @@ const Segment& search_for(Tick tick, const Segment* last) {
   return *found;
 }
 
+// For one range of keys. `first_of` gives the lowest key that a block has there.
+void drop_redundant_entries(VectorClock& clock, std::uint64_t (*first_of)(Time block_number)) {
+  const std::uint64_t keys_of_block = first_of({1}) - first_of({0});
+  for (Time next;;) {
+    const std::optional<std::uint64_t> key = clock.first_key_from(first_of(next));
+    if (!key) return;
+    const Time number{(*key - first_of({0})) / keys_of_block};
+    if (number >= kTimeLimit) return;
+    const auto [owner, end] = block_numbers_from(number);
+    next = end;
+    // A Thrust call that is still in progress may get more launches, which the clock would not cover.
+    const bool may_go_on = owner != nullptr && owner->kind == Activity::Kind::call && owner->pins != 0;
+    if (owner == nullptr || (!may_go_on && happens_before(*owner, clock))) clock.erase_keys(*key, first_of(end));
+  }
+}
+
 }  // namespace
 
 Activity& new_activity() {
@@ -57,7 +73,7 @@ Activity& new_activity() {
 }
 
 const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel, std::uint64_t first_block,
-                             std::uint64_t blocks, unsigned block_shift) {
+                             std::uint64_t blocks, unsigned block_shift, Queue queue) {
   WARPSAN_CHECK(blocks != 0);
   TickTable& all = tick_table();
   std::unique_lock guard(all.lock);
@@ -69,7 +85,7 @@ const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel
         "the run needs more than 2^33 steps of logical time (blocks, barriers and fences) at once, or 2^51 in all");
   }
   Segment& segment = all.storage[all.count];
-  segment = {all.next, all.next + (blocks << block_shift), now, &activity, kernel, first_block, block_shift};
+  segment = {all.next, all.next + (blocks << block_shift), now, &activity, kernel, first_block, block_shift, 0, queue};
   all.next = segment.end;
   ++all.count;
   return segment;
@@ -116,6 +132,24 @@ EpochOwner::EpochOwner(Epoch epoch) : thread(epoch.thread()), tick(epoch.tick())
   activity = segment.activity;
   block = segment.block_of(tick);
   time = segment.time_of(tick);
+  queue = segment.queue;
+}
+
+std::uint64_t clock_key::queue(const Activity& activity, std::uint64_t block, Queue queue, unsigned rank) {
+  constexpr unsigned kThreads = emu::kMaxThreadsPerBlock, kWarpgroupThreads = 4 * emu::kWarpSize;
+  constexpr unsigned kFirstOfProducts = 2 * kThreads,
+                     kFirstOfBarriers = kFirstOfProducts + kThreads / kWarpgroupThreads;
+  static_assert(first_queue_of({0}) + kFirstOfBarriers + kMostBarrierQueues <= first_queue_of({1}));
+  const std::uint64_t first = first_queue_of(activity.first_time + block);
+  switch (queue) {
+    case Queue::bulk_reads: return first + rank;
+    case Queue::bulk_writes: return first + kThreads + rank;
+    case Queue::products: return first + kFirstOfProducts + rank / kWarpgroupThreads;
+    default:
+      WARPSAN_DCHECK(queue >= Queue::first_of_barriers);
+      return first + kFirstOfBarriers +
+             (static_cast<unsigned>(queue) - static_cast<unsigned>(Queue::first_of_barriers));
+  }
 }
 
 bool happens_before(const EpochOwner& owner, const VectorClock& clock) {
@@ -123,22 +157,15 @@ bool happens_before(const EpochOwner& owner, const VectorClock& clock) {
   const Activity& activity = *owner.activity;
   if (happens_before(activity, clock)) return true;
   if (!activity.releases) return false;
+  if (owner.is_asynchronous()) return clock.at(clock_key::of(owner)) > owner.time.steps;
   const auto keys = {clock_key::thread(activity, owner.block, owner.thread), clock_key::block(activity, owner.block),
                      clock_key::warp(activity, owner.block, owner.warp()), clock_key::grid(activity)};
   return std::ranges::any_of(keys, [&](std::uint64_t key) { return clock.at(key) > owner.time.steps; });
 }
 
 void drop_redundant_entries(VectorClock& clock) {
-  for (Time next;;) {
-    const std::optional<std::uint64_t> key = clock.first_key_from(clock_key::first_of(next));
-    if (!key || *key >= clock_key::first_of(kTimeLimit)) return;
-    const auto [owner, end] = block_numbers_from(clock_key::block_number_in(*key));
-    next = end;
-    // A Thrust call that is still in progress may get more launches, which the clock would not cover.
-    const bool may_go_on = owner != nullptr && owner->kind == Activity::Kind::call && owner->pins != 0;
-    if (owner == nullptr || (!may_go_on && happens_before(*owner, clock)))
-      clock.erase_keys(*key, clock_key::first_of(end));
-  }
+  drop_redundant_entries(clock, clock_key::first_of);
+  drop_redundant_entries(clock, clock_key::first_queue_of);
 }
 
 void WatermarkedClock::join(const WatermarkedClock& other) {

@@ -100,6 +100,12 @@ inline bool has_no_positions(const Contract& contract, unsigned role) {
   return contract.rules[role * contract.role_count + role].overlap == Overlap::never;
 }
 
+// No thread makes the accesses of a bulk copy or a matrix product, so such an *asynchronous operation* has a tick of
+// its own. The operations of a *queue* end in the order in which they started, and one entry in a clock serves them
+// all. Each block has these queues, and one more for each mbarrier that its copies signal. The first two are one for
+// each thread, and the third one for each warpgroup. See async_operations.h.
+enum class Queue : std::uint16_t { none, bulk_reads, bulk_writes, products, first_of_barriers };
+
 // Consecutive ticks that were given to one activity. Each block from `first_block` on has 2^block_shift of them.
 struct Segment {
   Tick first = 0, end = 0;
@@ -109,6 +115,7 @@ struct Segment {
   std::uint64_t first_block = 0;
   unsigned block_shift = 0;
   std::uint32_t skipped = 0;  // ticks of the first block that a collection has cut off
+  Queue queue = Queue::none;  // if the ticks are those of asynchronous operations
 
   [[nodiscard]] bool contains(Tick tick) const { return tick - first < end - first; }
   [[nodiscard]] Time time_of(Tick tick) const { return time + (tick - first); }
@@ -118,7 +125,7 @@ struct Segment {
 };
 
 const Segment& reserve_ticks(const Activity& activity, const emu::Kernel* kernel, std::uint64_t first_block,
-                             std::uint64_t blocks, unsigned block_shift);
+                             std::uint64_t blocks, unsigned block_shift, Queue queue = Queue::none);
 // The same, for the activity's first segment.
 const Segment& reserve_first_ticks(Activity& activity, const emu::Kernel* kernel = nullptr, std::uint64_t blocks = 1,
                                    unsigned block_shift = 0);
@@ -139,8 +146,10 @@ struct EpochOwner {
   unsigned thread;
   Tick tick;
   Time time;
+  Queue queue;  // of an asynchronous operation, which the thread has only started
 
   explicit EpochOwner(Epoch epoch);
+  [[nodiscard]] bool is_asynchronous() const { return queue != Queue::none; }
   [[nodiscard]] unsigned warp() const { return thread / 32; }
   // In a Thrust call, the block and thread fields together encode a role and a position instead.
   [[nodiscard]] unsigned role() const { return (block << 10 | thread) >> activity->position_bits; }
@@ -167,6 +176,20 @@ inline std::uint64_t warp(const Activity& activity, std::uint64_t block, unsigne
 }
 inline std::uint64_t block(const Activity& activity, std::uint64_t block) { return thread(activity, block, 1056); }
 inline std::uint64_t grid(const Activity& activity) { return thread(activity, 0, 1057); }
+// This one is only a name, for release sequences. No clock has it.
+inline std::uint64_t cluster(const Activity& activity, std::uint64_t first_block) {
+  return thread(activity, first_block, 1058);
+}
+
+// The entry for a queue is a Time too. These keys have the highest bit, and each block has twice as many.
+constexpr std::uint64_t first_queue_of(Time block_number) { return std::uint64_t{1} << 63 | block_number.steps << 12; }
+constexpr unsigned kMostBarrierQueues = 2000;
+std::uint64_t queue(const Activity& activity, std::uint64_t block, Queue queue, unsigned rank);
+// The narrowest key that stands for the access.
+inline std::uint64_t of(const EpochOwner& owner) {
+  return owner.is_asynchronous() ? queue(*owner.activity, owner.block, owner.queue, owner.thread)
+                                 : thread(*owner.activity, owner.block, owner.thread);
+}
 }  // namespace clock_key
 
 // Whether the whole activity, or the one access, happens before the owner of `clock`.
@@ -175,8 +198,8 @@ inline bool happens_before(const Activity& activity, const VectorClock& clock) {
 }
 bool happens_before(const EpochOwner& owner, const VectorClock& clock);
 
-// Drops the entries for the threads, warps and blocks of activities that the clock covers whole, or that have been
-// collected. Otherwise kernels that acquire from each other would lengthen it with each launch.
+// Drops the entries for the threads, warps, blocks and queues of activities that the clock covers whole, or that have
+// been collected. Otherwise kernels that acquire from each other would lengthen it with each launch.
 void drop_redundant_entries(VectorClock& clock);
 
 // A vector clock with a *watermark*: an epoch below which every access, by anyone, happens before the clock's owner. In

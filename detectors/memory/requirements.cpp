@@ -7,7 +7,7 @@
 namespace warpsan::detect {
 namespace {
 
-const char* name_of(Window window) {
+const char* name_of_window(Window window) {
   switch (window) {
     case Window::shared: return "shared";
     case Window::local: return "local";
@@ -24,11 +24,11 @@ void report_operand(Kind kind, const emu::Lane& lane, const emu::Site& site, con
   count_finding({.kind = kind, .first = place, .variable = object.variable}, [&](Finding& finding) {
     const Activity& activity = *state_of(lane).activity;
     const bool is_named = &object != &emu::local_memory && object.space != Space::none;
-    finding.locations.push_back(locate(place, Role::call, "", detect::name_of(lane)));
+    finding.locations.push_back(locate(place, Role::call, "", name_of(lane)));
     if (is_named) add_object(finding, object);
     add_activity(finding, activity);
-    describe(finding, is_named ? detect::name_of(object) : "a local variable");
-    finding.message += " in " + detect::name_of(activity);
+    describe(finding, is_named ? name_of(object) : "a local variable");
+    finding.message += " in " + name_of(activity);
   });
 }
 
@@ -44,6 +44,15 @@ void report_outside_shared_memory(const emu::Lane& lane, const emu::Site& site) 
 
 }  // namespace
 
+void report_wait_in_another_block(const emu::Lane& lane, const emu::Site& site, const emu::Object& barrier) {
+  if (is_muted(lane)) return;
+  report_operand(Kind::invalid_pointer, lane, site, barrier, [](Finding& finding, const std::string& memory) {
+    finding.message = fmt::format("a thread waits at an mbarrier in another block's {}", memory);
+    finding.why = "mbarrier.try_wait and test_wait work in the thread's own shared memory only.";
+    finding.hint = "give the waiting block a barrier of its own, and let the other block arrive there.";
+  });
+}
+
 extern "C" void __warpsan_missed_requirement(emu::Lane* lane, const emu::Site* site, emu::Object* derived_from,
                                              void* address, unsigned alignment, Window window) {
   const emu::Object& object = derived_from->space != Space::none ? *derived_from : emu::object_at(*lane, address);
@@ -56,11 +65,11 @@ extern "C" void __warpsan_missed_requirement(emu::Lane* lane, const emu::Site* s
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (!is_in_window(object.space, window)) {
     report_operand(Kind::invalid_pointer, *lane, *site, object, [&](Finding& finding, const std::string& memory) {
-      finding.message = fmt::format("an instruction for {} memory is given the address of {}", name_of(window), memory);
+      finding.message = fmt::format("an instruction for {} memory is given the address of {}", name_of_window(window), memory);
       finding.why = fmt::format("the instruction works in {} memory only, and a GPU may stop the kernel otherwise.",
-                                name_of(window));
+                                name_of_window(window));
       finding.hint =
-          fmt::format("use plain accesses or scalar atomics for data that is not in {} memory.", name_of(window));
+          fmt::format("use plain accesses or scalar atomics for data that is not in {} memory.", name_of_window(window));
     });
   } else if (value % alignment != 0) {
     report_operand(Kind::misaligned, *lane, *site, object, [&](Finding& finding, const std::string& memory) {

@@ -7,6 +7,8 @@
 
 #include <warpsan/operations.h>
 
+#include "emu/abi/lane.h"
+
 namespace warpsan::detect {
 
 // On a GPU, a __constant__ variable's generic address is one in global memory.
@@ -20,5 +22,8 @@ constexpr bool is_in_window(Space space, Window window) {
   }
   return false;
 }
+
+// A thread may arrive at another block's mbarrier, but not wait there.
+void report_wait_in_another_block(const emu::Lane& lane, const emu::Site& site, const emu::Object& barrier);
 
 }  // namespace warpsan::detect

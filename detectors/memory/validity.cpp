@@ -3,6 +3,7 @@
 #include "detectors/memory/poison.h"
 #include "detectors/memory/restrictions.h"
 #include "detectors/memory/runaway.h"
+#include "detectors/memory/shared_lifetimes.h"
 #include "detectors/memory/shifted_pointers.h"
 #include "emu/core/instructions/device_calls.h"
 #include "emu/core/memory/pages.h"
@@ -47,6 +48,9 @@ const emu::Object* valid_object(emu::Lane& lane, const emu::Site& site, const em
   if (access.address + size > object->begin + object->fast_size && is_a_range(lane) &&
       !is_within_vector(access, *object))
     return nullptr;
+  if (object->space == Space::shared && lane.block->cluster.block_at(address) != lane.block &&
+      !emu::is_asynchronous(site.form))
+    note_visit(lane, epoch_of(state_of(lane), lane, site), *object, access.address);
   return object;
 }
 

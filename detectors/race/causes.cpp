@@ -4,7 +4,9 @@
 #include <optional>
 
 #include "detectors/findings/operand_sites.h"
+#include "detectors/race/async_causes.h"
 #include "detectors/race/barrier_hints.h"
+#include "detectors/race/cluster_causes.h"
 #include "detectors/race/launch_causes.h"
 
 namespace warpsan::detect {
@@ -21,9 +23,11 @@ Explanation explain_scopes(const CurrentAccess& access, const RaceSide& current,
         "cudaDevAttrHostNativeAtomicSupported is 0.",
         "allocate it with cudaMallocManaged, or give each side a counter of its own."};
   }
-  if (narrower <= Scope::block && access.lane != nullptr && previous.owner.activity->kind != Activity::Kind::host) {
+  if (narrower <= Scope::cluster && access.lane != nullptr && previous.owner.activity->kind != Activity::Kind::host) {
     return {fmt::format("both accesses are atomic, but one has {} scope, which does not include the other thread.",
-                        narrower == Scope::block ? "block" : "thread"),
+                        narrower == Scope::cluster ? "cluster"
+                        : narrower == Scope::block ? "block"
+                                                   : "thread"),
             "use device scope on both sides: atomicAdd rather than atomicAdd_block, or cuda::thread_scope_device."};
   }
   return {"both accesses are atomic, but one has device scope, which includes neither the host nor another device.",
@@ -236,6 +240,7 @@ bool is_library_call_in_default_stream(const RaceSide& side) {
 
 Explanation explain_race(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {
   if (current.owner.activity == previous.owner.activity && !access.in_call()) {
+    if (const auto operation = explain_async_operation(access, current, previous)) return *operation;
     if (const auto copy = explain_async_copy(access, current, previous)) return *copy;
     // A barrier would help if the read were to come first.
     if (emu::is_non_coherent(access.site->form) &&
@@ -243,6 +248,7 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
       return explain_non_coherent_read(*access.site);
     if (emu::is_non_coherent(previous.place.site->form) && stands_above(current, previous))
       return explain_non_coherent_read(*previous.place.site);
+    if (const auto cluster = explain_within_cluster(access, current, previous)) return *cluster;
     if (const auto split = explain_split_barrier(access, current, previous)) return *split;
   }
   if (current.owner.activity == previous.owner.activity && access.in_call()) {

@@ -44,6 +44,11 @@ struct FullJudge {
 
   [[nodiscard]] Relation of_compatible(Epoch earlier) const {
     const Relation order = of_conflicting(earlier);
+    // What comes after an asynchronous operation need not come after all that its start did.
+    if (current.is_asynchronous() && order > Relation::past && order != Relation::own) {
+      if (current.is_in_queue_behind(earlier)) return Relation::ordered;
+      return EpochOwner(earlier).activity == current.activity ? Relation::concurrent : Relation::unknown;
+    }
     if (order == Relation::ordered && current.is_read_for_a_barrier(current.epoch)) return Relation::unknown;
     // That a contract allows two accesses to overlap does not put one before the other.
     if (order != Relation::unknown && !(order == Relation::ordered && current.in_call())) return order;
@@ -75,7 +80,7 @@ void record_slot(CurrentAccess& current, Slot& slot) {
   });
 }
 
-// For a copy, a library's call or host code, which is one thread. See shadow/line_rule.h.
+// For a copy, a library's call, host code or an asynchronous operation, which is one thread. See shadow/line_rule.h.
 struct SingleThreadJudge {
   CurrentAccess& current;
   bool counts_as_written, is_shared_with_host;
@@ -108,7 +113,7 @@ void record_in_cells(CurrentAccess& current, std::uintptr_t address, std::uintpt
   });
 }
 
-// For a plain access that no kernel makes.
+// For a plain access that no kernel's thread makes.
 void record_in_lines(CurrentAccess& current, std::uintptr_t address, std::uintptr_t end) {
   Shadow& shadow = *shadow_of(*current.object);
   const Space space = current.object->space;
@@ -172,6 +177,7 @@ void record_cross_checked(CurrentAccess& current, std::uintptr_t address, std::s
   current.address = address;
   current.size = bytes;
   if (bytes == 0) return;
+  shadow_of(*current.object)->tile_reads.prepare_for(current);
   if constexpr (!kIsCheckingBuild) return record();
 
   const MirrorLock lock;
@@ -188,6 +194,8 @@ void record_cross_checked(CurrentAccess& current, std::uintptr_t address, std::s
 
 void record(CurrentAccess& current, std::uintptr_t address, std::size_t bytes) {
   record_cross_checked(current, address, bytes, check_and_remember, [&] {
+    if (current.is_asynchronous() && !current.type.is_relaxed() && current.object->space != Space::shared)
+      return record_in_lines(current, address, address + bytes);
     if (current.lane != nullptr) return record_in_cells(current, address, address + bytes);
     record_for_one_thread(current, address, bytes);
   });
@@ -215,6 +223,15 @@ void record_relaxed(CurrentAccess& current, std::uintptr_t address, std::size_t 
 void change_history(CurrentAccess current, std::uintptr_t address, const std::function<void(History&)>& change) {
   Shadow& shadow = *shadow_of(*current.object);
   shadow.for_each_slot(address, 1, false, [&](Slot& slot) { shadow.update(slot, &current, change); });
+}
+
+void cross_check_recorded(CurrentAccess current, std::uintptr_t address, std::size_t bytes) {
+  if constexpr (!kIsCheckingBuild) return;
+  const MirrorLock lock;
+  current.address = address;
+  current.size = bytes;
+  current.met_unwritten = false;
+  cross_check::after_general_path(current, check_and_remember);
 }
 
 void cross_check_completed_write(CurrentAccess current, std::uintptr_t address, std::size_t bytes) {

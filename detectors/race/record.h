@@ -17,6 +17,9 @@ void record(CurrentAccess& current, std::uintptr_t address, std::size_t bytes);
 void record_relaxed(CurrentAccess& current, std::uintptr_t address, std::size_t bytes, bool needs_history,
                     const std::function<void(History*)>& perform);
 
+// For the checking build, when a fast path has recorded the access.
+void cross_check_recorded(CurrentAccess current, std::uintptr_t address, std::size_t bytes);
+
 // Calls `change` on the history of the location that starts at `address`, and records no access.
 void change_history(CurrentAccess current, std::uintptr_t address, const std::function<void(History&)>& change);
 

@@ -20,6 +20,9 @@ std::uint64_t location_key(const CurrentAccess& access, std::uintptr_t address) 
 }
 
 std::string label_of(const RaceSide& side) {
+  if (side.owner.is_asynchronous())
+    return fmt::format("{} by {}", side.type.writes() ? "write" : "read",
+                       name_of_operation(*side.place.site, side.owner));
   const std::uint32_t size = side.place.site->size;
   return fmt::format("{}{} by {}{}", size != 0 ? fmt::format("{}-byte ", size) : "", name_of(side.type),
                      name_of(side.owner), through_operand(*side.place.site));
@@ -54,7 +57,7 @@ void describe(report::Finding& finding, const CurrentAccess& access, const RaceS
   const Activity& theirs = *previous.owner.activity;
   const std::size_t size = access.site->size != 0 ? access.site->size : previous.place.site->size;
   const std::uintptr_t start = access.site->size != 0 ? access.address : address;
-  const std::string element = name_of_element(*access.object, start, size);
+  const std::string element = name_of_element(*access.object, start, size) + whose_shared_memory(access.lane, address);
   const bool within_call = &ours == &theirs && access.in_call();
   if (within_call) {
     finding.message = message_for_call(access, current, previous);
@@ -93,6 +96,7 @@ enum class Previous : std::uint8_t { remembered, overwritten };
 
 Rank rank_of(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {
   const bool is_in_lock_step = access.lane != nullptr && !access.in_call() && access.lane->block->runs_warps() &&
+                               !access.is_asynchronous() && !previous.owner.is_asynchronous() &&
                                access.shares_block_with(previous.owner) &&
                                current.epoch.warp() == previous.epoch.warp();
   if (!is_in_lock_step) return Rank::primary;

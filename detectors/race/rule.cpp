@@ -16,6 +16,7 @@ bool scopes_cover(const CurrentAccess& current, Scope scope, const EpochOwner& p
   if (narrower == Scope::system) return true;
   if (current.lane == nullptr || previous.activity->kind == Activity::Kind::host) return false;
   if (narrower == Scope::device) return previous.activity->stream->device == current.activity->stream->device;
+  if (narrower == Scope::cluster) return current.shares_cluster_with(previous);
   return narrower == Scope::block && current.shares_block_with(previous);
 }
 
@@ -26,24 +27,29 @@ bool may_assume_lock_step(const History& history, const CurrentAccess& current, 
          current.type.writes() != previous_type.writes() && !history.is_polled();
 }
 
+// Whether a wait at a split barrier has covered the cp.async or memcpy_async whose read or write has this epoch.
+bool copy_has_ended(const CurrentAccess& current, Epoch copy) {
+  const BlockState* issuer =
+      current.lane != nullptr ? state_of(*current.lane).peer_that_made(EpochOwner(copy)) : nullptr;
+  return issuer != nullptr && issuer->split_barriers.copy_has_ended(copy, current);
+}
+
 // A copy's read has the epoch of the thread that started it. That thread need not arrive at the barrier that ends it.
 bool is_read_of_an_ended_copy(const CurrentAccess& current, Epoch previous) {
-  const EpochOwner owner(previous);
-  return current.shares_block_with(owner) &&
-         emu::site_by_id(current.activity->kernel, previous.site_id()).form == emu::SiteForm::async_source &&
-         state_of(*current.lane).split_barriers.copy_has_ended(previous, current);
+  return site_of(previous).form == emu::SiteForm::async_source && copy_has_ended(current, previous);
 }
 
 // For a group whose accesses race with the current one unless they happen before it.
 void check_conflicting(History& history, History::Group& group, const CurrentAccess& current, std::uintptr_t address) {
   if (group.type.kind == SiteKind::async_write) {
-    const bool ended = current.lane != nullptr && current.object->space == Space::shared &&
-                       state_of(*current.lane).split_barriers.copy_has_ended(group.epochs.back(), current);
+    const bool ended = current.object->space == Space::shared && copy_has_ended(current, group.epochs.back());
     if (!ended) report_race(current, group.epochs.back(), group.type, address);
     return;
   }
   const bool may_be_observed = group.type.is_relaxed() && group.type.writes();
-  if (may_be_observed && history.happens_after_an_observer(current)) return;
+  if (may_be_observed && history.happens_after_an_observer(current) &&
+      !current.lacks_proxy_fence_after(group.epochs.back()))
+    return;
   // A host thread's clock changes within one activity, but it only grows, so what was verified stays so.
   if (group.verified_for != current.activity) group.verified = 0;
   group.verified_for = current.activity;
@@ -92,7 +98,8 @@ void check_relaxed(const History& history, const History::Group& group, const Cu
     if (previous < current.watermark) continue;
     const bool covered = scopes_cover(current, group.type.scope, EpochOwner(previous));
     if ((covered && !suspicious) || current.happens_after(previous)) continue;
-    if (!covered || (lock_step && previous.warp() == current.epoch.warp())) {
+    if (!covered ||
+        (lock_step && previous.warp() == current.epoch.warp() && current.shares_block_with(EpochOwner(previous)))) {
       report_race(current, previous, group.type, address);
       return;
     }

@@ -5,13 +5,15 @@
 // Consistency Model", in which volatile accesses are relaxed atomics. It does not matter whether the two overlapped in
 // time, or whether the result was wrong.
 //
-// Happens-before is made of program order; block, warp, counted, split and grid barriers; release and acquire patterns;
-// stream order and events; and synchronisation on the host. detectors/happens_before keeps it. Sharing a warp orders
-// nothing, nor do shuffles and votes. Inside a Thrust call, the algorithm's contract takes its place
+// Happens-before is made of program order; block, warp, counted, split, cluster and grid barriers; release and acquire
+// patterns; stream order and events; and synchronisation on the host. detectors/happens_before keeps it. Sharing a warp
+// orders nothing, nor do shuffles and votes. Inside a Thrust call, the algorithm's contract takes its place
 // (contracts/calls.cpp).
 //
 // These cases go beyond the rule:
-//   - An asynchronous copy owns its destination, and reads its source, until a wait has covered it.
+//   - An asynchronous copy owns its destination, and reads its source, until a wait has covered it. So does a
+//     matrix product with its operands.
+//   - Between a store to shared memory and a bulk copy or product, there must be a proxy fence too.
 //   - A non-coherent read races with every earlier write of its own launch, whatever orders the two.
 //   - In pinned memory, a device's read-modify-write is not atomic against the host's.
 //   - A volatile write and read of shared memory by two lanes of one warp, with no polling, are an error. Such code

@@ -19,6 +19,8 @@ constexpr AccessClass kUpdate{SiteKind::atomic_write, Scope::device};
 // Whether any access that would race with `previous` would also race with the current one, which is of the same class.
 bool supersedes(const CurrentAccess& current, Epoch previous) {
   const OrderedFor order = current.order_of(previous);
+  // What comes after an asynchronous operation need not come after all that its start did.
+  if (current.is_asynchronous()) return order == OrderedFor::activity || current.is_in_queue_behind(previous);
   if (order != OrderedFor::thread) return order != OrderedFor::nobody;
   if (same_thread_and_tick(previous, current.epoch)) return true;
   if (current.is_read_for_a_barrier(current.epoch)) return false;
@@ -38,6 +40,7 @@ void keep_first_of_each_thread(Epochs& epochs, const CurrentAccess& current) {
     const EpochOwner owner(epoch);
     const bool whole = owner.activity != current.activity && !owner.activity->releases && owner.activity->finished;
     if (whole) return 2 * clock_key::grid(*owner.activity);
+    if (owner.is_asynchronous()) return clock_key::of(owner);
     const bool is_copy = owner.activity == current.activity && current.is_read_for_a_barrier(epoch);
     return 2 * clock_key::thread(*owner.activity, owner.block, owner.thread) + (is_copy ? 1 : 0);
   };
@@ -268,6 +271,13 @@ bool History::happens_after_an_observer(const CurrentAccess& current) const {
 void History::add(Group& group, const CurrentAccess& current) {
   auto& epochs = group.epochs;
   if (!epochs.empty() && same_thread_and_tick(epochs.back(), current.epoch)) return;
+  // A warp that is behind the rest of its warpgroup meets their later products, which stand for its own.
+  if (current.site->form == emu::SiteForm::matrix_product && std::ranges::any_of(epochs, [&](Epoch other) {
+        const EpochOwner owner(other);
+        return owner.is_asynchronous() && other >= current.epoch &&
+               clock_key::of(owner) == clock_key::of(EpochOwner(current.epoch));
+      }))
+    return;
   if (epochs.size() > kSmallGroup && epochs.size() < group.tidy_at) {
     epochs.push_back(current.epoch);
     return;

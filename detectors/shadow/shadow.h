@@ -1,7 +1,8 @@
 // The shadow memory of one object, or of one block's shared memory.
 //
 // Global memory starts out with a Line for each 128 bytes, and gets cells where that is not enough; see line.h. So does
-// shared memory behind a filter; see shared_filter.h.
+// shared memory behind a filter; see shared_filter.h. Where asynchronous operations use shared memory, it starts out
+// with tile_cells.h.
 //
 // There is a cell for each word. A word that is accessed in part is split into halves, and those into bytes, each with
 // cells in a plane of their own, so that a cell always stands for bytes with one history. Planes cost nothing until
@@ -18,6 +19,8 @@
 #include "detectors/shadow/history.h"
 #include "detectors/shadow/line.h"
 #include "detectors/shadow/mirror.h"
+#include "detectors/shadow/tile_cells.h"
+#include "detectors/shadow/tile_read_logs.h"
 #include "emu/support/spin_lock.h"
 
 namespace warpsan::detect {
@@ -63,6 +66,7 @@ class Shadow {
   void for_each_slot(std::uintptr_t address, std::size_t bytes, bool exact, Visit visit) {
     const std::uintptr_t end = address + bytes;
     if (!filtered_.empty()) hand_over_from_filters(address, end);
+    if (tiles != nullptr) tiles->hand_over(address, end);
     for (std::uintptr_t word = address & ~std::uintptr_t{3}; word < end; word += 4)
       descend<0>(word, address, end, exact, visit);
   }
@@ -125,6 +129,7 @@ class Shadow {
   }
 
   Cell& word_at(std::uintptr_t address) { return cells(0)[(address - base_) / 4]; }
+  Epoch& second_at(std::uintptr_t address) { return seconds(0)[(address - base_) / 4]; }
 
   // The cell and second reader of an aligned byte or half, if its word is already split that far. Otherwise nulls.
   [[nodiscard, gnu::always_inline]] std::pair<Cell*, Epoch*> part_at(std::uintptr_t address, std::size_t size) const {
@@ -143,7 +148,9 @@ class Shadow {
   std::atomic<bool> written_unseen = false;     // code that warpsan did not compile may have written it
   std::atomic<std::size_t> defined_prefix = 0;  // so many of the object's first bytes are known to be defined
   DeferredReads deferred_reads;
-  Mirror mirror;  // empty in an ordinary build
+  TileReadLogs tile_reads;
+  std::unique_ptr<TileCells> tiles;  // for shared memory, in a kernel with asynchronous operations
+  Mirror mirror;                     // empty in an ordinary build
 
  private:
   static constexpr unsigned kLevels = 3;

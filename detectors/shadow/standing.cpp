@@ -13,7 +13,7 @@ Standing look_up_standing(BlockState& state, Epoch earlier) {
   }
   const EpochOwner owner(earlier);
   if (owner.tick < state.operation->segment->first) return Standing::past;
-  if (owner.block != state.block->number) return Standing::other_block;
+  if (owner.block != state.block->number || owner.is_asynchronous()) return Standing::other_block;
   return earlier < state.barrier_epoch ? Standing::before_barrier : Standing::same_block;
 }
 

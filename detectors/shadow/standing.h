@@ -10,7 +10,7 @@ enum class Standing : std::uint8_t {
   past,            // it happens before the whole of the current activity, or before the last grid barrier
   before_barrier,  // the block made it, before its last barrier
   same_block,      // the block made it since
-  other_block,     // another block of the launch made it
+  other_block,     // another block of the launch made it, or an asynchronous operation
   unrelated,       // it belongs to another activity, which does not happen before this one as a whole
 };
 

@@ -22,6 +22,7 @@ class TickWalk {
     if (__atomic_load_n(&object.shadow, __ATOMIC_ACQUIRE) == nullptr) return;
     Shadow& shadow = *shadow_of(object);
     shadow.mirror.for_each_history([&](History& history) { visit(history); });
+    shadow.tile_reads.for_each_epoch([&](Epoch& epoch) { visit(epoch); });
     const auto lines = reinterpret_cast<std::uintptr_t>(&shadow.line_at(object.begin));
     const auto address_of = [&](std::uintptr_t line) {
       return (object.begin / kLineBytes + (line - lines) / sizeof(Line)) * kLineBytes;

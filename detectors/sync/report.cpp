@@ -7,6 +7,7 @@
 #include "detectors/findings/check_options.h"
 #include "detectors/findings/words.h"
 #include "detectors/sync/waits.h"
+#include "emu/core/events/cluster_hooks.h"
 #include "emu/core/events/hooks.h"
 #include "emu/support/assertion.h"
 #include "emu/support/bits.h"
@@ -103,12 +104,15 @@ void report_standstill(Kind kind, std::span<const emu::Execution* const> launche
     finding.message = fmt::format("deadlock in {}: no thread can proceed", name);
     finding.why = "every thread that is left waits for something that only another waiting thread could do.";
     if (unstarted != 0) finding.why += " The remaining blocks cannot start, because the device is full.";
+    // In a pipeline each side waits for the other, and only both together show the cause.
+    constexpr unsigned kMostCauses = 4;
+    unsigned causes = 0;
     for (const Group& group : groups) {
       const Explanation cause = explain_wait(*group.first);
-      if (cause.why.empty()) continue;
+      if (cause.why.empty() || finding.why.find(cause.why) != std::string::npos) continue;
       finding.why += fmt::format("\nAt {}, {}", line_of(where(*group.first)), cause.why);
-      finding.hint = cause.hint;
-      break;
+      if (finding.hint.find(cause.hint) == std::string::npos) finding.hint += (causes != 0 ? "\n" : "") + cause.hint;
+      if (++causes == kMostCauses) break;
     }
   });
 }
@@ -147,6 +151,20 @@ void on_barrier_divergence(const Block& block) {
             "\nEach warp stays together here. GPUs have so far let such warps meet, and some programs rely on that.";
         if (!tolerated) finding.hint += "\nIf it is meant, --whole-warp-warnings makes this a warning.";
       });
+}
+
+void on_second_arrival(LaneGroup lanes, const Site& site) {
+  const Lane& lane = lanes.first();
+  if (is_muted(lane)) return;
+  count_finding({.kind = Kind::barrier_divergence, .first = place_of(lane, site)}, [&](Finding& finding) {
+    const Activity& activity = *state_of(lane).activity;
+    finding.message =
+        fmt::format("a thread arrives at the cluster's barrier twice without a wait, in {}", name_of(activity));
+    finding.locations.push_back(locate(place_of(lane, site), Role::barrier, "", name_of(lane)));
+    add_activity(finding, activity);
+    finding.why = "each thread must follow its arrival with a wait before it arrives again.";
+    finding.hint = "put barrier.cluster.wait between the two arrivals.";
+  });
 }
 
 void on_lane_outside_its_mask(const Lane& lane) {

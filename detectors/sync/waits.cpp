@@ -6,26 +6,80 @@
 #include <vector>
 
 #include "emu/core/instructions/device_calls.h"
+#include "emu/core/instructions/mbarrier.h"
 #include "emu/support/strings.h"
 
 namespace warpsan::detect {
 namespace {
 
+// "3 are still pending. It still expects 512 bytes".
+std::string what_is_pending(const emu::Mbarrier& barrier) {
+  std::vector<std::string> parts;
+  if (barrier.pending_arrivals < 0)
+    parts.push_back(counted(-barrier.pending_arrivals, "arrival") + " too many have come");
+  if (barrier.pending_arrivals >= 0)
+    parts.push_back(barrier.pending_arrivals == 1
+                        ? "1 is still pending"
+                        : fmt::format("{} are still pending", grouped(barrier.pending_arrivals)));
+  if (barrier.pending_bytes > 0)
+    parts.push_back(fmt::format("It still expects {}", counted(barrier.pending_bytes, "byte")));
+  if (barrier.pending_bytes < 0)
+    parts.push_back(
+        fmt::format("It has had {} more than it was told to expect", counted(-barrier.pending_bytes, "byte")));
+  return fmt::format("{}", fmt::join(parts, ". "));
+}
+
+const char* hint_for(const emu::Mbarrier& barrier) {
+  if (barrier.pending_bytes != 0 && (barrier.pending_arrivals == 0 || barrier.pending_bytes > 0)) {
+    return "make the bytes of expect_tx equal to those of all the copies that signal this barrier in one phase, from "
+           "any "
+           "block. A tensor copy counts its whole box, even where that is outside the tensor.";
+  }
+  if (barrier.pending_arrivals == barrier.expected_arrivals) {
+    return "nobody has arrived in this phase. Wait only for a phase that gets its arrivals, and flip a thread's parity "
+           "only when a phase has ended.";
+  }
+  return "make the barrier's count equal to the number of arrivals in each phase.";
+}
+
 Explanation explain_split_barrier(const emu::Lane& lane, const void* barrier) {
   const auto address = reinterpret_cast<std::uintptr_t>(barrier);
   const emu::Object& object = emu::object_at(const_cast<emu::Lane&>(lane), barrier);
   if (object.freed || !object.contains(address, sizeof(std::uint64_t))) return {};
-  const std::uint64_t word = *static_cast<const std::uint64_t*>(barrier);
-  const auto pending = static_cast<std::uint32_t>(word);
-  const std::uint64_t expected = word << 1 >> (kExpectedArrivalsShift + 1);
-  return {fmt::format(
-              "threads wait for the barrier in {} to end its phase of parity {}. It expects {}, and {} still pending.",
-              name_of_element(object, address, sizeof word), word >> kParityShift, counted(expected, "arrival"),
-              pending == 1 ? "1 is" : fmt::format("{} are", grouped(pending))),
-          pending == expected ? "nobody has arrived in this phase. Wait only for a phase that gets its arrivals, and "
-                                "flip a thread's parity "
-                                "only when a phase has ended."
-                              : "make the barrier's count equal to the number of arrivals in each phase."};
+  const emu::Mbarrier state = emu::Mbarrier::at(barrier);
+  return {fmt::format("threads wait for the barrier in {}{} to end its phase of parity {}, which is phase {}. It "
+                      "expects {}, and {}.",
+                      name_of_element(object, address, sizeof(std::uint64_t)), whose_shared_memory(&lane, address),
+                      state.parity, state_of(lane).split_barriers.open_phase(barrier, state.parity),
+                      counted(state.expected_arrivals, "arrival"), what_is_pending(state)),
+          hint_for(state)};
+}
+
+Explanation explain_cluster_barrier(const emu::Lane& lane) {
+  const emu::Cluster& cluster = lane.block->cluster;
+  if (has_bit(cluster.absent_lanes(*lane.block, lane.warp()), lane.lane_id()))
+    return {"threads wait at the cluster's barrier, but have not arrived there.",
+            "put barrier.cluster.arrive before each wait."};
+  for (const auto& block : cluster.blocks()) {
+    for (unsigned warp = 0; warp < block->warp_count(); ++warp) {
+      if (const emu::LaneMask absent = cluster.absent_lanes(*block, warp); absent != 0) {
+        return {fmt::format("the cluster's barrier needs every thread that has not exited, and {} of warp {} in {} "
+                            "have not arrived.",
+                            name_of_lanes(absent), warp, name_of(*block)),
+                "bring all threads of all the cluster's blocks to each cluster barrier, whatever their roles."};
+      }
+    }
+  }
+  return {};
+}
+
+Explanation explain_product_wait(const emu::Lane& lane, unsigned pending_groups) {
+  const std::optional<unsigned> warp = emu::warp_behind_with_products(lane, pending_groups);
+  if (!warp) return {};
+  return {fmt::format("a wgmma needs all four warps of its warpgroup, and warp {} {}.", *warp,
+                      *warp < lane.block->warp_count() ? "has not committed the groups that this wait covers"
+                                                       : "does not exist"),
+          "let 128 consecutive threads, from a multiple of 128, make the same wgmma instructions."};
 }
 
 Explanation explain_counted_barrier(const emu::Lane& lane) {
@@ -51,12 +105,19 @@ Explanation explain_block_barrier(const emu::Block& block) {
 
 }  // namespace
 
+Explanation explain_failed_wait(const emu::Lane& lane) {
+  const emu::SyncStep* wait = state_of(lane).split_barriers.failed_wait_of(lane);
+  if (wait == nullptr) return {};
+  if (wait->op == SyncOp::cluster_wait) return explain_cluster_barrier(lane);
+  if (wait->op == SyncOp::product_wait) return explain_product_wait(lane, wait->count);
+  return explain_split_barrier(lane, wait->barrier);
+}
+
 Explanation explain_wait(const emu::Lane& lane) {
   if (lane.state == emu::LaneState::block_barrier) return explain_block_barrier(*lane.block);
   if (lane.state == emu::LaneState::counted_barrier) return explain_counted_barrier(lane);
-  const void* barrier = state_of(lane).split_barriers.awaited_by(lane);
   const bool polls = lane.state == emu::LaneState::stuck || lane.state == emu::LaneState::polling;
-  return barrier != nullptr && polls ? explain_split_barrier(lane, barrier) : Explanation{};
+  return polls ? explain_failed_wait(lane) : Explanation{};
 }
 
 }  // namespace warpsan::detect

@@ -1,3 +1,3 @@
 warpsan_runtime_part(warpsan_uninitialized
-  SOURCES origins.cpp report.cpp tails.cpp
+  SOURCES origins.cpp products.cpp report.cpp tails.cpp
   USES warpsan_shadow warpsan_findings)

@@ -4,6 +4,8 @@
 // from the table does not compile, whichever namespace it is in.
 #pragma once
 
+#include <warpsan/tile_types.h>
+
 #include <cstddef>
 #include <cstdint>
 

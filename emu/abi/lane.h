@@ -11,6 +11,7 @@
 namespace warpsan::emu {
 
 class Block;
+struct MatrixRegisters;
 
 constexpr unsigned kWarpSize = 32;
 
@@ -57,7 +58,9 @@ struct alignas(64) Lane {
 
   Object* locals = nullptr;  // a list of those whose addresses the compiler could not follow, innermost first
   std::uint32_t* interleaved_locals = nullptr;  // its element of their first row; see warp.h
-  std::array<std::byte, 56> padding{};
+  MatrixRegisters* matrix_registers = nullptr;  // its warp's, if its kernel can use any
+  std::uint64_t synchronisations_seen = 0;      // its cluster's count of them when its last wait failed, or 0
+  std::array<std::byte, 40> padding{};
 
   [[nodiscard]] unsigned warp() const { return rank / kWarpSize; }
   [[nodiscard]] unsigned lane_id() const { return rank % kWarpSize; }

@@ -39,7 +39,14 @@ enum class SiteForm : std::uint8_t {
   captured_this,       // to a member, through a `this` that a lambda captured
   async_source,        // the read of an asynchronous copy
   async_destination,   // the write of an asynchronous copy, as of the wait that covers it
+  mbarrier,            // a step of one
+  // No thread makes these. The first two go through the async proxy.
+  bulk_copy,
+  matrix_product,
+  async_store,  // st.async and red.async
 };
+
+constexpr bool is_asynchronous(SiteForm form) { return form >= SiteForm::bulk_copy; }
 
 constexpr bool is_non_coherent(SiteForm form) {
   return form == SiteForm::non_coherent || form == SiteForm::restrict_parameter;
@@ -125,8 +132,9 @@ struct KernelCode {
   enum Trait : std::uint32_t {
     kBlockBarriers = 1,
     kWarpBarriers = 2,
-    kReleases = 4,      // has a fence, a releasing atomic or a counted barrier
-    kUnknownCalls = 8,  // calls into another translation unit, or through a pointer
+    kReleases = 4,       // has a fence, a releasing atomic or a counted barrier
+    kUnknownCalls = 8,   // calls into another translation unit, or through a pointer
+    kAsynchronous = 16,  // has a bulk copy, a matrix product or an asynchronous store
   };
 
   // The *thread form*, which runs one lane at a time. A deferred kernel may get only its warp form.

@@ -76,6 +76,12 @@ struct alignas(64) WarpOperands {
   alignas(64) std::array<std::array<Row, ReadRun::kRows>, ReadRun::kSlots> rows_of_runs;
 };
 
+// The operands and results of a warp's wgmma.
+struct alignas(64) MatrixRegisters {
+  std::array<Row, kMatrixRegisters> values;
+  std::array<PerLane<Origin>, kMatrixRegisters> origins;
+};
+
 // What a warp has read. An access of one or two bytes is widened to a word.
 struct WarpData {
   const std::uint32_t* rows;

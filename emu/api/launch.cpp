@@ -78,7 +78,6 @@ void enqueue_launch(cudaStream_t handle, Make make) {
   try {
     launch = make();
     require_cluster_shape_if_demanded(launch);
-    if (launch.cluster.count() > 1) unsupported("thread block clusters");
   } catch (const Failure&) {
     spoil_capture_of(stream_of(handle));
     throw;

@@ -37,7 +37,8 @@ add_library(warpsan_compiler_base STATIC
 target_link_libraries(warpsan_compiler_base PRIVATE warpsan_abi_hash warpsan_llvm warpsan_support)
 
 add_library(warpsan_ptx STATIC
-  ptx/asynchronous.cpp ptx/builtin_variables.cpp ptx/collective.cpp ptx/emitter.cpp ptx/floating.cpp ptx/integer.cpp ptx/memory.cpp
+  ptx/asynchronous.cpp ptx/builtin_variables.cpp ptx/bulk_copies.cpp ptx/clusters.cpp ptx/collective.cpp ptx/warpgroups.cpp
+  ptx/emitter.cpp ptx/floating.cpp ptx/integer.cpp ptx/memory.cpp
   ptx/parser.cpp ptx/translate.cpp)
 target_link_libraries(warpsan_ptx PRIVATE warpsan_llvm warpsan_compiler_base)
 
@@ -45,7 +46,8 @@ add_library(warpsan_compiler_passes STATIC
   retarget/float_functions.cpp retarget/floating_point.cpp retarget/gpu_semantics.cpp retarget/narrow_floats.cpp
   retarget/retarget.cpp retarget/shared_constants.cpp
   defer/deferral.cpp defer/lean_debug_info.cpp
-  instrument/accesses.cpp instrument/builtins.cpp instrument/inliner.cpp instrument/instrumenter.cpp
+  instrument/accesses.cpp instrument/asynchronous_builtins.cpp instrument/builtins.cpp
+  instrument/inliner.cpp instrument/instrumenter.cpp
   instrument/locals.cpp instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp
   instrument/runtime_calls.cpp instrument/unset_locals.cpp instrument/value_shadow.cpp
   instrument/byte_moves.cpp instrument/memory_origins.cpp

@@ -9,7 +9,8 @@
 namespace warpsan::compiler {
 namespace {
 
-// A struct that is passed by value. A GPU keeps a __grid_constant__ one where global loads can reach it.
+// A struct that is passed by value. A GPU may keep one where global loads can reach it, as it does a
+// __grid_constant__ one.
 bool is_copy_of_a_parameter(const llvm::Value& base, const llvm::Value* parameters) {
   return llvm::isa<llvm::AllocaInst>(base) && llvm::any_of(base.users(), [&](const llvm::User* user) {
            const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(user);
@@ -24,7 +25,8 @@ Window window_of(const llvm::Value& base, const llvm::Value* parameters) {
   // The host has no addresses of shared or local memory to pass.
   const auto* load = llvm::dyn_cast<llvm::LoadInst>(&base);
   const bool from_host = load != nullptr && llvm::getUnderlyingObject(load->getPointerOperand()) == parameters;
-  return from_host || is_copy_of_a_parameter(base, parameters) ? Window::global : Window::generic;
+  return from_host || &base == parameters || is_copy_of_a_parameter(base, parameters) ? Window::global
+                                                                                      : Window::generic;
 }
 
 }  // namespace

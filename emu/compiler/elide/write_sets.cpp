@@ -9,16 +9,21 @@
 namespace warpsan::compiler {
 namespace {
 
+// For a bulk or tensor copy.
+bool may_copy_to_global_memory(const llvm::CallInst& copy) {
+  constexpr auto kToGlobal = BulkDirection::shared_to_global;
+  return constant_argument<BulkDirection>(copy, 5).value_or(kToGlobal) == kToGlobal;
+}
+
 // Null if the call writes nothing that is checked.
 llvm::Value* pointer_written_by(llvm::CallInst& call) {
   if (const auto mark = Mark::from(&call)) return mark->has(Mark::kWrite) ? mark->address() : nullptr;
-  if (is_call_to(&call, Builtin::atomic)) {
-    const auto* op = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(3));
-    if (op != nullptr && static_cast<AtomicOp>(op->getZExtValue()) == AtomicOp::load) return nullptr;
-  } else if (!is_call_to(&call, Builtin::async_copy) && !is_call_to(&call, Builtin::free)) {
-    return nullptr;
-  }
-  return call.getArgOperand(0);
+  const std::optional<Builtin> builtin = builtin_called_by(&call);
+  bool writes = llvm::is_contained(
+      {Builtin::async_copy, Builtin::free, Builtin::wide_atomic, Builtin::replace_in_tensor_map}, builtin);
+  if (builtin == Builtin::atomic) writes = constant_argument<AtomicOp>(call, 3) != AtomicOp::load;
+  if (builtin == Builtin::bulk_copy) writes = may_copy_to_global_memory(call);
+  return writes ? call.getArgOperand(0) : nullptr;
 }
 
 // As PTX's shared addresses are: the block's window plus 32 bits.
@@ -53,6 +58,7 @@ WriteSetRecord find_write_set(llvm::Function& kernel) {
   WriteSetRecord writes{.has_everything = false};
   for (llvm::CallInst* call : instructions_of<llvm::CallInst>(kernel)) {
     writes.has_everything |= calls_device_function(*call) || is_call_to(call, Builtin::device_runtime);
+    writes.has_everything |= is_call_to(call, Builtin::tensor_copy) && may_copy_to_global_memory(*call);
     if (llvm::Value* pointer = pointer_written_by(*call)) {
       const llvm::SmallVector<llvm::Value*> roots = roots_of(pointer);
       for (llvm::Value* root : roots) add_root(writes, root, kernel);

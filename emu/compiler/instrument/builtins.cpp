@@ -12,12 +12,6 @@ using llvm::Value;
 
 namespace {
 
-template <class Enum>
-std::optional<Enum> constant_argument(const llvm::CallInst& call, unsigned index) {
-  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(index));
-  return constant != nullptr ? std::optional(static_cast<Enum>(constant->getZExtValue())) : std::nullopt;
-}
-
 bool may_release(const llvm::CallInst& call, unsigned order_index) {
   return constant_argument<Order>(call, order_index).value_or(Order::seq_cst) >= Order::release;
 }
@@ -28,6 +22,12 @@ std::uint32_t traits_of(const llvm::CallInst& call, Builtin builtin) {
     case Builtin::barrier:
       return KernelCode::kBlockBarriers | (constant_argument<unsigned>(call, 3) == 0U ? 0 : KernelCode::kReleases);
     case Builtin::grid_sync: return KernelCode::kBlockBarriers;
+    case Builtin::bulk_copy:
+    case Builtin::tensor_copy:
+    case Builtin::async_store:
+    case Builtin::matrix_product: return KernelCode::kReleases | KernelCode::kAsynchronous;
+    case Builtin::wide_atomic: return may_release(call, 6) ? KernelCode::kReleases : 0;
+    case Builtin::sync_step:
     case Builtin::device_runtime:
     case Builtin::split_barrier: return KernelCode::kReleases;
     case Builtin::warp:
@@ -57,6 +57,8 @@ void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
     case Builtin::note_polled: return replace_later(call, runtime_.call(builder, entry, arguments));
     case Builtin::warp: return replace_later(call, lower_warp(builder, call));
     case Builtin::strided_read: return replace_later(call, check_strided_read(builder, call));
+    case Builtin::set_matrix_register:
+    case Builtin::matrix_register: return replace_later(call, lower_matrix_register(builder, call, builtin));
     default: break;
   }
 
@@ -68,6 +70,12 @@ void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
   };
   switch (builtin) {
     case Builtin::atomic: return replace_later(call, lower_atomic(builder, call));
+    case Builtin::wide_atomic: return replace_later(call, lower_wide_atomic(builder, call));
+    case Builtin::sync_step:
+    case Builtin::bulk_copy:
+    case Builtin::tensor_copy:
+    case Builtin::async_store:
+    case Builtin::matrix_product: return replace_later(call, lower_asynchronous(builder, call, builtin));
     case Builtin::print:
       // Printing a value uses it, and clang has put the values in a local.
       if (const Target values = provenance_.target_of(arguments[1]); values.kind == Target::Kind::local) {
@@ -82,6 +90,7 @@ void Instrumenter::lower_builtin(llvm::CallInst& call, Builtin builtin) {
       add_site(emu::SiteKind::async_write);
       add_site(emu::SiteKind::write, emu::SiteForm::async_destination);
       break;
+    case Builtin::replace_in_tensor_map: add_site(emu::SiteKind::write); break;
     case Builtin::check_elements: {
       const std::uint8_t size = constant_argument<std::uint8_t>(call, 2).value_or(0);
       WARPSAN_CHECK(size != 0);
@@ -100,11 +109,7 @@ Value* Instrumenter::lower_atomic(Builder& builder, llvm::CallInst& call) {
   const auto op = constant_argument<AtomicOp>(call, 3);
   const auto size = constant_argument<std::uint8_t>(call, 4);
   const auto scope = constant_argument<Scope>(call, 6);
-  if (!op || !size || !scope) {
-    Value* feature = builder.CreateGlobalString("an atomic operation whose kind or scope is not a constant");
-    runtime_.call(builder, Entry::rt_unsupported, {runtime_.site(call), feature});
-    return builder.getInt64(0);
-  }
+  if (!op || !size || !scope) return refuse_variable_atomic(builder, call);
   const bool reads_too = op > AtomicOp::exchange || (op == AtomicOp::exchange && !call.use_empty());
   const unsigned flags = (polls(call) ? emu::Site::kPolls : 0) | (reads_too ? emu::Site::kReadsToo : 0) |
                          (call.use_empty() ? emu::Site::kResultDropped : 0) |
@@ -124,6 +129,27 @@ Value* Instrumenter::lower_atomic(Builder& builder, llvm::CallInst& call) {
   if (*size != 4 || !call.use_empty() || is_warp_form_) return runtime_.call(builder, Entry::rt_atomic, arguments);
   add_cells(arguments, builder, address, builder.getInt64(4), 4, true);
   return runtime_.call(builder, shared ? Entry::inlined_shared_atomic : Entry::inlined_atomic, arguments);
+}
+
+Value* Instrumenter::lower_wide_atomic(Builder& builder, llvm::CallInst& call) {
+  enum Argument : std::uint8_t { kAddress, kOp = 5, kOrder, kScope };
+  constexpr std::uint8_t kBytes = 16;
+  const auto op = constant_argument<AtomicOp>(call, kOp);
+  const auto scope = constant_argument<Scope>(call, kScope);
+  if (!op || !scope) return refuse_variable_atomic(builder, call);
+  const unsigned flags = (polls(call) ? emu::Site::kPolls : 0) | (op >= AtomicOp::exchange ? emu::Site::kReadsToo : 0);
+  const auto kind = op == AtomicOp::load ? emu::SiteKind::atomic_read : emu::SiteKind::atomic_write;
+  llvm::SmallVector<Value*> arguments = {
+      runtime_.site(call, {kind, kBytes, *scope, static_cast<std::uint8_t>(flags), kBytes}),
+      provenance_.object_of(call.getArgOperand(kAddress))};
+  llvm::append_range(arguments, llvm::drop_end(call.args()));
+  return runtime_.call(builder, Entry::rt_wide_atomic, arguments);
+}
+
+Value* Instrumenter::refuse_variable_atomic(Builder& builder, llvm::CallInst& call) {
+  Value* feature = builder.CreateGlobalString("an atomic operation whose kind or scope is not a constant");
+  runtime_.call(builder, Entry::rt_unsupported, {runtime_.site(call), feature});
+  return builder.getInt64(0);
 }
 
 // An undefined value may be shuffled or voted on; the result is then undefined too.

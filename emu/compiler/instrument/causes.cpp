@@ -72,9 +72,10 @@ class Divergence {
     if (const std::optional<unsigned> which = index_read_by(&instruction)) return *which < kFirstIndexOfBlock;
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) return llvm::isa<llvm::AllocaInst>(instruction);
-    return calls_device_function(*call) || llvm::is_contained({Builtin::atomic, Builtin::warp, Builtin::active_mask,
-                                                               Builtin::special_register, Builtin::malloc},
-                                                              builtin_called_by(call));
+    return calls_device_function(*call) ||
+           llvm::is_contained({Builtin::atomic, Builtin::warp, Builtin::active_mask, Builtin::special_register,
+                               Builtin::malloc, Builtin::wide_atomic, Builtin::high_half, Builtin::matrix_register},
+                              builtin_called_by(call));
   }
 
   void spread_from(llvm::Value& value) {

@@ -41,7 +41,8 @@ bool writes_unseen(Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (call == nullptr || calls_device_function(*call) || Mark::from(&instruction)) return false;
   if (const std::optional<Builtin> builtin = builtin_called_by(call))
-    return llvm::is_contained({Builtin::unchecked, Builtin::atomic, Builtin::device_runtime}, *builtin);
+    return llvm::is_contained({Builtin::unchecked, Builtin::atomic, Builtin::wide_atomic, Builtin::device_runtime},
+                              *builtin);
   return !llvm::isa<llvm::MemIntrinsic>(call) && !call->isLifetimeStartOrEnd();
 }
 
@@ -112,8 +113,8 @@ bool Instrumenter::may_produce_undefined(Instruction& instruction) {
     return Mark::behind(load->getPointerOperand()) || locals_.has_shadow(load->getPointerOperand());
   }
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  return call != nullptr &&
-         (is_call_to(call, Builtin::warp) || is_call_to(call, Marker::unset) || calls_device_function(*call));
+  return call != nullptr && (is_call_to(call, Builtin::warp) || is_call_to(call, Builtin::matrix_register) ||
+                             is_call_to(call, Marker::unset) || calls_device_function(*call));
 }
 
 void Instrumenter::visit(Instruction& instruction) {

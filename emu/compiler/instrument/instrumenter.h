@@ -76,7 +76,13 @@ class Instrumenter {
   // builtins.cpp
   void lower_builtin(llvm::CallInst& call, Builtin builtin);
   llvm::Value* lower_atomic(Builder& builder, llvm::CallInst& call);
+  llvm::Value* lower_wide_atomic(Builder& builder, llvm::CallInst& call);
+  llvm::Value* refuse_variable_atomic(Builder& builder, llvm::CallInst& call);
   llvm::Value* lower_warp(Builder& builder, llvm::CallInst& call);
+
+  // In asynchronous_builtins.cpp.
+  llvm::Value* lower_asynchronous(Builder& builder, llvm::CallInst& call, Builtin builtin);
+  llvm::Value* lower_matrix_register(Builder& builder, llvm::CallInst& call, Builtin builtin);
 
   llvm::Function& function_;
   const bool is_kernel_, is_warp_form_;

@@ -66,4 +66,11 @@ inline void inline_call(llvm::CallInst& call) {
   WARPSAN_CHECK(inlined);
 }
 
+// None unless the argument is a constant.
+template <class Enum>
+std::optional<Enum> constant_argument(const llvm::CallInst& call, unsigned index) {
+  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(index));
+  return constant != nullptr ? std::optional(static_cast<Enum>(constant->getZExtValue())) : std::nullopt;
+}
+
 }  // namespace warpsan::compiler

@@ -40,7 +40,7 @@ bool keeps_neighbours(const llvm::Instruction& instruction) {
 }
 
 void set_polls(llvm::CallInst& read) {
-  WARPSAN_CHECK(Mark::from(&read) || is_call_to(&read, Builtin::atomic));
+  WARPSAN_CHECK(Mark::from(&read) || is_call_to(&read, Builtin::atomic) || is_call_to(&read, Builtin::wide_atomic));
   read.setMetadata(kPollsMetadata, llvm::MDNode::get(read.getContext(), {}));
 }
 

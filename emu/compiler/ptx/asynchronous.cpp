@@ -1,59 +1,49 @@
 #include "emu/compiler/ptx/asynchronous.h"
 
+#include "emu/compiler/ptx/bulk_copies.h"
 #include "emu/compiler/ptx/memory.h"
 
 namespace warpsan::ptx {
 namespace {
 
-// Its word is laid out in <warpsan/operations.h>, and changed by relaxed atomics. A builtin says what each step orders.
-class Mbarrier {
- public:
-  Mbarrier(Emitter& e, std::size_t operand)
-      : e_(e),
-        order_(take_order(e)),
-        scope_(take_scope(e, Scope::block)),
-        address_(take_unchecked_address(e, operand)) {
-    e.take_one({"b64"});
-    require(e, address_, 1, Window::shared);
+// The step for the mbarrier in this operand, with the instruction's order and scope.
+Step step_at_mbarrier(Emitter& e, SyncOp op, std::size_t operand, Order otherwise) {
+  const Step step{.op = op,
+                  .barrier = take_unchecked_address(e, operand),
+                  .order = take_order(e).value_or(otherwise),
+                  .scope = take_scope(e, Scope::block)};
+  e.take_one({"b64"});
+  require(e, step.barrier, 1, Window::shared);
+  return step;
+}
+
+// Its word is laid out in <warpsan/operations.h>.
+void initialise_mbarrier(Emitter& e, Value* count) {
+  Value* barrier = step_at_mbarrier(e, SyncOp::arrive, 0, Order::relaxed).barrier;
+  e.b.CreateAlignedStore(e.concatenate({count, count}), barrier, llvm::Align(8));
+}
+
+void arrive_at_mbarrier(Emitter& e, SyncOp op) {
+  // An arrival at another block's barrier may leave out the sink for its result.
+  const std::size_t address = e.operand(0).kind == Operand::Kind::address ? 0 : 1;
+  Step step = step_at_mbarrier(e, op, address, Order::release);
+  e.take("noComplete");
+  step.count = e.b.getInt32(1);
+  if (e.take("expect_tx")) {
+    step.bytes = e.read(address + 1, kU32);
+  } else if (e.operand_count() > address + 1) {
+    step.count = e.read(address + 1, kU32);
   }
+  Value* state = take_step(e, step);
+  if (address != 0) e.write(0, state);
+}
 
-  void initialise(Value* count) { e_.b.CreateAlignedStore(e_.concatenate({count, count}), address_, llvm::Align(8)); }
-
-  // Returns the old word, from which a wait can tell the phase.
-  Value* arrive(Value* count, bool orders = true) {
-    Builder& b = e_.b;
-    Value* step = b.CreateNeg(e_.field(count, 0, 64));
-    Value* old = atomic(e_, address_, AtomicOp::add, step, Order::relaxed, scope_);
-    if (orders) announce(e_.code(SplitOp::arrive), old, order_.value_or(Order::release));
-    Value* expected = e_.field(e_.field(old, kExpectedArrivalsShift, kParityShift - kExpectedArrivalsShift), 0, 64);
-    Value* next_phase = b.CreateOr(expected, std::uint64_t{1} << kParityShift);
-    Value* is_last = b.CreateICmpEQ(e_.field(old, 0, kExpectedArrivalsShift), count);
-    atomic(e_, address_, AtomicOp::add, b.CreateSelect(is_last, next_phase, b.getInt64(0)), Order::relaxed, scope_);
-    return old;
-  }
-
-  Value* has_passed(Value* parity) {
-    Value* word = load();
-    Value* passed = e_.b.CreateXor(e_.b.CreateIsNeg(word), parity);
-    announce(e_.b.CreateSelect(passed, e_.code(SplitOp::pass), e_.code(SplitOp::miss)), word,
-             order_.value_or(Order::acquire));
-    return passed;
-  }
-
-  void add_copies() { announce(e_.code(SplitOp::add_copies), load(), Order::relaxed); }
-
- private:
-  Value* load() { return atomic(e_, address_, AtomicOp::load, e_.b.getInt64(0), Order::relaxed, scope_); }
-
-  void announce(Value* op, Value* word, Order order) {
-    e_.call(Builtin::split_barrier, {op, address_, e_.b.CreateIsNeg(word), e_.code(order)});
-  }
-
-  Emitter& e_;
-  std::optional<Order> order_;
-  Scope scope_;
-  Value* address_;
-};
+// The time for which try_wait may block is left to the scheduler.
+void test_mbarrier(Emitter& e) {
+  Step step = step_at_mbarrier(e, SyncOp::wait_for_phase, 1, Order::acquire);
+  step.count = e.take("parity") ? e.read(2, kU32) : e.field(e.read(2, kU64), kParityShift, 32);
+  e.write(0, e.b.CreateIsNotNull(take_step(e, step)));
+}
 
 constexpr std::uint64_t kLongestCopy = 16;
 
@@ -89,13 +79,12 @@ void start_copy(Emitter& e) {
   e.call(Builtin::async_copy, {destination, source, bytes});
 }
 
-// The bytes have moved already, so the copies arrive at once. Without .noinc they add to the count what they take off
-// it.
+// Without .noinc the copies add to the count what they take off it.
 void arrive_after_copies(Emitter& e) {
   e.take_one({"arrive"});
-  Mbarrier barrier(e, 0);
-  barrier.add_copies();
-  if (e.take("noinc")) barrier.arrive(e.b.getInt32(1), /*orders=*/false);
+  Step step = step_at_mbarrier(e, SyncOp::arrive_after_copies, 0, Order::relaxed);
+  step.count = e.b.getInt32(e.take("noinc") ? 1 : 0);
+  take_step(e, step);
 }
 
 void wait_for_copies(Emitter& e, std::uint64_t pending) { e.call(Builtin::async_wait, e.b.getInt32(pending)); }
@@ -103,22 +92,26 @@ void wait_for_copies(Emitter& e, std::uint64_t pending) { e.call(Builtin::async_
 }  // namespace
 
 void use_mbarrier(Emitter& e) {
-  enum Op : std::uint8_t { kInit, kInvalidate, kArrive };
-  const std::size_t op = e.take_one({"init", "inval", "arrive", "test_wait", "try_wait"});
-  Mbarrier barrier(e, op <= kInvalidate ? 0 : 1);
-  if (op <= kInvalidate) {
-    barrier.initialise(op == kInit ? e.read(1, kU32) : e.b.getInt32(0));
-  } else if (op == kArrive) {
-    e.take("noComplete");
-    e.write(0, barrier.arrive(e.operand_count() > 2 ? e.read(2, kU32) : e.b.getInt32(1)));
-  } else {
-    e.write(0,
-            barrier.has_passed(e.take("parity") ? e.field(e.read(2, kU32), 0, 1) : e.b.CreateIsNeg(e.read(2, kU64))));
+  if (e.take("init")) return initialise_mbarrier(e, e.read(1, kU32));
+  if (e.take("inval")) return initialise_mbarrier(e, e.b.getInt32(0));
+  if (e.take("arrive")) return arrive_at_mbarrier(e, SyncOp::arrive);
+  if (e.take("arrive_drop")) return arrive_at_mbarrier(e, SyncOp::arrive_and_drop);
+  if (e.take_any({"test_wait", "try_wait"})) return test_mbarrier(e);
+  if (e.take("pending_count")) {
+    e.take_one({"b64"});
+    return e.write(0, e.field(e.read(1, kU64), 0, kMbarrierCountBits));
   }
+  const bool expects = e.take_one({"expect_tx", "complete_tx"}) == 0;
+  Step step = step_at_mbarrier(e, SyncOp::expect_bytes, 0, Order::relaxed);
+  step.bytes = expects ? e.read(1, kU32) : e.b.CreateNeg(e.read(1, kU32));
+  take_step(e, step);
 }
 
 void copy_asynchronously(Emitter& e) {
+  const bool reduces = e.take("reduce");
   e.take_one({"async"});
+  if (e.take("bulk")) return copy_in_bulk(e, reduces);
+  if (reduces) throw Unsupported("only a bulk copy can reduce");
   if (e.take("mbarrier")) return arrive_after_copies(e);
   if (e.take("wait_group")) return wait_for_copies(e, e.immediate(0));
   const auto op = e.take_any({"commit_group", "wait_all"});

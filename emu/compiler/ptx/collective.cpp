@@ -1,7 +1,9 @@
 // What threads do together (barriers, shuffles, votes and the warp's matrix instructions), and how one pauses or stops.
 #include <array>
 
+#include "emu/compiler/ptx/clusters.h"
 #include "emu/compiler/ptx/memory.h"
+#include "emu/compiler/ptx/warpgroups.h"
 
 namespace warpsan::ptx {
 namespace {
@@ -80,6 +82,7 @@ void read_active_mask(Emitter& e) {
 }
 
 void barrier(Emitter& e) {
+  if (e.take("cluster")) return use_cluster_barrier(e);
   if (e.take("warp")) {
     warp(e, WarpOp::sync, take_mask(e, 0), e.b.getInt32(0));
     return;
@@ -246,6 +249,8 @@ const Handlers& collective_handlers() {
                                      {"stmatrix", move_matrices},
                                      {"movmatrix", transpose_matrix},
                                      {"mma", multiply_matrices},
+                                     {"wgmma", use_warpgroup},
+                                     {"setmaxnreg", set_register_limit},
                                      {"nanosleep", sleep},
                                      {"exit", stop},
                                      {"trap", stop},

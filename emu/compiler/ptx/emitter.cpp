@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace warpsan::ptx {
@@ -97,12 +98,29 @@ const Registers::Binding* Emitter::find(const std::string& name) const {
   return nullptr;
 }
 
+// Null unless it is one of the registers that have an x, a y and a z.
+Value* Emitter::read_index(llvm::StringRef name, llvm::StringRef axis) {
+  if (!llvm::is_contained({"x", "y", "z"}, axis)) return nullptr;
+  const auto of_launch = [&](llvm::StringRef which) {
+    return call_foreign(("llvm.nvvm.read.ptx.sreg." + which + "." + axis).str(), b.getInt32Ty());
+  };
+  if (llvm::is_contained({"%tid", "%ntid", "%ctaid", "%nctaid"}, name)) return of_launch(name.drop_front());
+  if (!llvm::is_contained({"%cluster_nctaid", "%cluster_ctaid", "%clusterid", "%nclusterid"}, name)) return nullptr;
+  static constexpr std::array kExtents = {Register::cluster_width, Register::cluster_height, Register::cluster_depth};
+  Value* extent = field(special(kExtents.at(axis.front() - 'x')), 0, 32);
+  if (name == "%cluster_nctaid") return extent;
+  if (name == "%cluster_ctaid") return b.CreateURem(of_launch("ctaid"), extent);
+  return b.CreateUDiv(of_launch(name == "%clusterid" ? "ctaid" : "nctaid"), extent);
+}
+
 Value* Emitter::read_special(const Operand& source) {
   static const llvm::StringMap<Register> kRegisters = {{"%laneid", Register::lane},
                                                        {"%warpid", Register::warp},
                                                        {"%smid", Register::multiprocessor},
                                                        {"%nsmid", Register::multiprocessor_count},
                                                        {"%gridid", Register::grid_id},
+                                                       {"%cluster_ctarank", Register::cluster_rank},
+                                                       {"%is_explicit_cluster", Register::explicit_cluster},
                                                        {"%clock", Register::clock},
                                                        {"%clock64", Register::clock},
                                                        {"%globaltimer", Register::nanoseconds},
@@ -115,10 +133,11 @@ Value* Emitter::read_special(const Operand& source) {
   if (name == "%globaltimer_hi") return field(special(Register::nanoseconds), 32, 32);
   if (name == "WARP_SZ") return b.getInt32(32);
   if (name == "%nwarpid") return b.getInt32(64);
-  if (llvm::is_contained({"%tid", "%ntid", "%ctaid", "%nctaid"}, name) &&
-      llvm::is_contained({"x", "y", "z"}, source.selector)) {
-    return call_foreign(("llvm.nvvm.read.ptx.sreg." + name.drop_front() + "." + source.selector).str(), b.getInt32Ty());
+  if (name == "%cluster_nctarank") {
+    return b.CreateMul(b.CreateMul(special(Register::cluster_width), special(Register::cluster_height)),
+                       special(Register::cluster_depth));
   }
+  if (Value* index = read_index(name, source.selector)) return index;
   if (name.starts_with("%lanemask_")) {
     Value* own = b.CreateShl(b.getInt32(1), lane());
     Value* below = b.CreateSub(own, b.getInt32(1));

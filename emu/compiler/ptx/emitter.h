@@ -6,6 +6,7 @@
 #include <llvm/IR/NoFolder.h>
 #include <warpsan/operations.h>
 
+#include <functional>
 #include <map>
 
 #include "emu/compiler/ir/callees.h"
@@ -51,6 +52,8 @@ struct Registers {
   };
   std::vector<std::map<std::string, Binding>> scopes{1};
   llvm::AllocaInst* carry = nullptr;
+  // Makes an empty block within the asm statement that is being translated.
+  std::function<llvm::BasicBlock*()> new_block;
 };
 
 // Whatever does not fit the instruction throws Unsupported. Values are read as integers that hold their bits.
@@ -92,6 +95,13 @@ class Emitter {
   // Makes later writes conditional, without a branch: that would count as a use of an unwritten value.
   void guard_writes(Value* guard) { guard_ = guard; }
 
+  // For an instruction with control flow of its own. Code goes on at the end of the block that it leaves `b` in.
+  [[nodiscard]] llvm::BasicBlock* new_block() const { return registers_.new_block(); }
+  void continue_in(llvm::BasicBlock* block) {
+    b.CreateBr(block);
+    b.SetInsertPoint(block);
+  }
+
   Value* as_integer(Value* value);
   Value* call(Builtin builtin, llvm::ArrayRef<Value*> arguments = {});
   Value* call(MathCall function, llvm::ArrayRef<Value*> arguments);
@@ -110,6 +120,7 @@ class Emitter {
  private:
   [[nodiscard]] const Registers::Binding* find(const std::string& name) const;
   Value* read_special(const Operand& source);
+  Value* read_index(llvm::StringRef name, llvm::StringRef axis);
   Value* literal(const Operand& source, Type type);
   void store(Value* value, Value* slot);
 

@@ -7,19 +7,11 @@
 
 #include "emu/compiler/ir/marks.h"
 #include "emu/compiler/ptx/asynchronous.h"
+#include "emu/compiler/ptx/bulk_copies.h"
+#include "emu/compiler/ptx/clusters.h"
 
 namespace warpsan::ptx {
 namespace {
-
-Window take_window(Emitter& e) {
-  static constexpr std::array kWindows = {Window::shared, Window::shared, Window::shared,
-                                          Window::global, Window::local,  Window::constant};
-  const auto space = e.take_any({"shared", "shared::cta", "shared::cluster", "global", "local", "const"});
-  return space ? kWindows[*space] : Window::generic;
-}
-
-// As an integer: a pointer derived from the window would belong to the variable at its start.
-Value* shared_window(Emitter& e) { return e.as_integer(e.call(Builtin::shared_window)); }
 
 // Only shared memory has addresses of its own. The other spaces use generic ones.
 Value* to_generic(Emitter& e, Value* address, Window window, std::uint64_t offset = 0) {
@@ -36,10 +28,13 @@ Value* to_generic(Emitter& e, Value* address, Window window, std::uint64_t offse
   return offset == 0 ? address : e.b.CreatePtrAdd(address, e.b.getInt64(offset));
 }
 
-Value* address_in(Emitter& e, std::size_t index, Window window) {
-  const Operand& operand = e.operand(index);
-  if (operand.kind != Operand::Kind::address) throw Unsupported("an operand is not an address");
-  return to_generic(e, operand.name.empty() ? e.b.getInt64(0) : e.read_register(operand), window, operand.value);
+Value* wide_atomic(Emitter& e, Value* address, AtomicOp op, Value* value, Order order, Scope scope, Value* expected) {
+  if (op > AtomicOp::compare_exchange) throw Unsupported("128 bits can only be exchanged");
+  Value* comparand = expected != nullptr ? expected : value;
+  Value* low =
+      e.call(Builtin::wide_atomic, {address, e.field(value, 0, 64), e.field(value, 64, 64), e.field(comparand, 0, 64),
+                                    e.field(comparand, 64, 64), e.code(op), e.code(order), e.code(scope)});
+  return e.concatenate({low, e.call(Builtin::high_half)});
 }
 
 void fence(Emitter& e, Order order, Scope scope) { e.call(Builtin::fence, {e.code(order), e.code(scope)}); }
@@ -68,8 +63,8 @@ struct Access {
 
   [[nodiscard]] unsigned bits() const { return element.total_bits() * count; }
   [[nodiscard]] llvm::Align alignment() const { return llvm::Align(bits() / 8); }
-  // Anything wider becomes a volatile access, which is also relaxed, beside a fence.
-  [[nodiscard]] bool is_one_atomic() const { return order && bits() <= 64; }
+  // A wider vector becomes a volatile access, which is also relaxed, beside a fence.
+  [[nodiscard]] bool is_one_atomic() const { return order && (bits() <= 64 || count == 1); }
 
   llvm::ArrayRef<Operand> registers(Emitter& e, std::size_t index) const {
     if (count == 1 && e.elements(index).size() != 1) return e.operand(index);
@@ -103,6 +98,7 @@ void load(Emitter& e) {
 }
 
 void store(Emitter& e) {
+  if (e.take("async")) return store_asynchronously(e);
   const Access access(e);
   Value* address = take_address(e, 0);
   Value* value = llvm::Constant::getNullValue(access.type);
@@ -141,6 +137,7 @@ AtomicOp take_atomic_op(Emitter& e, Type type) {
 
 // atom, and red, which is atom without a result. A vector is atomic element by element.
 void read_modify_write(Emitter& e) {
+  if (e.opcode() == "red" && e.take("async")) return store_asynchronously(e);
   const std::size_t first = e.opcode() == "atom" ? 1 : 0;
   const Access access(e);
   const AtomicOp op = take_atomic_op(e, access.element);
@@ -159,6 +156,10 @@ void read_modify_write(Emitter& e) {
 }
 
 void memory_barrier(Emitter& e) {
+  if (e.take("proxy")) return fence_proxies(e);
+  // These say that the fence need only order some accesses. It is taken to order all.
+  e.take("mbarrier_init");
+  e.take_prefixed("sync_restrict::");
   const Order order = e.opcode() == "membar" ? Order::seq_cst : take_order(e).value_or(Order::acq_rel);
   fence(e, order, take_scope(e));
 }
@@ -166,7 +167,7 @@ void memory_barrier(Emitter& e) {
 void convert_address(Emitter& e) {
   e.take_type();
   const bool to_window = e.take("to");
-  const Window window = take_window(e);
+  const Window window = e.take("param") ? Window::generic : take_window(e);
   Value* address = e.read_register(e.operand(1));
   if (window != Window::shared) return e.write(0, address);
   if (!to_window) return e.write(0, to_generic(e, address, window));
@@ -175,9 +176,14 @@ void convert_address(Emitter& e) {
 
 void test_space(Emitter& e) {
   static constexpr std::array kWindows = {Space::shared, Space::local, Space::constant};
-  const std::size_t wanted = e.take_one({"shared", "local", "const", "shared::cta", "global"});
   Value* space = e.call(Builtin::space_of, to_generic(e, e.read_register(e.operand(1)), Window::generic));
-  if (wanted != 4) return e.write(0, e.b.CreateICmpEQ(space, e.code(kWindows[wanted % 3])));
+  if (e.take_any({"shared", "shared::cta"})) {
+    Value* rank = e.b.CreateLShr(e.b.CreateSub(e.read(1, kU64), shared_window(e)), kBlockRankShift);
+    return e.write(0, e.b.CreateAnd(e.b.CreateICmpEQ(space, e.code(Space::shared)),
+                                    e.b.CreateICmpEQ(rank, e.special(Register::cluster_rank))));
+  }
+  const std::size_t wanted = e.take_one({"shared::cluster", "local", "const", "global"});
+  if (wanted < kWindows.size()) return e.write(0, e.b.CreateICmpEQ(space, e.code(kWindows[wanted])));
   // Whatever lies outside the windows is global.
   Value* outside = e.b.getTrue();
   for (const Space window : kWindows) outside = e.b.CreateAnd(outside, e.b.CreateICmpNE(space, e.code(window)));
@@ -187,6 +193,8 @@ void test_space(Emitter& e) {
 // A prefetch cannot fault, and a cache policy is only ever passed on as a hint.
 void cache_hint(Emitter& e) {
   take_window(e);
+  e.take("param");
+  e.take("tensormap");
   e.take_prefixed("L1");
   e.take_prefixed("L2");
   if (e.opcode() != "createpolicy") return;
@@ -197,6 +205,22 @@ void cache_hint(Emitter& e) {
 
 }  // namespace
 
+Window take_window(Emitter& e) {
+  static constexpr std::array kWindows = {Window::shared, Window::shared, Window::shared,
+                                          Window::global, Window::local,  Window::constant};
+  const auto space = e.take_any({"shared", "shared::cta", "shared::cluster", "global", "local", "const"});
+  return space ? kWindows[*space] : Window::generic;
+}
+
+// As an integer: a pointer derived from the window would belong to the variable at its start.
+Value* shared_window(Emitter& e) { return e.as_integer(e.call(Builtin::shared_window)); }
+
+Value* address_in(Emitter& e, std::size_t index, Window window) {
+  const Operand& operand = e.operand(index);
+  if (operand.kind != Operand::Kind::address) throw Unsupported("an operand is not an address");
+  return to_generic(e, operand.name.empty() ? e.b.getInt64(0) : e.read_register(operand), window, operand.value);
+}
+
 std::optional<Order> take_order(Emitter& e) {
   static constexpr std::array kOrders = {Order::relaxed, Order::acquire, Order::release, Order::acq_rel,
                                          Order::seq_cst};
@@ -205,7 +229,7 @@ std::optional<Order> take_order(Emitter& e) {
 }
 
 Scope take_scope(Emitter& e, Scope otherwise) {
-  static constexpr std::array kScopes = {Scope::block, Scope::block, Scope::device, Scope::device, Scope::system};
+  static constexpr std::array kScopes = {Scope::block, Scope::cluster, Scope::device, Scope::device, Scope::system};
   const auto index = e.take_any({"cta", "cluster", "gpu", "gl", "sys"});
   return index ? kScopes[*index] : otherwise;
 }
@@ -213,6 +237,7 @@ Scope take_scope(Emitter& e, Scope otherwise) {
 Value* atomic(Emitter& e, Value* address, AtomicOp op, Value* value, Order order, Scope scope, Value* expected,
               emu::SiteForm form) {
   const unsigned bits = value->getType()->getIntegerBitWidth();
+  if (bits == 128) return wide_atomic(e, address, op, value, order, scope, expected);
   if (bits < 8 || bits > 64) throw Unsupported("atomics of this size are not known");
   Value* comparand = expected != nullptr ? e.field(expected, 0, 64) : e.b.getInt64(0);
   Value* old = e.call(Builtin::atomic, {address, e.field(value, 0, 64), comparand, e.code(op), e.b.getInt32(bits / 8),
@@ -240,6 +265,22 @@ void require(Emitter& e, Value* address, unsigned alignment, Window window, Valu
   e.call(Builtin::require, {address, multiple, space});
 }
 
+Value* take_step(Emitter& e, const Step& step) {
+  const auto or_zero = [&](Value* number) { return number != nullptr ? number : e.b.getInt32(0); };
+  Value* barrier = step.barrier != nullptr ? step.barrier : llvm::ConstantPointerNull::get(e.b.getPtrTy());
+  return e.call(Builtin::sync_step, {e.code(step.op), barrier, or_zero(step.count), or_zero(step.bytes),
+                                     e.code(step.order), e.code(step.scope)});
+}
+
+void block_until(Emitter& e, const Step& wait) {
+  llvm::BasicBlock* again = e.new_block();
+  e.continue_in(again);
+  Value* has_passed = e.b.CreateIsNotNull(take_step(e, wait));
+  llvm::BasicBlock* after = e.new_block();
+  e.b.CreateCondBr(has_passed, after, again);
+  e.b.SetInsertPoint(after);
+}
+
 const Handlers& memory_handlers() {
   static const Handlers kHandlers = {{"ld", load},
                                      {"ldu", load},
@@ -254,6 +295,9 @@ const Handlers& memory_handlers() {
                                      {"prefetchu", cache_hint},
                                      {"createpolicy", cache_hint},
                                      {"mbarrier", use_mbarrier},
+                                     {"mapa", map_to_block},
+                                     {"getctarank", get_block_rank},
+                                     {"tensormap", change_tensor_map},
                                      {"cp", copy_asynchronously}};
   return kHandlers;
 }

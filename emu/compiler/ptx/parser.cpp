@@ -131,21 +131,26 @@ class StatementParser {
 
   Operand scalar() { return at_name() || rest_.starts_with('!') ? named() : literal(); }
 
+  std::vector<Operand> rest_of_vector() {
+    std::vector<Operand> elements;
+    do {
+      elements.push_back(scalar());
+    } while (accept(","));
+    expect("}");
+    return elements;
+  }
+
   Operand operand() {
     Operand result;
     if (accept("[")) {
       if (at_name()) result = named();
       result.kind = Operand::Kind::address;
-      if (!accept("]")) {
-        result.value = expression();
-        expect("]");
-      }
+      if (!at_end() && rest_.front() != ']' && rest_.front() != ',') result.value = expression();
+      if (accept(",")) result.elements = accept("{") ? rest_of_vector() : std::vector{scalar()};
+      expect("]");
     } else if (accept("{")) {
       result.kind = Operand::Kind::vector;
-      do {
-        result.elements.push_back(scalar());
-      } while (accept(","));
-      expect("}");
+      result.elements = rest_of_vector();
     } else {
       result = scalar();
       if (accept("|")) result = {Operand::Kind::pair, {}, {}, 0, false, {result, named()}};

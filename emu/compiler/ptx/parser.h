@@ -21,7 +21,7 @@ struct Operand {
     integer,  // `value`
     float32,  // `value` holds the bits
     float64,
-    address,  // [name + value]
+    address,  // [name + value], or for a tensor, [name + value, {elements}]
     vector,   // {elements}
     pair,     // elements[0]|elements[1]
   };

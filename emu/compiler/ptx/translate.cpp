@@ -41,6 +41,7 @@ class AsmTranslator {
   AsmTranslator(llvm::CallInst& call, Registers& registers) : call_(call), registers_(registers), b_(&call) {}
 
   void translate() {
+    registers_.new_block = [this] { return new_block(); };
     bind_operands();
     statements_ = parse(assembly_of(call_).getAsmString(), constants_);
     give_slots_to_assigned_inputs();

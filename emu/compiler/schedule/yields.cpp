@@ -33,7 +33,18 @@ constexpr unsigned kOuterPeriod = 1U << 14;
 constexpr unsigned kPollingPeriod = 1U << 8;
 constexpr unsigned kInterleavedPeriod = 4;
 
-bool is_atomic(const Value* value) { return is_call_to(value, Builtin::atomic); }
+// A wait that does not block, but says whether it has succeeded.
+bool is_attempt_to_wait(const Value* value) {
+  return is_call_to(value, Builtin::sync_step) &&
+         llvm::is_contained({SyncOp::wait_for_phase, SyncOp::cluster_wait, SyncOp::product_wait},
+                            constant_argument<SyncOp>(*llvm::cast<llvm::CallInst>(value), 0));
+}
+
+// To a loop, such an attempt is as an atomic load.
+bool is_atomic(const Value* value) {
+  return llvm::is_contained({Builtin::atomic, Builtin::wide_atomic, Builtin::high_half}, builtin_called_by(value)) ||
+         is_attempt_to_wait(value);
+}
 
 // A call that changes no memory, and whose result depends only on its arguments (in this lane or its neighbours).
 bool is_harmless_call(llvm::CallInst& call) {
@@ -192,7 +203,8 @@ class YieldPlanner {
       if (!is_synchronising_read(member)) continue;
       if (!std::exchange(found_poll, true)) result.where = member->getDebugLoc();
       if (is_atomic(member)) {
-        polling_reads.push_back(llvm::cast<llvm::CallInst>(member));
+        if (is_call_to(member, Builtin::atomic) || is_call_to(member, Builtin::wide_atomic))
+          polling_reads.push_back(llvm::cast<llvm::CallInst>(member));
       } else if (const auto mark = Mark::behind(member->getOperand(0))) {
         polling_reads.push_back(mark->call());
       }
@@ -308,12 +320,35 @@ void add_yield(const YieldPlan& plan, bool interleave) {
   emit_call(builder, Builtin::yield, {interleave ? is_long : builder.getTrue(), builder.getInt1(plan.may_wait)});
 }
 
+// On a GPU, try_wait blocks for a while before it fails. Without that, a loop that gives up after so many attempts
+// would use them up while the threads that it waits for have not run.
+void yield_on_failure(llvm::CallInst& attempt) {
+  Builder builder(attempt.getNextNode());
+  const auto go_on_if = [&](Value* condition) {
+    builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false));
+    builder.SetCurrentDebugLocation(attempt.getDebugLoc());
+  };
+  go_on_if(builder.CreateIsNull(&attempt));
+  auto* question = llvm::cast<llvm::CallInst>(builder.Insert(attempt.clone()));
+  question->setArgOperand(0, builder.getInt8(static_cast<std::uint8_t>(SyncOp::should_yield)));
+  go_on_if(builder.CreateIsNotNull(question));
+  emit_call(builder, Builtin::yield, {builder.getTrue(), builder.getTrue()});
+}
+
 }  // namespace
 
 void insert_yields(llvm::Function& function, bool interleave) {
   const YieldPlanner planner(function);
   for (const YieldPlan& plan : planner.plans) add_yield(plan, interleave && plan.long_strides);
   for (llvm::CallInst* read : planner.polling_reads) set_polls(*read);
+
+  // A pure wait yields by itself, and can say that it is stuck.
+  for (llvm::CallInst* step : calls_to(function, Builtin::sync_step)) {
+    const auto polls_it = [&](const YieldPlan& plan) {
+      return plan.pure_wait && llvm::is_contained(plan.polled_values, step);
+    };
+    if (is_attempt_to_wait(step) && llvm::none_of(planner.plans, polls_it)) yield_on_failure(*step);
+  }
 }
 
 }  // namespace warpsan::compiler

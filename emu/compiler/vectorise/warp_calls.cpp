@@ -114,6 +114,25 @@ bool WarpCalls::try_whole_warp_call(CallInst& original) {
                                   uniform(kWriting), uniform(kCompleted)});
   } else if (is_call_to(&original, Entry::rt_async_wait)) {
     call(Entry::warp_async_wait, {uniform(1), uniform(2), active_});
+  } else if (is_call_to(&original, Entry::rt_sync_step)) {
+    enum Argument : std::uint8_t { kSite = 1, kOp, kBarrier, kCount, kBytes, kOrder, kScope };
+    frame_.store(values_.wide(original.getArgOperand(kBarrier)), frame_.addresses());
+    frame_.store(values_.wide(original.getArgOperand(kCount)), frame_.row(0));
+    frame_.store(values_.wide(original.getArgOperand(kBytes)), frame_.row(1));
+    call(Entry::warp_sync_step, {uniform(kSite), uniform(kOp), uniform(kOrder), uniform(kScope), active_});
+    values_.set(&original, {frame_.load_rows(original.getType(), frame_.row(0))});
+  } else if (is_call_to(&original, Entry::rt_set_matrix_register)) {
+    const auto store = [&](unsigned argument, std::size_t rows) {
+      builder_.CreateMaskedStore(values_.wide(original.getArgOperand(argument)),
+                                 frame_.matrix_register(rows, uniform(1)), llvm::Align(alignof(emu::MatrixRegisters)),
+                                 values_.as_booleans(active_));
+    };
+    store(2, offsetof(emu::MatrixRegisters, values));
+    store(3, offsetof(emu::MatrixRegisters, origins));
+  } else if (is_call_to(&original, Entry::rt_matrix_register) || is_call_to(&original, Entry::matrix_register_origin)) {
+    const std::size_t rows = is_call_to(&original, Entry::rt_matrix_register) ? offsetof(emu::MatrixRegisters, values)
+                                                                              : offsetof(emu::MatrixRegisters, origins);
+    values_.set(&original, {frame_.load(original.getType(), frame_.matrix_register(rows, uniform(1)))});
   } else if (const std::optional<llvm::StringRef> name = vector_math_for(original); name && is_varying(&original)) {
     // libmvec is slow for special values, which an inactive lane might hold.
     Value* harmless = values_.splat(llvm::ConstantFP::get(original.getType(), 1));

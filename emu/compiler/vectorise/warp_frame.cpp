@@ -57,4 +57,13 @@ void WarpFrame::store_rows(Value* vector, Value* first) {
   }
 }
 
+llvm::Value* WarpFrame::matrix_register(std::size_t rows, llvm::Value* index) {
+  llvm::LoadInst* registers =
+      builder_.CreateLoad(builder_.getPtrTy(),
+                          builder_.CreatePtrAdd(first_lane_, builder_.getInt64(offsetof(emu::Lane, matrix_registers))));
+  registers->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(builder_.getContext(), {}));
+  llvm::Value* offset = builder_.CreateMul(index, builder_.getInt32(sizeof(emu::Row)));
+  return builder_.CreatePtrAdd(builder_.CreatePtrAdd(registers, builder_.getInt64(rows)), offset);
+}
+
 }  // namespace warpsan::compiler

@@ -27,6 +27,9 @@ class WarpFrame {
     return operand(offsetof(emu::WarpOperands, last_patterns) + index * sizeof(void*));
   }
 
+  // The address of a row of the warp's emu::MatrixRegisters, in the array at the offset `rows`.
+  llvm::Value* matrix_register(std::size_t rows, llvm::Value* index);
+
   // Of a vector with a `scalar` for each lane.
   llvm::Value* load(llvm::Type* scalar, llvm::Value* address);
   void store(llvm::Value* vector, llvm::Value* address);

@@ -1,6 +1,7 @@
 // What the engine asks and tells the built-in detectors. The engine only declares these functions. The detectors define
 // them, and the linker joins the two, so the engine knows no detector and a hook costs no more than any other call.
-// Checks that may be off use the Observer interface in observer.h instead.
+// Those for clusters and mbarriers are in cluster_hooks.h. Checks that may be off use the Observer interface in
+// observer.h instead.
 //
 // Plain loads and stores do not pass through here: generated code calls the detectors directly for them (see
 // emu/abi/entry_points.def).
@@ -16,6 +17,7 @@
 
 #include "emu/abi/lane.h"
 #include "emu/abi/object.h"
+#include "emu/core/scheduler/lane_group.h"
 
 namespace warpsan::emu {
 
@@ -81,7 +83,7 @@ void on_block_end(Block& block);
 
 void on_block_barrier(Block& block, const Site& site);
 void on_warp_barrier(Block& block, unsigned warp, std::uint32_t members);
-void on_counted_barrier_reached(Lane& lane, unsigned id);
+void on_counted_barrier_reached(LaneGroup lanes, unsigned id);
 void on_counted_barrier(Block& block, unsigned id, std::span<Lane* const> waiting);
 void on_grid_barrier_reached(Block& block);
 void on_grid_barrier(Execution& execution);
@@ -113,7 +115,7 @@ void on_async_copies_handed_over(Lane& lane, std::vector<AsyncCopy> copies, cons
 void on_async_copy_abandoned(const AsyncCopy& copy);
 // The same for any copies that its lanes have handed over, and whose phases nothing has waited for.
 void on_handed_over_copies_abandoned(Block& block);
-// Any other step of a split barrier; see __warpsan_split_barrier().
+// Any other step of a split barrier that is no mbarrier; see __warpsan_split_barrier().
 void on_split_barrier(Lane& lane, const Site& site, SplitOp op, const void* barrier, unsigned parity, Order order);
 
 // printf is about to read `text`. Returns as much of it as may be read.

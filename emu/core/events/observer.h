@@ -16,7 +16,10 @@
 namespace warpsan::emu {
 
 class Execution;
+struct BulkCopy;
 struct Operation;
+struct SyncStep;
+struct WarpProduct;
 
 // Where a lane's own code stands, which is all that a debugger needs to show its stack.
 struct CodePoint {
@@ -60,6 +63,10 @@ class Observer {
   // These come after the last lane arrives and before any goes on.
   virtual void on_barrier(Block& /*block*/, std::span<Lane* const> /*waiting*/) {}
   virtual void on_warp_primitive(const Lane* /*warp*/, std::uint32_t /*members*/) {}
+  // These come after the step has been taken, or the operation has started. A wait that fails is no event.
+  virtual void on_sync_step(Lane& /*lane*/, const SyncStep& /*step*/) {}
+  virtual void on_bulk_copy(Lane& /*lane*/, const BulkCopy& /*copy*/) {}
+  virtual void on_matrix_product(Lane& /*lane*/, const WarpProduct& /*product*/) {}
 
   // The rest come only from code built with -G. Other code contains no calls for them.
 

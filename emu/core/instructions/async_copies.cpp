@@ -6,7 +6,7 @@
 
 #include "emu/abi/entry_points.h"
 #include "emu/core/events/hooks.h"
-#include "emu/core/scheduler/block.h"
+#include "emu/core/scheduler/cluster.h"
 
 namespace warpsan::emu {
 
@@ -39,6 +39,7 @@ void __warpsan_rt_async_wait(Lane* lane, const Site* /*site*/, unsigned pending)
 }
 
 void __warpsan_rt_split_barrier(Lane* lane, const Site* site, SplitOp op, void* barrier, unsigned parity, Order order) {
+  if (op == SplitOp::arrive) lane->block->cluster.note_synchronisation();
   if (op != SplitOp::add_copies) return hooks::on_split_barrier(*lane, *site, op, barrier, parity, order);
   hooks::on_async_copies_handed_over(*lane, std::exchange(lane->block->async_copies_of(*lane).in_flight, {}), barrier,
                                      parity);

@@ -147,10 +147,26 @@ void update_lane_by_lane(const WarpAddresses& addresses, unsigned size, AtomicOp
   }
 }
 
+// The processor has only a compare-exchange of this size. Returns the old value's low half.
+[[gnu::target("cx16")]] std::uint64_t perform_wide(void* address, AtomicOp op, WideOperands& operands) {
+  auto* const place = static_cast<unsigned __int128*>(address);
+  if (op == AtomicOp::load) {
+    operands.old = __sync_val_compare_and_swap(place, 0, 0);
+  } else if (op == AtomicOp::compare_exchange) {
+    operands.old = __sync_val_compare_and_swap(place, operands.expected, operands.value);
+  } else {
+    for (unsigned __int128 guess = 0;
+         (operands.old = __sync_val_compare_and_swap(place, guess, operands.value)) != guess;)
+      guess = operands.old;
+  }
+  return static_cast<std::uint64_t>(operands.old);
+}
+
 }  // namespace
 
 std::uint64_t Atomic::execute(Space space) const {
-  WARPSAN_DCHECK(is_aligned() && std::has_single_bit(size) && size <= 8);
+  WARPSAN_DCHECK(is_aligned() && std::has_single_bit(size) && (size <= 8 || wide != nullptr));
+  if (wide != nullptr) return perform_wide(address, op, *wide);
   const bool shared = space == Space::shared;
   switch (size) {
     case 1: return perform<std::uint8_t>(address, op, value, expected, shared);
@@ -184,6 +200,19 @@ std::uint64_t __warpsan_rt_atomic(Lane* lane, const Site* site, Object* object, 
                                   std::uint64_t expected, AtomicOp op, Order order) {
   return hooks::on_atomic(*lane, *site, *object, {address, value, expected, site->size, op, order});
 }
+
+std::uint64_t __warpsan_rt_wide_atomic(Lane* lane, const Site* site, Object* object, void* address, std::uint64_t low,
+                                       std::uint64_t high, std::uint64_t expected_low, std::uint64_t expected_high,
+                                       AtomicOp op, Order order) {
+  using Wide = unsigned __int128;
+  WideOperands operands{Wide{high} << 64 | low, Wide{expected_high} << 64 | expected_low};
+  const std::uint64_t old = hooks::on_atomic(
+      *lane, *site, *object, {.address = address, .size = sizeof(Wide), .op = op, .order = order, .wide = &operands});
+  lane->result = operands.old >> 64;
+  return old;
+}
+
+std::uint64_t __warpsan_rt_high_half(Lane* lane, const Site* /*site*/) { return lane->result; }
 
 // Every access takes effect at once, so a fence matters only to the race detector.
 void __warpsan_rt_fence(Lane* lane, const Site* /*site*/, Order order, Scope scope) {

@@ -8,18 +8,29 @@
 
 namespace warpsan::emu {
 
+// The operands of an atomic of 16 bytes, and its result.
+struct WideOperands {
+  unsigned __int128 value, expected, old = 0;
+};
+
 // An atomic load, store or read-modify-write. A volatile access of up to 8 bytes is a relaxed one.
 struct Atomic {
   void* address;
   std::uint64_t value = 0, expected = 0;
-  unsigned size;  // 1, 2, 4 or 8
+  unsigned size;  // 1, 2, 4, 8 or 16
   AtomicOp op;
   Order order = Order::relaxed;
+  WideOperands* wide = nullptr;  // for 16 bytes, in place of `value` and `expected`
 
   [[nodiscard]] bool is_aligned() const { return (reinterpret_cast<std::uintptr_t>(address) & (size - 1)) == 0; }
   // Returns the old value. `space` is that of the address: shared memory has one worker, and needs no locked
   // instruction.
   [[nodiscard]] std::uint64_t execute(Space space) const;
+  // Whether it stored anything, given what that returned.
+  [[nodiscard]] bool has_written(std::uint64_t old) const {
+    if (op != AtomicOp::compare_exchange) return op != AtomicOp::load;
+    return wide != nullptr ? wide->old == wide->expected : old == expected;
+  }
 };
 
 struct WarpAddresses;

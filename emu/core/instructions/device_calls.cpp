@@ -7,7 +7,7 @@
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/printf.h"
 #include "emu/core/memory/arena.h"
-#include "emu/core/scheduler/block.h"
+#include "emu/core/scheduler/cluster.h"
 
 namespace warpsan::emu {
 namespace {
@@ -25,17 +25,17 @@ constexpr Object object_in(Space space, std::size_t size = 0) {
   return object;
 }
 
-[[noreturn]] void fail(Lane& lane, const Site& site, DeviceFailure failure, std::string_view detail) {
-  if (hooks::on_lane_failure(lane, site, failure, detail)) lane.block->fail(failure);
-  lane.block->exit_lane(lane);
-}
-
 }  // namespace
 
 constinit Object local_memory = object_in(Space::local);
 constinit Object no_memory = object_in(Space::none);
 constinit Object several_objects = object_in(Space::none);
 constinit Object unchecked_memory = object_in(Space::scratch, SIZE_MAX);
+
+void fail(Lane& lane, const Site& site, DeviceFailure failure, std::string_view detail) {
+  if (hooks::on_lane_failure(lane, site, failure, detail)) lane.block->fail(failure);
+  lane.block->exit_lane(lane);
+}
 
 Object* __warpsan_resolve_outside_arena(Lane* lane, const void* address) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
@@ -45,7 +45,10 @@ Object* __warpsan_resolve_outside_arena(Lane* lane, const void* address) {
     }
     return &local_memory;
   }
-  if (Object* object = lane->block->shared_object_at(value)) return object;
+  if (Block* owner = lane->block->cluster.block_at(address)) {
+    if (Object* object = owner->shared_object_at(value)) return object;
+  }
+  if (Object& parameters = lane->block->execution->parameters; parameters.contains(value, 1)) return &parameters;
   Object* object = find_object(address);
   return object != nullptr ? object : &no_memory;
 }
@@ -91,6 +94,11 @@ std::uint64_t __warpsan_rt_register(Lane* lane, const Site* /*site*/, Register w
     case Register::total_shared_bytes: return launch.dynamic_shared_bytes + launch.kernel->code.static_shared_bytes;
     case Register::cooperative: return launch.cooperative ? 1 : 0;
     case Register::device: return device_of(*lane);
+    case Register::cluster_width: return launch.cluster.x;
+    case Register::cluster_height: return launch.cluster.y;
+    case Register::cluster_depth: return launch.cluster.z;
+    case Register::cluster_rank: return block.rank_in_cluster;
+    case Register::explicit_cluster: return launch.has_explicit_cluster ? 1 : 0;
     case Register::clock:
     case Register::nanoseconds: return block.cycles += kCyclesPerClockRead;
   }
@@ -101,7 +109,7 @@ Space __warpsan_rt_space_of(Lane* lane, const Site* /*site*/, const void* addres
   return __warpsan_resolve_outside_arena(lane, address)->space;
 }
 
-void* __warpsan_rt_shared_window(Lane* lane, const Site* /*site*/) { return lane->block->shared_window; }
+void* __warpsan_rt_shared_window(Lane* lane, const Site* /*site*/) { return lane->block->cluster.shared_memory(); }
 
 void* __warpsan_rt_malloc(Lane* lane, const Site* site, std::size_t bytes) {
   const int device = device_of(*lane);

@@ -1,8 +1,11 @@
-// Finding the object behind a lane's pointer.
+// What many instructions need: finding the object behind a lane's pointer, and ending a lane that has failed.
 #pragma once
+
+#include <string_view>
 
 #include "emu/abi/entry_points.h"
 #include "emu/abi/object.h"
+#include "emu/core/device/device.h"
 #include "emu/core/memory/arena.h"
 
 namespace warpsan::emu {
@@ -30,5 +33,8 @@ extern Object several_objects;
 
 // The object that `address` is in or near, as this lane sees memory: in any state space, and live or freed.
 inline Object& object_at(Lane& lane, const void* address) { return *__warpsan_resolve_outside_arena(&lane, address); }
+
+// Ends the running lane, and mostly its launch too.
+[[noreturn]] void fail(Lane& lane, const Site& site, DeviceFailure failure, std::string_view detail);
 
 }  // namespace warpsan::emu

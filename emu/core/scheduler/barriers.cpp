@@ -99,9 +99,9 @@ Lane* Block::wait_at_counted_barrier(Lane& lane, const Site& site, BarrierOp op,
 void Block::admit_gathered_warp(unsigned id, unsigned warp_index) {
   CountedBarrier& barrier = counted_[id];
   if (barrier.gathering[warp_index] == 0 || barrier.gathering[warp_index] != warps_[warp_index].live) return;
+  hooks::on_counted_barrier_reached({&lanes_[std::size_t{warp_index} * kWarpSize], barrier.gathering[warp_index]}, id);
   for (const unsigned lane_id : SetBits(std::exchange(barrier.gathering[warp_index], 0))) {
     Lane& lane = lanes_[warp_index * kWarpSize + lane_id];
-    hooks::on_counted_barrier_reached(lane, id);
     ++barrier.voters;
     barrier.votes += lane.value;
     if (static_cast<BarrierOp>(lane.selector) == BarrierOp::arrive) {

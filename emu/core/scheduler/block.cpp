@@ -7,6 +7,7 @@
 #include "emu/core/events/hooks.h"
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/pages.h"
+#include "emu/core/scheduler/cluster.h"
 #include "emu/core/scheduler/warp_scheduler.h"
 
 #if __has_feature(address_sanitizer)
@@ -21,7 +22,7 @@ __thread warpsan::emu::Lane* __warpsan_current_lane = nullptr;
 
 namespace warpsan::emu {
 
-Block::Block() = default;
+Block::Block(Cluster& cluster, unsigned rank_in_cluster) : cluster(cluster), rank_in_cluster(rank_in_cluster) {}
 Block::~Block() = default;
 
 // Sets up what stays the same for all blocks of a launch.
@@ -41,6 +42,7 @@ void Block::prepare(Execution& owner) {
   for (Lane& lane : lanes_) {
     lane.block = this;
     lane.locals = nullptr;
+    lane.matrix_registers = nullptr;
     lane.rank = static_cast<std::uint16_t>(order_.size());
     lane.index = index;
     lane.stack = frame_bytes != 0 ? frames_.data() + lane.rank * frame_bytes : nullptr;
@@ -51,8 +53,15 @@ void Block::prepare(Execution& owner) {
     }
   }
 
-  shared_pages_.reserve(owner.shared_window_bytes);
-  shared_window = shared_pages_.data();
+  if ((code.traits & (KernelCode::kAsynchronous | KernelCode::kUnknownCalls)) != 0) {
+    matrix_registers_.reserve(warp_count() * sizeof(MatrixRegisters));
+    for (Lane& lane : lanes_)
+      lane.matrix_registers = reinterpret_cast<MatrixRegisters*>(matrix_registers_.data()) + lane.warp();
+  }
+
+  const std::size_t window_offset =
+      owner.shared_window_bytes != 0 ? std::size_t{rank_in_cluster} << kBlockRankShift : 0;
+  shared_window = cluster.shared_memory() + window_offset;
   shared_.clear();
   shared_.reserve(owner.shared_layout.size());
   if (!owner.shared_layout.empty()) shared_by_index_.resize(shared_index_limit());
@@ -83,8 +92,7 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
   geometry = geometry_of(owner.launch, number);
 
   live_ = lanes_.size();
-  const unsigned warp_count = (live_ + kWarpSize - 1) / kWarpSize;
-  for (unsigned i = 0; i < warp_count; ++i) {
+  for (unsigned i = 0; i < warp_count(); ++i) {
     const unsigned missing = kWarpSize - std::min(kWarpSize, live_ - i * kWarpSize);
     warps_[i] = {.live = ~0U >> missing};
   }
@@ -92,7 +100,7 @@ void Block::begin(Execution& owner, std::uint64_t block_number) {
     warp_scheduler_->begin();
   } else if (const std::uint64_t seed = settings().seed; seed != 0) {
     order_.clear();
-    for (const unsigned warp : seeded_order(warp_count, seed, salt())) {
+    for (const unsigned warp : seeded_order(warp_count(), seed, salt())) {
       const unsigned first = warp * kWarpSize;
       for (const unsigned lane : seeded_order(std::min(kWarpSize, live_ - first), seed, salt() + 1 + warp)) {
         order_.push_back(&lanes_[first + lane]);

@@ -25,7 +25,7 @@
 #include <string>
 #include <vector>
 
-#include "emu/abi/lane.h"
+#include "emu/abi/warp.h"
 #include "emu/core/memory/objects.h"
 #include "emu/core/memory/pages.h"
 #include "emu/core/scheduler/attachments.h"
@@ -48,11 +48,15 @@ inline Geometry geometry_of(const Launch& launch, std::uint64_t number) {
   return {size.x, size.y, size.z, x, row - z * grid.y, z, grid.x, grid.y, grid.z};
 }
 
-// Each field is a mask of lanes.
+constexpr unsigned kWarpsPerWarpgroup = 4;
+
 struct Warp {
-  std::uint32_t live = 0;
-  std::uint32_t waiting = 0;     // in a warp primitive
-  std::uint32_t converging = 0;  // in __activemask() or printf
+  LaneMask live = 0;
+  LaneMask waiting = 0;     // in a warp primitive
+  LaneMask converging = 0;  // in __activemask() or printf
+  // Those that have arrived in the open phase, and those that have yet to wait for the last.
+  LaneMask at_cluster_barrier = 0, past_cluster_barrier = 0;
+  std::uint32_t product_groups = 0;  // that it has committed
 };
 
 // The fast case of a work-item loop. As in PoCL, a parallel region is the code between two points where lanes wait. All
@@ -101,11 +105,12 @@ struct CountedBarrier {
   unsigned voters = 0, votes = 0;
 };
 
+class Cluster;
 class WarpScheduler;
 
 class Block : public BlockHeader {
  public:
-  Block();
+  Block(Cluster& cluster, unsigned rank_in_cluster);
   ~Block();
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
@@ -142,6 +147,8 @@ class Block : public BlockHeader {
   [[nodiscard]] std::span<Lane> lanes() { return {lanes_.data(), lanes_.size()}; }
   [[nodiscard]] std::span<const Lane> lanes() const { return {lanes_.data(), lanes_.size()}; }
   [[nodiscard]] const Warp& warp(unsigned index) const { return warps_[index]; }
+  [[nodiscard]] unsigned warp_count() const { return (lanes_.size() + kWarpSize - 1) / kWarpSize; }
+  void commit_product_group(unsigned warp_index) { ++warps_[warp_index].product_groups; }
   [[nodiscard]] std::span<Object> shared() { return {shared_.data(), shared_.size()}; }
   // For a lane that waits at one.
   [[nodiscard]] const CountedBarrier& counted_barrier_of(const Lane& lane) const { return counted_[lane.width]; }
@@ -158,6 +165,8 @@ class Block : public BlockHeader {
 
   ParallelRegion region;  // the inlined entry points read it
 
+  Cluster& cluster;
+  const unsigned rank_in_cluster;
   Execution* execution = nullptr;
   std::uint64_t number = 0;
   std::byte* shared_window = nullptr;
@@ -169,6 +178,7 @@ class Block : public BlockHeader {
   Attachments attachments;
 
  private:
+  friend Cluster;
   friend WarpScheduler;
 
   // What the lanes at the block barrier have brought with them. Those at a plain __syncthreads() add nothing.
@@ -245,7 +255,7 @@ class Block : public BlockHeader {
   StackPool* stacks_ = nullptr;
   Context worker_context_ = nullptr;
   std::uint64_t prepared_for_ = 0;
-  GrowingPages shared_pages_, frames_;
+  GrowingPages frames_, matrix_registers_;
   std::vector<Object> shared_;
   std::vector<Object*> shared_by_index_;
   std::vector<AsyncCopyQueue> async_copies_;  // by rank; empty until a lane needs one

@@ -3,6 +3,8 @@
 // several rounds bring no progress on any worker, the launch is suspended, and the queue decides whether anything else
 // could still help it.
 //
+// In a launch with clusters, read "cluster" for "block" throughout: workers always take whole ones.
+//
 // A *persistent* kernel never looks stuck: it works until a flag tells it to stop. So a launch in which no block
 // has finished for a while is preempted. The host and other streams then have their turn.
 #include "emu/core/scheduler/execution.h"
@@ -23,15 +25,15 @@
 #include "emu/core/events/hooks.h"
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/pages.h"
-#include "emu/core/scheduler/block.h"
+#include "emu/core/scheduler/cluster.h"
 #include "emu/core/scheduler/stacks.h"
 
 namespace warpsan::emu {
 
 struct alignas(64) Worker {
   StackPool stacks;
-  std::vector<std::unique_ptr<Block>> spare_blocks;
-  std::atomic<std::uint64_t> blocks_run = 0;
+  std::vector<std::unique_ptr<Cluster>> spare_clusters;
+  std::atomic<std::uint64_t> clusters_run = 0;
   bool leads = false;
   // For how long it has run rounds without finishing a block, and when it last added to that.
   std::chrono::steady_clock::duration unfinished_for{};
@@ -104,8 +106,8 @@ bool may_read_a_flag(const KernelCode& code) {
          std::ranges::any_of(std::span(code.sites, code.site_count), observes);
 }
 
-// The block that starts at this position in the launch's order.
-std::uint64_t block_index_at(std::uint64_t position, std::uint64_t count, std::uint64_t serial) {
+// The cluster that starts at this position in the launch's order.
+std::uint64_t cluster_at(std::uint64_t position, std::uint64_t count, std::uint64_t serial) {
   if (settings().seed == 0) return position;
   const std::uint64_t first = position / kOrderWindow * kOrderWindow;
   return first + seeded_order(std::min(kOrderWindow, count - first), settings().seed, serial + first)[position - first];
@@ -143,13 +145,13 @@ class Execution::WorkerLoop {
 
   void run() {
     worker_.stacks.select(execution_.fiber_bytes);
-    take_suspended_blocks();
+    take_suspended_clusters();
     set_moving(true);
     unsigned idle_rounds = 0;
     while (!execution_.interrupted() && !execution_.preempted_) {
-      const Progress progress = blocks_.empty() ? Progress::stuck : execution_.run_round(worker_, blocks_);
-      const bool started = start_blocks(blocks_wanted(progress));
-      if (!started && blocks_.empty() && progress != Progress::finished) break;
+      const Progress progress = clusters_.empty() ? Progress::stuck : execution_.run_round(worker_, clusters_);
+      const bool started = start_clusters(clusters_wanted(progress));
+      if (!started && clusters_.empty() && progress != Progress::finished) break;
 
       // A worker that could still start a block is not idle.
       idle_rounds = started || progress >= Progress::moved || can_start() ? 0 : idle_rounds + 1;
@@ -161,11 +163,11 @@ class Execution::WorkerLoop {
     }
     set_moving(false);
     const std::scoped_lock guard(execution_.lock_);
-    std::ranges::move(blocks_, std::back_inserter(execution_.suspended_));
+    std::ranges::move(clusters_, std::back_inserter(execution_.suspended_));
     if (!execution_.preempted_) return;
     while (next_position_ < end_position_) execution_.returned_positions_.push_back(next_position_++);
     std::ranges::sort(execution_.returned_positions_, std::greater());
-    execution_.returned_blocks_ = execution_.returned_positions_.size();
+    execution_.returned_clusters_ = execution_.returned_positions_.size();
   }
 
  private:
@@ -176,70 +178,70 @@ class Execution::WorkerLoop {
 
   [[nodiscard]] bool can_start() const {
     return next_position_ < end_position_ ||
-           (execution_.unstarted_blocks() != 0 && execution_.held_blocks_ < execution_.resident_limit_);
+           (execution_.unstarted_clusters() != 0 && execution_.held_clusters_ < execution_.resident_limit_);
   }
 
-  std::size_t blocks_wanted(Progress progress) {
+  std::size_t clusters_wanted(Progress progress) {
     if (progress == Progress::finished) return 0;
-    if (blocks_.empty()) return 1;
+    if (clusters_.empty()) return 1;
     if (progress == Progress::moved) return ++unfinished_rounds_ % kRoundsPerNewBlock == 0 ? 1 : 0;
-    if (!can_start() || (!execution_.launch.cooperative && others_finish_blocks())) return 0;
+    if (!can_start() || (!execution_.launch.cooperative && others_finish_clusters())) return 0;
     // A round costs as much as there are blocks, so stuck blocks bring in as many again.
-    return progress == Progress::stuck ? blocks_.size() : 1;
+    return progress == Progress::stuck ? clusters_.size() : 1;
   }
 
   // If other workers finish blocks, ours are waiting for something that comes free in time, such as a lock. Starting
   // more blocks would then only lengthen the queue for it.
-  bool others_finish_blocks() {
-    const auto blocks_run = [] {
+  bool others_finish_clusters() {
+    const auto clusters_run = [] {
       const std::vector<Worker>& workers = immortal<Pool>().workers;
       return std::transform_reduce(workers.begin(), workers.end(), std::uint64_t{0}, std::plus(),
-                                   [](const Worker& each) { return each.blocks_run.load(); });
+                                   [](const Worker& each) { return each.clusters_run.load(); });
     };
-    const std::uint64_t before = blocks_run();
+    const std::uint64_t before = clusters_run();
     const auto end = std::chrono::steady_clock::now() + kBackOff;
     const unsigned self = moving_ ? 1 : 0;
     execution_.backing_off_workers_ += self;
-    while (execution_.moving_workers_ > execution_.backing_off_workers_ && blocks_run() == before &&
+    while (execution_.moving_workers_ > execution_.backing_off_workers_ && clusters_run() == before &&
            std::chrono::steady_clock::now() < end) {
       std::this_thread::sleep_for(std::chrono::microseconds(20));
     }
     execution_.backing_off_workers_ -= self;
-    return blocks_run() != before;
+    return clusters_run() != before;
   }
 
   // The leader takes them all, because oneTBB does not promise that any other worker will run. After a preemption they
   // are shared out: those that wait in vain are at the front the next time.
-  void take_suspended_blocks() {
+  void take_suspended_clusters() {
     const std::scoped_lock guard(execution_.lock_);
-    Blocks& suspended = execution_.suspended_;
+    Clusters& suspended = execution_.suspended_;
     const std::size_t share =
         execution_.suspended_share_ == 0 && worker_.leads ? SIZE_MAX : execution_.suspended_share_;
     const auto end = suspended.begin() + static_cast<std::ptrdiff_t>(std::min(share, suspended.size()));
-    std::move(suspended.begin(), end, std::back_inserter(blocks_));
+    std::move(suspended.begin(), end, std::back_inserter(clusters_));
     suspended.erase(suspended.begin(), end);
   }
 
-  bool claim_returned_block() {
+  bool claim_returned_cluster() {
     const std::scoped_lock guard(execution_.lock_);
     if (execution_.returned_positions_.empty()) return false;
     next_position_ = execution_.returned_positions_.back();
     end_position_ = next_position_ + 1;
     execution_.returned_positions_.pop_back();
-    --execution_.returned_blocks_;
+    --execution_.returned_clusters_;
     return true;
   }
 
-  bool claim_blocks() {
-    if (next_position_ < end_position_ || (execution_.returned_blocks_ != 0 && claim_returned_block())) return true;
-    const std::uint64_t total = execution_.block_count_;
-    const std::uint64_t claimed = execution_.next_block_;
-    if (claimed >= total || execution_.held_blocks_ >= execution_.resident_limit_) return false;
+  bool claim_clusters() {
+    if (next_position_ < end_position_ || (execution_.returned_clusters_ != 0 && claim_returned_cluster())) return true;
+    const std::uint64_t total = execution_.cluster_count_;
+    const std::uint64_t claimed = execution_.next_cluster_;
+    if (claimed >= total || execution_.held_clusters_ >= execution_.resident_limit_) return false;
     // Neighbouring blocks share cache lines and pages, so a worker takes a run of them.
     const std::uint64_t run =
         std::clamp<std::uint64_t>((total - claimed) / (std::uint64_t{8} * settings().jobs), 1, 512);
-    const std::uint64_t length = blocks_.empty() ? run : 1;
-    next_position_ = execution_.next_block_.fetch_add(length);
+    const std::uint64_t length = clusters_.empty() ? run : 1;
+    next_position_ = execution_.next_cluster_.fetch_add(length);
     end_position_ = std::min(total, next_position_ + length);
     return next_position_ < end_position_;
   }
@@ -248,31 +250,33 @@ class Execution::WorkerLoop {
   // by the check for a timeout.
   void skip_idle_blocks() {
     const Launch& launch = execution_.launch;
-    if (launch.kernel->code.is_idle == nullptr || launch.cooperative || !lane_observers.empty()) return;
+    if (launch.kernel->code.is_idle == nullptr || launch.cooperative || launch.cluster.count() != 1 ||
+        !lane_observers.empty())
+      return;
     for (; next_position_ + 1 < end_position_; ++next_position_) {
       const Geometry geometry =
-          geometry_of(launch, block_index_at(next_position_, execution_.block_count_, execution_.serial));
+          geometry_of(launch, cluster_at(next_position_, execution_.cluster_count_, execution_.serial));
       if (!launch.kernel->code.is_idle(launch.parameters.data(), geometry.data())) return;
     }
   }
 
-  bool start_blocks(std::size_t wanted) {
+  bool start_clusters(std::size_t wanted) {
     std::size_t started = 0;
-    for (; started < wanted && !execution_.interrupted() && claim_blocks(); ++started) {
+    for (; started < wanted && !execution_.interrupted() && claim_clusters(); ++started) {
       skip_idle_blocks();
-      std::unique_ptr<Block> block;
-      if (worker_.spare_blocks.empty()) {
-        block = std::make_unique<Block>();
+      std::unique_ptr<Cluster> cluster;
+      if (worker_.spare_clusters.empty()) {
+        cluster = std::make_unique<Cluster>();
       } else {
-        block = std::move(worker_.spare_blocks.back());
-        worker_.spare_blocks.pop_back();
+        cluster = std::move(worker_.spare_clusters.back());
+        worker_.spare_clusters.pop_back();
       }
-      block->begin(execution_, block_index_at(next_position_++, execution_.block_count_, execution_.serial));
-      if (block->run_time_slice(worker_.stacks) == Progress::finished) {
-        execution_.retire(worker_, std::move(block));
+      cluster->begin(execution_, cluster_at(next_position_++, execution_.cluster_count_, execution_.serial));
+      if (cluster->run_time_slice(worker_.stacks) == Progress::finished) {
+        execution_.retire(worker_, std::move(cluster));
       } else {
-        ++execution_.held_blocks_;
-        blocks_.push_back(std::move(block));
+        ++execution_.held_clusters_;
+        clusters_.push_back(std::move(cluster));
       }
       if (next_position_ == end_position_ || next_position_ % 64 == 0) execution_.check_clock(worker_);
     }
@@ -281,7 +285,7 @@ class Execution::WorkerLoop {
 
   Execution& execution_;
   Worker& worker_;
-  Blocks blocks_;
+  Clusters clusters_;
   std::uint64_t next_position_ = 0, end_position_ = 0;
   unsigned unfinished_rounds_ = 0;
   bool moving_ = false;
@@ -294,9 +298,15 @@ Execution::Execution(Operation& operation)
       scheduling(choose_scheduling(launch)),
       fiber_bytes(fiber_bytes_for(*launch.kernel, scheduling)),
       stack_bytes(local_bytes_for(*launch.kernel, scheduling)),
-      block_count_(launch.grid.count()),
-      resident_limit_(std::min(kResidentBlocks, kResidentThreads / round_up(launch.block.count(), kWarpSize))) {
+      cluster_count_(launch.grid.count() / launch.cluster.count()),
+      resident_limit_(std::min(kResidentBlocks, kResidentThreads / round_up(launch.block.count(), kWarpSize)) /
+                      launch.cluster.count()) {
   lay_out_shared_memory();
+  static constexpr Variable kParameters{.name = "the kernel's parameters", .space = Space::constant};
+  parameters = {.begin = reinterpret_cast<std::uintptr_t>(launch.parameters.data()),
+                .size = launch.parameters.size(),
+                .variable = &kParameters,
+                .space = Space::constant};
 }
 
 Execution::~Execution() = default;
@@ -333,10 +343,10 @@ Progress Execution::run() {
     leader.stacks.select(fiber_bytes);
     if (timed_out_) hooks::on_timeout(*this);
     if (failed_) {
-      for (const auto& block : suspended_) block->abandon(leader.stacks);
-      for (auto& block : std::exchange(suspended_, {})) retire(leader, std::move(block));
+      for (const auto& cluster : suspended_) cluster->abandon(leader.stacks);
+      for (auto& cluster : std::exchange(suspended_, {})) retire(leader, std::move(cluster));
     }
-    if (suspended_.empty() && (failed_ || unstarted_blocks() == 0)) break;
+    if (suspended_.empty() && (failed_ || unstarted_clusters() == 0)) break;
     if (preempted_) {
       time_run_ += std::chrono::steady_clock::now() - resumed_at_;
       return Progress::polling;
@@ -364,7 +374,7 @@ Progress Execution::run() {
 void Execution::run_workers() {
   Pool& pool = immortal<Pool>();
   const std::size_t shared_out = is_persistent_ ? suspended_.size() : 0;
-  const std::size_t wanted = std::min<std::uint64_t>(pool.workers.size(), unstarted_blocks() + shared_out);
+  const std::size_t wanted = std::min<std::uint64_t>(pool.workers.size(), unstarted_clusters() + shared_out);
   suspended_share_ = shared_out == 0 ? 0 : (shared_out + wanted - 1) / wanted;
   if (wanted <= 1) {
     WorkerLoop(*this, pool.workers[0]).run();
@@ -380,19 +390,19 @@ void Execution::run_workers() {
   runs_worker_pool = false;
 }
 
-Progress Execution::run_round(Worker& worker, Blocks& blocks) {
+Progress Execution::run_round(Worker& worker, Clusters& clusters) {
   Progress best = Progress::stuck;
-  for (auto& block : blocks) {
+  for (auto& cluster : clusters) {
     if (interrupted()) break;
-    const Progress progress = block->run_time_slice(worker.stacks);
+    const Progress progress = cluster->run_time_slice(worker.stacks);
     best = std::max(best, progress);
     if (progress == Progress::finished) {
-      WARPSAN_CHECK(held_blocks_ != 0);
-      --held_blocks_;
-      retire(worker, std::move(block));
+      WARPSAN_CHECK(held_clusters_ != 0);
+      --held_clusters_;
+      retire(worker, std::move(cluster));
     }
   }
-  std::erase(blocks, nullptr);
+  std::erase(clusters, nullptr);
   check_clock(worker);
   if (best == Progress::moved || best == Progress::polling) preempt_if_persistent(worker);
   return best;
@@ -406,23 +416,25 @@ void Execution::preempt_if_persistent(Worker& worker) {
     preempted_ = true;
 }
 
-void Execution::retire(Worker& worker, std::unique_ptr<Block> block) {
-  hooks::on_block_end(*block);
-  for (Observer* observer : lane_observers) observer->on_block_end(*block);
-  if (launch.cooperative || !block->output.empty()) {
-    const std::scoped_lock guard(lock_);
-    if (!block->output.empty()) output_[block->number] = std::exchange(block->output, {});
-    ++finished_blocks_;
-    pass_grid_barrier_if_complete();
-  }
-  worker.spare_blocks.push_back(std::move(block));
+void Execution::end_block(Block& block) {
+  hooks::on_block_end(block);
+  for (Observer* observer : lane_observers) observer->on_block_end(block);
+  if (!launch.cooperative && block.output.empty()) return;
+  const std::scoped_lock guard(lock_);
+  if (!block.output.empty()) output_[block.number] = std::exchange(block.output, {});
+  ++finished_blocks_;
+  pass_grid_barrier_if_complete();
+}
+
+void Execution::retire(Worker& worker, std::unique_ptr<Cluster> cluster) {
+  worker.spare_clusters.push_back(std::move(cluster));
   worker.unfinished_for = {};
-  worker.blocks_run.store(worker.blocks_run.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  worker.clusters_run.store(worker.clusters_run.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
 std::uint64_t Execution::arrive_at_grid_barrier() {
   const std::scoped_lock guard(lock_);
-  WARPSAN_CHECK(launch.cooperative && blocks_at_grid_barrier_ + finished_blocks_ < block_count_);
+  WARPSAN_CHECK(launch.cooperative && blocks_at_grid_barrier_ + finished_blocks_ < launch.grid.count());
   const std::uint64_t passed = grid_barriers_passed_;
   ++blocks_at_grid_barrier_;
   pass_grid_barrier_if_complete();
@@ -430,7 +442,7 @@ std::uint64_t Execution::arrive_at_grid_barrier() {
 }
 
 void Execution::pass_grid_barrier_if_complete() {
-  if (blocks_at_grid_barrier_ == 0 || blocks_at_grid_barrier_ + finished_blocks_ < block_count_) return;
+  if (blocks_at_grid_barrier_ == 0 || blocks_at_grid_barrier_ + finished_blocks_ < launch.grid.count()) return;
   blocks_at_grid_barrier_ = 0;
   hooks::on_grid_barrier(*this);
   ++grid_barriers_passed_;
@@ -449,14 +461,17 @@ void Execution::fail(DeviceFailure failure) {
 
 std::vector<const Block*> Execution::waiting_blocks() const {
   std::vector<const Block*> blocks;
-  blocks.reserve(suspended_.size());
-  for (const auto& block : suspended_) blocks.push_back(block.get());
+  for (const auto& cluster : suspended_) {
+    for (const auto& block : cluster->blocks()) {
+      if (!cluster->has_ended(*block)) blocks.push_back(block.get());
+    }
+  }
   std::ranges::sort(blocks, {}, &Block::number);
   return blocks;
 }
 
-std::uint64_t Execution::unstarted_blocks() const {
-  return block_count_ - std::min(block_count_, next_block_.load()) + returned_blocks_;
+std::uint64_t Execution::unstarted_clusters() const {
+  return cluster_count_ - std::min(cluster_count_, next_cluster_.load()) + returned_clusters_;
 }
 
 }  // namespace warpsan::emu

@@ -1,4 +1,4 @@
-// A launch while it runs: its blocks, and the workers that take them.
+// A launch while it runs: its clusters of blocks, and the workers that take them.
 #pragma once
 
 #include <atomic>
@@ -16,6 +16,7 @@
 namespace warpsan::emu {
 
 class Block;
+class Cluster;
 struct Worker;
 
 // How a time slice of a block or of a launch ended, from the least promising.
@@ -49,11 +50,16 @@ class Execution {
 
   // The started blocks that have not finished. Valid between calls of run().
   [[nodiscard]] std::vector<const Block*> waiting_blocks() const;
-  [[nodiscard]] std::uint64_t unstarted_blocks() const;
+  [[nodiscard]] std::uint64_t unstarted_blocks() const { return unstarted_clusters() * launch.cluster.count(); }
   // Roughly: blocks that a worker has claimed and not yet run count too.
-  [[nodiscard]] std::uint64_t finished_blocks() const { return block_count_ - unstarted_blocks() - held_blocks_; }
+  [[nodiscard]] std::uint64_t finished_blocks() const {
+    return (cluster_count_ - unstarted_clusters() - held_clusters_) * launch.cluster.count();
+  }
 
   void fail(DeviceFailure failure);
+  [[nodiscard]] bool has_failed() const { return failed_; }
+  // Its last lane has exited, or has been dropped.
+  void end_block(Block& block);
   // Returns the number of grid barriers that had been passed before this one.
   std::uint64_t arrive_at_grid_barrier();
   [[nodiscard]] std::uint64_t grid_barriers_passed() const { return grid_barriers_passed_; }
@@ -66,37 +72,39 @@ class Execution {
   const std::size_t stack_bytes;          // from Lane::stack, the memory that holds a lane's locals
   std::vector<SharedSlot> shared_layout;  // by offset; every `extern __shared__` variable has the last one
   std::size_t shared_window_bytes = 0;
+  Object parameters{};  // what a pointer into a __grid_constant__ parameter belongs to
 
  private:
-  using Blocks = std::vector<std::unique_ptr<Block>>;
+  using Clusters = std::vector<std::unique_ptr<Cluster>>;
   class WorkerLoop;
 
+  [[nodiscard]] std::uint64_t unstarted_clusters() const;
   void lay_out_shared_memory();
   void run_workers();
-  Progress run_round(Worker& worker, Blocks& blocks);
-  void retire(Worker& worker, std::unique_ptr<Block> block);
+  Progress run_round(Worker& worker, Clusters& clusters);
+  static void retire(Worker& worker, std::unique_ptr<Cluster> cluster);
   void pass_grid_barrier_if_complete();
   void check_clock(const Worker& worker);
   void preempt_if_persistent(Worker& worker);
   [[nodiscard]] bool interrupted() const { return failed_ || timed_out_; }
 
-  const std::uint64_t block_count_;
+  const std::uint64_t cluster_count_;
   const std::uint64_t resident_limit_;
   std::chrono::steady_clock::time_point resumed_at_;
   std::chrono::steady_clock::duration time_run_{};
   std::atomic<bool> failed_ = false, timed_out_ = false, preempted_ = false;
   bool is_persistent_ = false;       // it has been preempted before
-  std::size_t suspended_share_ = 0;  // how many of the suspended blocks each worker takes; 0 if the leader takes all
+  std::size_t suspended_share_ = 0;  // how many of the suspended clusters each worker takes; 0 if the leader takes all
   std::atomic<std::uint64_t> grid_barriers_passed_ = 0;
 
-  alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
-  std::atomic<std::uint64_t> held_blocks_ = 0;      // started, and unfinished after their first time slice
-  std::atomic<std::uint64_t> returned_blocks_ = 0;  // the size of `returned_positions_`
+  alignas(64) std::atomic<std::uint64_t> next_cluster_ = 0;
+  std::atomic<std::uint64_t> held_clusters_ = 0;      // started, and unfinished after their first time slice
+  std::atomic<std::uint64_t> returned_clusters_ = 0;  // the size of `returned_positions_`
   std::atomic<unsigned> moving_workers_ = 0;
   std::atomic<unsigned> backing_off_workers_ = 0;  // those of them that only wait to see the others' progress
 
   SpinLock lock_;
-  Blocks suspended_;                               // started and unfinished, and held by no worker
+  Clusters suspended_;                             // started and unfinished, and held by no worker
   std::vector<std::uint64_t> returned_positions_;  // claimed, and not started before a preemption; the lowest last
   std::uint64_t blocks_at_grid_barrier_ = 0, finished_blocks_ = 0;
   std::map<std::uint64_t, std::string> output_;  // by block, so that it does not depend on the workers

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <warpsan/operations.h>
+#include <warpsan/tile_types.h>
 
 #ifdef __CUDA__
 #define WARPSAN_BUILTIN extern "C" __attribute__((device, nothrow))
@@ -16,6 +17,13 @@
 WARPSAN_BUILTIN unsigned long long __warpsan_atomic(const volatile void* address, unsigned long long value,
                                                     unsigned long long expected, warpsan::AtomicOp op, unsigned size,
                                                     warpsan::Order order, warpsan::Scope scope);
+// The same for 16 bytes, and only a load, a store or an exchange of either kind. It returns the old value's low half,
+// and the builtin below it then returns the high one.
+WARPSAN_BUILTIN unsigned long long __warpsan_wide_atomic(const volatile void* address, unsigned long long low,
+                                                         unsigned long long high, unsigned long long expected_low,
+                                                         unsigned long long expected_high, warpsan::AtomicOp op,
+                                                         warpsan::Order order, warpsan::Scope scope);
+WARPSAN_BUILTIN unsigned long long __warpsan_high_half();
 WARPSAN_BUILTIN void __warpsan_fence(warpsan::Order order, warpsan::Scope scope);
 
 // Threads meet by `id` (0 to 47). A `threads` of 0 means the whole block, which must then make one and the same call
@@ -26,6 +34,10 @@ WARPSAN_BUILTIN void __warpsan_grid_sync();
 // `parity` is that of the phase that is open, or that was when the thread arrived.
 WARPSAN_BUILTIN void __warpsan_split_barrier(warpsan::SplitOp op, const volatile void* barrier, unsigned parity,
                                              warpsan::Order order);
+// A step of an mbarrier, of the cluster's barrier, or of the groups of bulk copies and matrix products. `op` must be a
+// constant after inlining.
+WARPSAN_BUILTIN unsigned long long __warpsan_sync_step(warpsan::SyncOp op, const volatile void* barrier, unsigned count,
+                                                       int bytes, warpsan::Order order, warpsan::Scope scope);
 // In a programmatic dependent launch, orders the calling thread after the kernel before.
 WARPSAN_BUILTIN void __warpsan_grid_dependency_wait();
 
@@ -49,8 +61,30 @@ WARPSAN_BUILTIN void __warpsan_async_commit();
 // Completes all of the thread's closed groups but the newest `pending`.
 WARPSAN_BUILTIN void __warpsan_async_wait(unsigned pending);
 
+// Each of these three ends at the mbarrier, or if it has none, with the thread's next bulk group. `blocks` is 0, or a
+// mask of the ranks to which the bytes are multicast.
+WARPSAN_BUILTIN void __warpsan_bulk_copy(void* destination, const void* source, unsigned bytes, void* barrier,
+                                         unsigned blocks, warpsan::BulkDirection direction,
+                                         warpsan::Reduction reduction, warpsan::ElementType type);
+WARPSAN_BUILTIN void __warpsan_tensor_copy(const void* map, void* shared, unsigned rank, void* barrier, unsigned blocks,
+                                           warpsan::BulkDirection direction, warpsan::Reduction reduction, int x0,
+                                           int x1, int x2, int x3, int x4);
+WARPSAN_BUILTIN void __warpsan_async_store(void* destination, unsigned long long low, unsigned long long high,
+                                           unsigned bytes, void* barrier, warpsan::Reduction reduction,
+                                           warpsan::ElementType type);
+// As tensormap.replace. `field` counts them in the order in which PTX lists them.
+WARPSAN_BUILTIN void __warpsan_replace_in_tensor_map(void* map, unsigned field, unsigned ordinal,
+                                                     unsigned long long value);
+
+// One lane of a warp starts its share of a wgmma, on what all the lanes have put into their matrix registers. `product`
+// holds the bytes of a MatrixProduct.
+WARPSAN_BUILTIN void __warpsan_set_matrix_register(unsigned index, unsigned bits);
+WARPSAN_BUILTIN unsigned __warpsan_matrix_register(unsigned index);
+WARPSAN_BUILTIN void __warpsan_matrix_product(unsigned long long product, unsigned long long a_descriptor,
+                                              unsigned long long b_descriptor, bool accumulates);
+
 WARPSAN_BUILTIN warpsan::Space __warpsan_space_of(const volatile void* address);
-// The start of the block's shared memory, from which 32-bit shared addresses count.
+// The start of the cluster's shared memory, from which 32-bit shared addresses count.
 WARPSAN_BUILTIN char* __warpsan_shared_window();
 // Returns `address`. Accesses through the result are not checked: for a library's own tables and scratch memory.
 WARPSAN_BUILTIN void* __warpsan_unchecked(const void* address);

@@ -3,7 +3,7 @@
 
 namespace warpsan {
 
-enum class Scope : unsigned char { thread, block, device, system };
+enum class Scope : unsigned char { thread, block, cluster, device, system };
 
 // Numbered as the compiler's __ATOMIC_* constants are.
 enum class Order : unsigned char { relaxed, consume, acquire, release, acq_rel, seq_cst };
@@ -43,13 +43,13 @@ constexpr unsigned kUnalignedBarrier = 1U << 8;
 
 // A split barrier is one at which a thread first arrives, and later waits.
 enum class SplitOp : unsigned char {
-  // For an mbarrier or a cuda::barrier.
+  // For a cuda::barrier that is no mbarrier, because it is not in shared memory or has a completion function.
   arrive,
   add_copies,  // the open phase also waits for all of the thread's asynchronous copies
   pass,        // a wait has succeeded
   miss,        // a wait has failed
   complete,    // the last thread to arrive has run a completion function, which is part of the phase that ended
-  // For a cluster or a grid. Its wait is the whole barrier that follows `group_wait`, which orders only the arrivals.
+  // For a block or a grid. Its wait is the whole barrier that follows `group_wait`, which orders only the arrivals.
   group_arrive,
   group_wait,
 };
@@ -58,6 +58,44 @@ enum class SplitOp : unsigned char {
 // Above it is the number that each phase expects, and at the top the parity of the open phase.
 constexpr unsigned kExpectedArrivalsShift = 32;
 constexpr unsigned kParityShift = 63;
+// An mbarrier's counts are shorter, and the bits that they leave hold the bytes that its phase still expects.
+constexpr unsigned kMbarrierCountBits = 20;
+
+// What __warpsan_sync_step() does with its `barrier`, `count` and `bytes`. A wait does not block: it returns 1 if it
+// has succeeded, and otherwise 0.
+enum class SyncOp : unsigned char {
+  // These are for the mbarrier. The first two expect `bytes` more, make `count` arrivals, and return the old state.
+  arrive,
+  arrive_and_drop,
+  expect_bytes,         // a negative number of them completes as many
+  arrive_after_copies,  // the phase waits for the thread's cp.async copies, which then make `count` arrivals
+  wait_for_phase,       // whose parity is `count`
+
+  cluster_arrive,
+  cluster_wait,
+
+  proxy_fence,
+  // The waits leave the newest `count` groups pending. Those for bulk copies always succeed.
+  bulk_commit,
+  bulk_wait,
+  bulk_wait_for_reads,
+  // One lane makes the first two for its warp.
+  product_fence,
+  product_commit,
+  product_wait,
+
+  // After a wait has failed: returns whether to let others run before the next attempt.
+  should_yield,
+};
+
+// A shared address has the rank of its block in the cluster above this many bits.
+constexpr unsigned kBlockRankShift = 24;
+
+enum class BulkDirection : unsigned char { global_to_shared, shared_to_global, shared_to_cluster };
+
+// wgmma's operands are in so many of a thread's matrix registers: first those of A, and then the accumulators.
+constexpr unsigned kFirstAccumulator = 4;
+constexpr unsigned kMatrixRegisters = kFirstAccumulator + 128;
 
 enum class WarpOp : unsigned char {
   sync,  // the only one that orders memory
@@ -90,6 +128,11 @@ enum class Register : unsigned char {
   total_shared_bytes,
   cooperative,  // 1 in a cooperative launch
   device,
+  cluster_width,  // these three are in blocks
+  cluster_height,
+  cluster_depth,
+  cluster_rank,      // of the block in its cluster
+  explicit_cluster,  // 1 if the launch or its kernel has given the cluster's shape
   clock,
   nanoseconds,
 };

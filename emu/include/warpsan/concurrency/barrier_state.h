@@ -1,4 +1,5 @@
 // The state of a cuda::barrier. Its eight bytes are an mbarrier's (<warpsan/operations.h>), so that PTX can use it too.
+// One of block scope in shared memory is an mbarrier, unless it has a completion function. Any other counts for itself.
 //
 // The counting is relaxed, because an acquire there would order too much: the last thread to arrive after all the
 // others, a wait that fails after those so far, and a late wait after the next phase's. So the order is stated apart
@@ -31,7 +32,7 @@ struct PhaseOrder<scope, false> {
   __host__ __device__ void acquire(unsigned /*parity*/) const {}
 };
 
-template <cuda::thread_scope scope>
+template <cuda::thread_scope scope, class Completion = NoCompletion>
 class BarrierState {
   using Word = unsigned long long;
   static constexpr Word one_expected = Word{1} << kExpectedArrivalsShift;
@@ -45,8 +46,12 @@ class BarrierState {
       : word_(static_cast<Word>(threads) * (one_expected + 1)), order_() {}
 
   // Returns the parity of the phase that the caller arrived in. The last thread to arrive calls `complete`.
-  template <class Completion>
   __host__ __device__ unsigned arrive(unsigned arrivals, unsigned leaving, Completion& complete) {
+    if (is_mbarrier()) {
+      const Word state = leaving != 0 ? take_step<SyncOp::arrive_and_drop, Order::release>(arrivals)
+                                      : take_step<SyncOp::arrive, Order::release>(arrivals);
+      return state >> kParityShift;
+    }
     const unsigned parity = open_parity();
     release(parity);
     const Word change = arrivals + leaving * one_expected;
@@ -64,6 +69,7 @@ class BarrierState {
 
   // Whether the phase with this parity has ended.
   __host__ __device__ bool has_passed(unsigned parity) const {
+    if (is_mbarrier()) return take_step<SyncOp::wait_for_phase, Order::acquire>(parity) != 0;
     if (open_parity() == parity) {
       announce(SplitOp::miss, parity);
       return false;
@@ -75,12 +81,33 @@ class BarrierState {
   // Makes the open phase wait for the thread's copies. As on a GPU, only a barrier within a block can, and for any
   // other the thread waits itself.
   __host__ __device__ void add_copies() {
-    if (announce(SplitOp::add_copies, open_parity())) return;
-    commit_copies();
-    wait_for_copies(0);
+    if (is_mbarrier()) {
+      take_step<SyncOp::arrive_after_copies, Order::relaxed>(0);
+    } else if (!announce(SplitOp::add_copies, open_parity())) {
+      commit_copies();
+      wait_for_copies(0);
+    }
   }
 
  private:
+  __host__ __device__ bool is_mbarrier() const {
+#ifdef __CUDA_ARCH__
+    if constexpr (to_scope(scope) <= Scope::block && std::is_same<Completion, NoCompletion>::value)
+      return __warpsan_space_of(this) == Space::shared;
+#endif
+    return false;
+  }
+
+  // libcu++ lets the other blocks of a cluster arrive too.
+  template <SyncOp op, Order order>
+  __host__ __device__ Word take_step(__attribute__((unused)) unsigned count) const {
+#ifdef __CUDA_ARCH__
+    return __warpsan_sync_step(op, this, count, 0, order, Scope::cluster);
+#else
+    return 0;
+#endif
+  }
+
   // Host threads really run at once, and need the order from the processor.
   static __host__ __device__ constexpr cuda::memory_order counting(
       __attribute__((unused)) cuda::memory_order on_the_host) {

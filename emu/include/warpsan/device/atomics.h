@@ -13,6 +13,19 @@ WARPSAN_DEVICE T relaxed_atomic(T* address, AtomicOp op, Scope scope, T value, T
                                                sizeof(T), Order::relaxed, scope));
 }
 
+// For any type of 16 bytes that can be copied bit by bit.
+template <class T>
+WARPSAN_DEVICE T wide_atomic(const volatile void* address, AtomicOp op, Order order, Scope scope, const T& value,
+                             const T& expected) {
+  struct Halves {
+    unsigned long long low, high;
+  };
+  const auto with = __builtin_bit_cast(Halves, value), without = __builtin_bit_cast(Halves, expected);
+  Halves old = {__warpsan_wide_atomic(address, with.low, with.high, without.low, without.high, op, order, scope), 0};
+  old.high = __warpsan_high_half();
+  return __builtin_bit_cast(T, old);
+}
+
 }  // namespace device
 }  // namespace warpsan
 
@@ -71,15 +84,23 @@ WARPSAN_ATOMIC(atomicAdd, double, add_float)
     return {name(&address->x, value.x), name(&address->y, value.y), name(&address->z, value.z), \
             name(&address->w, value.w)};                                                        \
   }
-#define WARPSAN_WIDE(name, scope, ...)                            \
-  template <class T, char(*)[sizeof(T) == 16 ? 1 : -1] = nullptr> \
-  WARPSAN_DEVICE T name(T*, __VA_ARGS__) {                        \
-    __warpsan_unsupported("128-bit " #name);                      \
+#define WARPSAN_WIDE_EXCHANGE(name, scope, ...)                                                                      \
+  template <class T, char(*)[sizeof(T) == 16 ? 1 : -1] = nullptr>                                                    \
+  WARPSAN_DEVICE T name(T* address, T value) {                                                                       \
+    return warpsan::device::wide_atomic(address, warpsan::AtomicOp::exchange, warpsan::Order::relaxed, scope, value, \
+                                        value);                                                                      \
+  }
+#define WARPSAN_WIDE_CAS(name, scope, ...)                                                                            \
+  template <class T, char(*)[sizeof(T) == 16 ? 1 : -1] = nullptr>                                                     \
+  WARPSAN_DEVICE T name(T* address, T expected, T value) {                                                            \
+    return warpsan::device::wide_atomic(address, warpsan::AtomicOp::compare_exchange, warpsan::Order::relaxed, scope, \
+                                        value, expected);                                                             \
   }
 WARPSAN_IN_EACH_SCOPE(WARPSAN_VECTOR_ADD, atomicAdd, )
-WARPSAN_IN_EACH_SCOPE(WARPSAN_WIDE, atomicExch, T)
-WARPSAN_IN_EACH_SCOPE(WARPSAN_WIDE, atomicCAS, T, T)
-#undef WARPSAN_WIDE
+WARPSAN_IN_EACH_SCOPE(WARPSAN_WIDE_EXCHANGE, atomicExch, )
+WARPSAN_IN_EACH_SCOPE(WARPSAN_WIDE_CAS, atomicCAS, )
+#undef WARPSAN_WIDE_CAS
+#undef WARPSAN_WIDE_EXCHANGE
 #undef WARPSAN_VECTOR_ADD
 #endif
 

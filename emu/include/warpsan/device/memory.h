@@ -35,18 +35,21 @@ WARPSAN_STORE(__stwt)
 #undef WARPSAN_STORE
 #undef WARPSAN_LOAD
 
-WARPSAN_DEVICE unsigned __isShared(const void* address) {
+WARPSAN_DEVICE unsigned __isClusterShared(const void* address) {
   return __warpsan_space_of(address) == warpsan::Space::shared;
 }
-// Every cluster is a single block.
-WARPSAN_DEVICE unsigned __isClusterShared(const void* address) { return __isShared(address); }
+WARPSAN_DEVICE unsigned __isShared(const void* address) {
+  const size_t offset = reinterpret_cast<size_t>(address) - reinterpret_cast<size_t>(__warpsan_shared_window());
+  return __isClusterShared(address) &
+         (offset >> warpsan::kBlockRankShift == __warpsan_register(warpsan::Register::cluster_rank));
+}
 WARPSAN_DEVICE unsigned __isLocal(const void* address) { return __warpsan_space_of(address) == warpsan::Space::local; }
 WARPSAN_DEVICE unsigned __isConstant(const void* address) {
   return __warpsan_space_of(address) == warpsan::Space::constant;
 }
 // On a GPU, whatever lies outside the other windows is global.
 WARPSAN_DEVICE unsigned __isGlobal(const void* address) {
-  return !(__isShared(address) | __isLocal(address) | __isConstant(address));
+  return !(__isClusterShared(address) | __isLocal(address) | __isConstant(address));
 }
 
 // Shared addresses must fit in 32 bits. The other spaces keep their generic addresses.

@@ -12,7 +12,7 @@ enum {
   __NV_ATOMIC_SEQ_CST,
 };
 
-// Types and not numbers, so that a scope is a constant however it is passed on. Every cluster is a single block.
+// Types and not numbers, so that a scope is a constant however it is passed on.
 namespace warpsan {
 namespace device {
 
@@ -35,7 +35,7 @@ constexpr AtomicOp by_type(AtomicOp if_float, AtomicOp if_signed, AtomicOp if_un
 
 #define __NV_THREAD_SCOPE_THREAD (warpsan::device::ScopeName<warpsan::Scope::thread>{})
 #define __NV_THREAD_SCOPE_BLOCK (warpsan::device::ScopeName<warpsan::Scope::block>{})
-#define __NV_THREAD_SCOPE_CLUSTER __NV_THREAD_SCOPE_BLOCK
+#define __NV_THREAD_SCOPE_CLUSTER (warpsan::device::ScopeName<warpsan::Scope::cluster>{})
 #define __NV_THREAD_SCOPE_DEVICE (warpsan::device::ScopeName<warpsan::Scope::device>{})
 #define __NV_THREAD_SCOPE_SYSTEM (warpsan::device::ScopeName<warpsan::Scope::system>{})
 

@@ -20,8 +20,7 @@ WARPSAN_DEVICE void __barrier_sync_count(unsigned id, unsigned threads) {
 }
 
 WARPSAN_DEVICE void __threadfence_block() { __warpsan_fence(warpsan::Order::seq_cst, warpsan::Scope::block); }
-// Every cluster is a single block.
-WARPSAN_DEVICE void __threadfence_cluster() { __threadfence_block(); }
+WARPSAN_DEVICE void __threadfence_cluster() { __warpsan_fence(warpsan::Order::seq_cst, warpsan::Scope::cluster); }
 WARPSAN_DEVICE void __threadfence() { __warpsan_fence(warpsan::Order::seq_cst, warpsan::Scope::device); }
 WARPSAN_DEVICE void __threadfence_system() { __warpsan_fence(warpsan::Order::seq_cst, warpsan::Scope::system); }
 

@@ -1,0 +1,172 @@
+#include "detectors/happens_before/async_operations.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "detectors/happens_before/block_state.h"
+#include "emu/core/events/cluster_hooks.h"
+#include "emu/core/events/hooks.h"
+#include "emu/core/instructions/sync_steps.h"
+
+namespace warpsan::detect {
+namespace {
+
+// No wait can leave more pending, and no pipeline is this deep.
+constexpr unsigned kRememberedGroups = 64;
+
+// The entry in a clock that covers the operation, and those before it in its queue.
+Time end_of(const BlockState& state, Epoch operation) { return {state.time_of(operation) + 1}; }
+
+}  // namespace
+
+AsyncEpoch AsyncOperations::Ticks::take(const emu::Lane& lane, Queue queue, unsigned thread) {
+  constexpr unsigned kFirstShift = 6, kLastShift = 16;
+  if (taken_ == reserved_.tick_count()) {
+    const Activity& activity = *state_of(lane).activity;
+    const unsigned shift = taken_ == 0 ? kFirstShift : std::min<unsigned>(std::countr_zero(taken_) + 2, kLastShift);
+    const Segment& segment = reserve_ticks(activity, activity.kernel, lane.block->number, 1, shift, queue);
+    reserved_ = {segment.first, segment.end};
+    taken_ = 0;
+  }
+  return {Epoch(reserved_.begin().tick() + taken_++, thread, 0), reserved_};
+}
+
+AsyncEpoch AsyncOperations::start_signalling(const emu::Lane& lane, emu::Block& owner, const void* barrier,
+                                             unsigned parity) {
+  const auto id = static_cast<Queue>(static_cast<unsigned>(Queue::first_of_barriers) + barrier_queues_.size());
+  BarrierQueue& queue = barrier_queues_.try_emplace(barrier, id).first->second;
+  if (barrier_queues_.size() > clock_key::kMostBarrierQueues)
+    emu::hooks::on_limit(fmt::format("a block's copies signal more than {} mbarriers", clock_key::kMostBarrierQueues));
+
+  const BlockState& state = state_of(lane);
+  const AsyncEpoch started = queue.ticks.take(lane, queue.id, lane.rank);
+  const SplitBarriers::Phase phase = state_of(owner).split_barriers.add_operation(
+      barrier, parity, clock_key::queue(*state.activity, lane.block->number, queue.id, 0),
+      end_of(state, started.epoch));
+  if (queue.phases.empty() || queue.phases.rbegin()->second != phase)
+    queue.phases.emplace(Time{state.time_of(started.epoch)}, phase);
+  if (queue.phases.size() > kRememberedGroups) queue.phases.erase(queue.phases.begin());
+  return started;
+}
+
+AsyncEpoch AsyncOperations::start_in_bulk_group(const emu::Lane& lane, Queue queue) {
+  const bool reads = queue == Queue::bulk_reads;
+  const AsyncEpoch started = (reads ? bulk_reads_ : bulk_writes_).take(lane, queue, lane.rank);
+  BulkMark& mark = bulk_groups_[lane.rank].started;
+  (reads ? mark.reads : mark.writes) = end_of(state_of(lane), started.epoch);
+  return started;
+}
+
+// Empty groups before a thread's first copy make no difference to any wait.
+void AsyncOperations::commit_bulk_group(const emu::Lane& lane) {
+  const auto found = bulk_groups_.find(lane.rank);
+  if (found == bulk_groups_.end()) return;
+  BulkGroups& groups = found->second;
+  groups.committed.push_back(groups.started);
+  if (groups.committed.size() > kRememberedGroups) groups.committed.pop_front();
+}
+
+void AsyncOperations::wait_for_bulk_groups(const emu::Lane& lane, unsigned pending, bool reads_only) {
+  const auto found = bulk_groups_.find(lane.rank);
+  if (found == bulk_groups_.end() || found->second.committed.size() <= pending) return;
+  BulkGroups& groups = found->second;
+  const BulkMark covered = groups.committed[groups.committed.size() - 1 - pending];
+  BlockState& state = state_of(lane);
+  const auto acquire = [&](Queue queue, Time end, Time& awaited) {
+    state.sync_of(lane).acquired.raise(clock_key::queue(*state.activity, lane.block->number, queue, lane.rank),
+                                       end.steps);
+    awaited = std::max(awaited, end);
+  };
+  acquire(Queue::bulk_reads, covered.reads, groups.awaited.reads);
+  if (!reads_only) acquire(Queue::bulk_writes, covered.writes, groups.awaited.writes);
+}
+
+AsyncEpoch AsyncOperations::start_product(emu::LaneGroup warp) {
+  const unsigned number = warp.warp_index() / emu::kWarpsPerWarpgroup,
+                 member = warp.warp_index() % emu::kWarpsPerWarpgroup;
+  Warpgroup& group = warpgroups_[number];
+  const std::uint64_t position = group.started[member]++ - group.started_by_all;
+  if (position == group.products.size())
+    group.products.push_back(
+        products_.take(warp.first(), Queue::products, number * emu::kWarpsPerWarpgroup * emu::kWarpSize));
+  const AsyncEpoch started = group.products[position];
+  group.end_of_started[member] = end_of(state_of(warp.first()), started.epoch);
+  if (std::ranges::min(group.started) > group.started_by_all) {
+    ++group.started_by_all;
+    group.products.pop_front();
+  }
+  return started;
+}
+
+void AsyncOperations::commit_product_group(emu::LaneGroup warp) {
+  Warpgroup& group = warpgroups_[warp.warp_index() / emu::kWarpsPerWarpgroup];
+  const std::uint32_t number = warp.block().warp(warp.warp_index()).product_groups + 1;
+  ProductGroup& committed = group.groups[number];
+  committed.end = std::max(committed.end, group.end_of_started[warp.warp_index() % emu::kWarpsPerWarpgroup]);
+  committed.before.join(state_of(warp.first()).snapshot(warp));
+}
+
+void AsyncOperations::wait_for_product_groups(emu::LaneGroup lanes, std::uint32_t groups) {
+  if (groups == 0) return;
+  Warpgroup& group = warpgroups_[lanes.warp_index() / emu::kWarpsPerWarpgroup];
+  // Every warp has committed this many, so none will wait for far fewer.
+  if (groups > kRememberedGroups)
+    group.groups.erase(group.groups.begin(), group.groups.lower_bound(groups - kRememberedGroups));
+  const auto covered = group.groups.find(groups);
+  if (covered == group.groups.end()) return;
+  BlockState& state = state_of(lanes.first());
+  const std::uint64_t key =
+      clock_key::queue(*state.activity, lanes.block().number, Queue::products, lanes.first().rank);
+  state.change_sync_of(lanes, [&](ThreadSync& sync) {
+    sync.acquired.raise(key, covered->second.end.steps);
+    sync.performed.join(covered->second.before);
+  });
+  group.awaited = std::max(group.awaited, covered->second.end);
+}
+
+AsyncOperations::Stage AsyncOperations::stage_of(const EpochOwner& operation) const {
+  if (operation.queue == Queue::products) {
+    const Warpgroup& group = warpgroups_.at(operation.warp() / emu::kWarpsPerWarpgroup);
+    if (operation.time < group.awaited) return Stage::awaited;
+    return !group.groups.empty() && operation.time < group.groups.rbegin()->second.end ? Stage::committed
+                                                                                       : Stage::uncommitted;
+  }
+  const BulkGroups& groups = bulk_groups_.at(operation.thread);
+  const auto covers = [&](const BulkMark& mark) {
+    return operation.time < (operation.queue == Queue::bulk_reads ? mark.reads : mark.writes);
+  };
+  if (covers(groups.awaited)) return Stage::awaited;
+  const auto group = std::ranges::find_if(groups.committed, covers);
+  if (group == groups.committed.end()) return Stage::uncommitted;
+  return group->reads <= groups.awaited.reads ? Stage::source_read : Stage::committed;
+}
+
+std::optional<AsyncOperations::Signal> AsyncOperations::signal_of(const EpochOwner& operation) const {
+  for (const auto& [barrier, queue] : barrier_queues_) {
+    const auto later = queue.phases.upper_bound(operation.time);
+    if (queue.id == operation.queue && later != queue.phases.begin()) return Signal{barrier, std::prev(later)->second};
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpsan::detect
+
+namespace warpsan::emu::hooks {
+
+using detect::state_of;
+
+void on_bulk_commit(Lane& lane) { state_of(lane).async_operations.commit_bulk_group(lane); }
+
+void on_bulk_wait(Lane& lane, const SyncStep& step) {
+  state_of(lane).async_operations.wait_for_bulk_groups(lane, step.count, step.op == SyncOp::bulk_wait_for_reads);
+}
+
+void on_product_commit(LaneGroup warp) { state_of(warp.first()).async_operations.commit_product_group(warp); }
+
+void on_product_wait(LaneGroup lanes, std::uint32_t groups) {
+  state_of(lanes.first()).split_barriers.forget_failed_waits(lanes);
+  state_of(lanes.first()).async_operations.wait_for_product_groups(lanes, groups);
+}
+
+}  // namespace warpsan::emu::hooks

@@ -1,0 +1,98 @@
+// When a block's bulk copies, asynchronous stores and matrix products have ended.
+//
+// Such an operation comes after all that happens before the thread which starts it, but is no part of that thread. It
+// has a tick of its own, in a queue (timeline.h), and nothing comes after it until a wait has put that queue's entry
+// into a clock. From there the entry travels as any other does. The wait orders the operation alone: not what its
+// thread did before it.
+//
+// A product belongs to a whole warpgroup. Its four warps start it one by one, with one tick, and a wait by any of them
+// covers all four quarters. By then each warp has also performed the reads that it made before, such as those of A.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "detectors/happens_before/split_barriers.h"
+#include "emu/core/scheduler/lane_group.h"
+
+namespace warpsan::detect {
+
+struct AsyncEpoch {
+  Epoch epoch;             // with no site
+  EpochRange queue_ticks;  // those around it
+};
+
+class AsyncOperations {
+ public:
+  // The phase of an mbarrier that a copy signals.
+  struct Signal {
+    const void* barrier;
+    SplitBarriers::Phase phase;
+  };
+
+  // The barrier is one of `owner`, and valid. `parity` is that of its open phase.
+  AsyncEpoch start_signalling(const emu::Lane& lane, emu::Block& owner, const void* barrier, unsigned parity);
+  // For the read, or the write, of a copy in the lane's open bulk group.
+  AsyncEpoch start_in_bulk_group(const emu::Lane& lane, Queue queue);
+  void commit_bulk_group(const emu::Lane& lane);
+  void wait_for_bulk_groups(const emu::Lane& lane, unsigned pending, bool reads_only);
+
+  AsyncEpoch start_product(emu::LaneGroup warp);
+  void commit_product_group(emu::LaneGroup warp);
+  void wait_for_product_groups(emu::LaneGroup lanes, std::uint32_t groups);
+
+  // The rest serves explanations, and takes one of this block's operations.
+  enum class Stage : std::uint8_t { uncommitted, committed, source_read, awaited };
+  // How far the thread that started it has got with it. For one that signals no barrier.
+  [[nodiscard]] Stage stage_of(const EpochOwner& operation) const;
+  [[nodiscard]] std::optional<Signal> signal_of(const EpochOwner& operation) const;
+
+ private:
+  // The ticks of a queue, or of the queues of one kind.
+  class Ticks {
+   public:
+    AsyncEpoch take(const emu::Lane& lane, Queue queue, unsigned thread);
+
+   private:
+    EpochRange reserved_;
+    Tick taken_ = 0;
+  };
+
+  struct BarrierQueue {
+    Queue id;
+    Ticks ticks;
+    std::map<Time, SplitBarriers::Phase> phases;  // by their first operation; only the latest
+  };
+
+  // The operations before these times.
+  struct BulkMark {
+    Time reads, writes;
+  };
+  struct BulkGroups {
+    BulkMark started, awaited;
+    std::deque<BulkMark> committed;  // only the latest
+  };
+
+  struct ProductGroup {
+    Time end;
+    VectorClock before;  // what its warps had done when they committed it
+  };
+  struct Warpgroup {
+    std::deque<AsyncEpoch> products;  // those that some warp has yet to start
+    std::uint64_t started_by_all = 0;
+    std::array<std::uint64_t, emu::kWarpsPerWarpgroup> started{};
+    std::array<Time, emu::kWarpsPerWarpgroup> end_of_started{};
+    std::map<std::uint32_t, ProductGroup> groups;  // by number, from 1; only the latest
+    Time awaited;
+  };
+
+  std::map<const void*, BarrierQueue> barrier_queues_;
+  Ticks bulk_reads_, bulk_writes_, products_;
+  std::map<unsigned, BulkGroups> bulk_groups_;  // by thread
+  std::map<unsigned, Warpgroup> warpgroups_;
+};
+
+}  // namespace warpsan::detect
