@@ -28,17 +28,6 @@ unsigned enumerator_up_to(Enum last, const Enum& given, const char* otherwise) {
   return number;
 }
 
-void require_place_for_map(const CUtensorMap* place) {
-  require(place != nullptr, "a pointer argument is null");
-  require(reinterpret_cast<std::uintptr_t>(place) % alignof(CUtensorMap) == 0,
-          "the tensor map's own address is not a multiple of 64");
-}
-
-void write_if_valid(CUtensorMap* place, const emu::TensorMap& map) {
-  if (const char* rule = map.broken_rule()) fail(cudaErrorInvalidValue, rule);
-  std::memcpy(place, &map, sizeof map);
-}
-
 }  // namespace
 
 extern "C" {
@@ -49,7 +38,7 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* place, CUtensorMapDataType type, cu
                                 CUtensorMapSwizzle swizzle, CUtensorMapL2promotion promotion,
                                 CUtensorMapFloatOOBfill fill) {
   return driver_call(__func__, Needs::context, [&] {
-    require_place_for_map(place);
+    require(place != nullptr, "a pointer argument is null");
     require(rank >= 1 && rank <= emu::kMaxTensorRank, "the rank is not from 1 to 5");
     emu::TensorMap map{.address = static_cast<std::byte*>(address), .rank = rank};
     map.element_type = kTensorElementTypes[enumerator_up_to(CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ, type,
@@ -70,17 +59,19 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* place, CUtensorMapDataType type, cu
       require(last_index <= std::numeric_limits<std::uint32_t>::max(), "a size of the tensor is not from 1 to 2^32");
       map.last_indices[dimension] = static_cast<std::uint32_t>(last_index);
     }
-    write_if_valid(place, map);
+    if (const char* rule = map.broken_rule()) fail(cudaErrorInvalidValue, rule);
+    // The driver does not hold the place to the alignment that it documents.
+    std::memcpy(static_cast<void*>(place), &map, sizeof map);
   });
 }
 
 CUresult cuTensorMapReplaceAddress(CUtensorMap* place, void* address) {
   return driver_call(__func__, Needs::context, [&] {
-    require_place_for_map(place);
-    std::optional<emu::TensorMap> map = emu::decode_tensor_map(place);
-    if (!map) fail(cudaErrorInvalidValue, "cuTensorMapEncodeTiled did not make this tensor map");
-    map->address = static_cast<std::byte*>(address);
-    write_if_valid(place, *map);
+    require(place != nullptr && address != nullptr, "a pointer argument is null");
+    // The driver looks at nothing but the address. A copy through the map checks the rest.
+    require(reinterpret_cast<std::uintptr_t>(address) % emu::kChunkBytes == 0,
+            "the tensor's address is not a multiple of 16");
+    std::memcpy(static_cast<void*>(place), static_cast<const void*>(&address), sizeof address);
   });
 }
 }

@@ -144,6 +144,8 @@ constexpr std::int16_t kUsualExponents = 100;
   // Where all terms are zero any scale will do.
   constexpr std::int16_t kOnlyZeros = kExponentOfZero / 2;
   largest = largest < kOnlyZeros ? LaneExponents(0) : largest;
+  largest =
+      __builtin_elementwise_max(largest, LaneExponents(static_cast<std::int16_t>(lowest_exponent_of_sum(product))));
 
   const LaneIntegers last_place = __builtin_convertvector(largest, LaneIntegers) - fraction_bits_of_terms(product);
   const LaneFloats scale = power_of_two(-last_place);

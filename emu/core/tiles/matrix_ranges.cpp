@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "emu/core/tiles/matrix_layout.h"
 #include "emu/core/tiles/matrix_product.h"
@@ -12,25 +13,29 @@ namespace {
 // Marks the strips' chunks in a bitmap, which sorts them, and then reads off its runs.
 void append_ranges_of_strips(const MatrixLayout& layout, unsigned first_strip, unsigned strips,
                              std::vector<SharedRange>& ranges) {
-  constexpr unsigned kWordBits = 64;
-  std::array<std::uint64_t, MatrixLayout::kAddressLimit / kChunkBytes / kWordBits> bitmap{};
-  std::uint32_t lowest_word = bitmap.size(), highest_word = 0;
+  constexpr std::uint32_t kBytesOfWord = 64 * kChunkBytes;  // the shared memory that 64 bits stand for
+  // It is written a byte at a time, so that the chunks of neighbouring lines do not wait for each other.
+  std::array<std::uint8_t, MatrixLayout::kAddressLimit / kSwizzleLineBytes> bitmap{};
+  std::uint32_t lowest = MatrixLayout::kAddressLimit, highest = 0;
   for (unsigned half = 0; half < 2 * strips; ++half) {
     const std::uint32_t core_matrix = layout.core_matrix(first_strip + half / 2, half % 2);
+#pragma unroll
     for (unsigned index = 0; index < kChunksInCoreMatrix; ++index) {
-      const std::uint32_t chunk = layout.chunk(core_matrix, index) / kChunkBytes, word = chunk / kWordBits;
-      bitmap[word] |= std::uint64_t{1} << chunk % kWordBits;
-      lowest_word = std::min(lowest_word, word);
-      highest_word = std::max(highest_word, word);
+      const std::uint32_t address = layout.chunk(core_matrix, index);
+      bitmap[address / kSwizzleLineBytes] |= 1U << address % kSwizzleLineBytes / kChunkBytes;
+      lowest = std::min(lowest, address);
+      highest = std::max(highest, address);
     }
   }
 
   const std::size_t first_range = ranges.size();
-  for (std::uint32_t word = lowest_word; word <= highest_word; ++word) {
+  for (std::uint32_t word = lowest / kBytesOfWord; word <= highest / kBytesOfWord; ++word) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &bitmap[word * sizeof bits], sizeof bits);
     // The addition carries through the lowest run of ones, so the mask clears that run.
-    for (std::uint64_t bits = bitmap[word]; bits != 0; bits &= bits + (bits & -bits)) {
+    for (; bits != 0; bits &= bits + (bits & -bits)) {
       const unsigned first = std::countr_zero(bits);
-      const std::uint32_t address = (word * kWordBits + first) * kChunkBytes;
+      const std::uint32_t address = word * kBytesOfWord + first * kChunkBytes;
       const std::uint32_t bytes = std::countr_one(bits >> first) * kChunkBytes;
       if (ranges.size() > first_range && ranges.back().address + ranges.back().bytes == address) {
         ranges.back().bytes += bytes;

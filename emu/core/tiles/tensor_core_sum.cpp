@@ -9,9 +9,6 @@
 namespace warpsan::emu {
 namespace {
 
-// However small the terms are, they are not cut finer than if one had this exponent.
-constexpr int kLowestExponentOfSum = -133;
-
 int exponent_as(ElementType type, double value) { return std::max(std::ilogb(value), min_exponent_of(type)); }
 
 // Towards zero, to a multiple of 2^exponent.
@@ -23,7 +20,7 @@ double sum_of_cut_terms(MatrixProduct product, std::span<const float> a, std::sp
   for (std::size_t k = 0; k < a.size(); ++k) plain_sum += double{a[k]} * b[k];
   if (!std::isfinite(plain_sum)) return plain_sum;
 
-  int largest = accumulator != 0 ? exponent_as(product.d, accumulator) : kLowestExponentOfSum;
+  int largest = accumulator != 0 ? exponent_as(product.d, accumulator) : lowest_exponent_of_sum(product);
   for (std::size_t k = 0; k < a.size(); ++k) {
     if (a[k] != 0 && b[k] != 0)
       largest = std::max(largest, exponent_as(product.a, a[k]) + exponent_as(product.b, b[k]));

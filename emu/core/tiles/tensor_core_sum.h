@@ -26,6 +26,9 @@ constexpr int min_exponent_of(ElementType type) {
   return type == ElementType::f16 || type == ElementType::e5m2 ? -14 : 1 - kFloatBias;
 }
 
+// However small the terms are, they are not cut finer than if one had this exponent.
+constexpr int lowest_exponent_of_sum(MatrixProduct product) { return min_exponent_of(product.d) - 7; }
+
 constexpr int fraction_bits_of_terms(MatrixProduct product) { return bits_of(product.a) == 8 ? 13 : 25; }
 constexpr int fraction_bits_of_float_result(MatrixProduct product) {
   return bits_of(product.a) == 8 ? 13 : kFloatFractionBits;
