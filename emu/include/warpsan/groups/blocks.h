@@ -6,6 +6,14 @@
 namespace cooperative_groups {
 namespace details {
 
+__device__ inline dim3 threads_in(dim3 blocks) {
+  return {blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z};
+}
+// Among the threads of a group in which the caller's block has this index.
+__device__ inline dim3 thread_index_among(dim3 block) {
+  return {block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y, block.z * blockDim.z + threadIdx.z};
+}
+
 // A barrier in two steps. Threads meet at the wait, which orders only what they did before their arrivals.
 template <class Group>
 struct SplitBarrier {
@@ -42,29 +50,34 @@ class thread_block : public thread_group, public details::SplitBarrier<thread_bl
   __device__ thread_block() : thread_group(details::Kind::block) {}
 };
 
-// Launches with clusters are refused, and in any other launch each block is a cluster by itself.
-class cluster_group : public thread_group, public details::SplitBarrier<cluster_group> {
+// In a launch without clusters, each block is a cluster by itself.
+class cluster_group : public thread_group {
  public:
-  static __device__ void sync() { __syncthreads(); }
-  static __device__ unsigned thread_rank() { return details::rank_in_block(); }
-  static __device__ unsigned num_threads() { return details::block_size(); }
+  struct arrival_token {};
+  static __device__ arrival_token barrier_arrive() {
+    __cluster_barrier_arrive();
+    return {};
+  }
+  static __device__ void barrier_wait(arrival_token&& = {}) { __cluster_barrier_wait(); }
+  static __device__ void sync() { details::sync_cluster(); }
+  static __device__ unsigned thread_rank() { return details::rank_in_cluster(); }
+  static __device__ unsigned num_threads() { return details::cluster_size(); }
   static __device__ unsigned size() { return num_threads(); }
-  static __device__ unsigned block_rank() { return 0; }
-  static __device__ unsigned num_blocks() { return 1; }
-  static __device__ dim3 block_index() { return {0, 0, 0}; }
-  static __device__ dim3 thread_index() { return threadIdx; }
-  static __device__ dim3 dim_blocks() { return {1, 1, 1}; }
-  static __device__ dim3 dim_threads() { return blockDim; }
-  static __device__ unsigned query_shared_rank(const void*) { return 0; }
+  static __device__ unsigned block_rank() { return __clusterRelativeBlockRank(); }
+  static __device__ unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  static __device__ dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  static __device__ dim3 thread_index() { return details::thread_index_among(block_index()); }
+  static __device__ dim3 dim_blocks() { return __clusterDim(); }
+  static __device__ dim3 dim_threads() { return details::threads_in(dim_blocks()); }
+  static __device__ unsigned query_shared_rank(const void* address) { return __cluster_query_shared_rank(address); }
   template <class T>
   static __device__ T* map_shared_rank(T* address, int rank) {
-    if (rank != 0) __warpsan_unsupported("the shared memory of another block in a cluster");
-    return address;
+    return static_cast<T*>(__cluster_map_shared_rank(const_cast<typename std::remove_cv<T>::type*>(address), rank));
   }
 
  private:
   friend struct details::Access;
-  __device__ cluster_group() : thread_group(details::Kind::block) {}
+  __device__ cluster_group() : thread_group(details::Kind::cluster) {}
 };
 
 class grid_group : public thread_group, public details::SplitBarrier<grid_group> {
@@ -78,20 +91,15 @@ class grid_group : public thread_group, public details::SplitBarrier<grid_group>
   static __device__ unsigned long long size() { return num_threads(); }
   static __device__ unsigned long long block_rank() { return details::block_rank(); }
   static __device__ unsigned long long num_blocks() { return details::block_count(); }
-  static __device__ unsigned long long cluster_rank() { return block_rank(); }
-  static __device__ unsigned long long num_clusters() { return num_blocks(); }
+  static __device__ unsigned long long cluster_rank() { return details::rank_of(cluster_index(), dim_clusters()); }
+  static __device__ unsigned long long num_clusters() { return details::volume_of(dim_clusters()); }
   static __device__ dim3 block_index() { return blockIdx; }
-  static __device__ dim3 cluster_index() { return blockIdx; }
+  static __device__ dim3 cluster_index() { return __clusterIdx(); }
   static __device__ dim3 dim_blocks() { return gridDim; }
-  static __device__ dim3 dim_clusters() { return gridDim; }
+  static __device__ dim3 dim_clusters() { return __clusterGridDimInClusters(); }
   static __device__ dim3 group_dim() { return gridDim; }
-  static __device__ dim3 dim_threads() {
-    return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
-  }
-  static __device__ dim3 thread_index() {
-    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
-            blockIdx.z * blockDim.z + threadIdx.z};
-  }
+  static __device__ dim3 dim_threads() { return details::threads_in(gridDim); }
+  static __device__ dim3 thread_index() { return details::thread_index_among(blockIdx); }
 
  private:
   friend struct details::Access;

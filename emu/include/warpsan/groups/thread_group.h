@@ -2,6 +2,7 @@
 #pragma once
 
 #include <warpsan/device/builtin_variables.h>
+#include <warpsan/device/clusters.h>
 #include <warpsan/device/integer_intrinsics.h>
 #include <warpsan/device/synchronization.h>
 #include <warpsan/device/warp.h>
@@ -16,16 +17,20 @@ using warpsan::WarpOp;
 template <class T>
 using Value = typename std::decay<T>::type;
 
-enum class Kind : unsigned char { lanes, warps, block, grid };
+enum class Kind : unsigned char { lanes, warps, block, cluster, grid };
 
 __device__ inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
 __device__ inline unsigned rank_in_block() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
-__device__ inline unsigned long long block_count() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
-__device__ inline unsigned long long block_rank() {
-  return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+__device__ inline unsigned long long volume_of(dim3 size) { return 1ULL * size.x * size.y * size.z; }
+__device__ inline unsigned long long rank_of(dim3 index, dim3 size) {
+  return (1ULL * index.z * size.y + index.y) * size.x + index.x;
 }
+__device__ inline unsigned long long block_count() { return volume_of(gridDim); }
+__device__ inline unsigned long long block_rank() { return rank_of(blockIdx, gridDim); }
+__device__ inline unsigned cluster_size() { return __clusterSizeInBlocks() * block_size(); }
+__device__ inline unsigned rank_in_cluster() { return __clusterRelativeBlockRank() * block_size() + rank_in_block(); }
 __device__ inline unsigned lane() { return rank_in_block() % 32; }
 __device__ inline unsigned rank_among(unsigned lanes) { return __popc(lanes & ((1U << lane()) - 1)); }
 
@@ -35,6 +40,11 @@ __device__ inline unsigned tile_lanes(unsigned size) { return ~0U >> (32 - size)
 // Each tile of each size has a barrier of its own, above the 16 that a program can name.
 __device__ inline void sync_warps(unsigned size) {
   __warpsan_barrier(warpsan::BarrierOp::sync, 0, 16 + (1024 + rank_in_block()) / size, size);
+}
+
+__device__ inline void sync_cluster() {
+  __cluster_barrier_arrive();
+  __cluster_barrier_wait();
 }
 
 // Shuffles a value of any type, a piece at a time. No piece spans two members' alignment, so that unwritten padding
@@ -78,6 +88,7 @@ class thread_group {
       case details::Kind::lanes: return __syncwarp(members_);
       case details::Kind::warps: return details::sync_warps(members_);
       case details::Kind::block: return __syncthreads();
+      case details::Kind::cluster: return details::sync_cluster();
       case details::Kind::grid: return __warpsan_grid_sync();
     }
   }
@@ -85,6 +96,7 @@ class thread_group {
   __device__ unsigned long long num_threads() const {
     if (kind_ == details::Kind::lanes) return __popc(members_);
     if (kind_ == details::Kind::warps) return members_;
+    if (kind_ == details::Kind::cluster) return details::cluster_size();
     return details::block_size() * (kind_ == details::Kind::grid ? details::block_count() : 1);
   }
   __device__ unsigned long long size() const { return num_threads(); }
@@ -92,6 +104,7 @@ class thread_group {
   __device__ unsigned long long thread_rank() const {
     if (kind_ == details::Kind::lanes) return details::rank_among(members_);
     if (kind_ == details::Kind::warps) return details::rank_in_block() % members_;
+    if (kind_ == details::Kind::cluster) return details::rank_in_cluster();
     return details::rank_in_block() +
            (kind_ == details::Kind::grid ? details::block_rank() * details::block_size() : 0);
   }
