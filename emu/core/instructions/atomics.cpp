@@ -148,7 +148,7 @@ void update_lane_by_lane(const WarpAddresses& addresses, unsigned size, AtomicOp
 }
 
 // The processor has only a compare-exchange of this size. Returns the old value's low half.
-[[gnu::target("cx16")]] std::uint64_t perform_wide(void* address, AtomicOp op, WideOperands& operands) {
+std::uint64_t perform_wide(void* address, AtomicOp op, WideOperands& operands) {
   auto* const place = static_cast<unsigned __int128*>(address);
   if (op == AtomicOp::load) {
     operands.old = __sync_val_compare_and_swap(place, 0, 0);
