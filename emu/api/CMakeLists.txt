@@ -3,7 +3,7 @@ add_library(warpsan_api OBJECT
   graph.cpp graph_drawing.cpp graph_launch.cpp graph_nodes.cpp kernel_attributes.cpp launch.cpp managed.cpp ordering.cpp
   per_thread.cpp pools.cpp properties.cpp streams.cpp textures.cpp)
 add_library(warpsan_driver_api OBJECT
-  driver/contexts.cpp driver/copies.cpp driver/devices.cpp driver/entry_points.cpp driver/forwarded.cpp
+  driver/clusters.cpp driver/contexts.cpp driver/copies.cpp driver/devices.cpp driver/entry_points.cpp driver/forwarded.cpp
   driver/kernels.cpp driver/memory.cpp driver/results.cpp driver/tensor_maps.cpp driver/virtual_memory.cpp)
 add_library(warpsan_absent_api OBJECT absent.cpp)
 

@@ -3,8 +3,6 @@ warpsan_runtime_part(warpsan_core
   SOURCES memory/batches.cpp memory/host_stacks.cpp memory/instances.cpp memory/modules.cpp memory/objects.cpp
           memory/pages.cpp memory/permissions.cpp memory/touched_pages.cpp
           device/device.cpp
-          tiles/boxes.cpp tiles/matrix_product.cpp tiles/matrix_ranges.cpp tiles/reductions.cpp
-          tiles/tensor_core_sum.cpp tiles/tensor_map.cpp
           scheduler/barriers.cpp scheduler/block.cpp scheduler/cluster.cpp scheduler/execution.cpp
           scheduler/mechanism.cpp scheduler/stacks.cpp scheduler/warp_scheduler.cpp scheduler/warps.cpp
           scheduler/work_item_loop.cpp
@@ -13,6 +11,8 @@ warpsan_runtime_part(warpsan_core
           instructions/device_runtime.cpp instructions/matrix_products.cpp instructions/printf.cpp
           instructions/sync_steps.cpp instructions/vector_code.cpp instructions/warp_instructions.cpp
           streams/own_thread.cpp streams/queue.cpp
+          tiles/boxes.cpp tiles/matrix_product.cpp tiles/matrix_ranges.cpp tiles/reductions.cpp
+          tiles/tensor_core_sum.cpp tiles/tensor_map.cpp
   USES warpsan_support Boost::context TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 # For atomics of 16 bytes.
 target_compile_options(warpsan_core PRIVATE -mcx16)

@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <warpsan/concurrency/polling.h>
 #include <warpsan/concurrency/scopes.h>
+#ifdef __CUDA__
+#include <warpsan/device/atomics.h>
+#endif
 
 #include <type_traits>
 
@@ -50,9 +53,42 @@ struct Cell {
   static WARPSAN_HOST_DEVICE bool same(const T& a, const T& b) { return device::to_bits(a) == device::to_bits(b); }
 };
 
+// Both sides can only exchange 16 bytes.
 template <class T, Scope scope>
 struct Cell<T, scope, false> {
-  static_assert(sizeof(T) == 0, "warpsan does not support atomics whose size is not 1, 2, 4 or 8 bytes");
+  static_assert(sizeof(T) == 16, "warpsan does not support atomics whose size is not 1, 2, 4, 8 or 16 bytes");
+  using Word = unsigned __int128;
+
+  template <AtomicOp op>
+  static WARPSAN_HOST_DEVICE T apply(T* address, __attribute__((unused)) cuda::memory_order order, const T& value,
+                                     const T& expected) {
+#ifdef __CUDA_ARCH__
+    return device::wide_atomic(address, op, static_cast<Order>(order), scope, value, expected);
+#else
+    // The compiler's own would need libatomic, which the program does not link.
+    const Word operand = __builtin_bit_cast(Word, value);
+    Word old = __builtin_bit_cast(Word, expected);
+    for (bool has_stored = false; !has_stored;) {
+      auto low = static_cast<unsigned long long>(old), high = static_cast<unsigned long long>(old >> 64);
+      asm volatile("lock cmpxchg16b %1"
+                   : "=@ccz"(has_stored), "+m"(*reinterpret_cast<Word*>(address)), "+a"(low), "+d"(high)
+                   : "b"(static_cast<unsigned long long>(operand)), "c"(static_cast<unsigned long long>(operand >> 64))
+                   : "memory");
+      old = Word{high} << 64 | low;
+      if (op == AtomicOp::compare_exchange || op == AtomicOp::load) break;
+    }
+    return __builtin_bit_cast(T, old);
+#endif
+  }
+
+  static WARPSAN_HOST_DEVICE T load(T* address, cuda::memory_order order) {
+    const T zero = __builtin_bit_cast(T, Word{0});
+    return apply<AtomicOp::load>(address, order, zero, zero);
+  }
+
+  static WARPSAN_HOST_DEVICE bool same(const T& a, const T& b) {
+    return __builtin_bit_cast(Word, a) == __builtin_bit_cast(Word, b);
+  }
 };
 
 // An order for a compare-exchange that is at least as strong as both of the caller's.
@@ -126,7 +162,9 @@ class AtomicOperations {
   WARPSAN_HOST_DEVICE void notify_all() const volatile noexcept {}
 
   WARPSAN_HOST_DEVICE T fetch_add(difference_type step, MemoryOrder order = seq_cst) const volatile noexcept {
-    if constexpr (std::is_integral<T>::value || std::is_pointer<T>::value) {
+    if constexpr (sizeof(T) == 16) {
+      return modify<AtomicOp::add>(step, order, [step](T old) { return static_cast<unsigned __int128>(old) + step; });
+    } else if constexpr (std::is_integral<T>::value || std::is_pointer<T>::value) {
       const T bytes = device::from_bits<T>(static_cast<unsigned long long>(step) * Stride<T>::value);
       return modify<AtomicOp::add>(bytes, order, [bytes](T old) { return wrapping_sum(old, bytes); });
     } else {
@@ -186,7 +224,8 @@ class AtomicOperations {
   template <AtomicOp op, class Compute>
   WARPSAN_HOST_DEVICE T modify(__attribute__((unused)) T operand, MemoryOrder order, Compute compute) const volatile {
 #ifdef __CUDA_ARCH__
-    if (std::is_scalar<T>::value) return Access::template apply<op>(object(), order, operand, operand);
+    if (std::is_scalar<T>::value && sizeof(T) <= 8)
+      return Access::template apply<op>(object(), order, operand, operand);
 #endif
     T old = load(cuda::memory_order_relaxed);
     while (!compare_exchange_strong(old, static_cast<T>(compute(old)), order)) {
