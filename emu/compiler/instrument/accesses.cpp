@@ -212,8 +212,14 @@ Value* Instrumenter::cells_of(Builder& builder, Value* address, Value* size, uns
   }
   if (base != target.base)
     offset = builder.CreatePtrDiff(builder.getInt8Ty(), address, call(Entry::fixed_address, object));
-  return call(Entry::shared_cells,
-              {call(Entry::fixed_cells, object), offset, limit, size, builder.getInt32(alignment)});
+  Value* cells =
+      call(Entry::shared_cells, {call(Entry::fixed_cells, object), offset, limit, size, builder.getInt32(alignment)});
+  if (target.size == 0) return cells;
+  // The limit of exposed memory is 0, whatever its size.
+  Value* exist = builder.CreateExtractValue(cells, 1);
+  Value* is_exposed = builder.CreateIsNull(call(Entry::fixed_limit, object));
+  return builder.CreateInsertValue(
+      cells, builder.CreateSelect(is_exposed, llvm::Constant::getNullValue(exist->getType()), exist), 1);
 }
 
 void Instrumenter::visit_bytes(llvm::MemIntrinsic& bytes) {
