@@ -13,7 +13,7 @@ WARPSAN_DEVICE void __mbarrier_inval(__mbarrier_t* barrier) { init(barrier, 0); 
 WARPSAN_DEVICE __mbarrier_token_t __mbarrier_arrive(__mbarrier_t* barrier) { return barrier->arrive(); }
 WARPSAN_DEVICE __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarrier_t* barrier) { return barrier->__leave(); }
 WARPSAN_DEVICE bool __mbarrier_test_wait(__mbarrier_t* barrier, __mbarrier_token_t token) {
-  return barrier->__has_passed(token);
+  return barrier->__has_passed_phase(token);
 }
 WARPSAN_DEVICE bool __mbarrier_test_wait_parity(__mbarrier_t* barrier, bool parity) {
   return barrier->__has_passed(parity);
