@@ -84,7 +84,7 @@ void propagate_origins(emu::LaneGroup warp, const emu::WarpProduct& product, Ori
   const auto registers = std::make_unique<emu::MatrixRegisters>();
   for (std::size_t i = 0; i < of_a.size(); ++i)
     std::ranges::transform(of_a[i], registers->values[i].begin(), [](Origin each) { return each != 0 ? ~0U : 0; });
-  on_nans.compute(undefined_bytes_of(lane, product).data(), *registers);
+  on_nans.compute(undefined_bytes_of(lane, on_nans).data(), *registers);
   for (std::size_t i = 0; i < of_sums.size(); ++i) {
     for (unsigned lane_id = 0; lane_id < emu::kWarpSize; ++lane_id) {
       if (registers->values[kFirstAccumulator + i][lane_id] != 0)

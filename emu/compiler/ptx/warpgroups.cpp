@@ -31,8 +31,8 @@ void once_for_warp(Emitter& e, llvm::function_ref<void()> emit) {
 
 ElementType take_element_type(Emitter& e) {
   using enum ElementType;
-  static constexpr std::array kTypes = {f32, s32, f16, bf16, tf32, e4m3, e5m2, s8, u8};
-  return kTypes[e.take_one({"f32", "s32", "f16", "bf16", "tf32", "e4m3", "e5m2", "s8", "u8"})];
+  static constexpr std::array kTypes = {f32, s32, f16, bf16, tf32, e4m3, e5m2, s8, u8, b1};
+  return kTypes[e.take_one({"f32", "s32", "f16", "bf16", "tf32", "e4m3", "e5m2", "s8", "u8", "b1"})];
 }
 
 bool is_integer(ElementType type) { return type == ElementType::s8 || type == ElementType::u8; }
@@ -45,6 +45,7 @@ unsigned depth_of(MatrixProduct product) {
   if (is_integer(product.a) && is_integer(product.b)) return product.d == s32 ? 32 : 0;
   if (is_8_bit_float(product.a) && is_8_bit_float(product.b)) return sums_floats ? 32 : 0;
   if (product.a != product.b) return 0;
+  if (product.a == b1) return product.d == s32 ? 256 : 0;
   if (product.a == f16) return sums_floats ? 16 : 0;
   return product.d != f32 ? 0 : product.a == bf16 ? 16 : product.a == tf32 ? 8 : 0;
 }
@@ -56,6 +57,9 @@ MatrixProduct take_form(Emitter& e) {
   product.d = take_element_type(e);
   product.a = take_element_type(e);
   product.b = take_element_type(e);
+  if (product.a == ElementType::b1) {
+    for (const char* modifier : {"and", "popc"}) e.take_one({modifier});
+  }
   product.saturates = e.take("satfinite");
   for (unsigned columns = 8; columns <= kWidest; columns += 8) {
     if (e.take("m64n" + std::to_string(columns) + "k" + std::to_string(depth_of(product))))
@@ -67,7 +71,7 @@ MatrixProduct take_form(Emitter& e) {
   std::size_t next = 4;
   const auto next_is = [&](std::int32_t value) { return static_cast<std::int32_t>(e.immediate(next++)) == value; };
   product.a_in_registers = e.operand(1).kind == Operand::Kind::vector;
-  if (!is_integer(product.a)) {
+  if (product.d != ElementType::s32) {
     product.negates_a = next_is(-1);
     product.negates_b = next_is(-1);
   }
