@@ -6,10 +6,18 @@
 namespace warpsan::ptx {
 namespace {
 
+// libcu++ leaves the state space out of some instructions, and still gives them a shared address. Its 32 bits show that.
+Value* take_mbarrier_address(Emitter& e, std::size_t index) {
+  const Window window = take_window(e);
+  const Operand& operand = e.operand(index);
+  const bool is_narrow = !operand.name.empty() && e.read_register(operand)->getType()->isIntegerTy(32);
+  return address_in(e, index, is_narrow ? Window::shared : window);
+}
+
 // The step for the mbarrier in this operand, with the instruction's order and scope.
 Step step_at_mbarrier(Emitter& e, SyncOp op, std::size_t operand, Order otherwise) {
   const Step step{.op = op,
-                  .barrier = take_unchecked_address(e, operand),
+                  .barrier = take_mbarrier_address(e, operand),
                   .order = take_order(e).value_or(otherwise),
                   .scope = take_scope(e, Scope::block)};
   e.take_one({"b64"});
