@@ -13,7 +13,8 @@ endfunction()
 foreach(name IN ITEMS bulk_reductions hopper_headers tensor_copies wgmma)
   add_tile_test(${name} ${name})
 endforeach()
-add_tile_test(wgmma_with_avx2 wgmma)
+# With -G it compiles soonest.
+add_tile_test(wgmma_with_avx2 wgmma -G)
 set_tests_properties(ptx.wgmma_with_avx2 PROPERTIES ENVIRONMENT WARPSAN_PROCESSOR=x86-64-v3)
 # tests/thrust warns if this is missing.
 if(EXISTS ${WARPSAN_PARTS_DIR}/cccl/3)
