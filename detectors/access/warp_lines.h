@@ -6,7 +6,7 @@
 #include "detectors/shadow/line_rule.h"
 #include "detectors/shadow/shadow.h"
 #include "detectors/shadow/warp_access.h"
-#include "emu/core/instructions/vector_code.h"
+#include "emu/core/vectors/vector_code.h"
 
 namespace warpsan::detect {
 

@@ -4,8 +4,8 @@
 
 #include "detectors/shadow/coverage.h"
 #include "detectors/shadow/warp_access.h"
-#include "emu/core/instructions/lane_vectors.h"
 #include "emu/core/memory/page_allocator.h"
+#include "emu/core/vectors/lane_vectors.h"
 #include "emu/support/append_buffer.h"
 
 namespace warpsan::detect {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "emu/core/instructions/lane_vectors.h"
+#include "emu/core/vectors/lane_vectors.h"
 
 namespace warpsan::detect {
 

@@ -9,10 +9,11 @@ warpsan_runtime_part(warpsan_core
           instructions/address_patterns.cpp instructions/async_copies.cpp instructions/atomics.cpp
           instructions/bulk_copies.cpp instructions/debug_calls.cpp instructions/device_calls.cpp
           instructions/device_runtime.cpp instructions/matrix_products.cpp instructions/printf.cpp
-          instructions/sync_steps.cpp instructions/vector_code.cpp instructions/warp_instructions.cpp
+          instructions/sync_steps.cpp instructions/warp_instructions.cpp
           streams/own_thread.cpp streams/queue.cpp
           tiles/boxes.cpp tiles/matrix_product.cpp tiles/matrix_ranges.cpp tiles/reductions.cpp
           tiles/tensor_core_sum.cpp tiles/tensor_map.cpp
+          vectors/vector_code.cpp
   USES warpsan_support Boost::context TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 # For atomics of 16 bytes.
 target_compile_options(warpsan_core PRIVATE -mcx16)

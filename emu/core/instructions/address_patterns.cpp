@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "emu/abi/entry_points.h"
-#include "emu/core/instructions/lane_vectors.h"
+#include "emu/core/vectors/lane_vectors.h"
 
 namespace warpsan::emu {
 namespace {

@@ -5,10 +5,10 @@
 #include "emu/abi/entry_points.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/device_calls.h"
-#include "emu/core/instructions/lane_vectors.h"
 #include "emu/core/memory/arena.h"
 #include "emu/core/scheduler/block.h"
 #include "emu/core/scheduler/warp_scheduler.h"
+#include "emu/core/vectors/lane_vectors.h"
 #include "emu/support/bits.h"
 
 namespace warpsan::emu {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "emu/core/instructions/address_patterns.h"
-#include "emu/core/instructions/lane_vectors.h"
 #include "emu/core/memory/pages.h"
+#include "emu/core/vectors/lane_vectors.h"
 #include "emu/support/bits.h"
 
 namespace warpsan::emu {

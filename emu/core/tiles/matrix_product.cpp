@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "emu/core/instructions/lane_vectors.h"
 #include "emu/core/tiles/matrix_layout.h"
 #include "emu/core/tiles/matrix_strips.h"
 #include "emu/core/tiles/tensor_core_sum.h"
+#include "emu/core/vectors/lane_vectors.h"
 #include "emu/support/assertion.h"
 
 namespace warpsan::emu {

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <utility>
 
-#include "emu/core/instructions/lane_vectors.h"
 #include "emu/core/tiles/matrix_layout.h"
 #include "emu/core/tiles/tensor_core_sum.h"
+#include "emu/core/vectors/lane_vectors.h"
 
 namespace warpsan::emu {
 

@@ -1,4 +1,4 @@
-#include "emu/core/instructions/vector_code.h"
+#include "emu/core/vectors/vector_code.h"
 
 #include <cstdlib>
 #include <string_view>

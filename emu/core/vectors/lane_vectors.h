@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "emu/abi/warp.h"
-#include "emu/core/instructions/vector_code.h"
+#include "emu/core/vectors/vector_code.h"
 
 // The functions that take and return vectors are always inlined, so they have no calling convention to differ.
 #pragma clang diagnostic ignored "-Wpsabi"
