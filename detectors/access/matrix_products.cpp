@@ -1,4 +1,4 @@
-// Checks the shared operands of a wgmma, as each warp starts its quarter.
+// Checks the shared operands of a wgmma, for one warp's quarter at a time.
 #include "emu/core/instructions/matrix_products.h"
 
 #include <optional>
@@ -41,16 +41,20 @@ namespace warpsan::emu::hooks {
 
 using namespace detect;
 
+void on_product_start(Lane& lane, const Site& site) {
+  require_exposed_memory(lane, site);
+  state_of(lane).async_operations.start_product(lane);
+}
+
+void on_product_started(LaneGroup lanes) { state_of(lanes.first()).split_barriers.forget_failed_waits(lanes); }
+
 bool on_matrix_product(LaneGroup warp, const WarpProduct& product) {
-  require_exposed_memory(warp.first(), *product.site);
-  const AsyncEpoch operation = state_of(warp.first()).async_operations.start_product(warp);
+  const AsyncEpoch operation = state_of(warp.first()).async_operations.last_product(warp.first());
   Origin of_operands = 0;
   const bool is_valid = read_operand(warp, operation, *product.site, product.a, of_operands) &&
                         read_operand(warp, operation, *product.site, product.b, of_operands);
   propagate_origins(warp, product, is_valid ? of_operands : 0);
   return is_valid;
 }
-
-void on_product_fence(LaneGroup /*warp*/) {}
 
 }  // namespace warpsan::emu::hooks

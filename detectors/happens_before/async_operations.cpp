@@ -82,55 +82,48 @@ void AsyncOperations::wait_for_bulk_groups(const emu::Lane& lane, unsigned pendi
   if (!reads_only) acquire(Queue::bulk_writes, covered.writes, groups.awaited.writes);
 }
 
-AsyncEpoch AsyncOperations::start_product(emu::LaneGroup warp) {
-  const unsigned number = warp.warp_index() / emu::kWarpsPerWarpgroup,
-                 member = warp.warp_index() % emu::kWarpsPerWarpgroup;
-  Warpgroup& group = warpgroups_[number];
-  const std::uint64_t position = group.started[member]++ - group.started_by_all;
-  if (position == group.products.size())
-    group.products.push_back(
-        products_.take(warp.first(), Queue::products, number * emu::kWarpsPerWarpgroup * emu::kWarpSize));
-  const AsyncEpoch started = group.products[position];
-  group.end_of_started[member] = end_of(state_of(warp.first()), started.epoch);
-  if (std::ranges::min(group.started) > group.started_by_all) {
-    ++group.started_by_all;
-    group.products.pop_front();
-  }
-  return started;
+void AsyncOperations::start_product(const emu::Lane& lane) {
+  BlockState& state = state_of(lane);
+  const unsigned first_warp = lane.warp() / emu::kWarpsPerWarpgroup * emu::kWarpsPerWarpgroup;
+  Product& product = warpgroup_of(lane).last;
+  product.operation = products_.take(lane, Queue::products, first_warp * emu::kWarpSize);
+  for (unsigned warp = first_warp; warp < first_warp + emu::kWarpsPerWarpgroup; ++warp)
+    product.before.join(state.snapshot(state.whole_warp(warp)));
 }
 
 void AsyncOperations::commit_product_group(emu::LaneGroup warp) {
-  Warpgroup& group = warpgroups_[warp.warp_index() / emu::kWarpsPerWarpgroup];
-  const std::uint32_t number = warp.block().warp(warp.warp_index()).product_groups + 1;
-  ProductGroup& committed = group.groups[number];
-  committed.end = std::max(committed.end, group.end_of_started[warp.warp_index() % emu::kWarpsPerWarpgroup]);
-  committed.before.join(state_of(warp.first()).snapshot(warp));
+  std::deque<Product>& committed = product_groups_of(warp.first()).committed;
+  committed.push_back(warpgroup_of(warp.first()).last);
+  if (committed.size() > kRememberedGroups) committed.pop_front();
 }
 
-void AsyncOperations::wait_for_product_groups(emu::LaneGroup lanes, std::uint32_t groups) {
-  if (groups == 0) return;
-  Warpgroup& group = warpgroups_[lanes.warp_index() / emu::kWarpsPerWarpgroup];
-  // Every warp has committed this many, so none will wait for far fewer.
-  if (groups > kRememberedGroups)
-    group.groups.erase(group.groups.begin(), group.groups.lower_bound(groups - kRememberedGroups));
-  const auto covered = group.groups.find(groups);
-  if (covered == group.groups.end()) return;
-  BlockState& state = state_of(lanes.first());
-  const std::uint64_t key =
-      clock_key::queue(*state.activity, lanes.block().number, Queue::products, lanes.first().rank);
-  state.change_sync_of(lanes, [&](ThreadSync& sync) {
-    sync.acquired.raise(key, covered->second.end.steps);
-    sync.performed.join(covered->second.before);
+void AsyncOperations::wait_for_product_groups(emu::LaneGroup warp, unsigned pending) {
+  ProductGroups& groups = product_groups_of(warp.first());
+  if (groups.committed.size() <= pending) return;
+  const Product& covered = groups.committed[groups.committed.size() - 1 - pending];
+  if (covered.operation.epoch <= groups.awaited) return;
+  groups.awaited = covered.operation.epoch;
+  BlockState& state = state_of(warp.first());
+  const std::uint64_t key = clock_key::queue(*state.activity, warp.block().number, Queue::products, warp.first().rank);
+  state.change_sync_of(warp, [&](ThreadSync& sync) {
+    sync.acquired.raise(key, end_of(state, groups.awaited).steps);
+    sync.performed.join(covered.before);
   });
-  group.awaited = std::max(group.awaited, covered->second.end);
+}
+
+bool AsyncOperations::has_awaited(const emu::Lane& lane, Epoch product) {
+  return product <= product_groups_of(lane).awaited;
 }
 
 AsyncOperations::Stage AsyncOperations::stage_of(const EpochOwner& operation) const {
   if (operation.queue == Queue::products) {
-    const Warpgroup& group = warpgroups_.at(operation.warp() / emu::kWarpsPerWarpgroup);
-    if (operation.time < group.awaited) return Stage::awaited;
-    return !group.groups.empty() && operation.time < group.groups.rbegin()->second.end ? Stage::committed
-                                                                                       : Stage::uncommitted;
+    Stage stage = Stage::uncommitted;
+    for (const ProductGroups& groups : warpgroups_.at(operation.warp() / emu::kWarpsPerWarpgroup).warps) {
+      if (operation.tick <= groups.awaited.tick()) return Stage::awaited;
+      if (!groups.committed.empty() && operation.tick <= groups.committed.back().operation.epoch.tick())
+        stage = Stage::committed;
+    }
+    return stage;
   }
   const BulkGroups& groups = bulk_groups_.at(operation.thread);
   const auto covers = [&](const BulkMark& mark) {
@@ -164,9 +157,8 @@ void on_bulk_wait(Lane& lane, const SyncStep& step) {
 
 void on_product_commit(LaneGroup warp) { state_of(warp.first()).async_operations.commit_product_group(warp); }
 
-void on_product_wait(LaneGroup lanes, std::uint32_t groups) {
-  state_of(lanes.first()).split_barriers.forget_failed_waits(lanes);
-  state_of(lanes.first()).async_operations.wait_for_product_groups(lanes, groups);
+void on_product_wait(LaneGroup warp, unsigned pending_groups) {
+  state_of(warp.first()).async_operations.wait_for_product_groups(warp, pending_groups);
 }
 
 }  // namespace warpsan::emu::hooks

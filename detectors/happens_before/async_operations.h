@@ -5,8 +5,8 @@
 // into a clock. From there the entry travels as any other does. The wait orders the operation alone: not what its
 // thread did before it.
 //
-// A product belongs to a whole warpgroup. Its four warps start it one by one, with one tick, and a wait by any of them
-// covers all four quarters. By then each warp has also performed the reads that it made before, such as those of A.
+// A product belongs to a whole warpgroup, and starts when all four warps have reached it. A wait by any of them covers
+// all four quarters. By then each warp has also performed the reads that it made before, such as those of A.
 #pragma once
 
 #include <array>
@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "detectors/happens_before/split_barriers.h"
-#include "emu/core/scheduler/lane_group.h"
+#include "emu/core/events/lane_group.h"
 
 namespace warpsan::detect {
 
@@ -40,9 +40,13 @@ class AsyncOperations {
   void commit_bulk_group(const emu::Lane& lane);
   void wait_for_bulk_groups(const emu::Lane& lane, unsigned pending, bool reads_only);
 
-  AsyncEpoch start_product(emu::LaneGroup warp);
+  // For the lane's warpgroup.
+  void start_product(const emu::Lane& lane);
+  [[nodiscard]] AsyncEpoch last_product(const emu::Lane& lane) { return warpgroup_of(lane).last.operation; }
   void commit_product_group(emu::LaneGroup warp);
-  void wait_for_product_groups(emu::LaneGroup lanes, std::uint32_t groups);
+  void wait_for_product_groups(emu::LaneGroup warp, unsigned pending);
+  // Whether a wait by the lane's own warp has covered the product.
+  [[nodiscard]] bool has_awaited(const emu::Lane& lane, Epoch product);
 
   // The rest serves explanations, and takes one of this block's operations.
   enum class Stage : std::uint8_t { uncommitted, committed, source_read, awaited };
@@ -76,18 +80,23 @@ class AsyncOperations {
     std::deque<BulkMark> committed;  // only the latest
   };
 
-  struct ProductGroup {
-    Time end;
-    VectorClock before;  // what its warps had done when they committed it
+  struct Product {
+    AsyncEpoch operation;
+    VectorClock before;  // what its warps had done when it started
+  };
+  struct ProductGroups {
+    std::deque<Product> committed;  // the last product of each; only the latest
+    Epoch awaited;
   };
   struct Warpgroup {
-    std::deque<AsyncEpoch> products;  // those that some warp has yet to start
-    std::uint64_t started_by_all = 0;
-    std::array<std::uint64_t, emu::kWarpsPerWarpgroup> started{};
-    std::array<Time, emu::kWarpsPerWarpgroup> end_of_started{};
-    std::map<std::uint32_t, ProductGroup> groups;  // by number, from 1; only the latest
-    Time awaited;
+    Product last;
+    std::array<ProductGroups, emu::kWarpsPerWarpgroup> warps;
   };
+
+  Warpgroup& warpgroup_of(const emu::Lane& lane) { return warpgroups_[lane.warp() / emu::kWarpsPerWarpgroup]; }
+  ProductGroups& product_groups_of(const emu::Lane& lane) {
+    return warpgroup_of(lane).warps[lane.warp() % emu::kWarpsPerWarpgroup];
+  }
 
   std::map<const void*, BarrierQueue> barrier_queues_;
   Ticks bulk_reads_, bulk_writes_, products_;

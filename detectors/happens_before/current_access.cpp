@@ -48,6 +48,16 @@ bool CurrentAccess::lacks_proxy_fence_after(Epoch previous) const {
          });
 }
 
+// A GPU starts a product only when its whole warpgroup has reached it. PTX does not promise that, so a store still
+// needs its barrier. But CuTe's own tutorial lets each thread wait for its cp.async and go straight on to the wgmma.
+bool CurrentAccess::is_copy_awaited_in_warpgroup(Epoch previous) const {
+  if (site->form != emu::SiteForm::matrix_product || previous.site_id() == 0 ||
+      site_of(previous).form != emu::SiteForm::async_destination)
+    return false;
+  const EpochOwner copy(previous);
+  return shares_block_with(copy) && copy.warp() / emu::kWarpsPerWarpgroup == lane->warp() / emu::kWarpsPerWarpgroup;
+}
+
 OrderedFor CurrentAccess::look_up(Epoch previous) const {
   if (!is_asynchronous()) return look_up_for(lane, previous);
   const OrderedFor order = look_up_for_threads(previous);
@@ -56,6 +66,7 @@ OrderedFor CurrentAccess::look_up(Epoch previous) const {
 
 OrderedFor CurrentAccess::look_up_for_threads(Epoch previous) const {
   if (!is_asynchronous()) return look_up_for(lane, previous);
+  if (is_copy_awaited_in_warpgroup(previous)) return OrderedFor::thread;
   for (const unsigned lane_id : SetBits(starting_lanes_)) {
     const OrderedFor order = look_up_for(lane - lane->lane_id() + lane_id, previous);
     if (order != OrderedFor::nobody) return order;

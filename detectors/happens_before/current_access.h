@@ -78,12 +78,9 @@ class CurrentAccess {
   // Whether this goes through the async proxy, and the previous access is a store that no proxy fence stands behind.
   [[nodiscard]] bool lacks_proxy_fence_after(Epoch previous) const;
   [[nodiscard]] bool is_asynchronous() const { return starting_lanes_ != 0; }
-  // Whether both are asynchronous, and end in the order of their ticks. These two may be wrong in saying no.
-  [[nodiscard]] bool shares_queue_with(Epoch other) const {
-    return queue_ticks_.contains(other) && other.thread() == epoch.thread();
-  }
+  // Whether both are asynchronous, and the other ends first. It may be wrong in saying no.
   [[nodiscard]] bool is_in_queue_behind(Epoch other) const {
-    return shares_queue_with(other) && other.tick() <= epoch.tick();
+    return queue_ticks_.contains(other) && other.thread() == epoch.thread();
   }
   [[nodiscard]] bool in_call() const { return activity->kind == Activity::Kind::call; }
   // For an access by the same activity.
@@ -120,6 +117,7 @@ class CurrentAccess {
   [[nodiscard]] OrderedFor look_up(Epoch previous) const;
   [[nodiscard]] OrderedFor look_up_for_threads(Epoch previous) const;
   [[nodiscard]] OrderedFor look_up_for(const emu::Lane* thread, Epoch previous) const;
+  [[nodiscard]] bool is_copy_awaited_in_warpgroup(Epoch previous) const;
   [[nodiscard]] bool contract_allows(const EpochOwner& previous) const;
 
   emu::LaneMask starting_lanes_ = 0;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "detectors/happens_before/timeline.h"
-#include "emu/core/scheduler/lane_group.h"
+#include "emu/core/events/lane_group.h"
 
 namespace warpsan::detect {
 

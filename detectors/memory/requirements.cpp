@@ -65,11 +65,14 @@ extern "C" void __warpsan_missed_requirement(emu::Lane* lane, const emu::Site* s
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (!is_in_window(object.space, window)) {
     report_operand(Kind::invalid_pointer, *lane, *site, object, [&](Finding& finding, const std::string& memory) {
-      finding.message = fmt::format("an instruction for {} memory is given the address of {}", name_of_window(window), memory);
+      finding.message =
+          fmt::format("an instruction for {} memory is given the address of {}", name_of_window(window), memory);
       finding.why = fmt::format("the instruction works in {} memory only, and a GPU may stop the kernel otherwise.",
                                 name_of_window(window));
-      finding.hint =
-          fmt::format("use plain accesses or scalar atomics for data that is not in {} memory.", name_of_window(window));
+      finding.hint = fmt::format("use plain accesses or scalar atomics for data that is not in {} memory.",
+                                 name_of_window(window));
+      if (object.space == Space::local && window == Window::global && alignment >= 64)
+        finding.hint = "declare the kernel's parameter as `const __grid_constant__ CUtensorMap`, and do not copy it.";
     });
   } else if (value % alignment != 0) {
     report_operand(Kind::misaligned, *lane, *site, object, [&](Finding& finding, const std::string& memory) {

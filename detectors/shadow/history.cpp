@@ -271,13 +271,6 @@ bool History::happens_after_an_observer(const CurrentAccess& current) const {
 void History::add(Group& group, const CurrentAccess& current) {
   auto& epochs = group.epochs;
   if (!epochs.empty() && same_thread_and_tick(epochs.back(), current.epoch)) return;
-  // A warp that is behind the rest of its warpgroup meets their later products, which stand for its own.
-  if (current.site->form == emu::SiteForm::matrix_product && std::ranges::any_of(epochs, [&](Epoch other) {
-        const EpochOwner owner(other);
-        return owner.is_asynchronous() && other >= current.epoch &&
-               clock_key::of(owner) == clock_key::of(EpochOwner(current.epoch));
-      }))
-    return;
   if (epochs.size() > kSmallGroup && epochs.size() < group.tidy_at) {
     epochs.push_back(current.epoch);
     return;

@@ -49,9 +49,8 @@ class TileCells {
     Granule& granule = granule_at(address);
     if (!granule.write || granule.write == kInWordCells || !judge.is_before(granule.write)) return false;
     for (Epoch& reader : granule.readers) {
-      if (reader && !judge.access.shares_queue_with(reader)) continue;
-      // A warp that is behind the rest of its warpgroup meets their later products.
-      reader = std::max(reader, judge.access.epoch);
+      if (reader && !judge.access.is_in_queue_behind(reader)) continue;
+      reader = judge.access.epoch;
       return true;
     }
     return false;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "emu/core/instructions/device_calls.h"
+#include "emu/core/instructions/matrix_products.h"
 #include "emu/core/instructions/mbarrier.h"
 #include "emu/support/strings.h"
 
@@ -73,12 +74,11 @@ Explanation explain_cluster_barrier(const emu::Lane& lane) {
   return {};
 }
 
-Explanation explain_product_wait(const emu::Lane& lane, unsigned pending_groups) {
-  const std::optional<unsigned> warp = emu::warp_behind_with_products(lane, pending_groups);
+Explanation explain_product(const emu::Lane& lane) {
+  const std::optional<unsigned> warp = emu::warp_absent_from_product(lane);
   if (!warp) return {};
   return {fmt::format("a wgmma needs all four warps of its warpgroup, and warp {} {}.", *warp,
-                      *warp < lane.block->warp_count() ? "has not committed the groups that this wait covers"
-                                                       : "does not exist"),
+                      *warp < lane.block->warp_count() ? "does not come to it" : "does not exist"),
           "let 128 consecutive threads, from a multiple of 128, make the same wgmma instructions."};
 }
 
@@ -109,7 +109,7 @@ Explanation explain_failed_wait(const emu::Lane& lane) {
   const emu::SyncStep* wait = state_of(lane).split_barriers.failed_wait_of(lane);
   if (wait == nullptr) return {};
   if (wait->op == SyncOp::cluster_wait) return explain_cluster_barrier(lane);
-  if (wait->op == SyncOp::product_wait) return explain_product_wait(lane, wait->count);
+  if (wait->op == SyncOp::product_start) return explain_product(lane);
   return explain_split_barrier(lane, wait->barrier);
 }
 

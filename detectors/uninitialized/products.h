@@ -2,8 +2,8 @@
 // accumulator, so a tile may well have rows that nothing wrote and nothing uses.
 #pragma once
 
+#include "emu/core/events/lane_group.h"
 #include "emu/core/instructions/matrix_products.h"
-#include "emu/core/scheduler/lane_group.h"
 
 namespace warpsan::detect {
 

@@ -48,13 +48,14 @@ void validate_cluster(const emu::Kernel& kernel, emu::Dim3 grid, emu::Dim3 shape
 }
 
 // All zeros if neither the configuration nor the kernel gives one.
-emu::Dim3 shape_in(const cudaLaunchConfig_t& config, const emu::Kernel& kernel) {
+emu::Dim3 valid_shape_in(const cudaLaunchConfig_t& config, const emu::Kernel& kernel) {
   require(config.attrs != nullptr || config.numAttrs == 0, "the attributes are null");
   emu::Dim3 shape = required_shape(kernel);
   for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
     if (attribute.id == cudaLaunchAttributeClusterDimension)
       shape = {attribute.val.clusterDim.x, attribute.val.clusterDim.y, attribute.val.clusterDim.z};
   }
+  if (is_set(shape)) validate_cluster(kernel, {config.gridDim.x, config.gridDim.y, config.gridDim.z}, shape);
   return shape;
 }
 
@@ -96,7 +97,7 @@ void get_cluster_attributes(const emu::Kernel& kernel, cudaFuncAttributes& attri
 void set_cluster_attribute(const emu::Kernel& kernel, cudaFuncAttribute attribute, int value) {
   KernelSettings& settings = kernel_settings(kernel);
   const auto set_extent = [&](std::uint32_t& extent) {
-    require(!is_set(shape_in_source(kernel)), "__cluster_dims__ has fixed the kernel's cluster", cudaErrorNotPermitted);
+    require(!is_set(shape_in_source(kernel)), "__cluster_dims__ has fixed the kernel's cluster");
     require(value >= 0, "the extent is negative");
     extent = value;
   };
@@ -119,9 +120,8 @@ extern "C" {
 cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel, const cudaLaunchConfig_t* config) {
   return call(__func__, [&] {
     const emu::Kernel& found = kernel_of(kernel);
-    const emu::Dim3 shape = shape_in(required(config), found);
-    validate_cluster(found, {config->gridDim.x, config->gridDim.y, config->gridDim.z}, shape);
-    required(clusters) = resident_blocks_of(*config, found) / static_cast<int>(shape.count());
+    const emu::Dim3 shape = valid_shape_in(required(config), found);
+    required(clusters) = is_set(shape) ? resident_blocks_of(*config, found) / static_cast<int>(shape.count()) : 0;
     kernel_settings(found).occupancy_was_asked = true;
   });
 }
@@ -129,9 +129,8 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel, co
 cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel, const cudaLaunchConfig_t* config) {
   return call(__func__, [&] {
     const emu::Kernel& found = kernel_of(kernel);
-    const emu::Dim3 shape = required_shape(found);
-    const std::uint64_t most = is_set(shape) ? shape.count() : most_cluster_blocks(found);
-    required(blocks) = resident_blocks_of(required(config), found) != 0 ? static_cast<int>(most) : 0;
+    valid_shape_in(required(config), found);
+    required(blocks) = resident_blocks_of(*config, found) != 0 ? static_cast<int>(most_cluster_blocks(found)) : 0;
   });
 }
 }

@@ -46,7 +46,7 @@ add_library(warpsan_compiler_passes STATIC
   retarget/float_functions.cpp retarget/floating_point.cpp retarget/gpu_semantics.cpp retarget/narrow_floats.cpp
   retarget/retarget.cpp retarget/shared_constants.cpp
   defer/deferral.cpp defer/lean_debug_info.cpp
-  instrument/accesses.cpp instrument/asynchronous_builtins.cpp instrument/builtins.cpp
+  instrument/accesses.cpp instrument/accumulators.cpp instrument/asynchronous_builtins.cpp instrument/builtins.cpp
   instrument/inliner.cpp instrument/instrumenter.cpp
   instrument/locals.cpp instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp
   instrument/runtime_calls.cpp instrument/unset_locals.cpp instrument/value_shadow.cpp

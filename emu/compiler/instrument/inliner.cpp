@@ -2,6 +2,7 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "emu/compiler/instrument/accumulators.h"
 #include "emu/compiler/instrument/mark_accesses.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/helpers.h"
@@ -53,15 +54,17 @@ class Inliner {
       return;
     }
     // Simplifying may turn a call through a pointer into a direct one.
-    for (bool first = true; inline_calls(function) || first; first = false) {
-      drop_needless_marks(function);
-      do {
-        if (!options_.debug) drop_value_records(function);
-        passes_.simplify(function);
-      } while (drop_needless_marks(function));
-    }
-    if (!options_.debug) drop_value_records(function);
+    for (bool first = true; inline_calls(function) || first; first = false) simplify(function);
     states_[&function].size = function.getInstructionCount();
+  }
+
+  void simplify(llvm::Function& function) {
+    drop_needless_marks(function);
+    do {
+      if (!options_.debug) drop_value_records(function);
+      passes_.simplify(function);
+    } while (drop_needless_marks(function));
+    if (!options_.debug) drop_value_records(function);
   }
 
  private:
@@ -107,6 +110,9 @@ void inline_device_functions(llvm::Module& module, llvm::ArrayRef<llvm::Function
   Inliner inliner(kernels, options, passes);
   for (llvm::Function* function : definitions_of(module)) inliner.flatten(*function);
   passes.remove_unused(module);
+  for (llvm::Function* function : definitions_of(module)) {
+    if (guard_accumulators(*function)) inliner.simplify(*function);
+  }
   copy_arguments_in_callers(module);
 }
 

@@ -99,6 +99,7 @@ constexpr std::array kMarkers = {
     Callee("warpsan.pin", takes_anything),
     callee_with<float(float)>("warpsan.flush"),
     callee_with<std::uint8_t()>("warpsan.unset"),
+    callee_with<void(void* address)>("warpsan.accumulator"),
 };
 
 std::string text_of(const llvm::Type* type) {

@@ -34,12 +34,13 @@ enum class MathCall : std::uint8_t {
 
 // Calls that one pass leaves for a later one. Nothing defines them, so the optimiser must keep each where it is.
 enum class Marker : std::uint8_t {
-  access,      // see marks.h
-  begin_lane,  // takes the running lane, and returns the lane that the rest of the function is about
-  line,        // with -G, the start of a source line
-  pin,         // with -G, uses a variable's value or address so that it is not optimised away
-  flush,       // with -ftz, returns its float, or zero for a subnormal one
-  unset,       // returns the byte that fills a local until it is set; see instrument/unset_locals.h
+  access,       // see marks.h
+  begin_lane,   // takes the running lane, and returns the lane that the rest of the function is about
+  line,         // with -G, the start of a source line
+  pin,          // with -G, uses a variable's value or address so that it is not optimised away
+  flush,        // with -ftz, returns its float, or zero for a subnormal one
+  unset,        // returns the byte that fills a local until it is set; see instrument/unset_locals.h
+  accumulator,  // takes the address to which a wgmma's result has just been stored; see instrument/accumulators.h
 };
 
 // Any of the above.

@@ -54,6 +54,7 @@ struct Registers {
   llvm::AllocaInst* carry = nullptr;
   // Makes an empty block within the asm statement that is being translated.
   std::function<llvm::BasicBlock*()> new_block;
+  std::vector<std::string> accumulators;  // the names that its wgmma instructions write
 };
 
 // Whatever does not fit the instruction throws Unsupported. Values are read as integers that hold their bits.
@@ -88,6 +89,8 @@ class Emitter {
   void write(std::size_t index, Value* value, bool is_signed = false) { write(operand(index), value, is_signed); }
   // Writes p if the first operand is a pair d|p.
   void write_paired(Value* predicate);
+
+  void note_accumulator(const Operand& destination) { registers_.accumulators.push_back(destination.name); }
 
   Value* carry();
   void set_carry(Value* carry);

@@ -53,6 +53,7 @@ class AsmTranslator {
         Emitter(b_, registers_, statements_[i]).call(Builtin::unsupported, b_.CreateGlobalString(feature));
       }
     }
+    mark_accumulators();
     replace_call();
   }
 
@@ -200,6 +201,25 @@ class AsmTranslator {
   void branch_if(Value* condition, llvm::BasicBlock* target, llvm::BasicBlock* otherwise) {
     b_.CreateCondBr(condition, target, otherwise);
     b_.SetInsertPoint(otherwise);
+  }
+
+  // Clang stores each output to its variable. See instrument/accumulators.h.
+  void mark_accumulators() {
+    const std::vector<std::string> names = std::exchange(registers_.accumulators, {});
+    // A statement that also waits has done with them.
+    const auto waits = [](const Statement& each) {
+      return each.name == "wgmma" && llvm::is_contained(each.modifiers, "wait_group");
+    };
+    if (names.empty() || llvm::any_of(statements_, waits)) return;
+    for (llvm::User* user : call_.users()) {
+      const auto* output = llvm::dyn_cast<llvm::ExtractValueInst>(user);
+      if (output == nullptr || !llvm::is_contained(names, "$" + std::to_string(output->getIndices().front()))) continue;
+      if (auto* store = llvm::dyn_cast_or_null<llvm::StoreInst>(user->getUniqueUndroppableUser())) {
+        Builder after(store->getNextNode());
+        after.SetCurrentDebugLocation(call_.getDebugLoc());
+        compiler::emit_call(after, compiler::Marker::accumulator, store->getPointerOperand());
+      }
+    }
   }
 
   void replace_call() {

@@ -102,8 +102,11 @@ void multiply_in_warpgroup(Emitter& e) {
                                            product.a_in_registers ? e.b.getInt64(0) : e.read(1, kU64), e.read(2, kU64),
                                            e.read(3, kPredicate)};
   once_for_warp(e, [&] { e.call(Builtin::matrix_product, arguments); });
-  for (const auto& [i, destination] : llvm::enumerate(accumulators))
+  block_until(e, {.op = SyncOp::product_start});
+  for (const auto& [i, destination] : llvm::enumerate(accumulators)) {
     e.write(destination, e.call(Builtin::matrix_register, e.b.getInt32(kFirstAccumulator + i)));
+    e.note_accumulator(destination);
+  }
 }
 
 }  // namespace
@@ -114,7 +117,8 @@ void use_warpgroup(Emitter& e) {
   e.take_one({"sync"});
   e.take_one({"aligned"});
   if (op == kMultiply) return multiply_in_warpgroup(e);
-  if (op == kWait) return block_until(e, {.op = SyncOp::product_wait, .count = e.read(0, kU32)});
+  if (op == kWait)
+    return once_for_warp(e, [&] { take_step(e, {.op = SyncOp::product_wait, .count = e.read(0, kU32)}); });
   once_for_warp(e, [&] { take_step(e, {.op = op == kFence ? SyncOp::product_fence : SyncOp::product_commit}); });
 }
 

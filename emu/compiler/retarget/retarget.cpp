@@ -1,7 +1,9 @@
 #include "emu/compiler/retarget/retarget.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "emu/compiler/analysis/resource_limits.h"
@@ -73,7 +75,8 @@ void retarget_function(llvm::Function& function, const Options& options, const L
 // Gives a symbol of the program the device suffix, and makes it private unless another file may need it.
 void rename_symbol(llvm::GlobalValue& value, bool relocatable) {
   const llvm::StringRef name = value.getName();
-  if (name.starts_with("llvm.") || name == Callee(Marker::flush).symbol) return;
+  if (name.starts_with("llvm.") || name == Callee(Marker::flush).symbol || name == Callee(Marker::accumulator).symbol)
+    return;
   if (value.isDeclaration() &&
       (is_our_symbol(name) || name == Callee(Builtin::print).symbol || is_pure_library_function(name))) {
     return;
@@ -158,6 +161,21 @@ Parameters restrict_parameters(const llvm::Module& module) {
   return found;
 }
 
+// Some libraries leave __grid_constant__ out when they see clang, and their tensor maps would then be in local memory.
+// No thread can change a const struct, so one that is aligned as if it held a map is taken to have the attribute. A map
+// that is a parameter by itself is not: there it has been forgotten.
+bool is_const_holder_of_tensor_map(llvm::Argument& parameter) {
+  constexpr std::uint64_t kTensorMapAlignment = 64;
+  if (!parameter.hasByValAttr() || parameter.getParamAlign().valueOrOne() < kTensorMapAlignment) return false;
+  const auto declarations = llvm::findDVRDeclares(&parameter);
+  const llvm::DIType* type = declarations.empty() ? nullptr : declarations.front()->getVariable()->getType();
+  bool is_const = false;
+  for (const llvm::DIDerivedType* alias = nullptr;
+       (alias = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) != nullptr; type = alias->getBaseType())
+    is_const |= alias->getTag() == llvm::dwarf::DW_TAG_const_type;
+  return is_const && type != nullptr && type->getName() != "CUtensorMap_st";
+}
+
 // The structs among the parameters that are __grid_constant__. It removes the annotations, also those of scalars.
 Parameters take_grid_constants(llvm::Module& module) {
   Parameters found;
@@ -201,7 +219,7 @@ void make_entry(llvm::Function& kernel, KernelRecord& record, const Parameters& 
     record.parameter_bytes = offset + size;
 
     llvm::Value* source = builder.CreateConstGEP1_32(builder.getInt8Ty(), entry->getArg(0), offset);
-    if (argument.hasByValAttr() && grid_constants.contains(&argument)) {
+    if (argument.hasByValAttr() && (grid_constants.contains(&argument) || is_const_holder_of_tensor_map(argument))) {
       argument.replaceAllUsesWith(source);
       uses_buffer_in_place = true;
     } else if (argument.hasByValAttr()) {

@@ -36,7 +36,7 @@ constexpr unsigned kInterleavedPeriod = 4;
 // A wait that does not block, but says whether it has succeeded.
 bool is_attempt_to_wait(const Value* value) {
   return is_call_to(value, Builtin::sync_step) &&
-         llvm::is_contained({SyncOp::wait_for_phase, SyncOp::cluster_wait, SyncOp::product_wait},
+         llvm::is_contained({SyncOp::wait_for_phase, SyncOp::cluster_wait, SyncOp::product_start},
                             constant_argument<SyncOp>(*llvm::cast<llvm::CallInst>(value), 0));
 }
 

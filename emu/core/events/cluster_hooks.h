@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "emu/core/scheduler/lane_group.h"
+#include "emu/core/events/lane_group.h"
 
 namespace warpsan::emu {
 
@@ -50,12 +50,16 @@ bool on_tensor_map_access(Lane& lane, const Site& site, const void* map);
 void on_bulk_commit(Lane& lane);
 void on_bulk_wait(Lane& lane, const SyncStep& step);
 
-// These come once for each warp. The first returns whether the operands may be read, and gives the accumulators their
-// origins.
+// All four warps of the lane's warpgroup have reached a product. Then for each warp's quarter: returns whether its
+// operands may be read, and gives the accumulators their origins. Later, the lanes go on.
+void on_product_start(Lane& lane, const Site& site);
 bool on_matrix_product(LaneGroup warp, const WarpProduct& product);
+void on_product_started(LaneGroup lanes);
+// These three come once for each warp.
 void on_product_fence(LaneGroup warp);
 void on_product_commit(LaneGroup warp);
-// Every warp of the warpgroup has committed its first so many groups, and the lanes have waited for those.
-void on_product_wait(LaneGroup lanes, std::uint32_t groups);
+void on_product_wait(LaneGroup warp, unsigned pending_groups);
+// Either of the steps for accumulators.
+void on_accumulators(LaneGroup lanes, const SyncStep& step);
 
 }  // namespace warpsan::emu::hooks

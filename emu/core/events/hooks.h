@@ -17,7 +17,7 @@
 
 #include "emu/abi/lane.h"
 #include "emu/abi/object.h"
-#include "emu/core/scheduler/lane_group.h"
+#include "emu/core/events/lane_group.h"
 
 namespace warpsan::emu {
 

@@ -1,7 +1,8 @@
-// wgmma.mma_async. Each warp computes its rows of the product at once, as it starts it. To the detectors, the operands
-// belong to the product until a wait covers it.
+// wgmma.mma_async. As on a GPU, a product starts when all four warps of its warpgroup have reached it. It is then
+// computed at once. To the detectors, the operands belong to it until a wait covers it.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "emu/core/tiles/matrix_product.h"
@@ -16,12 +17,15 @@ struct WarpProduct {
                    &registers.values[kFirstAccumulator]);
   }
 
-  const Site* site;
-  MatrixProduct form;
-  std::uint64_t a_descriptor, b_descriptor;
-  bool accumulates;
-  unsigned warp_in_group;
+  const Site* site = nullptr;
+  MatrixProduct form{};
+  std::uint64_t a_descriptor = 0, b_descriptor = 0;
+  bool accumulates = false;
+  unsigned warp_in_group = 0;
   std::span<const SharedRange> a, b;  // what it reads of the block's shared memory
 };
+
+// The first warp of the lane's warpgroup that is not at a product, if there is one. It may be beyond the block's last.
+std::optional<unsigned> warp_absent_from_product(const Lane& lane);
 
 }  // namespace warpsan::emu

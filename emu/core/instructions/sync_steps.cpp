@@ -11,11 +11,6 @@ namespace {
 
 using StepResults = PerLane<std::uint64_t>;
 
-std::uint32_t covered_product_groups(const Lane& lane, unsigned pending_groups) {
-  const std::uint32_t committed = lane.block->warp(lane.warp()).product_groups;
-  return committed - std::min(committed, pending_groups);
-}
-
 LaneGroup whole_warp_of(LaneGroup lanes) { return {lanes.warp, lanes.block().warp(lanes.warp_index()).live}; }
 
 void arrive_at_mbarrier(LaneGroup lanes, const SyncStep& step, StepResults& results) {
@@ -43,7 +38,7 @@ void arrive_at_mbarrier(LaneGroup lanes, const SyncStep& step, StepResults& resu
   lanes.block().cluster.note_synchronisation();
 }
 
-// Each of these three returns the lanes whose wait has succeeded.
+// Each of these two returns the lanes whose wait has succeeded.
 LaneMask wait_at_mbarrier(LaneGroup lanes, const SyncStep& step) {
   // A wait at a barrier that does not exist has been reported, and would never end.
   if (!hooks::on_mbarrier_access(lanes, step)) return lanes.mask;
@@ -53,16 +48,13 @@ LaneMask wait_at_mbarrier(LaneGroup lanes, const SyncStep& step) {
   return lanes.mask;
 }
 
-// A product is the whole warpgroup's, so it cannot end before every warp has started it.
-LaneMask wait_for_products(LaneGroup lanes, const SyncStep& step) {
-  if (warp_behind_with_products(lanes.first(), step.count)) return 0;
-  hooks::on_product_wait(lanes, covered_product_groups(lanes.first(), step.count));
-  return lanes.mask;
-}
-
 LaneMask try_to_wait(LaneGroup lanes, const SyncStep& step) {
   if (step.op == SyncOp::wait_for_phase) return wait_at_mbarrier(lanes, step);
-  if (step.op == SyncOp::product_wait) return wait_for_products(lanes, step);
+  if (step.op == SyncOp::product_start) {
+    if (lanes.block().warp(lanes.warp_index()).is_at_product) return 0;
+    hooks::on_product_started(lanes);
+    return lanes.mask;
+  }
   return lanes.block().cluster.try_wait(lanes, *step.site);
 }
 
@@ -85,7 +77,7 @@ void take_step(LaneGroup lanes, const SyncStep& step, StepResults& results) {
     }
     case SyncOp::wait_for_phase:
     case SyncOp::cluster_wait:
-    case SyncOp::product_wait:
+    case SyncOp::product_start:
       succeeded = try_to_wait(lanes, step);
       for (const unsigned lane_id : SetBits(succeeded)) {
         results[lane_id] = 1;
@@ -101,11 +93,10 @@ void take_step(LaneGroup lanes, const SyncStep& step, StepResults& results) {
     case SyncOp::bulk_wait:
     case SyncOp::bulk_wait_for_reads: lanes.for_each([&](Lane& lane) { hooks::on_bulk_wait(lane, step); }); break;
     case SyncOp::product_fence: hooks::on_product_fence(whole_warp_of(lanes)); break;
-    case SyncOp::product_commit:
-      hooks::on_product_commit(whole_warp_of(lanes));
-      lanes.block().commit_product_group(lanes.warp_index());
-      cluster.note_synchronisation();
-      break;
+    case SyncOp::product_commit: hooks::on_product_commit(whole_warp_of(lanes)); break;
+    case SyncOp::product_wait: hooks::on_product_wait(whole_warp_of(lanes), step.count); break;
+    case SyncOp::hold_accumulators:
+    case SyncOp::touch_accumulators: return hooks::on_accumulators(lanes, step);
     case SyncOp::should_yield:
       // While nothing happens, a loop that gives up after so many attempts should get there soon.
       return lanes.for_each([&](Lane& lane) {
@@ -125,16 +116,6 @@ void complete_bytes(Cluster& cluster, void* barrier, std::uint32_t bytes) {
   state.pending_bytes -= static_cast<std::int32_t>(bytes);
   state.store_at(barrier);
   cluster.note_synchronisation();
-}
-
-std::optional<unsigned> warp_behind_with_products(const Lane& lane, unsigned pending_groups) {
-  const Block& block = *lane.block;
-  const std::uint32_t covered = covered_product_groups(lane, pending_groups);
-  const unsigned first = lane.warp() / kWarpsPerWarpgroup * kWarpsPerWarpgroup;
-  for (unsigned warp = first; covered != 0 && warp < first + kWarpsPerWarpgroup; ++warp) {
-    if (warp >= block.warp_count() || block.warp(warp).product_groups < covered) return warp;
-  }
-  return std::nullopt;
 }
 
 std::uint64_t __warpsan_rt_sync_step(Lane* lane, const Site* site, SyncOp op, void* barrier, unsigned count, int bytes,

@@ -4,8 +4,6 @@
 // found to be stuck in the same way.
 #pragma once
 
-#include <optional>
-
 #include "emu/core/scheduler/cluster.h"
 
 namespace warpsan::emu {
@@ -23,9 +21,5 @@ struct SyncStep {
 
 // An asynchronous operation has delivered so many bytes to a barrier that is valid.
 void complete_bytes(Cluster& cluster, void* barrier, std::uint32_t bytes);
-
-// The first warp of the lane's warpgroup that has not committed all the groups that its wait covers, if there is one.
-// It may be beyond the block's last.
-std::optional<unsigned> warp_behind_with_products(const Lane& lane, unsigned pending_groups);
 
 }  // namespace warpsan::emu

@@ -56,7 +56,7 @@ struct Warp {
   LaneMask converging = 0;  // in __activemask() or printf
   // Those that have arrived in the open phase, and those that have yet to wait for the last.
   LaneMask at_cluster_barrier = 0, past_cluster_barrier = 0;
-  std::uint32_t product_groups = 0;  // that it has committed
+  bool is_at_product = false;  // and waits for the rest of its warpgroup
 };
 
 // The fast case of a work-item loop. As in PoCL, a parallel region is the code between two points where lanes wait. All
@@ -148,7 +148,7 @@ class Block : public BlockHeader {
   [[nodiscard]] std::span<const Lane> lanes() const { return {lanes_.data(), lanes_.size()}; }
   [[nodiscard]] const Warp& warp(unsigned index) const { return warps_[index]; }
   [[nodiscard]] unsigned warp_count() const { return (lanes_.size() + kWarpSize - 1) / kWarpSize; }
-  void commit_product_group(unsigned warp_index) { ++warps_[warp_index].product_groups; }
+  void set_at_product(unsigned warp_index, bool is_there) { warps_[warp_index].is_at_product = is_there; }
   [[nodiscard]] std::span<Object> shared() { return {shared_.data(), shared_.size()}; }
   // For a lane that waits at one.
   [[nodiscard]] const CountedBarrier& counted_barrier_of(const Lane& lane) const { return counted_[lane.width]; }

@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "emu/core/events/lane_group.h"
 #include "emu/core/scheduler/block.h"
-#include "emu/core/scheduler/lane_group.h"
 
 namespace warpsan::emu {
 

@@ -76,8 +76,8 @@ WARPSAN_BUILTIN void __warpsan_async_store(void* destination, unsigned long long
 WARPSAN_BUILTIN void __warpsan_replace_in_tensor_map(void* map, unsigned field, unsigned ordinal,
                                                      unsigned long long value);
 
-// One lane of a warp starts its share of a wgmma, on what all the lanes have put into their matrix registers. `product`
-// holds the bytes of a MatrixProduct.
+// One lane of a warp brings it to a wgmma, with what all the lanes have put into their matrix registers. The results
+// are there after SyncOp::product_start. `product` holds the bytes of a MatrixProduct.
 WARPSAN_BUILTIN void __warpsan_set_matrix_register(unsigned index, unsigned bits);
 WARPSAN_BUILTIN unsigned __warpsan_matrix_register(unsigned index);
 WARPSAN_BUILTIN void __warpsan_matrix_product(unsigned long long product, unsigned long long a_descriptor,

@@ -75,14 +75,20 @@ enum class SyncOp : unsigned char {
   cluster_wait,
 
   proxy_fence,
-  // The waits leave the newest `count` groups pending. Those for bulk copies always succeed.
+  // The waits for groups leave the newest `count` pending, and always succeed.
   bulk_commit,
   bulk_wait,
   bulk_wait_for_reads,
-  // One lane makes the first two for its warp.
+  // One lane makes the first three for its warp.
   product_fence,
   product_commit,
   product_wait,
+  product_start,  // a wait for the whole warpgroup to reach the warp's last product
+  // For these two, `barrier` stands for a place in the thread's locals, and `count` is a number of bytes. The first
+  // says
+  // that accumulators of the last product are there, and the second that another instruction is about to access them.
+  hold_accumulators,
+  touch_accumulators,
 
   // After a wait has failed: returns whether to let others run before the next attempt.
   should_yield,

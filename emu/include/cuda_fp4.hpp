@@ -1,0 +1,4 @@
+// Some libraries include this part of NVIDIA's header by name.
+#pragma once
+
+#include <cuda_fp4.h>
