@@ -163,9 +163,10 @@ std::string name_of_operation(const emu::Site& site, const EpochOwner& owner) {
   const std::string block = coordinates(owner.block, owner.activity->grid);
   if (site.form == emu::SiteForm::matrix_product)
     return fmt::format("the wgmma of block {}, warpgroup {}", block, owner.warp() / emu::kWarpsPerWarpgroup);
-  // A bulk copy's signal to its barrier has the form of a store, and a size.
-  const bool is_store = site.form == emu::SiteForm::async_store && site.size == 0;
-  return fmt::format("the {} that block {}, thread {} started", is_store ? "asynchronous store" : "bulk copy", block,
+  const char* noun = site.form == emu::SiteForm::async_store ? "asynchronous store"
+                     : site.form == emu::SiteForm::bulk_copy ? "bulk copy"
+                                                             : "signal of the copy";
+  return fmt::format("the {} that block {}, thread {} started", noun, block,
                      coordinates(owner.thread, owner.activity->block));
 }
 

@@ -87,8 +87,7 @@ void AsyncOperations::start_product(const emu::Lane& lane) {
   const unsigned first_warp = lane.warp() / emu::kWarpsPerWarpgroup * emu::kWarpsPerWarpgroup;
   Product& product = warpgroup_of(lane).last;
   product.operation = products_.take(lane, Queue::products, first_warp * emu::kWarpSize);
-  for (unsigned warp = first_warp; warp < first_warp + emu::kWarpsPerWarpgroup; ++warp)
-    product.before.join(state.snapshot(state.whole_warp(warp)));
+  product.before = state.own_accesses_of(first_warp, emu::kWarpsPerWarpgroup);
 }
 
 void AsyncOperations::commit_product_group(emu::LaneGroup warp) {
@@ -105,10 +104,9 @@ void AsyncOperations::wait_for_product_groups(emu::LaneGroup warp, unsigned pend
   groups.awaited = covered.operation.epoch;
   BlockState& state = state_of(warp.first());
   const std::uint64_t key = clock_key::queue(*state.activity, warp.block().number, Queue::products, warp.first().rank);
-  state.change_sync_of(warp, [&](ThreadSync& sync) {
-    sync.acquired.raise(key, end_of(state, groups.awaited).steps);
-    sync.performed.join(covered.before);
-  });
+  ThreadSync ended{.performed = covered.before};
+  ended.acquired.raise(key, end_of(state, groups.awaited).steps);
+  state.acquire(warp, ended);
 }
 
 bool AsyncOperations::has_awaited(const emu::Lane& lane, Epoch product) {

@@ -69,9 +69,8 @@ class BlockState : public FastState {
 
   // Adds what the lanes pass on at a barrier that keeps clocks.
   void contribute(emu::LaneGroup lanes, ThreadSync& barrier);
-  // Calls change(ThreadSync&) for each lane. Lanes that were alike share the result.
-  template <class Change>
-  void change_sync_of(emu::LaneGroup lanes, Change change);
+  // Joins it into what each lane has.
+  void acquire(emu::LaneGroup lanes, const ThreadSync& from);
   // What their fences of this scope or a wider one have released, and what they know to have been performed.
   VectorClock released_by_fences(emu::LaneGroup lanes, Scope scope);
   VectorClock performed_for(emu::LaneGroup lanes) const;
@@ -87,6 +86,8 @@ class BlockState : public FastState {
   }
   // A clock of all that happens before the lane's next access. It advances the tick, so that that access is left out.
   VectorClock snapshot(const emu::Lane& lane);
+  // As a snapshot, but of only what these warps have done themselves.
+  VectorClock own_accesses_of(unsigned first_warp, unsigned count);
   // The join of their snapshots.
   VectorClock snapshot(emu::LaneGroup lanes);
   [[nodiscard]] bool has_released(const emu::Lane& lane, std::uintptr_t address);
@@ -183,8 +184,9 @@ class BlockState : public FastState {
   [[nodiscard]] const ThreadState* own_state_of(const emu::Lane& lane) const {
     return lane.rank < lanes_.size() ? lanes_[lane.rank].get() : nullptr;
   }
-  template <class Visit>
-  void for_each_distinct_sync(emu::LaneGroup lanes, Visit visit) const;
+  // Joins one of the clocks of each lane into `clock`. `clock_of` takes a ThreadSync.
+  template <class ClockOf>
+  void join_clocks_of(emu::LaneGroup lanes, ClockOf clock_of, VectorClock& clock) const;
   // Gives each lane its part of the warp's JointRelease.
   void separate_lanes(unsigned warp_index);
   [[nodiscard]] VectorClock acquired_by_block() const;
@@ -202,22 +204,6 @@ class BlockState : public FastState {
   bool waits_for_arrivals_ = false;    // the next block barrier is the wait of a split one
   bool passed_split_barrier_ = false;  // the last one was
 };
-
-template <class Change>
-void BlockState::change_sync_of(emu::LaneGroup lanes, Change change) {
-  ThreadSync before;
-  const ThreadSync* after = nullptr;
-  lanes.for_each([&](const emu::Lane& lane) {
-    ThreadSync& own = sync_of(lane);
-    if (after != nullptr && own.is_copy_of(before)) {
-      own = *after;
-      return;
-    }
-    if (&lane != &lanes.last()) before = own;
-    change(own);
-    after = &own;
-  });
-}
 
 inline BlockState& state_of(const emu::Lane& lane) {
   return *static_cast<BlockState*>(static_cast<FastState*>(lane.detector_state));

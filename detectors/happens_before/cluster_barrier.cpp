@@ -16,8 +16,13 @@ void on_cluster_barrier_reached(LaneGroup lanes, Order order) {
     return state.contribute(lanes, open.released);
   }
   open.executed.join(state.snapshot(lanes));
-  open.executed.join(state.performed_for(lanes));
+  open.released.performed.join(state.performed_for(lanes));
   open.released.acquired.join(state.released_by_fences(lanes, Scope::cluster));
+}
+
+void on_init_fence(LaneGroup lanes) {
+  BlockState& state = state_of(lanes.first());
+  state.acquire(lanes, {.performed = state.snapshot(lanes)});
 }
 
 void on_cluster_barrier(Cluster& cluster) {
@@ -41,7 +46,7 @@ void on_cluster_barrier(Cluster& cluster) {
 void on_cluster_barrier_passed(LaneGroup lanes, const Site& site) {
   BlockState& state = state_of(lanes.first());
   ClusterBarrier& barrier = state.cluster_barrier;
-  state.change_sync_of(lanes, [&](ThreadSync& sync) { sync.join(barrier.ended.released); });
+  state.acquire(lanes, barrier.ended.released);
   barrier.outlived = barrier.ended.executed;
   barrier.last_wait = &site;
   state.split_barriers.forget_failed_waits(lanes);

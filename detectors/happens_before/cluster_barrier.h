@@ -1,8 +1,9 @@
 // Happens-before through a cluster's barrier.
 //
 // As at any split barrier, a phase gathers what its threads did before they arrived, and a wait acquires that. A
-// relaxed arrival passes on only what fences of cluster scope have released. A thread that has exited counts as having
-// arrived.
+// relaxed arrival passes on only what fences of cluster scope have released, and what is known to have been performed
+// (ThreadSync::performed). fence.mbarrier_init adds the thread's own accesses to that. A thread that has exited counts
+// as having arrived.
 #pragma once
 
 #include "detectors/happens_before/release_acquire.h"

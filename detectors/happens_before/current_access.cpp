@@ -5,14 +5,17 @@
 namespace warpsan::detect {
 namespace {
 
+bool is_step_of_mbarrier(const emu::Site& site) {
+  return site.form == emu::SiteForm::mbarrier || site.form == emu::SiteForm::barrier_signal;
+}
+
 // Whether the access leaves no store behind that has yet to become visible; see ThreadSync::performed.
 bool is_done_once_performed(Epoch access, const EpochOwner& owner) {
   if (owner.is_asynchronous()) return true;
   // A wait's epoch has no site.
   if (access.site_id() == 0) return false;
   const emu::Site& site = site_of(access);
-  return site.form == emu::SiteForm::mbarrier ||
-         (site.kind != emu::SiteKind::other && !AccessClass{site.kind}.writes());
+  return is_step_of_mbarrier(site) || (site.kind != emu::SiteKind::other && !AccessClass{site.kind}.writes());
 }
 
 }  // namespace
@@ -99,8 +102,9 @@ OrderedFor CurrentAccess::look_up_for(const emu::Lane* thread, Epoch previous) c
     if (const OrderedFor found = in_block(); found != OrderedFor::nobody) return found;
   }
   if (state == nullptr) return OrderedFor::nobody;
-  const bool is_ordered = state->has_acquired(*thread, owner) ||
-                          (state->knows_as_performed(*thread, owner) && is_done_once_performed(previous, owner));
+  const bool is_ordered =
+      state->has_acquired(*thread, owner) || (state->knows_as_performed(*thread, owner) &&
+                                              (is_step_of_mbarrier(*site) || is_done_once_performed(previous, owner)));
   return is_ordered ? OrderedFor::thread : OrderedFor::nobody;
 }
 

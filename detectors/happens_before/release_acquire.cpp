@@ -62,6 +62,10 @@ void Observations::add_to(VectorClock& clock, Scope widest) const {
 void ThreadSync::join(const ThreadSync& other) {
   acquired.join(other.acquired);
   performed.join(other.performed);
+  join_fence_patterns(other);
+}
+
+void ThreadSync::join_fence_patterns(const ThreadSync& other) {
   released.join(other.released);
   observed.join(other.observed);
   if (!other.out_of_scope.empty()) out_of_scope = other.out_of_scope;

@@ -25,9 +25,6 @@ class ScopedClocks {
   VectorClock& operator[](Scope scope) { return clocks_[static_cast<unsigned>(scope) - 1]; }
   const VectorClock& operator[](Scope scope) const { return clocks_[static_cast<unsigned>(scope) - 1]; }
   [[nodiscard]] bool empty() const { return std::ranges::all_of(clocks_, &VectorClock::empty); }
-  [[nodiscard]] bool is_copy_of(const ScopedClocks& other) const {
-    return std::ranges::equal(clocks_, other.clocks_, &VectorClock::is_copy_of);
-  }
   void join(const ScopedClocks& other, Scope widest = Scope::system);
   void join(const VectorClock& clock, Scope widest);
   // Everything that scopes up to `widest` hold.
@@ -48,9 +45,6 @@ class Observations {
   static constexpr std::uint64_t kNoLineage = 0;
 
   [[nodiscard]] bool empty() const { return earlier_.empty() && latest_.empty(); }
-  [[nodiscard]] bool is_copy_of(const Observations& other) const {
-    return lineage_ == other.lineage_ && earlier_.is_copy_of(other.earlier_) && latest_.is_copy_of(other.latest_);
-  }
   void add(std::uint64_t lineage, const ScopedClocks& found);
   void join(const Observations& other);
   void add_to(VectorClock& clock, Scope widest) const;
@@ -69,15 +63,13 @@ struct ThreadSync {
   Observations observed;     // waiting for a fence
   VectorClock out_of_scope;  // what wider scopes would have picked up; only used to explain a race
   // These accesses have been made by now, but nothing has made their stores visible to the thread. That is enough to
-  // order reads, the steps of mbarriers, and asynchronous operations that have ended. See split_barriers.h.
+  // order reads, asynchronous operations that have ended, and an mbarrier's steps after any access to its bytes. See
+  // split_barriers.h.
   VectorClock performed;
 
   void join(const ThreadSync& other);
-  [[nodiscard]] bool is_copy_of(const ThreadSync& other) const {
-    return acquired.is_copy_of(other.acquired) && performed.is_copy_of(other.performed) &&
-           released.is_copy_of(other.released) && observed.is_copy_of(other.observed) &&
-           out_of_scope.is_copy_of(other.out_of_scope);
-  }
+  // Joins all but `acquired` and `performed`.
+  void join_fence_patterns(const ThreadSync& other);
 };
 
 // The block, cluster, device and system that a thread is in. The host has only a system. A block that is a

@@ -30,7 +30,13 @@ void SplitBarriers::arrive(emu::LaneGroup lanes, const void* address, unsigned p
   }
   const VectorClock snapshot = state.snapshot(lanes);
   barrier.arrived.performed.join(snapshot);
-  barrier.arrived.performed.join(state.performed_for(lanes));
+  VectorClock performed = state.performed_for(lanes);
+  // An arrival of block scope speaks only for its own block. Every clock in a pipeline would otherwise hold them all.
+  if (scope < Scope::cluster) {
+    performed.erase_keys(0, clock_key::thread(*state.activity, lanes.block().number, 0));
+    performed.erase_keys(clock_key::thread(*state.activity, lanes.block().number + 1, 0), UINT64_MAX);
+  }
+  barrier.arrived.performed.join(performed);
   if (scope >= Scope::cluster)
     barrier.arrived_from_peers.join(releases(order) ? snapshot : state.released_by_fences(lanes, Scope::cluster));
 }
@@ -67,11 +73,14 @@ std::vector<emu::AsyncCopy> SplitBarriers::pass(emu::LaneGroup lanes, const void
   ScopedClocks found;
   if (!acquires(order)) found[Scope::block] = barrier.ended.acquired;
   if (!acquires(order) || scope < Scope::cluster) found[Scope::cluster] = barrier.ended_from_peers;
-  state.change_sync_of(lanes, [&](ThreadSync& sync) {
-    if (acquires(order)) sync.join(barrier.ended);
-    if (acquires(order) && scope >= Scope::cluster) sync.acquired.join(barrier.ended_from_peers);
-    if (!found.empty()) sync.observed.add(reinterpret_cast<std::uintptr_t>(&barrier), found);
-  });
+  if (acquires(order)) state.acquire(lanes, barrier.ended);
+  if (acquires(order) && scope >= Scope::cluster && !barrier.ended_from_peers.empty())
+    state.acquire(lanes, {.acquired = barrier.ended_from_peers});
+  if (!found.empty()) {
+    lanes.for_each([&](const emu::Lane& lane) {
+      state.sync_of(lane).observed.add(reinterpret_cast<std::uintptr_t>(&barrier), found);
+    });
+  }
   barrier.last_wait_of.resize(lanes.block().lanes().size());
   lanes.for_each([&](const emu::Lane& lane) {
     if (std::exchange(barrier.last_wait_of[lane.rank], barrier.open) != barrier.open && barrier.has_had_copies)

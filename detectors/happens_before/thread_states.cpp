@@ -1,4 +1,6 @@
 // The members of BlockState for the threads that release or acquire; see release_acquire.h.
+#include <functional>
+
 #include "detectors/happens_before/block_state.h"
 #include "emu/core/scheduler/cluster.h"
 
@@ -6,13 +8,48 @@ namespace warpsan::detect {
 
 using emu::Lane;
 
-// The lanes of a warp mostly have copies of one.
-template <class Visit>
-void BlockState::for_each_distinct_sync(emu::LaneGroup lanes, Visit visit) const {
-  const ThreadSync* last = nullptr;
+namespace {
+
+// Joins one clock into those of a warp's lanes, which are mostly copies of each other. They then stay so.
+class SharedJoin {
+ public:
+  explicit SharedJoin(const VectorClock& other) : other_(other), after_(other) {}
+
+  void into(VectorClock& clock) {
+    if (!clock.is_copy_of(before_)) {
+      before_ = after_ = clock;
+      after_.join(other_);
+    }
+    if (!clock.is_copy_of(after_)) clock = after_;
+  }
+
+ private:
+  const VectorClock& other_;
+  VectorClock before_, after_;
+};
+
+}  // namespace
+
+template <class ClockOf>
+void BlockState::join_clocks_of(emu::LaneGroup lanes, ClockOf clock_of, VectorClock& clock) const {
+  const VectorClock* last = nullptr;
   lanes.for_each([&](const Lane& lane) {
     const ThreadState* own = own_state_of(lane);
-    if (own != nullptr && (last == nullptr || !own->sync.is_copy_of(*last))) visit(*(last = &own->sync));
+    if (own == nullptr) return;
+    const VectorClock& next = std::invoke(clock_of, own->sync);
+    if (last == nullptr || !next.is_copy_of(*last)) clock.join(next);
+    last = &next;
+  });
+}
+
+void BlockState::acquire(emu::LaneGroup lanes, const ThreadSync& from) {
+  SharedJoin acquired(from.acquired), performed(from.performed);
+  const bool has_more = !from.released.empty() || !from.observed.empty() || !from.out_of_scope.empty();
+  lanes.for_each([&](const Lane& lane) {
+    ThreadSync& own = sync_of(lane);
+    acquired.into(own.acquired);
+    performed.into(own.performed);
+    if (has_more) own.join_fence_patterns(from);
   });
 }
 
@@ -85,7 +122,7 @@ VectorClock BlockState::snapshot(emu::LaneGroup lanes) {
   }
   // One entry stands for the whole warp.
   clock = acquired_by_block();
-  for_each_distinct_sync(lanes, [&](const ThreadSync& own) { clock.join(own.acquired); });
+  join_clocks_of(lanes, &ThreadSync::acquired, clock);
   if (operation->met_others) drop_redundant_entries(clock);
   advance();
   add_barriers(clock, lanes.warp_index());
@@ -95,21 +132,31 @@ VectorClock BlockState::snapshot(emu::LaneGroup lanes) {
 
 void BlockState::contribute(emu::LaneGroup lanes, ThreadSync& barrier) {
   if (has_bit(joint_warps_, lanes.warp_index())) separate_lanes(lanes.warp_index());
-  for_each_distinct_sync(lanes, [&](const ThreadSync& own) { barrier.join(own); });
+  lanes.for_each([&](const Lane& lane) {
+    if (const ThreadState* own = own_state_of(lane)) barrier.join_fence_patterns(own->sync);
+  });
   barrier.acquired.join(snapshot(lanes));
-  barrier.performed.join(sync.performed);
+  barrier.performed.join(performed_for(lanes));
 }
 
 VectorClock BlockState::released_by_fences(emu::LaneGroup lanes, Scope scope) {
   if (has_bit(joint_warps_, lanes.warp_index())) separate_lanes(lanes.warp_index());
   VectorClock clock = sync.released[scope];
-  for_each_distinct_sync(lanes, [&](const ThreadSync& own) { clock.join(own.released[scope]); });
+  join_clocks_of(lanes, [&](const ThreadSync& own) -> const VectorClock& { return own.released[scope]; }, clock);
   return clock;
 }
 
 VectorClock BlockState::performed_for(emu::LaneGroup lanes) const {
   VectorClock clock = sync.performed;
-  for_each_distinct_sync(lanes, [&](const ThreadSync& own) { clock.join(own.performed); });
+  join_clocks_of(lanes, &ThreadSync::performed, clock);
+  return clock;
+}
+
+VectorClock BlockState::own_accesses_of(unsigned first_warp, unsigned count) {
+  advance();
+  VectorClock clock;
+  for (unsigned warp = first_warp; warp < first_warp + count; ++warp)
+    clock.raise(clock_key::warp(*activity, block->number, warp), time_of(now));
   return clock;
 }
 

@@ -120,8 +120,7 @@ Explanation explain_early_start(const CurrentAccess& access, const RaceSide& cur
   const std::string why =
       fmt::format("the {}{} starts while nothing orders it after the other thread's {}.", noun_of(current),
                   signal ? " for " + name_of_phase(access, *signal) : "", name_of(previous.type));
-  // Only the signal has a size.
-  if (current.place.site->size != 0) {
+  if (current.place.site->form == emu::SiteForm::barrier_signal) {
     return {why + " The barrier may not have been initialised when the bytes arrive.",
             "pass a block barrier after mbarrier.init, or a cluster barrier if other blocks signal it."};
   }

@@ -18,14 +18,15 @@ std::optional<Explanation> explain_within_cluster(const CurrentAccess& access, c
         "after mbarrier.init, pass a cluster barrier before any other block uses it. If the arrival there is relaxed, "
         "put fence.mbarrier_init.release.cluster before it."};
   }
-  if (state.knows_as_performed(*access.lane, previous.owner)) {
+  const bool is_before_cluster_barrier = happens_before(previous.owner, state.cluster_barrier.outlived);
+  if (!is_before_cluster_barrier && state.knows_as_performed(*access.lane, previous.owner)) {
     return Explanation{
         "the threads are in two blocks of a cluster, and meet at an mbarrier. But the arrival or the wait is relaxed, "
         "or has "
         "block scope (.cta, the default), and so makes no store of another block visible.",
         "use mbarrier.arrive.release.cluster, and mbarrier.try_wait.acquire.cluster."};
   }
-  if (happens_before(previous.owner, state.cluster_barrier.outlived)) {
+  if (is_before_cluster_barrier) {
     return Explanation{
         fmt::format(
             "the threads are in two blocks of a cluster, and the cluster barrier at {} lies between their accesses. "

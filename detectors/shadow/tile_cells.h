@@ -22,8 +22,8 @@ class TileJudge {
   explicit TileJudge(const CurrentAccess& access) : access(access) {}
 
   [[nodiscard, gnu::always_inline]] bool is_before(Epoch earlier) {
-    Epoch& known = known_[earlier.tick() % known_.size()];
-    if (known == earlier) return true;
+    Epoch& known = known_[earlier.bits() * 0x9e3779b97f4a7c15 >> (64 - kKnownBits)];
+    if (known == earlier || !earlier) return true;
     if (!access.happens_after(earlier)) return false;
     known = earlier;
     return true;
@@ -32,7 +32,8 @@ class TileJudge {
   const CurrentAccess& access;
 
  private:
-  std::array<Epoch, 16> known_{};
+  static constexpr unsigned kKnownBits = 6;
+  std::array<Epoch, 1U << kKnownBits> known_{};
 };
 
 class TileCells {

@@ -43,7 +43,8 @@ enum class SiteForm : std::uint8_t {
   // No thread makes these. The first two go through the async proxy.
   bulk_copy,
   matrix_product,
-  async_store,  // st.async and red.async
+  async_store,     // st.async and red.async
+  barrier_signal,  // of any of those to its mbarrier
 };
 
 constexpr bool is_asynchronous(SiteForm form) { return form >= SiteForm::bulk_copy; }

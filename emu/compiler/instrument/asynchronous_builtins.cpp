@@ -47,7 +47,7 @@ Value* Instrumenter::lower_asynchronous(Builder& builder, llvm::CallInst& call, 
   constexpr unsigned kReductionOfCopy = 6, kReductionOfStore = 5;
   const SiteTraits first = builtin == Builtin::sync_step        ? site_of_sync_step(call)
                            : builtin == Builtin::matrix_product ? read_of(SiteForm::matrix_product)
-                                                                : access_to_mbarrier(true, SiteForm::async_store);
+                                                                : access_to_mbarrier(true, SiteForm::barrier_signal);
   llvm::SmallVector<Value*> arguments = {runtime_.site(call, first)};
   llvm::append_range(arguments, call.args());
   const auto add_site = [&](SiteTraits traits) { arguments.push_back(runtime_.site(call, traits)); };

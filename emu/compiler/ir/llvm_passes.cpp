@@ -1,5 +1,7 @@
 #include "emu/compiler/ir/llvm_passes.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -32,6 +34,21 @@ constexpr llvm::StringLiteral kWarpPipeline = "mem2reg,instsimplify,early-cse,si
 constexpr llvm::StringLiteral kHoistingPipeline = "loop-mssa(licm,loop-rotate,licm),early-cse<memssa>,loop(indvars)";
 constexpr llvm::StringLiteral kVectorisingPipeline =
     "loop-mssa(licm,loop-idiom),inject-tli-mappings,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
+
+// instsimplify does not follow a field through a struct within a struct, and a pointer to a local that is returned in
+// one, as in CuTe's tensors, would keep that local in memory. Returns whether it has uncovered such a pointer.
+bool forward_nested_fields(llvm::Function& function) {
+  bool has_found_pointer = false;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* field = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction);
+    if (field == nullptr || field->use_empty() || field->getType()->isAggregateType()) continue;
+    llvm::Value* inserted = llvm::FindInsertedValue(field->getAggregateOperand(), field->getIndices());
+    if (inserted == nullptr) continue;
+    field->replaceAllUsesWith(inserted);
+    has_found_pointer |= inserted->getType()->isPointerTy();
+  }
+  return has_found_pointer;
+}
 
 std::unique_ptr<llvm::TargetMachine> make_target() {
   LLVMInitializeX86TargetInfo();
@@ -113,7 +130,9 @@ void LlvmPasses::retarget(llvm::Function& function) const {
 }
 
 void LlvmPasses::simplify(llvm::Function& function) {
-  state_->run(state_->simplify, function);
+  do {
+    state_->run(state_->simplify, function);
+  } while (forward_nested_fields(function));
   if (function.size() == 1) return;
   llvm::removeUnreachableBlocks(function);
   for (llvm::BasicBlock& block : llvm::make_early_inc_range(function)) llvm::MergeBlockIntoPredecessor(&block);

@@ -157,11 +157,15 @@ void read_modify_write(Emitter& e) {
 
 void memory_barrier(Emitter& e) {
   if (e.take("proxy")) return fence_proxies(e);
-  // These say that the fence need only order some accesses. It is taken to order all.
-  e.take("mbarrier_init");
-  e.take_prefixed("sync_restrict::");
   const Order order = e.opcode() == "membar" ? Order::seq_cst : take_order(e).value_or(Order::acq_rel);
-  fence(e, order, take_scope(e));
+  const Scope scope = take_scope(e);
+  if (e.take("mbarrier_init")) {
+    take_step(e, {.op = SyncOp::init_fence});
+    return;
+  }
+  // This says that the fence need only order shared memory. It is taken to order all.
+  e.take_prefixed("sync_restrict::");
+  fence(e, order, scope);
 }
 
 void convert_address(Emitter& e) {

@@ -26,6 +26,7 @@ void on_cluster_end(Cluster& cluster);
 void on_cluster_barrier_reached(LaneGroup lanes, Order order);
 void on_cluster_barrier(Cluster& cluster);
 void on_cluster_barrier_passed(LaneGroup lanes, const Site& site);
+void on_init_fence(LaneGroup lanes);
 
 // mbarriers. `parity` is that of the phase that is open.
 

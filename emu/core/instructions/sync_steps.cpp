@@ -88,6 +88,7 @@ void take_step(LaneGroup lanes, const SyncStep& step, StepResults& results) {
     case SyncOp::cluster_arrive:
       if (!cluster.arrive(lanes, step.order)) hooks::on_second_arrival(lanes, *step.site);
       break;
+    case SyncOp::init_fence: hooks::on_init_fence(lanes); break;
     case SyncOp::proxy_fence: hooks::on_proxy_fence(lanes, *step.site); break;
     case SyncOp::bulk_commit: lanes.for_each(hooks::on_bulk_commit); break;
     case SyncOp::bulk_wait:

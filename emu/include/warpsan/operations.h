@@ -73,6 +73,7 @@ enum class SyncOp : unsigned char {
 
   cluster_arrive,
   cluster_wait,
+  init_fence,  // fence.mbarrier_init
 
   proxy_fence,
   // The waits for groups leave the newest `count` pending, and always succeed.
