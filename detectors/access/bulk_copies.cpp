@@ -59,11 +59,15 @@ class CopyChecker {
 
  private:
   bool store() {
-    AsyncOperations& operations = state_of(lane_).async_operations;
     CopySide tile{copy_.reading, copy_.targets.front().window}, destination{copy_.writing, nullptr};
-    if (!is_valid(tile) || !is_valid(destination)) return false;
-    const emu::Origin origin = record(tile, operations.start_in_bulk_group(lane_, Queue::bulk_reads));
-    write(destination, operations.start_in_bulk_group(lane_, Queue::bulk_writes), tile, origin);
+    const auto inside =
+        std::ranges::find_if(copy_.pieces, [](const BoxPiece& piece) { return piece.global != nullptr; });
+    const BoxPiece first = inside != copy_.pieces.end() ? *inside : BoxPiece{};
+    const auto epochs = state_of(lane_).async_operations.start_store(
+        lane_, {copy_.writing, tile.address_of(first), first.global, copy_.bytes},
+        copy_.writing->kind == emu::SiteKind::atomic_write);
+    if (!epochs || !is_valid(tile) || !is_valid(destination)) return false;
+    write(destination, epochs->write, tile, record(tile, epochs->read));
     return true;
   }
 

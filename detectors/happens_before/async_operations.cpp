@@ -50,12 +50,31 @@ AsyncEpoch AsyncOperations::start_signalling(const emu::Lane& lane, emu::Block& 
   return started;
 }
 
-AsyncEpoch AsyncOperations::start_in_bulk_group(const emu::Lane& lane, Queue queue) {
-  const bool reads = queue == Queue::bulk_reads;
-  const AsyncEpoch started = (reads ? bulk_reads_ : bulk_writes_).take(lane, queue, lane.rank);
-  BulkMark& mark = bulk_groups_[lane.rank].started;
-  (reads ? mark.reads : mark.writes) = end_of(state_of(lane), started.epoch);
-  return started;
+std::optional<AsyncOperations::StoreEpochs> AsyncOperations::start_store(const emu::Lane& lane, const Store& store,
+                                                                         bool reduces) {
+  const BlockState& state = state_of(lane);
+  std::deque<RecentStore>& recent = recent_stores_[lane.warp()];
+  auto same = reduces ? recent.end() : std::ranges::find(recent, store, &RecentStore::store);
+  // A lane that comes after the other copy's read may have given the source new contents.
+  const bool is_new = same == recent.end() || has_bit(same->lanes, lane.lane_id()) ||
+                      state.has_acquired(lane, EpochOwner(same->epochs.read.epoch));
+  if (is_new) {
+    if (recent.size() == kRememberedGroups) recent.pop_back();
+    recent.push_front(
+        {store,
+         {bulk_reads_.take(lane, Queue::bulk_reads, lane.rank), bulk_writes_.take(lane, Queue::bulk_writes, lane.rank)},
+         0});
+    same = recent.begin();
+  }
+  same->lanes |= 1U << lane.lane_id();
+
+  BulkMark& started = bulk_groups_[lane.rank].started;
+  const auto add = [&](VectorClock& clock, Epoch operation) {
+    clock.raise(clock_key::of(EpochOwner(operation)), end_of(state, operation).steps);
+  };
+  add(started.reads, same->epochs.read.epoch);
+  add(started.writes, same->epochs.write.epoch);
+  return is_new ? std::optional(same->epochs) : std::nullopt;
 }
 
 // Empty groups before a thread's first copy make no difference to any wait.
@@ -71,15 +90,12 @@ void AsyncOperations::wait_for_bulk_groups(const emu::Lane& lane, unsigned pendi
   const auto found = bulk_groups_.find(lane.rank);
   if (found == bulk_groups_.end() || found->second.committed.size() <= pending) return;
   BulkGroups& groups = found->second;
-  const BulkMark covered = groups.committed[groups.committed.size() - 1 - pending];
-  BlockState& state = state_of(lane);
-  const auto acquire = [&](Queue queue, Time end, Time& awaited) {
-    state.sync_of(lane).acquired.raise(clock_key::queue(*state.activity, lane.block->number, queue, lane.rank),
-                                       end.steps);
-    awaited = std::max(awaited, end);
-  };
-  acquire(Queue::bulk_reads, covered.reads, groups.awaited.reads);
-  if (!reads_only) acquire(Queue::bulk_writes, covered.writes, groups.awaited.writes);
+  const BulkMark& covered = groups.committed[groups.committed.size() - 1 - pending];
+  groups.awaited.reads.join(covered.reads);
+  if (!reads_only) groups.awaited.writes.join(covered.writes);
+  VectorClock& acquired = state_of(lane).sync_of(lane).acquired;
+  acquired.join(groups.awaited.reads);
+  acquired.join(groups.awaited.writes);
 }
 
 void AsyncOperations::start_product(const emu::Lane& lane) {
@@ -125,12 +141,12 @@ AsyncOperations::Stage AsyncOperations::stage_of(const EpochOwner& operation) co
   }
   const BulkGroups& groups = bulk_groups_.at(operation.thread);
   const auto covers = [&](const BulkMark& mark) {
-    return operation.time < (operation.queue == Queue::bulk_reads ? mark.reads : mark.writes);
+    return happens_before(operation, operation.queue == Queue::bulk_reads ? mark.reads : mark.writes);
   };
   if (covers(groups.awaited)) return Stage::awaited;
   const auto group = std::ranges::find_if(groups.committed, covers);
   if (group == groups.committed.end()) return Stage::uncommitted;
-  return group->reads <= groups.awaited.reads ? Stage::source_read : Stage::committed;
+  return groups.awaited.reads.includes(group->reads) ? Stage::source_read : Stage::committed;
 }
 
 std::optional<AsyncOperations::Signal> AsyncOperations::signal_of(const EpochOwner& operation) const {

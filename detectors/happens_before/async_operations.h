@@ -35,8 +35,20 @@ class AsyncOperations {
 
   // The barrier is one of `owner`, and valid. `parity` is that of its open phase.
   AsyncEpoch start_signalling(const emu::Lane& lane, emu::Block& owner, const void* barrier, unsigned parity);
-  // For the read, or the write, of a copy in the lane's open bulk group.
-  AsyncEpoch start_in_bulk_group(const emu::Lane& lane, Queue queue);
+
+  // What a copy from shared memory does, as far as needed to tell two apart.
+  struct Store {
+    const emu::Site* site;
+    const void *source, *destination;
+    std::size_t bytes;
+    bool operator==(const Store&) const = default;
+  };
+  struct StoreEpochs {
+    AsyncEpoch read, write;
+  };
+  // Adds a copy to the lane's open bulk group. Returns none if another lane of its warp has just started the very same,
+  // unless it `reduces`. CUTLASS has a whole warp start each of its stores, and all those count as one.
+  std::optional<StoreEpochs> start_store(const emu::Lane& lane, const Store& store, bool reduces);
   void commit_bulk_group(const emu::Lane& lane);
   void wait_for_bulk_groups(const emu::Lane& lane, unsigned pending, bool reads_only);
 
@@ -71,13 +83,18 @@ class AsyncOperations {
     std::map<Time, SplitBarriers::Phase> phases;  // by their first operation; only the latest
   };
 
-  // The operations before these times.
+  // Some copies' entries.
   struct BulkMark {
-    Time reads, writes;
+    VectorClock reads, writes;
   };
   struct BulkGroups {
     BulkMark started, awaited;
     std::deque<BulkMark> committed;  // only the latest
+  };
+  struct RecentStore {
+    Store store;
+    StoreEpochs epochs;
+    emu::LaneMask lanes;
   };
 
   struct Product {
@@ -100,7 +117,8 @@ class AsyncOperations {
 
   std::map<const void*, BarrierQueue> barrier_queues_;
   Ticks bulk_reads_, bulk_writes_, products_;
-  std::map<unsigned, BulkGroups> bulk_groups_;  // by thread
+  std::map<unsigned, BulkGroups> bulk_groups_;                 // by thread
+  std::map<unsigned, std::deque<RecentStore>> recent_stores_;  // by warp, the latest first
   std::map<unsigned, Warpgroup> warpgroups_;
 };
 

@@ -44,7 +44,7 @@ void on_second_arrival(LaneGroup lanes, const Site& site);
 
 void on_proxy_fence(LaneGroup lanes, const Site& site);
 // The copy is about to start. It makes the barrier of a target null if that is invalid, and returns whether the bytes
-// may move. It takes care of which of them are defined.
+// are to move. It takes care of which of them are defined.
 bool on_bulk_copy(Lane& lane, BulkCopy& copy);
 // The lane is about to read or write a whole tensor map, as the site says. Returns false if it must not.
 bool on_tensor_map_access(Lane& lane, const Site& site, const void* map);
