@@ -48,6 +48,7 @@ struct Activity {
   bool computes = false;   // kernels make its accesses, its own or a library's, and not a copy engine or the host
   bool allocates = false;  // it is a stream-ordered allocation
   bool outlasts_its_call = false;  // it is a synchronous copy from pageable memory
+  bool signals_early = false;      // as in emu::Launch
   std::atomic<bool> finished = false;
   std::uint64_t timeline = 0;               // a clock_key
   std::atomic<std::uint64_t> sequence = 0;  // on its timeline, from 1

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "emu/abi/batch_protocol.h"
 #include "emu/abi/processor.h"
@@ -10,6 +11,7 @@
 #include "emu/api/devices.h"
 #include "emu/core/memory/batches.h"
 #include "emu/core/scheduler/mechanism.h"
+#include "emu/support/spin_lock.h"
 
 namespace warpsan::api {
 namespace {
@@ -46,6 +48,9 @@ constexpr std::size_t kSharedGranularity = 128;
 }  // namespace
 
 KernelSettings& kernel_settings(const emu::Kernel& kernel) {
+  // A launch from device code asks too, without the API's lock.
+  static constinit SpinLock lock;
+  const std::scoped_lock guard(lock);
   return global<std::unordered_map<const emu::Kernel*, KernelSettings>>()[&kernel];
 }
 

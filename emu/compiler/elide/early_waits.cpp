@@ -24,7 +24,7 @@ bool may_access_global_memory(llvm::CallInst& call) {
   if (const std::optional<Mark> mark = Mark::from(&call)) return may_be_global(mark->address());
   if (!builtin_called_by(&call)) return calls_device_function(call);
   if (is_call_to(&call, Builtin::require) || is_call_to(&call, Builtin::sync_step)) return false;
-  if (is_call_to(&call, Builtin::tensor_copy)) return true;
+  if (is_call_to(&call, Builtin::tensor_copy) || is_call_to(&call, Builtin::device_runtime)) return true;
   // printf reaches its strings through a local.
   return is_call_to(&call, Builtin::print) || llvm::any_of(call.args(), [](const llvm::Value* argument) {
            return argument->getType()->isPointerTy() && may_be_global(argument);

@@ -40,7 +40,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  // On the host thread that queues the operation, before it can begin.
+  // On the thread that queues the operation, before it can begin. That is a worker if the operation is a nested one.
   virtual void on_submit(const Operation& /*operation*/) {}
   // `execution` is null unless the operation is a launch that will run.
   virtual void on_begin(const Operation& /*operation*/, const Execution* /*execution*/) {}

@@ -287,6 +287,14 @@ Object* first_adopted_object(std::uintptr_t first, std::uintptr_t last) {
   return next != heap().adopted.end() && next->first <= last ? next->second : nullptr;
 }
 
+void filter_pages(std::uintptr_t begin, std::size_t bytes, int change) {
+  Object range{};
+  range.begin = begin;
+  range.size = bytes;
+  const std::scoped_lock guard(heap().lock);
+  count_pages(range, change);
+}
+
 void for_each_live_object(const std::function<void(Object&)>& visit) {
   std::vector<Object*> live;
   {

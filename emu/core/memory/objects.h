@@ -49,6 +49,9 @@ Object* find_object(const void* address);
 // The lowest of the objects that adopt() made that holds, or ends at, an address from `first` to `last`. Or null.
 Object* first_adopted_object(std::uintptr_t first, std::uintptr_t last);
 
+// Adds the pages of a range that is no object to those on which host code's accesses are looked at, or takes them out.
+void filter_pages(std::uintptr_t begin, std::size_t bytes, int change);
+
 void for_each_live_object(const std::function<void(Object&)>& visit);
 std::size_t allocated_bytes(int device);
 
