@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "detectors/happens_before/host_thread.h"
+#include "detectors/memory/pageable_sources.h"
 #include "detectors/memory/shifted_pointers.h"
 #include "detectors/memory/validity.h"
 #include "detectors/race/record.h"
@@ -100,6 +101,8 @@ void check_access(const void* address, std::size_t size, emu::SiteKind kind, con
   }
   check_access(address, size, kind, where, object);
   if (emu::arena::contains(begin) || (object != nullptr && object->contains(begin, size))) return;
+  if (AccessClass{kind}.writes() && size != 0)
+    check_write_to_pageable_sources({begin, size}, where != nullptr ? where : emu::current_call_site());
 
   // A copy or fill may run on into registered memory that begins after it does.
   for (std::uintptr_t from = begin + 1, end = begin + size; from < end; from = object->begin + object->size + 1) {
@@ -127,7 +130,7 @@ extern "C" bool __warpsan_is_host_range_pageable(const void* base, std::ptrdiff_
   if (__builtin_add_overflow(origin, low, &first) || __builtin_add_overflow(origin, high, &last)) return false;
   const std::uintptr_t from = std::max<std::intptr_t>(first, 0), to = std::max<std::intptr_t>(last, 0);
   const bool in_arena = from < emu::arena::kBegin + emu::arena::kBytes && to >= emu::arena::kBegin;
-  return !in_arena && adopted_object_in(from, to) == nullptr;
+  return !in_arena && adopted_object_in(from, to) == nullptr && !overlaps_pageable_source({from, to - from + 1});
 }
 
 extern "C" void __warpsan_on_host_may_register() { program_may_register = true; }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "detectors/findings/collector.h"
+#include "detectors/findings/words.h"
 #include "detectors/happens_before/host_thread.h"
 #include "detectors/memory/frees.h"
 #include "detectors/memory/restrictions.h"
@@ -29,6 +29,7 @@ class Side {
  public:
   Side(const emu::Operation& operation, const emu::Region& region, const emu::Extent& extent, SiteKind kind)
       : state_(state_of(operation)),
+        happened_before_(&state_.happened_before),
         site_(access_site(operation.site, kind)),
         region_(region),
         extent_(extent),
@@ -47,6 +48,9 @@ class Side {
     if (state_.call != nullptr && !state_.call->internal) is_within_vector(access, *object_);
     return true;
   }
+
+  // Its accesses then follow less than the operation does.
+  void follow_only(const WatermarkedClock& clock) { happened_before_ = &clock; }
 
   // Returns the row's unwritten parts.
   std::vector<ByteRange> read(std::size_t y, std::size_t z, bool wants_unwritten) const {
@@ -82,12 +86,13 @@ class Side {
 
   bool access(std::size_t y, std::size_t z) const {
     if (!tracked()) return false;
-    CurrentAccess current(*state_.activity, state_.happened_before, site_, *object_);
+    CurrentAccess current(*state_.activity, *happened_before_, site_, *object_);
     record(current, row(y, z), extent_.width);
     return current.met_unwritten;
   }
 
   const OperationState& state_;
+  const WatermarkedClock* happened_before_;
   const emu::Site& site_;
   emu::Region region_;
   emu::Extent extent_;
@@ -96,13 +101,30 @@ class Side {
 
 bool is_empty(const emu::Extent& extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
 
+void report_unset_condition(const Activity& test, const emu::Object& condition) {
+  count_finding({.kind = Kind::uninitialized_read, .first = {test.site}}, [&](Finding& finding) {
+    finding.message = "a conditional node tests a condition that this launch of its graph has not set";
+    finding.locations.push_back(locate({test.site}, Role::read, "", "the node was added here"));
+    finding.locations.push_back(locate({condition.allocated_at}, Role::allocation, "its handle was created here"));
+    add_activity(finding, test);
+    finding.why = "without cudaGraphCondAssignDefault, a handle's value is undefined at the start of each launch.";
+    finding.hint =
+        "create the handle with a default and cudaGraphCondAssignDefault, or call cudaGraphSetConditional on every "
+        "path through a kernel that the node depends on.";
+  });
+}
+
 struct Check {
   const emu::Operation& operation;
 
   bool operator()(const emu::Copy& copy) const {
     if (is_empty(copy.extent)) return false;
     ++counters().copies;
-    const Side source(operation, copy.source, copy.extent, SiteKind::read);
+    Side source(operation, copy.source, copy.extent, SiteKind::read);
+    if (std::optional<WatermarkedClock>& early = state_of(operation).at_submission; early && copy.reads_out_of_order) {
+      early->raise_watermark();
+      source.follow_only(*early);
+    }
     const Side destination(operation, copy.destination, copy.extent, SiteKind::write);
     const bool source_is_valid = source.is_valid();
     if (!destination.is_valid()) return false;
@@ -157,10 +179,23 @@ struct Check {
     return true;
   }
 
+  bool operator()(const emu::ConditionUse& use) const {
+    const emu::Object& object = *use.condition;
+    const bool tests = use.kind == emu::ConditionUse::Kind::test;
+    const Side condition = whole(object, tests ? SiteKind::read : SiteKind::write);
+    if (!condition.is_valid()) return false;
+    if (!tests) {
+      condition.write(0, 0, {{0, object.size}});
+    } else if (!condition.read(0, 0, true).empty()) {
+      report_unset_condition(*state_of(operation).activity, object);
+    }
+    return true;
+  }
+
   bool operator()(const auto& /*other*/) const { return true; }
 
-  [[nodiscard]] Side whole(const emu::Object& object) const {
-    return {operation, {static_cast<std::byte*>(object.data())}, {object.size}, SiteKind::write};
+  [[nodiscard]] Side whole(const emu::Object& object, SiteKind kind = SiteKind::write) const {
+    return {operation, {static_cast<std::byte*>(object.data())}, {object.size}, kind};
   }
 };
 

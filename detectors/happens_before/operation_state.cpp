@@ -6,6 +6,7 @@
 
 #include "detectors/happens_before/host_thread.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/events/nesting_hooks.h"
 #include "emu/core/scheduler/execution.h"
 #include "emu/support/assertion.h"
 
@@ -56,6 +57,7 @@ void begin_ordinary_launch(const emu::Operation& operation, const emu::Launch& l
   activity.kernel = launch.kernel;
   activity.grid = launch.grid;
   activity.block = launch.block;
+  activity.signals_early = launch.signals_early;
   activity.releases = (launch.kernel->code.traits & emu::KernelCode::kReleases) != 0;
   state.activity = &activity;
   reserve_ticks_for_grid(state, launch);
@@ -110,6 +112,21 @@ void add_end_of(const emu::Operation& operation, WatermarkedClock& clock) {
   add_entry_of(operation, clock);
 }
 
+// The rest of a kernel that a dependent launch has started behind.
+void leave_for_dependency_wait(const emu::Operation& primary, const emu::Launch& dependent, OperationState& state) {
+  if (dependent.kernel->code.waits_first) return add_end_of(primary, state.happened_before);
+  if (!state.dependency) state.dependency.emplace();
+  add_end_of(primary, *state.dependency);
+}
+
+// For an operation whose own work has ended.
+void follow_nested_ends(const emu::Operation& parent) {
+  OperationState& state = state_of(parent);
+  state.happened_before.join(std::exchange(state.nested_ends, {}));
+  add_entry_of(parent, state.happened_before);
+  drop_redundant_entries(state.happened_before.clock);
+}
+
 }  // namespace
 
 Call::~Call() {
@@ -126,7 +143,21 @@ void submit_operation(emu::Operation& operation) {
   state->call = thread.call;
   state->probing = thread.probing;
   if (thread.call != nullptr) thread.call->stream = operation.stream;
+  if (std::holds_alternative<emu::Composite>(operation.work)) state->at_submission = state->happened_before;
   operation.detector_state = std::move(state);
+}
+
+void submit_nested_operation(emu::Operation& nested, const std::optional<VectorClock>& thread) {
+  const OperationState& parent = state_of(*nested.parent);
+  // A Spawner queues its first operations only when all the earlier ones have ended.
+  if (!thread && nested.parent->unended_nested == 1) follow_nested_ends(*nested.parent);
+  auto state = std::make_shared<OperationState>();
+  state->happened_before = parent.happened_before;
+  if (thread) state->happened_before.clock.join(*thread);
+  state->host_thread = parent.host_thread;
+  state->at_submission = parent.at_submission;
+  ++unended_operations;
+  nested.detector_state = std::move(state);
 }
 
 void join_predecessors(const emu::Operation& operation) {
@@ -142,15 +173,19 @@ void join_predecessors(const emu::Operation& operation) {
       add_end_of(*earlier, state.happened_before);
     }
   }
-  if (launch != nullptr) state.at_start = state.happened_before;
-  state.sequence = state.happened_before.clock.at(clock_key::stream(operation.stream->id)) + 1;
-  if (primary == nullptr) return;
+  for (const emu::EarlyDependency& early : operation.early) {
+    // What takes the place of a graph's disabled kernel has no start apart from its end.
+    if (early.kernel->launch_number == 0) add_end_of(*early.kernel, state.happened_before);
+    state.happened_before.join(state_of(*early.kernel).at_start);
+  }
+  state.sequence = primary != nullptr ? state_of(*primary).sequence + 1
+                                      : state.happened_before.clock.at(clock_key::stream(operation.stream->id)) + 1;
+  if (launch == nullptr) return;
 
-  state.sequence = state_of(*primary).sequence + 1;
-  if (launch->kernel->code.waits_first) {
-    add_end_of(*primary, state.happened_before);
-  } else {
-    state.dependency = clock_at_end_of(*primary);
+  state.at_start = state.happened_before;
+  if (primary != nullptr) leave_for_dependency_wait(*primary, *launch, state);
+  for (const auto& [kernel, kind] : operation.early) {
+    if (kind == emu::EarlyDependency::Kind::programmatic) leave_for_dependency_wait(*kernel, *launch, state);
   }
 }
 
@@ -209,7 +244,7 @@ void end_operation(const emu::Operation& operation) {
   // The watermark must not pass a call's ticks while the call may have more launches to come.
   if (state.call == nullptr) state.happened_before.raise_watermark();
   state.call.reset();
-  --unended_operations;
+  if (operation.spawner == nullptr) --unended_operations;
 }
 
 WatermarkedClock clock_at_end_of(const emu::Operation& operation) {
@@ -239,6 +274,16 @@ void on_grid_barrier(Execution& execution) {
   state.watermark = state.happened_before.watermark();
   state.exclusive_since = epoch_at(state.segment->first);
 }
+
+// A tail launch has the parent's entry, and does not follow all that is nested in the parent. So the end of that gets
+// an entry of its own.
+void on_nested_work_end(Operation& parent) {
+  ++state_of(parent).sequence;
+  follow_nested_ends(parent);
+  --unended_operations;
+}
+
+void on_return_to_parent(Operation& nested) { add_end_of(nested, state_of(*nested.parent).nested_ends); }
 
 void on_callback_begin(Operation& operation) { HostThread::current().acquire(state_of(operation).happened_before); }
 

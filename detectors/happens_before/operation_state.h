@@ -5,6 +5,9 @@
 //
 // A programmatic dependent launch starts with less: not the kernel before it, but what that kernel started with. Each
 // of its threads acquires the rest in cudaGridDependencySynchronize(), and the launch does at its end.
+//
+// A nested operation starts with a snapshot of the thread that queues it, as if that thread had released it. Its parent
+// gains its clock only after its own work has ended, so no thread of the parent ever follows it.
 #pragma once
 
 #include <algorithm>
@@ -59,6 +62,10 @@ struct OperationState {
   bool probing = false;        // see __warpsan_call_probing()
   std::chrono::steady_clock::time_point began;
 
+  // For a batch and its copies, what happened before the host queued it.
+  std::optional<WatermarkedClock> at_submission;
+  WatermarkedClock nested_ends;  // of the nested operations that have ended, until `happened_before` may have them
+
   // The rest is for launches.
   WatermarkedClock at_start;                   // what happens before any of its threads begins
   std::optional<WatermarkedClock> dependency;  // what a thread of a dependent launch has yet to wait for
@@ -88,7 +95,10 @@ void join_predecessors(const emu::Operation& operation);
 Activity& begin_transfer(const emu::Operation& operation);
 Activity& begin_launch(const emu::Operation& operation, const emu::Launch& launch);
 void resume_launch(const emu::Operation& operation);  // also for its first run
-void end_operation(const emu::Operation& operation);
+void end_operation(const emu::Operation& operation);  // of its own work
+// A nested operation starts here instead. `thread` is what happens before the parent's thread that queues it, if one
+// does.
+void submit_nested_operation(emu::Operation& nested, const std::optional<VectorClock>& thread);
 // What happens before a wait for the operation returns.
 WatermarkedClock clock_at_end_of(const emu::Operation& operation);
 

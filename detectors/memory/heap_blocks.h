@@ -13,6 +13,7 @@ struct HostRange {
   std::size_t size = 0;
 
   [[nodiscard]] bool contains(std::uintptr_t address) const { return address - begin < size; }
+  [[nodiscard]] bool overlaps(HostRange other) const { return contains(other.begin) || other.contains(begin); }
 };
 
 // Blocks that were allocated before this call stay unknown.

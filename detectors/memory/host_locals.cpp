@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "detectors/memory/pageable_sources.h"
+
 namespace warpsan::detect {
 namespace {
 
@@ -40,7 +42,33 @@ bool is_live(const HostLocal& local) {
   return search.found;
 }
 
+// Innermost first.
+std::vector<HostFrame> present_frames() {
+  std::vector<HostFrame> frames;
+  const auto visit = [](_Unwind_Context* context, void* argument) {
+    // The unwinder gives a caller's place in its code together with the end of its callee's frame.
+    static_cast<std::vector<HostFrame>*>(argument)->push_back({_Unwind_GetCFA(context), _Unwind_GetIP(context)});
+    return _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(visit, &frames);
+  for (HostFrame& frame : frames) frame.stack = frames.back().end;
+  return frames;
+}
+
 }  // namespace
+
+std::optional<HostFrame> frame_holding(std::uintptr_t address) {
+  const std::vector<HostFrame> frames = present_frames();
+  const auto found = std::ranges::upper_bound(frames, address, {}, &HostFrame::end);
+  return found != frames.begin() && found != frames.end() ? std::optional(*found) : std::nullopt;
+}
+
+bool has_returned(const HostFrame& frame) {
+  const std::vector<HostFrame> frames = present_frames();
+  return !frames.empty() && frames.front().stack == frame.stack && std::ranges::none_of(frames, [&](HostFrame each) {
+    return each.end == frame.end && each.return_address == frame.return_address;
+  });
+}
 
 std::optional<HostRange> local_overrun_by(std::uintptr_t address, std::size_t bytes) {
   const auto is_overrun = [&](const HostLocal& local) {
@@ -65,6 +93,8 @@ void __warpsan_on_host_local(const void* frame, const void* begin, std::size_t s
   const auto is_replaced = [&](const HostLocal& each) {
     return each.range.contains(added.range.begin) || added.range.contains(each.range.begin);
   };
+  if (const auto ended = std::find_if(own.base(), locals.end(), is_replaced); size == 0 && ended != locals.end())
+    check_end_of_pageable_sources(ended->range);
   locals.erase(std::remove_if(own.base(), locals.end(), is_replaced), locals.end());
   if (size != 0) locals.push_back(added);
 }

@@ -10,6 +10,7 @@
 #include "detectors/happens_before/block_state.h"
 #include "detectors/happens_before/host_pause.h"
 #include "detectors/happens_before/host_thread.h"
+#include "detectors/memory/pageable_sources.h"
 #include "detectors/memory/poison.h"
 #include "detectors/memory/restrictions.h"
 #include "detectors/session/load_order.h"
@@ -22,6 +23,7 @@
 #include "detectors/sync/report.h"
 #include "detectors/uninitialized/origins.h"
 #include "emu/core/events/hooks.h"
+#include "emu/core/events/nesting_hooks.h"
 #include "emu/support/files.h"
 #include "emu/support/log.h"
 
@@ -43,6 +45,11 @@ void begin_checked_launch(const Operation& operation, const Launch& launch) {
              launch.block.count());
   ++(activity.muted ? counters().skipped_launches : counters().launches);
   if (!activity.muted) counters().threads += launch.grid.count() * launch.block.count();
+}
+
+bool accesses_nothing(const Work& work) {
+  return std::holds_alternative<Marker>(work) || std::holds_alternative<Callback>(work) ||
+         std::holds_alternative<Composite>(work);
 }
 
 [[noreturn]] void end_at_standstill(Kind kind, std::span<const Execution* const> launches) {
@@ -76,11 +83,15 @@ void on_submit(Operation& operation) {
   session::require_wrappers_if_threaded();
 }
 
+void on_nested_submit(Operation& nested, Lane* lane) {
+  submit_nested_operation(nested, lane != nullptr ? std::optional(state_of(*lane).snapshot(*lane)) : std::nullopt);
+}
+
 bool on_begin(Operation& operation) {
   session::collect_ticks_if_due();
   join_predecessors(operation);
   session::note_operation_begun(operation);
-  if (std::holds_alternative<Marker>(operation.work) || std::holds_alternative<Callback>(operation.work)) return true;
+  if (accesses_nothing(operation.work)) return true;
   if (const auto* launch = std::get_if<Launch>(&operation.work)) {
     if (device_failure() != DeviceFailure::none) return false;
     begin_checked_launch(operation, *launch);
@@ -106,7 +117,9 @@ void on_end(Operation& operation) {
 void on_wait(Operation& operation) {
   WARPSAN_CHECK(operation.ended);
   HostThread& thread = HostThread::current();
+  check_frames_of_pageable_sources();
   thread.acquire(clock_at_end_of(operation));
+  forget_awaited_pageable_sources();
   if (is_alone_with_idle_device()) drop_logs_before(thread.happened_before().clock);
 }
 

@@ -124,7 +124,7 @@ Action described_action(cudaGraphNodeParams* node) {
     case cudaGraphNodeTypeMemFree: return free_action(node->free.dptr);
     case cudaGraphNodeTypeExtSemaphoreSignal:
     case cudaGraphNodeTypeExtSemaphoreWait: unsupported("external semaphores");
-    case cudaGraphNodeTypeConditional: unsupported("conditional graph nodes");
+    case cudaGraphNodeTypeConditional: break;
   }
   fail(cudaErrorInvalidValue, "the type is not a cudaGraphNodeType");
 }

@@ -8,6 +8,7 @@
 
 namespace warpsan::api {
 
+struct Conditional;
 struct Graph;
 
 struct Action {
@@ -18,6 +19,7 @@ struct Action {
   emu::Work work;
   std::shared_ptr<Event> event;
   std::shared_ptr<Graph> child;
+  std::shared_ptr<Conditional> conditional;
   std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> attributes;  // of a kernel
   // The call that described the work, which is where reports place it.
   const char* api = host_thread().api;
@@ -35,7 +37,7 @@ Action child_action(cudaGraph_t child);
 // This allocates the memory, and says where in the description.
 Action allocation_action(cudaMemAllocNodeParams* allocation);
 Action free_action(void* pointer);
-// Of any type.
+// Of any type but the conditional one, for which see conditionals.h.
 Action described_action(cudaGraphNodeParams* node);
 
 // Fails unless the action is of that type.

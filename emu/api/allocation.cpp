@@ -34,13 +34,10 @@ cudaPitchedPtr allocate_pitched(cudaExtent extent) {
   return pitched;
 }
 
-// The free goes to a stream that holds nothing else, so it follows only what the calling thread does.
 void free_at_once(emu::Object& object) {
-  emu::Stream*& stream = host_thread().stream_of_frees;
-  if (stream == nullptr) stream = &emu::Stream::create(emu::Stream::Kind::host, object.device, nullptr);
   return_to_pool(object);
   forget_advice(object);
-  wait_ignoring_failure(emu::submit(*stream, emu::Free{&object}, host_thread().api, {}, host_thread().site));
+  run_at_once(emu::Free{&object});
 }
 
 // A free waits for the devices that can use the memory, unless that is stream-ordered.

@@ -124,6 +124,7 @@ void unsupported(std::string_view feature) { emu::hooks::on_unsupported(feature,
 
 cudaError_t run_call(const char* api, AfterDeviceFailure after_failure, void (*invoke)(void*), void* body) {
   HostThread& thread = host_thread();
+  if (thread.asks_for_device_code) return error_from([&] { invoke(body); });
   thread.api = thread.driver.api != nullptr ? thread.driver.api : api;
   thread.site = emu::current_call_site();
   thread.result_used = emu::call_result_is_used();

@@ -43,12 +43,13 @@ struct HostThread {
   bool launches_threads = false;
   bool per_thread_default = false;  // the caller was built with per-thread default streams
   bool in_callback = false;
-  DriverCall driver;  // the driver call on whose behalf the runtime's calls are being made
+  bool asks_for_device_code = false;  // see ask_for_device_code()
+  DriverCall driver;                  // the driver call on whose behalf the runtime's calls are being made
   Context* context = nullptr;
   std::vector<Context*>* pushed_contexts = nullptr;  // those under `context` on the thread's stack
   int device = 0;                                    // that of the last context that was current
   cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
-  emu::Stream* stream_of_frees = nullptr;  // see free_at_once()
+  emu::Stream* own_stream = nullptr;  // see run_at_once()
   std::array<PerDevice, kMaxDevices> devices;
 };
 HostThread& host_thread();
@@ -89,6 +90,30 @@ cudaError_t run_call(const char* api, AfterDeviceFailure after_failure, void (*i
 template <class Body>
 cudaError_t call(const char* api, Body body, AfterDeviceFailure after_failure = AfterDeviceFailure::fails) {
   return run_call(api, after_failure, [](void* erased) { (*static_cast<Body*>(erased))(); }, &body);
+}
+
+// Makes the API call in `ask` for a thread of a kernel on `device`. The call takes no lock and leaves no last error, so
+// it must be one that only answers a question.
+template <class Ask>
+cudaError_t ask_for_device_code(int device, Ask ask) {
+  HostThread& thread = host_thread();
+  const int interrupted_device = std::exchange(thread.device, device);
+  thread.asks_for_device_code = true;
+  const cudaError_t error = ask();
+  thread.asks_for_device_code = false;
+  thread.device = interrupted_device;
+  return error;
+}
+
+// The error with which `body` fails, if it does.
+template <class Body>
+cudaError_t error_from(Body body) {
+  try {
+    body();
+    return cudaSuccess;
+  } catch (const Failure& failure) {
+    return failure.error;
+  }
 }
 
 // Lets other threads make calls for a scope, after which any state may have changed.

@@ -35,11 +35,38 @@ void require_open_capture(const Event& event) {
   require(!event.capture->streams.empty(), "the event was last recorded in a capture that has ended");
 }
 
-void extend_frontier(Stream& stream, std::span<const cudaGraphNode_t> nodes) {
-  std::vector<cudaGraphNode_t>& frontier = stream.capture_frontier;
-  for (cudaGraphNode_t node : nodes) {
-    const Node& member = stream.capture->graph->member(node);
-    if (std::ranges::find(frontier, member.handle) == frontier.end()) frontier.push_back(node);
+// Of two edges from one node, the one that orders more stays.
+void extend_frontier(Stream& stream, const Frontier& more) {
+  auto& [nodes, edges] = stream.capture_frontier;
+  for (std::size_t i = 0; i < more.nodes.size(); ++i) {
+    const cudaGraphEdgeData& edge = more.edges[i];
+    const auto known = std::ranges::find(nodes, stream.capture->graph->member(more.nodes[i]).handle);
+    if (known == nodes.end()) {
+      nodes.push_back(more.nodes[i]);
+      edges.push_back(edge);
+    } else if (cudaGraphEdgeData& old = edges[known - nodes.begin()];
+               is_early(old) && (!is_early(edge) || edge.type == cudaGraphDependencyTypeProgrammatic)) {
+      old = edge;
+    }
+  }
+}
+
+// Whatever node comes next may be a kernel.
+Frontier frontier_of(const cudaGraphNode_t* nodes, const cudaGraphEdgeData* edges, std::size_t count) {
+  require(nodes != nullptr || count == 0, "a list of nodes is null");
+  Frontier frontier{{nodes, nodes + count}, {}};
+  for (std::size_t i = 0; i < count; ++i) {
+    require_edge(edge_at(edges, i), node_of(nodes[i]).action.type(), cudaGraphNodeTypeKernel);
+    frontier.edges.push_back(edge_at(edges, i));
+  }
+  return frontier;
+}
+
+// In a graph, a dependent launch is one with programmatic edges. It gets one from each kernel that it follows.
+void make_edges_programmatic(Frontier& frontier) {
+  for (std::size_t i = 0; i < frontier.nodes.size(); ++i) {
+    if (!is_early(frontier.edges[i]) && node_of(frontier.nodes[i]).action.type() == cudaGraphNodeTypeKernel)
+      frontier.edges[i] = kProgrammaticEdge;
   }
 }
 
@@ -59,9 +86,9 @@ void begin_capture(Stream& stream, cudaGraph_t graph, cudaStreamCaptureMode mode
 
 // Whether the stream where the capture began follows the work of all the streams that joined it.
 bool is_joined(const Capture& capture) {
-  const std::vector<cudaGraphNode_t>& frontier = capture.streams.front()->capture_frontier;
+  const std::vector<cudaGraphNode_t>& frontier = capture.streams.front()->capture_frontier.nodes;
   for (const Stream* stream : capture.streams) {
-    for (cudaGraphNode_t node : stream->capture_frontier) {
+    for (cudaGraphNode_t node : stream->capture_frontier.nodes) {
       if (capture.graph->member(node).dependents.empty() && std::ranges::find(frontier, node) == frontier.end())
         return false;
     }
@@ -79,7 +106,7 @@ cudaGraph_t end_capture(Stream& origin) {
   const bool joined = is_joined(*capture);
   for (Stream* stream : capture->streams) {
     stream->capture = nullptr;
-    stream->capture_frontier.clear();
+    stream->capture_frontier = {};
   }
   std::erase(open_captures(), capture);
   capture->streams.clear();
@@ -99,7 +126,11 @@ void capture_work(Stream& stream, emu::Work work) {
 
 void capture_action(Stream& stream, Action action) {
   require_unspoilt(*stream.capture);
-  stream.capture_frontier = {stream.capture->graph->add(std::move(action), stream.capture_frontier).handle};
+  Frontier& frontier = stream.capture_frontier;
+  if (const auto* launch = std::get_if<emu::Launch>(&action.work); launch != nullptr && launch->programmatic)
+    make_edges_programmatic(frontier);
+  frontier = {{stream.capture->graph->add(std::move(action), frontier.nodes, frontier.edges.data()).handle},
+              {kFullEdge}};
 }
 
 void capture_wait(Stream& stream, const Event& event) {
@@ -179,10 +210,10 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
 cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
                                           const cudaGraphEdgeData* edges, size_t count, cudaStreamCaptureMode mode) {
   return call(__func__, [&] {
-    require_plain_edges(dependencies, dependencies, edges, count);
+    const Frontier frontier = frontier_of(dependencies, edges, count);
     Stream& origin = stream_to_capture(stream);
     begin_capture(origin, graph, mode);
-    extend_frontier(origin, {dependencies, count});
+    extend_frontier(origin, frontier);
   });
 }
 
@@ -204,11 +235,13 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
     const Stream& asked = stream_of(stream);
     required(status) = asked.capture != nullptr ? asked.capture->status : cudaStreamCaptureStatusNone;
     if (asked.capture == nullptr) return;
+    const Frontier& frontier = asked.capture_frontier;
+    if (dependencies != nullptr && edges == nullptr) require_no_early_edge(frontier.edges);
     set_if_wanted(id, asked.capture->id);
     set_if_wanted(graph, asked.capture->handle);
-    set_if_wanted(dependencies, asked.capture_frontier.data());
-    set_if_wanted(edges, nullptr);
-    set_if_wanted(count, asked.capture_frontier.size());
+    set_if_wanted(dependencies, frontier.nodes.data());
+    set_if_wanted(edges, frontier.edges.data());
+    set_if_wanted(count, frontier.nodes.size());
   });
 }
 
@@ -217,11 +250,10 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNo
   return call(__func__, [&] {
     Stream& target = stream_of(stream);
     require(target.capture != nullptr, "the stream is not capturing", cudaErrorIllegalState);
-    require_plain_edges(dependencies, dependencies, edges, count);
-    // The list may be the frontier itself, as cudaStreamGetCaptureInfo lent it out.
-    const std::vector<cudaGraphNode_t> nodes(dependencies, dependencies + count);
-    if (flags == cudaStreamSetCaptureDependencies) target.capture_frontier.clear();
-    extend_frontier(target, nodes);
+    // This is a copy, since the lists may be the frontier's own, as cudaStreamGetCaptureInfo lent them out.
+    const Frontier given = frontier_of(dependencies, edges, count);
+    if (flags == cudaStreamSetCaptureDependencies) target.capture_frontier = {};
+    extend_frontier(target, given);
   });
 }
 

@@ -15,8 +15,6 @@
 namespace warpsan::api {
 namespace {
 
-bool is_empty(const emu::Extent& extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
-
 Space space_of(const emu::Region& region) {
   const emu::Object* object = object_at(region.start);
   return object != nullptr ? object->space : Space::none;
@@ -50,16 +48,6 @@ void require_copyable(const emu::Region& region, const emu::Extent& extent) {
           "memory from malloc or new in device code cannot be copied by the runtime, only by a kernel");
 }
 
-// The box must lie within each row and slice of the pitched memory. A pitch or height of 0 is not set.
-void require_box(const cudaPitchedPtr& pitched, cudaPos position, const emu::Extent& box,
-                 cudaError_t if_slices_overlap) {
-  if (is_empty(box)) return;
-  require(box.height == 1 || box.width <= pitched.pitch, "the width is greater than a pitch", if_slices_overlap);
-  require(box.depth == 1 || box.height <= pitched.ysize, "the height is greater than a slice's", if_slices_overlap);
-  require(pitched.pitch == 0 || position.x + box.width <= pitched.pitch, "the copy leaves its rows");
-  require(pitched.ysize == 0 || position.y + box.height <= pitched.ysize, "the copy leaves its slices");
-}
-
 // Memory that the program allocated itself has bounds too. The copy goes only as far as they do.
 void keep_within_host_object(emu::Region& region, const emu::Extent& extent, emu::OperandUse use) {
   const emu::Object* object = object_at(region.start);
@@ -79,20 +67,6 @@ bool blocks_host(Form form, Space to, Space from) {
   return to == Space::none || (on_host(to) && on_host(from));
 }
 
-void snapshot_source(emu::Copy& copy) {
-  const auto [width, height, depth] = copy.extent;
-  copy.staging = std::make_shared_for_overwrite<std::byte[]>(allocation_size(width, height, depth));
-  std::byte* next = copy.staging.get();
-  for (std::size_t z = 0; z < depth; ++z) {
-    for (std::size_t y = 0; y < height; ++y, next += width) {
-      const std::span<const std::byte> row = copy.source.row(y, z, width);
-      std::memcpy(next, row.data(), row.size());
-      std::memset(next + row.size(), 0, width - row.size());
-    }
-  }
-  copy.source = {copy.staging.get(), width, width * height};
-}
-
 // A synchronous copy from pageable memory waits for the stream's earlier work, and returns once its source is in the
 // driver's staging buffer. The bytes reach the device later, so the host does not follow the write.
 void run_staged_copy(emu::Copy copy, Stream& stream) {
@@ -101,13 +75,6 @@ void run_staged_copy(emu::Copy copy, Stream& stream) {
   const emu::OperationRef operation = enqueue(stream, std::move(copy));
   const WithoutApiLock unlocked;
   emu::wait_without_ordering(operation);
-}
-
-emu::Region pitched_region(const cudaPitchedPtr& pitched, cudaPos position = {}) {
-  emu::Region region = region_of(pitched.ptr, pitched.pitch, pitched.pitch * pitched.ysize);
-  if (region.start != nullptr)
-    region.start += position.x + (position.y * region.row_pitch) + (position.z * region.slice_pitch);
-  return region;
 }
 
 // An offset beyond the variable could land in another object, so it stops at the end, where the detectors report it.
@@ -176,6 +143,40 @@ void run_peer_copy(const cudaMemcpy3DPeerParms& parameters) {
 }
 
 }  // namespace
+
+void require_box(const cudaPitchedPtr& pitched, cudaPos position, const emu::Extent& box,
+                 cudaError_t if_slices_overlap) {
+  if (is_empty(box)) return;
+  require(box.height == 1 || box.width <= pitched.pitch, "the width is greater than a pitch", if_slices_overlap);
+  require(box.depth == 1 || box.height <= pitched.ysize, "the height is greater than a slice's", if_slices_overlap);
+  require(pitched.pitch == 0 || position.x + box.width <= pitched.pitch, "the copy leaves its rows");
+  require(pitched.ysize == 0 || position.y + box.height <= pitched.ysize, "the copy leaves its slices");
+}
+
+emu::Region pitched_region(const cudaPitchedPtr& pitched, cudaPos position) {
+  emu::Region region = region_of(pitched.ptr, pitched.pitch, pitched.pitch * pitched.ysize);
+  if (region.start != nullptr)
+    region.start += position.x + (position.y * region.row_pitch) + (position.z * region.slice_pitch);
+  return region;
+}
+
+void snapshot_source(emu::Copy& copy) {
+  const auto [width, height, depth] = copy.extent;
+  copy.staging = std::make_shared_for_overwrite<std::byte[]>(allocation_size(width, height, depth));
+  std::byte* next = copy.staging.get();
+  for (std::size_t z = 0; z < depth; ++z) {
+    for (std::size_t y = 0; y < height; ++y, next += width) {
+      const std::span<const std::byte> row = copy.source.row(y, z, width);
+      std::memcpy(next, row.data(), row.size());
+      std::memset(next + row.size(), 0, width - row.size());
+    }
+  }
+  copy.source = {copy.staging.get(), width, width * height};
+}
+
+bool is_sound(const emu::Copy& copy) {
+  return is_sound(copy.destination, copy.extent) && is_sound(copy.source, copy.extent);
+}
 
 emu::Copy make_copy(emu::Region to, emu::Region from, emu::Extent extent, cudaMemcpyKind kind) {
   require(kind <= cudaMemcpyDefault, "the kind is not a cudaMemcpyKind", cudaErrorInvalidMemcpyDirection);
@@ -259,7 +260,7 @@ emu::Fill make_fill(emu::Region to, emu::Extent extent, std::uint32_t value, std
 void run_copy(emu::Copy copy, Form form, cudaStream_t stream) {
   Stream& target = stream_of(stream);
   if (is_empty(copy.extent)) return;
-  const bool sound = is_sound(copy.destination, copy.extent) && is_sound(copy.source, copy.extent);
+  const bool sound = is_sound(copy);
   const Space from = space_of(copy.source);
   if (sound && form == Form::synchronous && from == Space::none && on_device(space_of(copy.destination)) &&
       target.capture == nullptr)
@@ -309,30 +310,6 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
   return call(__func__, [&] { run_copy(make_copy(required(copy)), Form::asynchronous, stream); });
-}
-
-// The copies run one after another, so a conflict between two of them goes unseen.
-cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* bytes, size_t count,
-                                 cudaMemcpyAttributes* attributes, size_t* first_copies, size_t attribute_count,
-                                 cudaStream_t stream) {
-  return call(__func__, [&] {
-    require(!stream_of(stream).is_legacy(), "a batch cannot go to the legacy default stream");
-    require(to != nullptr && from != nullptr && bytes != nullptr && attributes != nullptr,
-            "a pointer argument is null");
-    require(attribute_count != 0 && attribute_count <= count && required(first_copies) == 0,
-            "the attributes do not cover the copies");
-    std::size_t group = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (group + 1 < attribute_count && first_copies[group + 1] == i) ++group;
-      const cudaMemcpySrcAccessOrder order = attributes[group].srcAccessOrder;
-      require(order != cudaMemcpySrcAccessOrderInvalid, "the order of access to a source is not set");
-      run_copy(make_copy(region_of(to[i]), region_of(from[i]), {bytes[i]}, cudaMemcpyDefault), Form::asynchronous,
-               stream);
-      // Pageable memory has been read by now in any case.
-      if (order == cudaMemcpySrcAccessOrderDuringApiCall && object_at(from[i]) != nullptr)
-        synchronize_stream(stream_of(stream));
-    }
-  });
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {

@@ -45,8 +45,7 @@ cudaError_t record(const char* api, cudaEvent_t handle, cudaStream_t stream_hand
       capture_action(stream, event_action(cudaGraphNodeTypeEventRecord, handle));
       return;
     }
-    event->recorded = enqueue(stream, emu::Marker{});
-    event->early_timings = 0;
+    event->record(enqueue(stream, emu::Marker{}));
     event->capture = stream.capture;
     event->capture_frontier = stream.capture_frontier;
   });
@@ -74,7 +73,51 @@ bool is_ready_to_time(Event& event) {
   return event.recorded->ended && ++event.early_timings > kMostEarlyTimings;
 }
 
+EarlyEvent checked_early_event(cudaEvent_t handle, int flags, cudaGraphEdgeData edge) {
+  const std::shared_ptr<Event> event = global<Events>().at(handle);
+  require(flags != cudaEventRecordExternal, "a launch cannot record an external event", cudaErrorIllegalState);
+  require(flags == 0, "the flags are not those of an event's record");
+  require((event->flags & (cudaEventDisableTiming | cudaEventInterprocess)) == cudaEventDisableTiming,
+          "a launch's event must have cudaEventDisableTiming, and not cudaEventInterprocess", cudaErrorNotSupported);
+  return {event, edge};
+}
+
 }  // namespace
+
+void Event::record(emu::OperationRef point) {
+  recorded = std::move(point);
+  primary = nullptr;
+  early_timings = 0;
+  capture = nullptr;
+}
+
+std::optional<EarlyEvent> early_event_of(const cudaLaunchAttribute& attribute) {
+  if (attribute.id == cudaLaunchAttributeLaunchCompletionEvent) {
+    const auto& [event, flags] = attribute.val.launchCompletionEvent;
+    return checked_early_event(event, flags, kLaunchCompletionEdge);
+  }
+  if (attribute.id != cudaLaunchAttributeProgrammaticEvent) return std::nullopt;
+  const auto& [event, flags, at_block_start] = attribute.val.programmaticEvent;
+  cudaGraphEdgeData edge = kProgrammaticEdge;
+  if (at_block_start != 0) edge.from_port = cudaGraphKernelNodePortLaunchCompletion;
+  return checked_early_event(event, flags, edge);
+}
+
+// A trigger orders nothing, so either kind of event stands for no more than the kernel's start.
+void record_early(const EarlyEvent& early, Stream& stream, const emu::OperationRef& kernel) {
+  Event& event = *early.event;
+  if (stream.capture != nullptr) {
+    event.record(nullptr);
+    event.capture = stream.capture;
+    event.capture_frontier = {stream.capture_frontier.nodes, {early.edge}};
+    return;
+  }
+  if (stream.early_events == nullptr)
+    stream.early_events = &emu::Stream::create(emu::Stream::Kind::early_events, stream.queue->device, nullptr);
+  event.record(emu::submit(*stream.early_events, emu::Marker{}, host_thread().api,
+                           {.early = {{kernel, emu::EarlyDependency::Kind::launch_completion}}}, host_thread().site));
+  if (early.edge.type == cudaGraphDependencyTypeProgrammatic) event.primary = kernel;
+}
 
 extern "C" {
 
@@ -122,6 +165,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
       capture_wait(waiter, *awaited);
     } else {
       enqueue(waiter, emu::Marker{}, {awaited->recorded});
+      if (awaited->primary != nullptr) waiter.primaries.push_back({awaited->primary});
     }
   });
 }

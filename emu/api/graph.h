@@ -1,28 +1,31 @@
 // A graph is work and the edges between it, kept until it is launched.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
 #include "emu/api/actions.h"
+#include "emu/api/edges.h"
 
 namespace warpsan::api {
 
-// Fails if a list is missing, or if an edge asks for anything but plain ordering.
-void require_plain_edges(const cudaGraphNode_t* from, const cudaGraphNode_t* to, const cudaGraphEdgeData* edges,
-                         std::size_t count);
+struct Condition;
 
 struct Node {
   static constexpr const char* kNoun = "graph node";
   static constexpr cudaError_t kBadHandle = cudaErrorInvalidValue;
+
+  [[nodiscard]] cudaGraphEdgeData edge_from(const Node& dependency) const;
 
   Action action;
   Graph* graph = nullptr;
   cudaGraphNode_t handle = nullptr;
   cudaGraphNode_t original = nullptr;  // what it was cloned from
   std::vector<Node*> dependencies, dependents;
-  std::vector<void*> argument_addresses;  // lent out by cudaGraphKernelNodeGetParams
-  cudaGraph_t child_handle = nullptr;     // lent out by cudaGraphChildGraphNodeGetGraph
+  std::map<const Node*, cudaGraphEdgeData> early_edges;  // by dependency
+  std::vector<void*> argument_addresses;                 // lent out by cudaGraphKernelNodeGetParams
+  cudaGraph_t child_handle = nullptr;                    // lent out by cudaGraphChildGraphNodeGetGraph
 };
 using Nodes = Registry<cudaGraphNode_t, Node>;
 
@@ -35,15 +38,20 @@ struct Graph {
   Graph& operator=(const Graph&) = delete;
   ~Graph();
 
-  Node& add(Action action, std::span<const cudaGraphNode_t> dependencies);
+  // The edges are not validated, and may be null.
+  Node& add(Action action, std::span<const cudaGraphNode_t> dependencies, const cudaGraphEdgeData* edges = nullptr);
   // Fails unless the node is one of this graph's.
   [[nodiscard]] Node& member(cudaGraphNode_t handle) const;
 
   // Fails if it has a node that allocates or frees. Such a graph owns addresses, so it cannot be copied or cut.
   void forbid_memory_nodes(const char* otherwise) const;
+  // The same for conditional nodes and their handles, each of which stands for one word of memory.
+  void forbid_conditions(const char* otherwise) const;
 
-  std::weak_ptr<void> executable;  // the latest that was instantiated from it
-  std::vector<Node*> nodes;        // in order of creation; the registry owns them
+  std::vector<std::shared_ptr<Condition>> conditions;  // whose handles were created for it
+  Graph* enclosing = nullptr;                          // if it is the body of a conditional node, that node's graph
+  std::weak_ptr<void> executable;                      // the latest that was instantiated from it
+  std::vector<Node*> nodes;                            // in order of creation; the registry owns them
 };
 using Graphs = Registry<cudaGraph_t, Graph>;
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "emu/api/conditionals.h"
 #include "emu/api/graph.h"
 
 namespace warpsan::api {
@@ -39,20 +40,21 @@ std::string caption_of(const Action& action) {
     case cudaGraphNodeTypeGraph: return "GRAPH";
     case cudaGraphNodeTypeWaitEvent: return "EVENT_WAIT";
     case cudaGraphNodeTypeEventRecord: return "EVENT_RECORD";
+    case cudaGraphNodeTypeConditional: return std::array{"IF", "WHILE", "SWITCH"}.at(action.described.conditional.type);
     default: return "EMPTY";
   }
 }
 
 std::string dot_name(const Node& node) { return fmt::format("node_{}", reinterpret_cast<std::uintptr_t>(node.handle)); }
 
-// A child graph is a box around its own node and its nodes.
+// A child graph, or a conditional node, is a box around its own node and its nodes.
 void draw(const Graph& graph, std::ostream& file) {
   for (const Node* node : graph.nodes) {
-    if (node->action.child != nullptr) file << "subgraph cluster_" << dot_name(*node) << " {\n";
+    const std::vector<std::shared_ptr<Graph>> inner = graphs_in(node->action);
+    if (!inner.empty()) file << "subgraph cluster_" << dot_name(*node) << " {\n";
     file << dot_name(*node) << " [label=" << dot_string(caption_of(node->action)) << "];\n";
-    if (node->action.child == nullptr) continue;
-    draw(*node->action.child, file);
-    file << "}\n";
+    for (const std::shared_ptr<Graph>& each : inner) draw(*each, file);
+    if (!inner.empty()) file << "}\n";
   }
   for (const Node* node : graph.nodes) {
     for (const Node* dependency : node->dependencies)

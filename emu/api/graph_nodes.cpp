@@ -1,4 +1,5 @@
 // Adding each type of node, and getting and setting what it does.
+#include "emu/api/conditionals.h"
 #include "emu/api/copies.h"
 #include "emu/api/graph.h"
 
@@ -11,6 +12,7 @@ struct Placement {
   cudaGraph_t graph;
   const cudaGraphNode_t* dependencies;
   std::size_t count;
+  const cudaGraphEdgeData* edges = nullptr;
 };
 
 // These three take a function that makes the action, and its arguments.
@@ -20,7 +22,7 @@ cudaError_t add_node(const char* api, const Placement& place, Make make, Argumen
   return call(api, [&] {
     cudaGraphNode_t& result = required(place.node);
     require(place.dependencies != nullptr || place.count == 0, "the dependencies are null");
-    result = graph_of(place.graph).add(make(arguments...), {place.dependencies, place.count}).handle;
+    result = graph_of(place.graph).add(make(arguments...), {place.dependencies, place.count}, place.edges).handle;
   });
 }
 
@@ -57,6 +59,7 @@ Action from_symbol_action(void* to, const void* symbol, std::size_t bytes, std::
 Action replacing_action(cudaGraphNodeParams* node) {
   require(required(node).type != cudaGraphNodeTypeMemAlloc && node->type != cudaGraphNodeTypeMemFree,
           "a node that allocates or frees cannot be changed", cudaErrorNotSupported);
+  require(node->type != cudaGraphNodeTypeConditional, "a conditional node cannot be changed", cudaErrorNotSupported);
   return described_action(node);
 }
 
@@ -68,9 +71,12 @@ extern "C" {
 
 cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
                              const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* described) {
-  return add_node(__func__, {node, graph, dependencies, count}, [&] {
-    require_plain_edges(dependencies, dependencies, edges, count);
-    return described_action(described);
+  return add_node(__func__, {node, graph, dependencies, count, edges}, [&] {
+    const cudaGraphNodeType type = required(described).type;
+    for (std::size_t i = 0; i < count; ++i)
+      require_edge(edge_at(edges, i), node_of(dependencies[i]).action.type(), type);
+    return type == cudaGraphNodeTypeConditional ? conditional_action(described->conditional, graph_of(graph))
+                                                : described_action(described);
   });
 }
 

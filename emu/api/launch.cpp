@@ -10,6 +10,7 @@
 #include "emu/api/capture.h"
 #include "emu/api/clusters.h"
 #include "emu/api/devices.h"
+#include "emu/api/events.h"
 #include "emu/api/kernel_attributes.h"
 #include "emu/api/ordering.h"
 #include "emu/core/memory/host_stacks.h"
@@ -73,7 +74,7 @@ void make_cooperative(emu::Launch& launch) {
 
 // A launch that is refused spoils the capture that it was meant for.
 template <class Make>
-void enqueue_launch(cudaStream_t handle, Make make) {
+emu::OperationRef enqueue_launch(cudaStream_t handle, Make make) {
   emu::Launch launch;
   try {
     launch = make();
@@ -86,7 +87,7 @@ void enqueue_launch(cudaStream_t handle, Make make) {
   require(stream.queue->device == host_thread().device, "the stream belongs to a device that is not the current one",
           cudaErrorInvalidResourceHandle);
   host_thread().site = emu::with_host_stack(host_thread().site);
-  enqueue(stream, std::move(launch));
+  return enqueue(stream, std::move(launch));
 }
 
 }  // namespace
@@ -105,8 +106,8 @@ void apply_attribute(const cudaLaunchAttribute& attribute, emu::Launch& launch) 
     case cudaLaunchAttributeProgrammaticStreamSerialization:
       launch.programmatic = value.programmaticStreamSerializationAllowed != 0;
       break;
-    case cudaLaunchAttributeProgrammaticEvent: unsupported("programmatic events");
-    case cudaLaunchAttributeLaunchCompletionEvent: unsupported("launch completion events");
+    case cudaLaunchAttributeProgrammaticEvent:
+    case cudaLaunchAttributeLaunchCompletionEvent: unsupported("an event as an attribute of a graph's node");
     case cudaLaunchAttributeDeviceUpdatableKernelNode:
       if (value.deviceUpdatableKernelNode.deviceUpdatable != 0) unsupported("updating a graph from device code");
       break;
@@ -116,7 +117,12 @@ void apply_attribute(const cudaLaunchAttribute& attribute, emu::Launch& launch) 
 
 emu::Launch make_launch(const void* stub, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes) {
   host_thread().launches_threads = grid.x != 0 && grid.y != 0 && grid.z != 0;
-  const emu::Kernel& kernel = kernel_of(stub);
+  // Nothing can be compiled in the middle of a launch, so whatever device code may launch is compiled now.
+  for (const emu::Kernel* child : emu::deferred_child_kernels()) kernel_of(child->host_stub);
+  return make_launch(kernel_of(stub), grid, block, arguments, shared_bytes);
+}
+
+emu::Launch make_launch(const emu::Kernel& kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes) {
   emu::Launch launch;
   launch.kernel = &kernel;
   launch.grid = {grid.x, grid.y, grid.z};
@@ -182,12 +188,20 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
   return call("cudaLaunchKernelEx", [&] {
     const cudaLaunchConfig_t& shape = required(config);
     require(shape.attrs != nullptr || shape.numAttrs == 0, "the attributes are null");
-    enqueue_launch(shape.stream, [&] {
+    std::vector<EarlyEvent> events;
+    const emu::OperationRef operation = enqueue_launch(shape.stream, [&] {
       emu::Launch launch = make_launch(kernel, shape.gridDim, shape.blockDim, arguments, shape.dynamicSmemBytes);
-      for (const cudaLaunchAttribute& attribute : std::span(shape.attrs, shape.numAttrs))
-        apply_attribute(attribute, launch);
+      for (const cudaLaunchAttribute& attribute : std::span(shape.attrs, shape.numAttrs)) {
+        if (const std::optional<EarlyEvent> event = early_event_of(attribute)) {
+          events.push_back(*event);
+          launch.signals_early = true;
+        } else {
+          apply_attribute(attribute, launch);
+        }
+      }
       return launch;
     });
+    for (const EarlyEvent& event : events) record_early(event, stream_of(shape.stream), operation);
   });
 }
 }

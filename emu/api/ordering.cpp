@@ -85,7 +85,16 @@ emu::OperationRef enqueue(Stream& stream, emu::Work work, std::vector<emu::Opera
     after.push_back(device.legacy->queue->last());
   }
   mark_as_newest(device, stream);
-  return emu::submit(*stream.queue, std::move(work), host_thread().api, std::move(after), host_thread().site);
+  emu::Dependencies dependencies{std::move(after)};
+  if (std::holds_alternative<emu::Launch>(work)) dependencies.early = std::exchange(stream.primaries, {});
+  return emu::submit(*stream.queue, std::move(work), host_thread().api, std::move(dependencies), host_thread().site);
+}
+
+void run_at_once(emu::Work work) {
+  HostThread& thread = host_thread();
+  if (thread.own_stream == nullptr)
+    thread.own_stream = &emu::Stream::create(emu::Stream::Kind::host, thread.device, nullptr);
+  wait_ignoring_failure(emu::submit(*thread.own_stream, std::move(work), thread.api, {}, thread.site));
 }
 
 std::vector<emu::OperationRef> work_to_await(int device) {

@@ -43,6 +43,7 @@ WARPSAN_TWIN(cudaMemcpy2DAsync);
 WARPSAN_TWIN(cudaMemcpy3D);
 WARPSAN_TWIN(cudaMemcpy3DAsync);
 WARPSAN_TWIN(cudaMemcpyBatchAsync);
+WARPSAN_TWIN(cudaMemcpy3DBatchAsync);
 WARPSAN_TWIN(cudaMemcpyPeer);
 WARPSAN_TWIN(cudaMemcpyPeerAsync);
 WARPSAN_TWIN(cudaMemcpy3DPeer);

@@ -56,7 +56,7 @@ add_library(warpsan_compiler_passes STATIC
   elide/write_sets.cpp
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
   debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
-  host/address_bounds.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp
+  host/address_bounds.cpp host/child_kernels.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp
   host/locals.cpp host/loop_versioning.cpp host/escapes.cpp host/shifted_pointers.cpp)
 target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)
 

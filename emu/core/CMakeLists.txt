@@ -8,7 +8,7 @@ warpsan_runtime_part(warpsan_core
           scheduler/work_item_loop.cpp
           instructions/address_patterns.cpp instructions/async_copies.cpp instructions/atomics.cpp
           instructions/bulk_copies.cpp instructions/debug_calls.cpp instructions/device_calls.cpp
-          instructions/device_runtime.cpp instructions/matrix_products.cpp instructions/printf.cpp
+          instructions/matrix_products.cpp instructions/printf.cpp
           instructions/sync_steps.cpp instructions/warp_instructions.cpp
           streams/own_thread.cpp streams/queue.cpp
           tiles/boxes.cpp tiles/matrix_product.cpp tiles/matrix_ranges.cpp tiles/reductions.cpp

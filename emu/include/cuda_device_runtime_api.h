@@ -1,25 +1,29 @@
-// The part of the runtime API that device code may call.
+// The functions that only device code may call. <warpsan/api/device_runtime.h> has those that the host has too.
 #pragma once
 
 #include <driver_types.h>
 
 #ifdef __CUDA__
-#include <warpsan/device/common.h>
+#include <warpsan/api/device_requests.h>
 
-// Thrust and CUB name these in their launchers, whether or not a kernel ever launches another.
-WARPSAN_DEVICE void* cudaGetParameterBuffer(size_t /*alignment*/, size_t /*bytes*/) {
-  __warpsan_unsupported("launching a kernel from device code");
-}
-WARPSAN_DEVICE cudaError_t cudaLaunchDevice(void* /*kernel*/, void* /*parameters*/, dim3 /*grid*/, dim3 /*block*/,
-                                            unsigned /*sharedBytes*/, cudaStream_t) {
-  __warpsan_unsupported("launching a kernel from device code");
+// A launch in two steps, for a kernel whose parameters are not known as the program is compiled. The launch frees the
+// buffer.
+WARPSAN_DEVICE void* cudaGetParameterBuffer(size_t /*alignment*/, size_t bytes) { return __warpsan_malloc(bytes); }
+WARPSAN_DEVICE cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block, unsigned sharedBytes,
+                                            cudaStream_t stream) {
+  using namespace warpsan::device_runtime;
+  push_configuration(grid, block, sharedBytes, stream);
+  const cudaError_t error = request(Request::launch_packed, PackedCall{symbol_of(kernel), parameters});
+  __warpsan_free(parameters);
+  return error;
 }
 
 WARPSAN_DEVICE cudaGraphExec_t cudaGetCurrentGraphExec() {
   __warpsan_unsupported("launching a graph from device code");
 }
-WARPSAN_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle, unsigned /*value*/) {
-  __warpsan_unsupported("conditional graph nodes");
+// A handle is the address of its value.
+WARPSAN_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value) {
+  *reinterpret_cast<unsigned*>(handle) = value;
 }
 
 WARPSAN_DEVICE void cudaGridDependencySynchronize() { __warpsan_grid_dependency_wait(); }

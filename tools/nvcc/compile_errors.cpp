@@ -75,7 +75,8 @@ bool device_code_calls(const std::string& callee, const Diagnostic& error) {
   const auto says_so = [&callee](const Remark& remark) {
     const Words spaces = remark.execution_spaces();
     return remark.is({diag::err_ref_bad_target, diag::note_ovl_candidate_bad_target}) &&
-           (spaces == Words{callee, "__global__"} || spaces == Words{callee, "__device__"});
+           (spaces == Words{callee, "__global__"} || spaces == Words{callee, "__device__"} ||
+            spaces == Words{callee, "__host__", "__device__"});
   };
   return says_so(error) || std::ranges::any_of(error.notes, says_so);
 }
@@ -84,9 +85,10 @@ bool device_code_calls(const std::string& callee, const Diagnostic& error) {
 std::string missing_feature(const Diagnostic& error) {
   const std::string_view name = error.subject();
   if (device_code_calls("__global__", error) && contains(without_colour(error.text), "<<<"))
-    return "launching a kernel from device code";
+    return "this form of launch from device code";
   if (device_code_calls("__host__", error) && is_device_runtime_function(name)) {
-    return fmt::format("'{}' in device code", name);
+    // Fix-its give the program's own calls their device forms, but never touch a library.
+    return fmt::format("'{}' in {}device code", name, contains(error.file, "/cub/") ? "CUB's " : "");
   }
   const bool is_lacking = is_missing_header(error)
                               ? is_toolkit_header(name)

@@ -5,7 +5,6 @@
 
 #include "emu/support/strings.h"
 #include "tools/nvcc/fixer.h"
-#include "tools/nvcc/toolkit.h"
 
 namespace warpsan::nvcc {
 
@@ -25,30 +24,6 @@ void Fixer::fix_launch(std::size_t open) {
     }
     return;
   }
-}
-
-// Device code that launches a kernel or calls the runtime API builds, and stops the run if it is reached. Returns
-// whether `name` begins such a launch or call.
-bool Fixer::stop_when_reached(std::size_t name) {
-  std::size_t first = name, last = name;
-  while (code_[first - 1] == ":" && code_[first - 2] == ":")
-    first -= code_.is_word(first - 3) && !is_one_of(code_[first - 3], {"return", "else"}) ? 3 : 2;
-  while (code_[last + 1] == ":" && code_[last + 2] == ":") last += 3;
-  const std::string_view callee = code_[last];
-  if (code_[last + 1] == "<" && !is_triple(last + 1, "<")) last = code_.partner(last + 1);
-
-  std::string feature = fmt::format("'{}' in device code", callee);
-  if (is_triple(last + 1, "<")) {
-    feature = "launching a kernel from device code";
-    while (last < code_.size() && !(is_triple(last - 2, ">") && code_[last + 1] == "(")) ++last;
-  } else if (!is_device_runtime_function(callee)) {
-    return false;
-  }
-  if (code_[last + 1] != "(") return false;
-  const char* result = callee.starts_with("cudaGetError") ? "const char*" : "cudaError_t";
-  code_.replace(first, fmt::format("({}Absent<{}>{{\"{}\"}})", kHelpers, result, feature));
-  for (std::size_t i = first + 1; i <= last; ++i) blank_out(i);
-  return true;
 }
 
 void Fixer::fix_assembly(std::size_t keyword) {

@@ -43,12 +43,7 @@ void Fixer::fix(const Diagnostic& error) {
   const std::optional<std::size_t> where = locate(error);
   const std::optional<std::size_t> unevaluated = where ? enclosing_call_of(*where, "decltype") : std::nullopt;
   const bool has_wrong_target = is_about_target(error) || std::ranges::any_of(error.notes, is_about_target);
-  // A note with no id shows the definition of a macro that was expanded.
-  const auto stops = [&](const Remark& remark) {
-    const std::optional<std::size_t> at = locate(remark);
-    return at && (&remark == &error || !remark.id) && stop_when_reached(*at);
-  };
-  if (has_wrong_target && !unevaluated && (stops(error) || std::ranges::any_of(error.notes, stops))) return;
+  if (has_wrong_target && !unevaluated && fix_use_of_device_runtime(error)) return;
   if (unevaluated && has_wrong_target) {
     move_out_of_function(*unevaluated);
   } else if (error.is({diag::warn_offload_incompatible_redeclare})) {

@@ -28,7 +28,7 @@
 //   if constexpr (this->is_wide)                a static member, named through an object in a constant expression
 //   decltype(device_function())                 in a host function
 //   case 1: int n = 0; break; case 2:           a jump past an initialised variable
-//   child<<<1, 1>>>(), cudaMalloc(&p, 4)        in device code; these stop the run if they are reached
+//   child<<<1, 1>>>(), cudaMalloc(&p, 4)        in device code, and a kernel's address there
 //   main() { ... }                              no return type
 //   #pragma unroll                              where no loop follows, or twice
 #pragma once

@@ -1,4 +1,4 @@
-// Applies fix-its to one file. fix_its.cpp chooses them, and the other two *_fix_its.cpp files make the edits.
+// Applies fix-its to one file. fix_its.cpp chooses them, and the other *_fix_its.cpp files make the edits.
 #pragma once
 
 #include <filesystem>
@@ -69,7 +69,15 @@ class Fixer {
   void widen_cast(std::size_t cast);
   void name_member_by_class(std::size_t object);
   void move_out_of_function(std::size_t keyword);
-  bool stop_when_reached(std::size_t name);
+
+  // Launches and calls of the runtime API in device code.
+  bool fix_use_of_device_runtime(const Diagnostic& error);
+  [[nodiscard]] std::size_t start_of_name(std::size_t word) const;
+  [[nodiscard]] std::size_t end_of_qualified_name(std::size_t word) const;
+  [[nodiscard]] std::size_t end_of_name(std::size_t word) const;
+  void hide_from_clang(std::size_t first, std::size_t last);
+  bool hide_launch(std::size_t at);
+  bool redirect_runtime_call(std::size_t name);
 
   SourceEditor code_;
   std::filesystem::path file_;

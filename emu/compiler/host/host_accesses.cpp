@@ -27,6 +27,15 @@ bool is_api_call(llvm::StringRef name) {
 
 bool is_launch_stub(llvm::StringRef name) { return name.contains("__device_stub__"); }
 
+bool is_deallocator(llvm::StringRef name) { return name == "free" || name == "realloc" || name.starts_with("_Zd"); }
+
+// A batched copy goes on reading pageable memory after its call; see detectors/memory/pageable_sources.h.
+bool has_batched_copies(const llvm::Module& module) {
+  return llvm::any_of(module, [](const llvm::Function& each) {
+    return each.getName().contains("MemcpyBatchAsync") || each.getName().contains("Memcpy3DBatchAsync");
+  });
+}
+
 bool is_for_a_debugger(const llvm::Module& module) {
   return llvm::any_of(module.debug_compile_units(), [](const llvm::DICompileUnit* unit) {
     return unit->getEmissionKind() == llvm::DICompileUnit::FullDebug;
@@ -36,7 +45,11 @@ bool is_for_a_debugger(const llvm::Module& module) {
 class HostInstrumenter {
  public:
   HostInstrumenter(llvm::Module& module, const Options& options)
-      : module_(module), options_(options), tables_(module, options), registers_memory_(may_register_memory(module)) {}
+      : module_(module),
+        options_(options),
+        tables_(module, options),
+        has_batches_(has_batched_copies(module)),
+        lends_memory_(has_batches_ || may_register_memory(module)) {}
 
   void instrument_user_code() {
     for (llvm::Function* function : definitions_of(module_)) {
@@ -108,16 +121,17 @@ class HostInstrumenter {
     return llvm::ConstantPointerNull::get(llvm::PointerType::get(module_.getContext(), 0));
   }
 
-  // A local or a global of this file is ordinary memory, unless the file may register it with cudaHostRegister.
+  // A local or a global of this file is ordinary memory, unless the file may register it with cudaHostRegister, or
+  // make it the source of a batched copy.
   [[nodiscard]] bool may_be_cuda_memory(const Value* pointer) const {
     if (pointer->getType()->getPointerAddressSpace() != 0) return false;
     const Value* base = llvm::getUnderlyingObject(pointer);
     if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(base)) {
-      return registers_memory_ && local->getAllocatedType()->isAggregateType();
+      return lends_memory_ && local->getAllocatedType()->isAggregateType();
     }
     if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(base)) {
       // Only another translation unit knows whether a variable that it defines is managed.
-      return !global->isConstant() && !global->isThreadLocal() && (registers_memory_ || global->isDeclaration());
+      return !global->isConstant() && !global->isThreadLocal() && (lends_memory_ || global->isDeclaration());
     }
     return !llvm::isa<llvm::Constant>(base) && !llvm::isa<llvm::IntrinsicInst>(base);
   }
@@ -254,13 +268,13 @@ class HostInstrumenter {
     const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
     if (callee == nullptr) return true;
     const llvm::StringRef name = callee->getName();
-    if (is_launch_stub(name)) return true;
+    if (is_launch_stub(name) || (has_batches_ && is_deallocator(name))) return true;
     if (callee->isDeclaration())
       return name.starts_with("cu") || name.starts_with("nv") || name.starts_with("__cuda") || name.contains("warpsan");
     if (is_users(*callee)) return false;
     // When the standard library is inlined, its accesses carry the user's line themselves.
-    return options_.host_optimisation == 0 || call.getFunction()->hasOptNone() || name.contains("thrust") ||
-           name.contains("cub") || name.contains("cuda");
+    return options_.host_optimisation == 0 || has_batches_ || call.getFunction()->hasOptNone() ||
+           name.contains("thrust") || name.contains("cub") || name.contains("cuda");
   }
 
   // Sets __warpsan_current_call_site for the length of the call, and then puts back what the function found there.
@@ -293,7 +307,7 @@ class HostInstrumenter {
   llvm::Module& module_;
   const Options& options_;
   Tables tables_;
-  const bool registers_memory_;
+  const bool has_batches_, lends_memory_;
   Value* outer_site_ = nullptr;  // what the current function found in __warpsan_current_call_site
 };
 

@@ -12,6 +12,7 @@
 #include "emu/compiler/elide/origin_merges.h"
 #include "emu/compiler/elide/strided_reads.h"
 #include "emu/compiler/elide/write_sets.h"
+#include "emu/compiler/host/child_kernels.h"
 #include "emu/compiler/host/escapes.h"
 #include "emu/compiler/host/host_accesses.h"
 #include "emu/compiler/host/launchers.h"
@@ -110,6 +111,10 @@ void apply_math_flags(Compilation& unit) {
 }
 
 void announce_host_locals(Compilation& unit) { compiler::announce_host_locals(*unit.host); }
+
+void stub_child_kernels(Compilation& unit) {
+  compiler::stub_child_kernels(*unit.device, *unit.host, unit.host_view, unit.options.relocatable);
+}
 
 void translate_ptx(Compilation& unit) { ptx::translate_inline_ptx(*unit.device); }
 
@@ -305,6 +310,8 @@ constexpr Pass kPasses[] = {
     {"announce-host-locals", Side::host, always, "", "Give the bounds of local arrays, which a copy may overrun",
      run::announce_host_locals},
 
+    {"stub-child-kernels", Side::device, always, "take-registrations",
+     "Give stubs to kernels that device code launches", run::stub_child_kernels},
     {"apply-math-flags", Side::device, always, "", "Give effect to -ftz and -use_fast_math", run::apply_math_flags},
     {"translate-ptx", Side::device, always, "", "Turn inline PTX into IR and builtins", run::translate_ptx},
     {"retarget", Side::device, always, "", "Make the module one for the CPU, and drop promises to the optimiser",

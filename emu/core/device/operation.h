@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <variant>
@@ -37,7 +38,8 @@ struct Launch {
   std::size_t dynamic_shared_bytes = 0;
   ParameterBuffer parameters;  // laid out as Kernel::parameter_offsets says
   bool cooperative = false;
-  bool programmatic = false;  // it may start before the kernel that precedes it in its stream has ended
+  bool signals_early = false;  // an event or a graph's edge lets other work go ahead while it runs
+  bool programmatic = false;   // it may start before the kernel that precedes it in its stream has ended
 };
 
 // Rows of `width` bytes. The pitches of a one-row region are not read.
@@ -62,6 +64,7 @@ struct Copy {
   Extent extent;
   std::shared_ptr<std::byte[]> staging;  // keeps a snapshot of a pageable source alive, if `source` points into one
   bool outlasts_its_call = false;        // although that call is a synchronous one
+  bool reads_out_of_order = false;       // its read follows only what the host had done when it queued the batch
 };
 struct Fill {
   Region destination;
@@ -83,21 +86,81 @@ struct Free {
 // Does nothing: an event, or a wait for one.
 struct Marker {};
 
-using Work = std::variant<Marker, Launch, Copy, Fill, Callback, Allocation, Free, LibraryCall>;
+// What a graph does with the word of device memory that is a conditional node's condition.
+struct ConditionUse {
+  enum class Kind : std::uint8_t { unset, test };
+  static constexpr char kAllocator[] = "cudaGraphConditionalHandleCreate";  // marks the object of every condition
+
+  Kind kind = Kind::test;
+  Object* condition = nullptr;
+};
 
 struct Operation;
 using OperationRef = std::shared_ptr<Operation>;
 
+// An operation may queue *nested* operations: a kernel's children, a conditional node's body, or the copies of a batch.
+// It ends only once they all have. Whatever queues any has a Spawner.
+class Spawner {
+ public:
+  virtual ~Spawner() = default;
+  // Called, on the thread that has the device, whenever the parent's own work and all that is nested in it have ended.
+  // The parent ends unless this queues more.
+  virtual void queue_more(Operation& parent) = 0;
+};
+// Has no work of its own, only nested operations.
+struct Composite {
+  std::shared_ptr<Spawner> spawner;
+};
+
+using Work = std::variant<Marker, Launch, Copy, Fill, Callback, Allocation, Free, LibraryCall, ConditionUse, Composite>;
+
+// A dependency on less than the end of a kernel. The dependent follows only what the kernel's start followed.
+struct EarlyDependency {
+  enum class Kind : std::uint8_t {
+    launch_completion,
+    programmatic,  // a dependent kernel's threads can wait for the rest, in cudaGridDependencySynchronize()
+  };
+
+  OperationRef kernel;
+  Kind kind = Kind::programmatic;
+};
+
+// What an operation follows, besides the one before it in its stream. Null operations are allowed.
+struct Dependencies {
+  std::vector<OperationRef> after;
+  std::vector<EarlyDependency> early;
+};
+
 // A sequence of operations, each ordered after the one before. The default stream's rules are `after` lists.
 struct Stream {
-  // The last is for what a host thread does at once, in no stream of the program's.
-  enum class Kind : std::uint8_t { legacy, per_thread, blocking, non_blocking, graph, host };
+  enum class Kind : std::uint8_t {
+    legacy,
+    per_thread,
+    blocking,
+    non_blocking,
+    graph,
+    host,           // for what a host thread does at once, in no stream of the program's
+    early_events,   // for the events that the kernels of one stream record before their end
+    copy_of_batch,  // holds one copy of each batch
+    // Those of device code.
+    block_default,
+    thread_default,
+    device_created,
+    fire_and_forget,
+    tail_launch,
+  };
 
   // Streams are never destroyed, because reports name them.
   static Stream& create(Kind kind, int device, const Site* site = current_call_site());
 
   // Whether the program has made two streams of its own, or a graph with two branches.
   static bool several_were_created();
+
+  // A stream for the nested operations of this stream's running operation, which has not had that one yet. Later
+  // operations follow all of them, and so get the same branches again.
+  Stream& take_branch(Kind branch_kind, const Site* site = nullptr);
+
+  [[nodiscard]] bool belongs_to_device_code() const { return kind >= Kind::block_default; }
 
   // The newest operation; null if there has been none.
   [[nodiscard]] OperationRef last() const;
@@ -106,7 +169,15 @@ struct Stream {
   Kind kind = Kind::blocking;
   int device = 0;
   const Site* created_at = nullptr;
-  OperationRef newest;  // guarded by the queue's lock
+  const Stream* trunk = nullptr;  // null unless it is a branch
+
+  // The rest is guarded by the queue's lock.
+  struct Branches {
+    std::vector<Stream*> streams;
+    std::size_t taken = 0;
+  };
+  OperationRef newest;
+  std::map<std::pair<Kind, const Site*>, Branches> branches;
 };
 
 // Which launch of a graph an operation is part of.
@@ -116,17 +187,24 @@ struct Replay {
   std::uint64_t releases_before = 0;  // release_count() when the node was given its arguments
 };
 
-struct Operation {
-  Work work;  // emptied when it ends
-  const Stream* stream = nullptr;
+struct Operation : std::enable_shared_from_this<Operation> {
+  Work work;  // emptied when its own work ends
+  Stream* stream = nullptr;
   const char* api = "";  // the call that queued it, such as "cudaMemcpyAsync"
   const Site* site = nullptr;
-  std::vector<OperationRef> after;  // emptied when it begins
+  std::vector<OperationRef> after;  // these two are emptied when it begins
+  std::vector<EarlyDependency> early;
   Replay replay;
   std::shared_ptr<void> detector_state;  // belongs to the race detector
   std::uint64_t launch_number = 0;       // set as a launch begins, from 1
   std::chrono::steady_clock::time_point ended_at;
   std::atomic<bool> ended = false;
+
+  OperationRef parent;               // of a nested operation, until it ends
+  std::shared_ptr<Spawner> spawner;  // set before the first nested operation is queued
+  std::atomic<std::size_t> unended_nested = 0;
+  std::chrono::steady_clock::time_point nested_since;  // when its outermost ancestor first queued an operation
+  bool own_work_ended = false;
 };
 
 }  // namespace warpsan::emu

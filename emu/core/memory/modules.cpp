@@ -4,8 +4,10 @@
 #include <array>
 #include <atomic>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <span>
+#include <string>
 #include <unordered_map>
 
 #include "emu/abi/entry_points.h"
@@ -24,6 +26,9 @@ namespace {
 struct Registry {
   SpinLock lock;
   std::unordered_map<const void*, const Kernel*> kernels;
+  // These own their text, since a library may be closed.
+  std::map<std::string, const Kernel*, std::less<>> kernels_by_symbol;
+  std::vector<std::string> child_kernels;  // the symbols of those that may not have been compiled yet
   std::unordered_map<const void*, const Variable*> variables;
   std::vector<const Variable*> shared_outside_kernels;
   std::uint32_t shared_variable_count = 0;
@@ -34,8 +39,8 @@ Registry& registry() { return immortal<Registry>(); }
 
 std::array<const Site*, Site::kIdLimit - Site::kFirstSharedId> shared_sites;
 
-template <class Map>
-typename Map::mapped_type look_up(const Map& map, const void* key) {
+template <class Map, class Key>
+typename Map::mapped_type look_up(const Map& map, Key key) {
   const std::scoped_lock guard(registry().lock);
   const auto found = map.find(key);
   return found == map.end() ? nullptr : found->second;
@@ -79,6 +84,20 @@ void register_batch(const Module& batch, const Module& home) {
 }
 
 const Kernel* find_kernel(const void* host_stub) { return look_up(registry().kernels, host_stub); }
+
+const Kernel* find_kernel_by_symbol(std::string_view symbol) { return look_up(registry().kernels_by_symbol, symbol); }
+
+std::vector<const Kernel*> deferred_child_kernels() {
+  const std::scoped_lock guard(registry().lock);
+  std::vector<const Kernel*> deferred;
+  std::erase_if(registry().child_kernels, [&](std::string_view symbol) {
+    const auto found = registry().kernels_by_symbol.find(symbol);
+    if (found == registry().kernels_by_symbol.end()) return false;
+    if (!found->second->code.exists()) deferred.push_back(found->second);
+    return found->second->code.exists();
+  });
+  return deferred;
+}
 
 const Variable* find_variable(const void* host_symbol) { return look_up(registry().variables, host_symbol); }
 
@@ -137,5 +156,11 @@ void warpsan::emu::__warpsan_register_records(const Module* module) {
     kernel->module = module;
     const Kernel*& known = registry().kernels[kernel->host_stub];
     if (known == nullptr || !has_device_side(*known)) known = kernel;
+    if (has_device_side(*known)) registry().kernels_by_symbol[known->symbol] = known;
   }
+}
+
+void warpsan::emu::__warpsan_register_child_kernel(const char* symbol, const void* /*definition*/) {
+  const std::scoped_lock guard(registry().lock);
+  registry().child_kernels.emplace_back(symbol);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "emu/abi/records.h"
@@ -10,7 +11,11 @@ namespace warpsan::emu {
 
 // Null if no loaded module has it.
 const Kernel* find_kernel(const void* host_stub);
+const Kernel* find_kernel_by_symbol(std::string_view symbol);
 const Variable* find_variable(const void* host_symbol);
+
+// The kernels that device code can launch, and whose code is still deferred.
+std::vector<const Kernel*> deferred_child_kernels();
 
 inline bool has_device_side(const Kernel& kernel) { return kernel.batch != 0 || kernel.code.exists(); }
 

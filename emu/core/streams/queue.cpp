@@ -6,9 +6,11 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "emu/core/events/hooks.h"
+#include "emu/core/events/nesting_hooks.h"
 #include "emu/core/events/observer.h"
 #include "emu/core/memory/arena.h"
 #include "emu/core/memory/instances.h"
@@ -31,6 +33,9 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kDeadlockDelay = 300ms;
 // A thread that counts as runnable may be blocked in a way that no interceptor sees, so a long wait is pointed out.
 constexpr auto kLongWait = 20s;
+// Nested operations may follow each other until the host sets a flag. So after this long the host has its turn, and
+// from then on after the shorter time.
+constexpr std::chrono::milliseconds kFirstNestingQuantum = 500ms, kNestingQuantum = 20ms;
 
 // Whether launches that have been preempted get another time slice.
 enum class Preempted : std::uint8_t { resume, leave };
@@ -47,12 +52,14 @@ struct Queue {
   std::vector<OperationRef> submitted;
   std::atomic<unsigned> pauses = 0;           // see DevicePause
   std::atomic<unsigned> created_streams = 0;  // all but the default streams
+  std::atomic<std::uint64_t> nested_operations = 0;
 
   FairMutex device;                                       // held while work runs; guards the rest
   std::map<std::uint32_t, std::deque<Entry>> unfinished;  // by stream
   std::chrono::steady_clock::time_point last_progress;
   std::uint64_t launches = 0;
   bool has_background_thread = false;
+  bool nesting_was_preempted = false;
 };
 
 Queue& queue() { return immortal<Queue>(); }
@@ -121,22 +128,66 @@ struct Perform {
 
 bool was_preempted(const Entry& entry) { return entry.execution != nullptr && entry.execution->was_preempted(); }
 
-// Begins the operation if its predecessors have ended, and runs it as far as it can go.
+bool is_met(const EarlyDependency& dependency) {
+  const bool has_begun = dependency.kernel->launch_number != 0;
+  return dependency.kernel->ended || (has_begun && dependency.kind == EarlyDependency::Kind::launch_completion);
+}
+
+bool may_begin(const Operation& operation) {
+  return std::ranges::all_of(operation.after, [](const OperationRef& each) { return each->ended.load(); }) &&
+         std::ranges::all_of(operation.early, is_met);
+}
+
+// A dependent launch does not follow the children of the kernel before it, so it must not continue their streams.
+void take_back_branches(const Operation& operation) {
+  if (const auto* launch = std::get_if<Launch>(&operation.work); launch != nullptr && launch->programmatic) return;
+  for (auto& [key, branches] : operation.stream->branches) branches.taken = 0;
+}
+
+// No one launch runs for long in an endless loop of a graph, or an endless chain of children.
+bool nesting_has_timed_out(const Operation& operation) {
+  const std::chrono::duration<double> timeout(settings().timeout_seconds);
+  return operation.parent != nullptr && timeout > 0s && Clock::now() - operation.nested_since > timeout;
+}
+
+// Ends an operation whose own work has ended, unless nested operations are left or follow. The same then goes for its
+// parent.
+void end_if_complete(OperationRef operation) {
+  while (operation != nullptr && operation->own_work_ended && operation->unended_nested == 0) {
+    if (operation->spawner != nullptr) {
+      operation->spawner->queue_more(*operation);
+      if (operation->unended_nested != 0) return;
+      hooks::on_nested_work_end(*operation);
+      operation->spawner.reset();
+    }
+    if (operation->parent != nullptr) {
+      hooks::on_return_to_parent(*operation);
+      --operation->parent->unended_nested;
+    }
+    operation->ended_at = Clock::now();
+    operation->ended = true;
+    operation = std::exchange(operation->parent, nullptr);
+  }
+}
+
+// Begins the operation if its predecessors have ended, and runs its own work as far as that can go.
 Progress advance(Entry& entry) {
   Operation& operation = *entry.operation;
   WARPSAN_CHECK(!operation.ended);
   if (entry.execution == nullptr && !entry.callback.valid()) {
-    if (!std::ranges::all_of(operation.after, [](const OperationRef& each) { return each->ended.load(); })) {
-      return Progress::stuck;
-    }
+    if (!may_begin(operation)) return Progress::stuck;
+    take_back_branches(operation);
+    if (const auto* composite = std::get_if<Composite>(&operation.work)) operation.spawner = composite->spawner;
     if (std::holds_alternative<Launch>(operation.work)) operation.launch_number = ++queue().launches;
     if (const auto* allocation = std::get_if<Allocation>(&operation.work)) revive(*allocation->object);
     const bool wanted = hooks::on_begin(operation);
     if (wanted && std::holds_alternative<Launch>(operation.work) && device_failure() == DeviceFailure::none) {
       entry.execution = std::make_unique<Execution>(operation);
+      if (nesting_has_timed_out(operation)) hooks::on_timeout(*entry.execution);
     }
     for (Observer* observer : observers) observer->on_begin(operation, entry.execution.get());
     operation.after.clear();
+    operation.early.clear();
     if (std::holds_alternative<Callback>(operation.work)) {
       entry.callback = start_callback(entry.operation);
     } else if (wanted) {
@@ -153,18 +204,23 @@ Progress advance(Entry& entry) {
   for (Observer* observer : observers) observer->on_end(operation);
   hooks::on_end(operation);
   operation.work = Marker{};
-  operation.ended_at = std::chrono::steady_clock::now();
-  operation.ended = true;
+  operation.own_work_ended = true;
+  end_if_complete(entry.operation);
   return Progress::finished;
+}
+
+// Returns whether there were any.
+bool admit_submitted_operations() {
+  const std::scoped_lock guard(queue().lock);
+  for (OperationRef& each : queue().submitted) queue().unfinished[each->stream->id].push_back({each, nullptr, {}});
+  const bool any = !queue().submitted.empty();
+  queue().submitted.clear();
+  return any;
 }
 
 // Gives the first operation of each stream a chance. The caller holds the device.
 Progress advance_streams(Preempted preempted) {
-  {
-    const std::scoped_lock guard(queue().lock);
-    for (OperationRef& each : queue().submitted) queue().unfinished[each->stream->id].push_back({each, nullptr, {}});
-    queue().submitted.clear();
-  }
+  admit_submitted_operations();
   Progress best = Progress::stuck;
   for (auto& [id, entries] : queue().unfinished) {
     while (!entries.empty()) {
@@ -176,7 +232,7 @@ Progress advance_streams(Preempted preempted) {
     }
   }
   std::erase_if(queue().unfinished, [](const auto& each) { return each.second.empty(); });
-  return best;
+  return admit_submitted_operations() ? std::max(best, Progress::moved) : best;
 }
 
 void keep_device_busy();
@@ -191,9 +247,18 @@ Progress stand_by() {
 // Runs all that can run, and says how the rest stands. The caller holds the device.
 Progress run_device(Preempted preempted = Preempted::resume) {
   if (queue().pauses != 0 && !queue().unfinished.empty()) return stand_by();
+  const std::uint64_t nested_before = queue().nested_operations;
+  const auto quantum = std::exchange(queue().nesting_was_preempted, false) ? kNestingQuantum : kFirstNestingQuantum;
+  std::optional<Clock::time_point> quantum_end;
   Progress progress = advance_streams(preempted);
   while (progress >= Progress::moved && !queue().unfinished.empty()) {
     queue().last_progress = std::chrono::steady_clock::now();
+    if (!quantum_end && queue().nested_operations != nested_before) quantum_end = queue().last_progress + quantum;
+    if (quantum_end && queue().last_progress > *quantum_end) {
+      queue().nesting_was_preempted = true;
+      progress = Progress::polling;
+      break;
+    }
     progress = advance_streams(preempted);
   }
   if (queue().unfinished.empty()) return Progress::finished;
@@ -264,8 +329,43 @@ void run_until_ended(const Operation& operation) {
   count_runnable_host_threads(1);
 }
 
-bool has_preempted_launch() {
-  return std::ranges::any_of(queue().unfinished, [](const auto& each) { return was_preempted(each.second.front()); });
+bool has_preempted_work() {
+  return queue().nesting_was_preempted ||
+         std::ranges::any_of(queue().unfinished, [](const auto& each) { return was_preempted(each.second.front()); });
+}
+
+OperationRef make_operation(Stream& stream, Work work, const char* api, Dependencies dependencies, const Site* site,
+                            const Replay& replay) {
+  auto operation = std::make_shared<Operation>();
+  operation->work = std::move(work);
+  operation->stream = &stream;
+  operation->api = api;
+  operation->site = site;
+  operation->replay = replay;
+  operation->after = std::move(dependencies.after);
+  operation->early = std::move(dependencies.early);
+  std::erase_if(operation->early, [](const EarlyDependency& each) { return each.kernel == nullptr; });
+  return operation;
+}
+
+void append_to_stream(const OperationRef& operation) {
+  for (Observer* observer : observers) observer->on_submit(*operation);
+  const std::scoped_lock guard(queue().lock);
+  operation->after.push_back(std::exchange(operation->stream->newest, operation));
+  std::erase(operation->after, nullptr);
+  queue().submitted.push_back(operation);
+}
+
+// The caller holds the queue's lock.
+Stream& add_stream(Stream::Kind kind, int device, const Site* site) {
+  using enum Stream::Kind;
+  Stream& stream = queue().streams.emplace_back();
+  stream.id = queue().streams.size();
+  stream.kind = kind;
+  stream.device = device;
+  stream.created_at = site;
+  if (kind != legacy && kind != per_thread && kind != host) ++queue().created_streams;
+  return stream;
 }
 
 }  // namespace
@@ -281,14 +381,16 @@ void unlock_queue_in_parent() { queue().device.unlock(); }
 void reset_queue_in_child() {
   Queue& inherited = queue();
   for (auto& [id, entries] : inherited.unfinished) {
-    for (Entry& entry : entries) entry.operation->ended = true;
+    for (const Entry& entry : entries) {
+      for (Operation* each = entry.operation.get(); each != nullptr; each = each->parent.get()) each->ended = true;
+    }
   }
   // These are made afresh and not destroyed, since threads that the child lacks may have been using them.
   std::construct_at(&inherited.unfinished);
   std::construct_at(&inherited.device);
   std::construct_at(&inherited.lock);
   inherited.pauses = 0;
-  inherited.has_background_thread = false;
+  inherited.has_background_thread = inherited.nesting_was_preempted = false;
   runnable_host_threads = 1;
   discard_device_output();
 }
@@ -298,13 +400,15 @@ DevicePause::~DevicePause() { --queue().pauses; }
 
 Stream& Stream::create(Kind kind, int device, const Site* site) {
   const std::scoped_lock guard(queue().lock);
-  Stream& stream = queue().streams.emplace_back();
-  stream.id = queue().streams.size();
-  stream.kind = kind;
-  stream.device = device;
-  stream.created_at = site;
-  if (kind != Kind::legacy && kind != Kind::per_thread && kind != Kind::host) ++queue().created_streams;
-  return stream;
+  return add_stream(kind, device, site);
+}
+
+Stream& Stream::take_branch(Kind branch_kind, const Site* site) {
+  const std::scoped_lock guard(queue().lock);
+  Branches& alike = branches[{branch_kind, site}];
+  if (alike.taken == alike.streams.size())
+    alike.streams.emplace_back(&add_stream(branch_kind, device, site))->trunk = this;
+  return *alike.streams[alike.taken++];
 }
 
 bool Stream::several_were_created() { return queue().created_streams > 1; }
@@ -314,25 +418,32 @@ OperationRef Stream::last() const {
   return newest;
 }
 
-OperationRef submit(Stream& stream, Work work, const char* api, std::vector<OperationRef> after, const Site* site,
+OperationRef submit(Stream& stream, Work work, const char* api, Dependencies dependencies, const Site* site,
                     const Replay& replay) {
-  auto operation = std::make_shared<Operation>();
-  operation->work = std::move(work);
-  operation->stream = &stream;
-  operation->api = api;
-  operation->site = site;
-  operation->replay = replay;
-  operation->after = std::move(after);
+  OperationRef operation = make_operation(stream, std::move(work), api, std::move(dependencies), site, replay);
   hooks::on_submit(*operation);
-  for (Observer* observer : observers) observer->on_submit(*operation);
-  {
-    const std::scoped_lock guard(queue().lock);
-    operation->after.push_back(std::exchange(stream.newest, operation));
-    std::erase(operation->after, nullptr);
-    queue().submitted.push_back(operation);
-  }
+  append_to_stream(operation);
   const std::scoped_lock guard(queue().device);
   run_device(Preempted::leave);
+  return operation;
+}
+
+OperationRef submit_nested(const Submitter& submitter, Stream& branch, Work work, const char* api,
+                           Dependencies dependencies, const Site* site, const Replay& replay) {
+  Operation& parent = submitter.parent;
+  WARPSAN_CHECK(parent.spawner != nullptr && branch.trunk == parent.stream);
+  WARPSAN_CHECK(parent.own_work_ended == (submitter.lane == nullptr));
+  OperationRef operation = make_operation(branch, std::move(work), api, std::move(dependencies), site, replay);
+  operation->parent = parent.shared_from_this();
+  {
+    const std::scoped_lock guard(queue().lock);
+    if (parent.nested_since == Clock::time_point()) parent.nested_since = Clock::now();
+    operation->nested_since = parent.nested_since;
+  }
+  ++parent.unended_nested;
+  ++queue().nested_operations;
+  hooks::on_nested_submit(*operation, submitter.lane);
+  append_to_stream(operation);
   return operation;
 }
 
@@ -355,7 +466,7 @@ void drain() {
   if (__warpsan_current_lane == nullptr) guard.lock();
   if (guard.owns_lock()) {
     Progress progress = run_device();
-    while (has_preempted_launch()) progress = run_device();
+    while (has_preempted_work()) progress = run_device();
     if (progress == Progress::stuck && runnable_host_threads <= 1) hooks::on_deadlock(suspended_launches());
   }
   flush_device_output();

@@ -10,14 +10,27 @@
 
 #include <vector>
 
+#include "emu/abi/lane.h"
 #include "emu/core/device/operation.h"
 
 namespace warpsan::emu {
 
-// Queues `work` after the stream's newest operation, after each non-null entry of `after`, and after all that the
-// calling host thread has done or waited for. `api` must outlive the run.
-OperationRef submit(Stream& stream, Work work, const char* api, std::vector<OperationRef> after = {},
+// Queues `work` after the stream's newest operation, after its dependencies, and after all that the calling host thread
+// has done or waited for. `api` must outlive the run.
+OperationRef submit(Stream& stream, Work work, const char* api, Dependencies dependencies = {},
                     const Site* site = current_call_site(), const Replay& replay = {});
+
+// Who queues a nested operation, and so what that follows.
+struct Submitter {
+  Operation& parent;
+  // If this is one of the parent's threads, all that happens before it. If it is null, the caller is the parent's
+  // Spawner, and the operation follows the parent's own work and all that was nested in it earlier.
+  Lane* lane = nullptr;
+};
+
+// As submit(), into a branch of the parent's stream. Nothing runs before this returns.
+OperationRef submit_nested(const Submitter& submitter, Stream& branch, Work work, const char* api,
+                           Dependencies dependencies, const Site* site, const Replay& replay = {});
 
 // Blocks until the operation has ended, and orders the calling host thread after it. Null is allowed.
 void wait(const OperationRef& operation);

@@ -7,6 +7,10 @@
 #include <initializer_list>
 #include <type_traits>
 
+#ifdef __CUDA__
+#include <warpsan/api/device_runtime.h>
+#endif
+
 namespace warpsan {
 namespace fix_its {
 
@@ -72,7 +76,23 @@ WARPSAN_HOST_DEVICE Stepping<Void> stepping(Void*& address) {
 }
 
 #ifdef __CUDA__
-// Takes the place of a launch or a runtime function in device code, so that the run stops only if it gets there.
+namespace device_runtime = ::warpsan::device_runtime;
+
+// Clang lets a __host__ __device__ function name a kernel, and objects only if it finds that device code calls the
+// function. It does not follow a call through a variable. So a launch, or a kernel's address, goes into such a lambda,
+// which unseen() calls.
+template <class Lambda>
+WARPSAN_HOST_DEVICE auto call(Lambda& lambda) {
+  return lambda();
+}
+template <class Lambda>
+constexpr auto kCall = &call<Lambda>;
+template <class Lambda>
+WARPSAN_HOST_DEVICE auto unseen(Lambda lambda) {
+  return kCall<Lambda>(lambda);
+}
+
+// Takes the place of something that device code cannot call here, so that the run stops only if it gets there.
 template <class Result>
 struct Absent {
   const char* feature;

@@ -23,38 +23,6 @@ typedef struct cudaArrayMemoryRequirements {
   size_t size, alignment;
 } cudaArrayMemoryRequirements;
 
-typedef enum cudaMemcpy3DOperandType {
-  cudaMemcpyOperandTypePointer = 1,
-  cudaMemcpyOperandTypeArray,
-  cudaMemcpyOperandTypeMax = 0x7fffffff,
-} cudaMemcpy3DOperandType;
-
-typedef struct cudaOffset3D {
-  size_t x, y, z;
-} cudaOffset3D;
-
-typedef struct cudaMemcpy3DOperand {
-  cudaMemcpy3DOperandType type;
-  union {
-    struct {
-      void* ptr;
-      size_t rowLength, layerHeight;
-      cudaMemLocation locHint;
-    } ptr;
-    struct {
-      cudaArray_t array;
-      cudaOffset3D offset;
-    } array;
-  } op;
-} cudaMemcpy3DOperand;
-
-typedef struct cudaMemcpy3DBatchOp {
-  cudaMemcpy3DOperand src, dst;
-  cudaExtent extent;
-  cudaMemcpySrcAccessOrder srcAccessOrder;
-  unsigned flags;
-} cudaMemcpy3DBatchOp;
-
 typedef enum cudaJitOption {
   cudaJitMaxRegisters,
   cudaJitThreadsPerBlock,
