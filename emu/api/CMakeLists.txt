@@ -4,8 +4,9 @@ add_library(warpsan_api OBJECT
   graph_drawing.cpp graph_launch.cpp graph_nodes.cpp graph_replay.cpp kernel_attributes.cpp launch.cpp managed.cpp
   ordering.cpp per_thread.cpp pools.cpp properties.cpp streams.cpp textures.cpp)
 add_library(warpsan_driver_api OBJECT
-  driver/clusters.cpp driver/contexts.cpp driver/copies.cpp driver/devices.cpp driver/entry_points.cpp driver/forwarded.cpp
-  driver/kernels.cpp driver/memory.cpp driver/results.cpp driver/tensor_maps.cpp driver/virtual_memory.cpp)
+  driver/clusters.cpp driver/contexts.cpp driver/copies.cpp driver/devices.cpp driver/entry_points.cpp
+  driver/forwarded.cpp driver/graph_nodes.cpp driver/kernels.cpp driver/memory.cpp driver/results.cpp
+  driver/tensor_maps.cpp driver/virtual_memory.cpp)
 add_library(warpsan_absent_api OBJECT absent.cpp)
 
 foreach(part warpsan_api warpsan_driver_api warpsan_absent_api)

@@ -12,6 +12,7 @@ static_assert(sizeof(CUmemLocation) == sizeof(cudaMemLocation) && sizeof(CUmemAc
 static_assert(offsetof(CUmemPoolProps, usage) == offsetof(cudaMemPoolProps, usage));
 static_assert(sizeof(CUmemcpyAttributes) == sizeof(cudaMemcpyAttributes));
 static_assert(sizeof(CUlaunchAttributeValue) == sizeof(cudaLaunchAttributeValue));
+static_assert(sizeof(CUDA_MEMCPY3D_BATCH_OP) == sizeof(cudaMemcpy3DBatchOp));
 static_assert(sizeof(CUgraphEdgeData) == sizeof(cudaGraphEdgeData));
 static_assert(sizeof(CUgraphExecUpdateResultInfo) == sizeof(cudaGraphExecUpdateResultInfo));
 static_assert(sizeof(CUDA_GRAPH_INSTANTIATE_PARAMS) == sizeof(cudaGraphInstantiateParams));
@@ -56,6 +57,7 @@ WARPSAN_FORWARD(cuMemRangeGetAttribute, initialisation, cudaMemRangeGetAttribute
 WARPSAN_FORWARD(cuMemRangeGetAttributes, initialisation, cudaMemRangeGetAttributes);
 WARPSAN_FORWARD(cuStreamAttachMemAsync, initialisation, cudaStreamAttachMemAsync);
 WARPSAN_FORWARD(cuMemcpyBatchAsync, initialisation, cudaMemcpyBatchAsync);
+WARPSAN_FORWARD(cuMemcpy3DBatchAsync, initialisation, cudaMemcpy3DBatchAsync);
 
 // Pools.
 WARPSAN_FORWARD(cuMemAllocAsync, initialisation, cudaMallocAsync);
