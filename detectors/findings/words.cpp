@@ -196,6 +196,12 @@ std::string name_of(const emu::Stream& stream) {
   if (stream.kind == per_thread) return "a per-thread default stream";
   if (stream.kind == graph) return "a branch of a graph";
   if (stream.kind == host) return "the host";
+  if (stream.kind == copy_of_batch) return name_of(*stream.trunk);
+  if (stream.kind == block_default) return "a block's NULL stream";
+  if (stream.kind == thread_default) return "a device thread's own stream";
+  if (stream.kind == fire_and_forget) return "the fire-and-forget stream";
+  if (stream.kind == tail_launch) return "a grid's tail launch stream";
+  if (stream.kind == device_created) return "a stream that device code created at " + line_of({stream.created_at});
   const std::string name = fmt::format("{}stream {}", stream.kind == non_blocking ? "non-blocking " : "", stream.id);
   return stream.created_at != nullptr ? fmt::format("{} (created at {})", name, line_of({stream.created_at})) : name;
 }

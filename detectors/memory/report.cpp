@@ -5,6 +5,7 @@
 #include "detectors/findings/operand_sites.h"
 #include "detectors/findings/words.h"
 #include "detectors/memory/frees.h"
+#include "emu/core/device/parents_pointers.h"
 #include "emu/core/events/hooks.h"
 #include "emu/core/instructions/device_calls.h"
 #include "emu/support/strings.h"
@@ -262,6 +263,11 @@ void report_invalid_pointer(const UncheckedAccess& access, const emu::Object* ob
       finding.message = fmt::format("{} through a null pointer", what);
       finding.why = fmt::format("the address, {:#x}, is null or an offset from null.", access.address);
       finding.hint = "check that the pointer was set, and that its allocation succeeded.";
+    } else if (const Space space = emu::space_of_parents_pointer(access.address); space != Space::none) {
+      const char* owner = space == Space::shared ? "block's shared" : "thread's local";
+      finding.message = fmt::format("{} through a pointer to the launching {} memory,", what, owner);
+      finding.why = "a child grid shares only global and constant memory with its parent.";
+      finding.hint = "pass the data by value, or put it in global memory: from malloc or cudaMalloc, or __device__.";
     } else if (access.site.form == emu::SiteForm::captured_this) {
       finding.message = fmt::format("{} of a member through a captured `this` that points to host memory,", what);
       finding.why =

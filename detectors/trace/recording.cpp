@@ -50,7 +50,7 @@ const char* kind_of(const emu::Stream& stream) {
     case emu::Stream::Kind::per_thread: return "per-thread";
     case emu::Stream::Kind::non_blocking: return "non-blocking";
     case emu::Stream::Kind::graph: return "graph";
-    default: return "blocking";
+    default: return stream.trunk != nullptr ? "nested" : "blocking";
   }
 }
 
