@@ -101,10 +101,11 @@ int main(int argc, char** argv) {
   if (mode == "thread block clusters") {
     cudaFuncSetAttribute(nothing, cudaFuncAttributeRequiredClusterWidth, 2);  // lacks: thread block clusters
   }
-  if (mode == "programmatic events") {
-    cudaLaunchAttribute event = {cudaLaunchAttributeProgrammaticEvent};
-    const cudaLaunchConfig_t config = {1, 1, 0, nullptr, &event, 1};
-    cudaLaunchKernelEx(&config, nothing);  // lacks: programmatic events
+  if (mode == "updating a graph") {
+    cudaLaunchAttribute updatable = {cudaLaunchAttributeDeviceUpdatableKernelNode};
+    updatable.val.deviceUpdatableKernelNode.deviceUpdatable = 1;
+    const cudaLaunchConfig_t config = {1, 1, 0, nullptr, &updatable, 1};
+    cudaLaunchKernelEx(&config, nothing);  // lacks: updating a graph
   }
   for (void (*scene)(bool) : {unread_errors, copies, images, graph_memory, freed_by_another_graph})
     scene(mode == "fixed");

@@ -37,6 +37,15 @@ foreach(program overflow rows_and_stacks unset_locals unwritten_values)
   add_explained_program(${program}_compiled_at_launch ${program} -O3 --compile-kernels=launch)
 endforeach()
 
+foreach(program batched_copies conditional_nodes early_dependencies)
+  add_explained_program(${program} ${program} -std=c++20)
+endforeach()
+add_explained_program(batched_copies_optimised batched_copies -std=c++20 -O3)
+add_explained_program(device_launches device_launches -rdc=true)
+add_explained_program(device_launches_on_fibers device_launches -rdc=true -G)
+add_test(NAME checks.endless_nesting
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/endless_nesting_test.py $<TARGET_FILE:warpsan>)
+
 add_explained_program(host_pointers host_pointers ${CMAKE_CURRENT_SOURCE_DIR}/host_pointers_library.cpp)
 add_explained_program(host_pointers_optimised host_pointers ${CMAKE_CURRENT_SOURCE_DIR}/host_pointers_library.cpp -O3 -G)
 

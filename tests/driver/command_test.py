@@ -165,20 +165,31 @@ class Refusals(CommandTest):
                 self.assertRegex(errors, rf"a\.cu:2:(\d+:)? error: warpsan does not support {feature}")
                 self.assertNotIn("ld.lld", errors)
 
-    def test_the_device_runtime_stops_a_run_only_when_it_is_reached(self) -> None:
+    def test_what_the_device_runtime_lacks_stops_a_run_only_when_it_is_reached(self) -> None:
         check = '#define CHECK(call) if ((call) != cudaSuccess) printf("%s", cudaGetErrorString(cudaGetLastError()))'
         self.write("a.cu", check + """
             namespace n { template <int N> __global__ void child(int) {} }
-            __global__ void parent(int choice, void** p) {
+            __global__ void parent(int choice) {
               if (choice == 2) n::child<1><<<1, dim3(1, 1)>>>(choice);
-              if (choice == 3) CHECK(cudaMalloc(p, 4));
+              if (choice == 3) CHECK(cudaGraphLaunch(nullptr, nullptr));
             }
-            int main(int count, char**) { parent<<<1, 1>>>(count, nullptr); cudaDeviceSynchronize(); }""")
-        self.warpsan("cc", "-rdc=true", "a.cu")
+            int main(int count, char**) { parent<<<1, 1>>>(count); CHECK(cudaDeviceSynchronize()); }""")
+        self.warpsan("cc", "a.cu")
         self.assertIn("no errors", self.execute("./a.out", WARPSAN_OPTIONS="always-summary").stderr)
         self.assertRegex(self.execute("./a.out", "x", status=69).stderr,
-                         r"a\.cu:4:.*launching a kernel from device code")
-        self.assertRegex(self.execute("./a.out", "x", "x", status=69).stderr, r"a\.cu:5:.*'cudaMalloc' in device code")
+                         r"a\.cu:4:.*launching a kernel from device code without -rdc=true")
+        self.assertRegex(self.execute("./a.out", "x", "x", status=69).stderr,
+                         r"a\.cu:5:.*'cudaGraphLaunch' in device code")
+
+    def test_a_child_kernel_is_taken_out_of_an_archive(self) -> None:
+        self.write("a.cu", """
+            __global__ void child();
+            __global__ void parent() { child<<<1, 1>>>(); }
+            int main() { parent<<<1, 1>>>(); cudaDeviceSynchronize(); }""")
+        self.write("b.cu", '__global__ void child() { printf("42"); }')
+        self.assertRegex(self.warpsan("run", "-rdc=true", "a.cu", status=65).stderr, r"child.*no file defines it")
+        self.warpsan("cc", "-rdc=true", "-lib", "b.cu", "-o", "libb.a")
+        self.assertEqual(self.warpsan("run", "-rdc=true", "a.cu", "libb.a").stdout, "42")
 
     def test_device_code_across_files_needs_rdc(self) -> None:
         self.write("a.cu", '__device__ int answer();\n__global__ void k() { printf("%d", answer()); }\n'
