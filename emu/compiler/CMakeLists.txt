@@ -39,7 +39,7 @@ target_link_libraries(warpsan_compiler_base PRIVATE warpsan_abi_hash warpsan_llv
 add_library(warpsan_ptx STATIC
   ptx/asynchronous.cpp ptx/builtin_variables.cpp ptx/bulk_copies.cpp ptx/clusters.cpp ptx/collective.cpp ptx/warpgroups.cpp
   ptx/emitter.cpp ptx/floating.cpp ptx/integer.cpp ptx/memory.cpp
-  ptx/parser.cpp ptx/translate.cpp)
+  ptx/packed_conversions.cpp ptx/parser.cpp ptx/translate.cpp)
 target_link_libraries(warpsan_ptx PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_library(warpsan_compiler_passes STATIC

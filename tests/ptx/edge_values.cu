@@ -7,8 +7,9 @@
 using u64 = unsigned long long;
 constexpr int kValues = 16, kCombinations = kValues * kValues * kValues;
 
-// Operand sets: none, 32- and 64-bit integers, bit counts, floats, doubles, pairs of 16-bit floats, small angles.
-constexpr char kSetNames[] = "-ilnfdhs";
+// Operand sets: none, 32- and 64-bit integers, bit counts, floats, doubles, pairs of 16-bit floats, small angles,
+// floats at the ties and limits of 8-bit floats and of tf32.
+constexpr char kSetNames[] = "-ilnfdhst";
 const u64 kSets[][kValues] = {
     {},
     {0, 1, 2, 7, 0x80, 0xff, 0x7fff, 0x8000, 0x800000, 0x12345678, 0x7fffffff, 0x80000000, 0x80000001, 0x9abcdef0,
@@ -24,7 +25,9 @@ const u64 kSets[][kValues] = {
     {0, 0x3c008000, 0x80010001, 0x040083ff, 0x3f803555, 0xbfc03c00, 0x0001be00, 0x3eab4100, 0x7f7f7bff, 0x7f807c00,
      0xff80fc00, 0x7fc07e00, 0x35557fc0, 0x7c003f80, 0x38007f80, 0xc5004020},
     {0, 0x3e800000, 0x3eaaaaab, 0x3f000000, 0x3f400000, 0x3f800000, 0xbf800000, 0x3fa00000, 0xbfa00000, 0x40000000,
-     0xc0000000, 0x40200000, 0xc0200000, 0x7f800000, 0xff800000, 0x7fc00000}};
+     0xc0000000, 0x40200000, 0xc0200000, 0x7f800000, 0xff800000, 0x7fc00000},
+    {0x3f880000, 0x3f980000, 0x3f880001, 0xbf900000, 0x3fb00000, 0x3a800000, 0x3a800001, 0x3b400000, 0xbc700000,
+     0x37000000, 0x37c00000, 0x43e80000, 0xc3e80001, 0x47700000, 0x3f801000, 0xbf803000}};
 
 // The operands are a, b, c (32 bits), A, B, C (64) and h, i, j (16); the result goes to d, D or k.
 // A signature names the operands' sets, and then the result: exact bits, a float, a double or an approximate float.
@@ -99,6 +102,10 @@ const u64 kSets[][kValues] = {
   ROUNDED(X, "f--x", "cvt", ".f16.f32 k, a") X("f--x", "cvt.rz.bf16.f32 k, a") X("ff-x", "cvt.rn.f16x2.f32 d, a, b") \
   X("ff-x", "cvt.rn.relu.bf16x2.f32 d, a, b") X("f--x", "cvt.rn.satfinite.f16.f32 k, a") X("h--f", "cvt.f32.f16 d, h") \
   X("h--f", "cvt.f32.bf16 d, h") X("f--d", "cvt.f64.f32 D, a") X("i--x", "cvt.rn.f16.s32 k, a") X("f--f", "cvt.rna.tf32.f32 d, a") \
+  BYTE_FLOATS(X, "e4m3x2") BYTE_FLOATS(X, "e5m2x2") TF32(X, "rn") TF32(X, "rz") TF32(X, "rn.relu") \
+  TF32(X, "rna.satfinite") X("iiix", "cvt.pack.sat.s8.s32.b32 d, a, b, c") \
+  X("inix", "cvt.pack.sat.u4.s32.b32 d, a, b, c") X("inix", "cvt.pack.sat.s2.s32.b32 d, a, b, c") \
+  X("ii-x", "cvt.pack.sat.u16.s32 d, a, b") X("h--x", "cvt.rni.sat.s8.f16 d, h") X("hh-x", "set.equ.u32.f16 d, h, i") \
   X("i--x", "cvt.s64.s8 D, a") X("l--x", "cvt.sat.u8.s64 d, A") X("l--x", "cvt.sat.s32.u64 d, A") X("i--x", "cvt.s8.u32 d, a") \
   X("i--x", "mov.b32 {h, i}, a; mov.b64 D, {i, j, h, h}") \
   SHUFFLE(X, "up", "0") SHUFFLE(X, "up", "0x1802") SHUFFLE(X, "down", "31") SHUFFLE(X, "down", "0x1009") \
@@ -111,6 +118,12 @@ const u64 kSets[][kValues] = {
   MMA(X, "m16n8k32.row.col.s32.s8.u8.s32", "") \
   MMA(X, "m16n8k16.row.col.f32.f16.f16.f32", "lop3.b32 a, a, 0x83008300, 0x3c003c00, 0xea; lop3.b32 b, b, 0x03000300, 0x3c003c00, 0xea; mov.b32 c, 0x3c00bc00;") \
   MMA(X, "m16n8k8.row.col.f32.tf32.tf32.f32", "lop3.b32 a, a, 0x80700000, 0x3f800000, 0xea; lop3.b32 b, b, 0x00700000, 0x3f800000, 0xea; mov.b32 c, 0x40000000;")
+#define BYTE_FLOATS(X, type) \
+  X("ft-x", "cvt.rn.satfinite." type ".f32 k, a, b") X("ft-x", "cvt.rn.satfinite.relu." type ".f32 k, a, b") \
+  X("h--x", "cvt.rn.satfinite." type ".f16x2 k, a") X("ii-x", EVERY_BYTE "cvt.rn.f16x2." type " d, h") \
+  X("ii-x", EVERY_BYTE "cvt.rn.relu.f16x2." type " d, h")
+#define EVERY_BYTE "mov.u32 a, %%tid.x; mov.u32 b, %%ctaid.x; mad.lo.u32 a, b, 32, a; mul.lo.u32 a, a, 0x301; cvt.u16.u32 h, a;"
+#define TF32(X, modes) X("f--f", "cvt." modes ".tf32.f32 d, a") X("t--f", "cvt." modes ".tf32.f32 d, a")
 #define PERMUTE(X, mode) X("iiix", "shr.u32 c, c, 4; prmt.b32." mode " d, a, b, c")
 #define SHUFFLE(X, mode, clamp) X("inix", "shfl.sync." mode ".b32 d|p, a, b, " clamp ", -1; selp.b64 D, 0x100000000, 0, p")
 #define MMA(X, shape, prepare) \

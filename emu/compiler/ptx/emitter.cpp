@@ -267,11 +267,13 @@ Value* Emitter::field(Value* value, unsigned first, unsigned count) {
 }
 
 Value* Emitter::concatenate(llvm::ArrayRef<Value*> low_to_high) {
-  const unsigned bits = low_to_high.front()->getType()->getIntegerBitWidth();
-  llvm::Type* whole = b.getIntNTy(bits * low_to_high.size());
+  unsigned bits = 0;
+  for (const Value* part : low_to_high) bits += part->getType()->getIntegerBitWidth();
+  llvm::Type* whole = b.getIntNTy(bits);
   Value* result = b.CreateZExt(low_to_high.front(), whole);
-  for (std::size_t i = 1; i < low_to_high.size(); ++i) {
-    result = b.CreateOr(result, b.CreateShl(b.CreateZExt(low_to_high[i], whole), i * bits));
+  for (unsigned i = 1, shift = 0; i < low_to_high.size(); ++i) {
+    shift += low_to_high[i - 1]->getType()->getIntegerBitWidth();
+    result = b.CreateOr(result, b.CreateShl(b.CreateZExt(low_to_high[i], whole), shift));
   }
   return result;
 }

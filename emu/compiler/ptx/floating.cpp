@@ -4,6 +4,7 @@
 #include <array>
 
 #include "emu/compiler/ptx/emitter.h"
+#include "emu/compiler/ptx/packed_conversions.h"
 
 namespace warpsan::ptx {
 namespace {
@@ -195,17 +196,27 @@ Value* float_to_integer(Emitter& e, Value* real, Type to) {
   return e.field(e.clamp(e.b.CreateFPToSI(real, e.b.getInt32Ty()), to), 0, to.bits);
 }
 
-// To 10 bits of fraction, with ties away from zero.
+// To 10 bits of fraction.
 Value* float_to_tf32(Emitter& e, Value* bits) {
-  constexpr std::uint32_t kDropped = 0x1fff;
-  e.take_one({"rna"});
+  constexpr unsigned kDroppedBits = 13;
+  constexpr std::uint32_t kDropped = (1U << kDroppedBits) - 1, kHalfway = 1U << (kDroppedBits - 1);
+  constexpr std::uint32_t kMagnitude = 0x7fffffff, kInfinity = 0x7f800000;
+  Value* is_odd = e.b.CreateAnd(e.b.CreateLShr(bits, kDroppedBits), 1);
+  const std::array<Value*, 3> increments = {e.b.getInt32(kHalfway), e.b.CreateAdd(is_odd, e.b.getInt32(kHalfway - 1)),
+                                            e.b.getInt32(0)};
+  Value* rounded = e.b.CreateAnd(e.b.CreateAdd(bits, increments.at(e.take_one({"rna", "rn", "rz"}))), ~kDropped);
+  if (e.take("satfinite")) {
+    Value* is_infinite = e.b.CreateICmpEQ(e.b.CreateAnd(rounded, kMagnitude), e.b.getInt32(kInfinity));
+    rounded = e.b.CreateSelect(is_infinite, e.b.CreateSub(rounded, e.b.getInt32(kDropped + 1)), rounded);
+  }
+  if (e.take("relu")) rounded = e.b.CreateBinaryIntrinsic(intrinsic::smax, rounded, e.b.getInt32(0));
   Value* real = e.b.CreateBitCast(bits, e.b.getFloatTy());
-  Value* rounded = e.b.CreateAnd(e.b.CreateAdd(bits, e.b.getInt32((kDropped + 1) / 2)), ~kDropped);
-  return e.b.CreateSelect(e.b.CreateFCmpUNO(real, real), e.b.getInt32(0x7fffffff & ~kDropped), rounded);
+  return e.b.CreateSelect(e.b.CreateFCmpUNO(real, real), e.b.getInt32(kMagnitude & ~kDropped), rounded);
 }
 
 void convert(Emitter& e) {
   static constexpr std::array kToInteger = {intrinsic::roundeven, intrinsic::trunc, intrinsic::ceil, intrinsic::floor};
+  if (try_packed_conversion(e)) return;
   const Type to = e.take_type();
   const Type from = e.take_type();
   if (from.lanes != 1 || (to.lanes != 1 && !from.is_float())) throw Unsupported("this packed conversion is not known");
