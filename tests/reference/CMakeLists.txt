@@ -1,5 +1,6 @@
-add_library(reference_detector STATIC common_choices.cpp coverage.cpp interpreted_programs.cpp kernel_arguments.cpp
-            kernel_generator.cpp kernel_source.cpp kernel_trace.cpp program.cpp reference_detector.cpp)
+add_library(reference_detector STATIC
+  cluster_programs.cpp cluster_rules.cpp common_choices.cpp coverage.cpp interpreted_programs.cpp kernel_arguments.cpp
+  kernel_generator.cpp kernel_source.cpp kernel_trace.cpp memory.cpp program.cpp reference_detector.cpp)
 add_executable(print_kernels print_kernels.cpp)
 target_link_libraries(print_kernels PRIVATE reference_detector)
 
@@ -10,16 +11,25 @@ function(add_comparison name fixture options)
                        "WARPSAN_OPTIONS=--checks=deadlock,out-of-bounds,misaligned,barrier-divergence ${options}")
 endfunction()
 
-add_test(NAME reference.build
-         COMMAND warpsan cc -std=c++20 -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/compare.cu
-                 ${CMAKE_CURRENT_SOURCE_DIR}/interpreter.cu $<TARGET_FILE:reference_detector>
-                 -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compare_interpreted)
-set_tests_properties(reference.build PROPERTIES FIXTURES_SETUP compare_interpreted)
+function(add_interpreter name fixture source)
+  add_test(NAME ${name}
+           COMMAND warpsan cc -std=c++20 -arch=sm_90a -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/compare.cu
+                   ${CMAKE_CURRENT_SOURCE_DIR}/${source} $<TARGET_FILE:reference_detector>
+                   -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${fixture})
+  set_tests_properties(${name} PROPERTIES FIXTURES_SETUP ${fixture})
+endfunction()
+
+add_interpreter(reference.build compare_interpreted interpreter.cu)
 add_comparison(reference.in_order compare_interpreted "--jobs=1 --mechanism=threads" 0 3000)
 add_comparison(reference.shuffled compare_interpreted "--jobs=1 --seed=5" 3000 3000)
 add_comparison(reference.three_workers compare_interpreted "--jobs=3" 6000 3000 any-order)
 add_comparison(reference.warps compare_interpreted "--jobs=1 --mechanism=warps" 12000 3000)
 add_comparison(reference.collected compare_interpreted "--jobs=1 --collect-every=1" 10000 1500)
+
+add_interpreter(reference.build_clusters compare_clusters cluster_interpreter.cu)
+add_comparison(reference.clusters_as_threads compare_clusters "--jobs=1 --mechanism=threads" 0 1000)
+add_comparison(reference.clusters_as_warps compare_clusters "--jobs=1 --mechanism=warps" 1000 1000)
+add_comparison(reference.clusters_shuffled compare_clusters "--jobs=3 --seed=5 --collect-every=1" 2000 1000 any-order)
 
 function(add_kernels name first count)
   add_test(NAME compiled_kernels.build_${name}
@@ -64,9 +74,10 @@ add_test(NAME reference.clock COMMAND clock_test)
 # The checking build gets smaller comparisons of its own. There each access is also compared with the general rule.
 add_comparison(reference.brief compare_interpreted "--jobs=3 --seed=2 --collect-every=5" 9000 300 any-order)
 add_comparison(reference.brief_as_warps compare_interpreted "--jobs=1 --mechanism=warps" 16000 400)
+add_comparison(reference.brief_in_clusters compare_clusters "--jobs=1 --mechanism=warps" 3000 300)
 add_comparison(compiled_kernels.brief_as_warps compare_optimised "--jobs=1 --mechanism=warps" 18000 1000)
 add_comparison(compiled_kernels.brief_tight compare_optimised "--jobs=1 --mechanism=warps --tight-limits" 19000 1000)
 add_comparison(compiled_kernels.brief_as_threads compare_optimised "--jobs=1 --mechanism=threads" 20000 1000)
-set_tests_properties(reference.brief reference.brief_as_warps compiled_kernels.brief_as_warps
+set_tests_properties(reference.brief reference.brief_as_warps reference.brief_in_clusters compiled_kernels.brief_as_warps
                      compiled_kernels.brief_tight compiled_kernels.brief_as_threads PROPERTIES LABELS engine)
 add_dependencies(warpsan_engine_tests reference_detector print_kernels)

@@ -38,6 +38,34 @@ const std::map<std::string_view, bool (*)(const Use&)> kFeatures = {
     {"split grid barrier", [](const Use& use) { return use.launch_ops.contains(Op::grid_wait); }},
     {"copy that a barrier ends",
      [](const Use& use) { return use.access.op == Op::async_copy && use.launch_ops.contains(Op::split_add_copies); }},
+    {"access to a peer", [](const Use& use) { return use.access.op <= Op::ticket && use.access.peer != 0; }},
+    {"cluster barrier",
+     [](const Use& use) { return use.launch.cluster > 1 && use.launch_ops.contains(Op::cluster_wait); }},
+    {"remote arrival",
+     [](const Use& use) {
+       return std::ranges::any_of(
+           use.launch.code, [](const Instruction& each) { return each.op == Op::mbarrier_arrive && each.peer != 0; });
+     }},
+    {"atomics that order a cluster",
+     [](const Use& use) { return use.launch.cluster > 1 && use.launch_ops.contains(Op::atomic_load); }},
+    {"bulk load", [](const Use& use) { return use.access.op == Op::bulk_load; }},
+    {"multicast", [](const Use& use) { return use.access.multicast != 0; }},
+    {"tile that is loaded again",
+     [](const Use& use) {
+       return use.access.op == Op::bulk_load && std::ranges::any_of(use.launch.code, [&](const Instruction& each) {
+                return each.op == Op::bulk_load && each.source == use.access.source && each.block != use.access.block;
+              });
+     }},
+    {"bulk copy to a peer", [](const Use& use) { return use.access.op == Op::bulk_to_peer; }},
+    {"asynchronous store", [](const Use& use) { return use.access.op == Op::async_store; }},
+    {"bulk store", [](const Use& use) { return use.access.op == Op::bulk_store; }},
+    {"bulk store by a warp",
+     [](const Use& use) {
+       return use.access.op == Op::bulk_store && use.access.first_thread != use.access.last_thread;
+     }},
+    {"bulk reduction", [](const Use& use) { return use.access.op == Op::bulk_reduction; }},
+    {"matrix product", [](const Use& use) { return use.access.op == Op::product; }},
+    {"proxy fence", [](const Use& use) { return use.launch_ops.contains(Op::proxy_fence); }},
     {"non-coherent read", [](const Use& use) { return use.access.non_coherent; }},
     {"loop of non-coherent reads", [](const Use& use) { return use.is_loop_read() && use.access.non_coherent; }},
     {"red", [](const Use& use) { return std::ranges::any_of(use.launch.code, &Instruction::is_reduction); }},

@@ -22,6 +22,7 @@ constexpr unsigned kStreams = 4;
 constexpr unsigned kEvents = 2;
 constexpr unsigned kSplitBarriers = 3;
 constexpr unsigned kWarpSize = 32;
+constexpr unsigned kWarpgroupSize = 4 * kWarpSize;
 constexpr unsigned kEveryone = ~0U;
 
 enum class Op : std::uint8_t {
@@ -32,8 +33,14 @@ enum class Op : std::uint8_t {
   atomic_load,
   atomic_store,
   atomic_add,
-  ticket,      // an atomic addition whose result is used
-  async_copy,  // from global to shared memory
+  ticket,          // an atomic addition whose result is used
+  bulk_load,       // from global memory to the shared memory of `peer`, or of each of `multicast`; it signals `barrier`
+  bulk_to_peer,    // likewise, but from the block's own shared memory
+  async_store,     // st.async to `peer`, which also signals `barrier`
+  bulk_store,      // from shared to global memory, in the thread's bulk group
+  bulk_reduction,  // likewise, but it adds
+  product,         // a wgmma by the whole warpgroup, whose B is in shared memory
+  async_copy,      // from global to shared memory
   async_commit,
   async_wait,
   fence,
@@ -47,6 +54,16 @@ enum class Op : std::uint8_t {
   split_wait,        // for phase `phase` of it
   grid_arrive,
   grid_wait,
+  cluster_arrive,
+  cluster_wait,
+  mbarrier_arrive,  // `arrivals` times at `peer`'s number `barrier`, which then also expects `size` more bytes
+  mbarrier_wait,    // for phase `phase`
+  proxy_fence,
+  bulk_commit,
+  bulk_wait,
+  bulk_wait_for_reads,
+  product_commit,
+  product_wait,
   tag,       // names the role and the position of the thread's next accesses in a Thrust call
   converge,  // changes the schedule, and orders nothing
   exit,
@@ -54,6 +71,7 @@ enum class Op : std::uint8_t {
 
 constexpr bool is_access(Op op) { return op <= Op::async_copy; }
 constexpr bool is_volatile(Op op) { return op == Op::volatile_read || op == Op::volatile_write; }
+constexpr bool is_bulk_copy(Op op) { return op >= Op::bulk_load && op <= Op::bulk_reduction; }
 constexpr bool waits_at_barrier(Op op) { return op >= Op::sync_block && op <= Op::sync_counted; }
 
 struct Instruction {
@@ -64,6 +82,9 @@ struct Instruction {
   unsigned mask = 0;
 
   bool shared = false;
+  // Whose shared memory or mbarrier it uses: the block so many ranks further on in the cluster, going round.
+  unsigned peer = 0;
+  unsigned multicast = 0;  // a mask of ranks
   unsigned size = 4;
   Scope scope = Scope::device;
   Order order = Order::relaxed;
@@ -73,7 +94,8 @@ struct Instruction {
 
   unsigned barrier = 0, barrier_threads = 0;  // a counted barrier's number, and how many threads arrive at it
   unsigned phase = 0;
-  unsigned pending_groups = 0;  // that an async_wait leaves in flight
+  unsigned arrivals = 0;
+  unsigned pending_groups = 0;  // that a wait leaves in flight
   unsigned role = 0;            // of a tag
   // If not 0, a plain access goes on to so many consecutive elements in all, at the positions that follow its tag's.
   // They are first offered to __warpsan_check_elements().
@@ -142,6 +164,7 @@ struct Step {
   // The rest is for launches.
   Shape grid, block;
   bool cooperative = false;
+  unsigned cluster = 0;              // how many blocks each has; 0 unless the launch is one of cluster_programs.h
   std::shared_ptr<const Call> call;  // consecutive launches with the same pointer are one call
   // A compiled kernel and its arguments. Without one, the interpreter runs `code`.
   const Kernel* kernel = nullptr;
@@ -152,6 +175,10 @@ struct Step {
   // in an order that is possible but need not be the run's, with an instruction for each execution of a statement.
   std::vector<Instruction> code;
   std::vector<Event> events;
+
+  [[nodiscard]] unsigned peer_of(unsigned own_block, unsigned ranks_on) const {
+    return cluster == 0 ? own_block : own_block / cluster * cluster + (own_block + ranks_on) % cluster;
+  }
 };
 
 using Program = std::vector<Step>;
