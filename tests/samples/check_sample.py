@@ -1,4 +1,4 @@
-"""Runs one sample, and holds it to its own '// fault:' and '// prints:' comments."""
+"""Runs one sample, and holds it to its own '// flags:', '// fault:' and '// prints:' comments."""
 import json
 import re
 import subprocess
@@ -12,9 +12,10 @@ def problems_with(warpsan: str, sample: Path) -> list[str]:
     faults = {(match[1], number) for number, line in enumerate(text.splitlines(), 1)
               if (match := re.search(r"// fault: (\S+)", line))}
     prints = re.findall(r"^// prints: (.*)$", text, re.MULTILINE)
+    flags = " ".join(re.findall(r"^// flags: (.*)$", text, re.MULTILINE)).split()
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
-        done = subprocess.run([warpsan, "run", "--json", report, sample], stdout=subprocess.PIPE, text=True)
+        done = subprocess.run([warpsan, "run", "--json", report, *flags, sample], stdout=subprocess.PIPE, text=True)
         findings = json.loads(report.read_text())["findings"]
     named = {(finding["kind"], place["line"]) for finding in findings for place in finding["locations"]
              if Path(place["file"]).name == sample.name}
