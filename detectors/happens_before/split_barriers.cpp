@@ -74,6 +74,8 @@ std::vector<emu::AsyncCopy> SplitBarriers::pass(emu::LaneGroup lanes, const void
   if (!acquires(order)) found[Scope::block] = barrier.ended.acquired;
   if (!acquires(order) || scope < Scope::cluster) found[Scope::cluster] = barrier.ended_from_peers;
   if (acquires(order)) state.acquire(lanes, barrier.ended);
+  if (!acquires(order) && !barrier.ended.performed.empty())
+    state.acquire(lanes, {.performed = barrier.ended.performed});
   if (acquires(order) && scope >= Scope::cluster && !barrier.ended_from_peers.empty())
     state.acquire(lanes, {.acquired = barrier.ended_from_peers});
   if (!found.empty()) {

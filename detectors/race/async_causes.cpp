@@ -10,8 +10,7 @@ using Stage = AsyncOperations::Stage;
 
 constexpr const char* kHandBackHint =
     "before a stage is filled again, each reader must finish with it and then arrive at the stage's \"empty\" barrier, "
-    "and "
-    "the producer must wait for that phase. Without a pipeline, a block barrier after the reads will do.";
+    "and the producer must wait for that phase. Without a pipeline, a block barrier after the reads will do.";
 
 const char* noun_of(const RaceSide& operation) {
   if (operation.owner.queue == Queue::products) return "wgmma";
@@ -65,8 +64,7 @@ Explanation explain_missing_phase(const CurrentAccess& access, const RaceSide& c
   const auto awaited = state_of(*access.lane).split_barriers.last_phase_awaited(*access.lane, signal.barrier);
   const std::string wait_hint = fmt::format(
       "wait for that phase (mbarrier.try_wait.parity with {}) before this access. A wait with the other parity returns "
-      "at "
-      "once, and a phase ends early if expect_tx leaves out some copy's bytes.",
+      "at once, and a phase ends early if expect_tx leaves out some copy's bytes.",
       signal.phase % 2);
   if (!awaited)
     return {ends + "This thread has waited for no phase there, and a block barrier does not wait for a copy.",

@@ -22,8 +22,7 @@ std::optional<Explanation> explain_within_cluster(const CurrentAccess& access, c
   if (!is_before_cluster_barrier && state.knows_as_performed(*access.lane, previous.owner)) {
     return Explanation{
         "the threads are in two blocks of a cluster, and meet at an mbarrier. But the arrival or the wait is relaxed, "
-        "or has "
-        "block scope (.cta, the default), and so makes no store of another block visible.",
+        "or has block scope (.cta, the default), and so makes no store of another block visible.",
         "use mbarrier.arrive.release.cluster, and mbarrier.try_wait.acquire.cluster."};
   }
   if (is_before_cluster_barrier) {

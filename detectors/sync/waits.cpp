@@ -33,8 +33,7 @@ std::string what_is_pending(const emu::Mbarrier& barrier) {
 const char* hint_for(const emu::Mbarrier& barrier) {
   if (barrier.pending_bytes != 0 && (barrier.pending_arrivals == 0 || barrier.pending_bytes > 0)) {
     return "make the bytes of expect_tx equal to those of all the copies that signal this barrier in one phase, from "
-           "any "
-           "block. A tensor copy counts its whole box, even where that is outside the tensor.";
+           "any block. A tensor copy counts its whole box, even where that is outside the tensor.";
   }
   if (barrier.pending_arrivals == barrier.expected_arrivals) {
     return "nobody has arrived in this phase. Wait only for a phase that gets its arrivals, and flip a thread's parity "
@@ -48,12 +47,26 @@ Explanation explain_split_barrier(const emu::Lane& lane, const void* barrier) {
   const emu::Object& object = emu::object_at(const_cast<emu::Lane&>(lane), barrier);
   if (object.freed || !object.contains(address, sizeof(std::uint64_t))) return {};
   const emu::Mbarrier state = emu::Mbarrier::at(barrier);
-  return {fmt::format("threads wait for the barrier in {}{} to end its phase of parity {}, which is phase {}. It "
-                      "expects {}, and {}.",
-                      name_of_element(object, address, sizeof(std::uint64_t)), whose_shared_memory(&lane, address),
-                      state.parity, state_of(lane).split_barriers.open_phase(barrier, state.parity),
-                      counted(state.expected_arrivals, "arrival"), what_is_pending(state)),
-          hint_for(state)};
+  SplitBarriers& barriers = state_of(lane).split_barriers;
+  const SplitBarriers::Phase open = barriers.open_phase(barrier, state.parity);
+  Explanation result{
+      fmt::format("threads wait for the barrier in {}{} to end its phase of parity {}, which is phase {}. It "
+                  "expects {}, and {}.",
+                  name_of_element(object, address, sizeof(std::uint64_t)), whose_shared_memory(&lane, address),
+                  state.parity, open, counted(state.expected_arrivals, "arrival"), what_is_pending(state)),
+      hint_for(state)};
+  const bool is_untouched = state.pending_arrivals == state.expected_arrivals && state.pending_bytes == 0;
+  if (is_untouched && open != 0 && barriers.last_phase_awaited(lane, barrier) != open - 1) {
+    result.why += fmt::format(
+        " Phase {} has ended, and this thread has not waited for it. Had the wait come before that end, it would have "
+        "returned at once.",
+        open - 1);
+    result.hint = fmt::format(
+        "if phase {} is the one that it needs, wait with parity {}: a thread flips its parity after each phase. If it "
+        "needs an earlier one, others have run two phases ahead, and must wait for this thread first.",
+        open - 1, state.parity ^ 1);
+  }
+  return result;
 }
 
 Explanation explain_cluster_barrier(const emu::Lane& lane) {

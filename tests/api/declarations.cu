@@ -19,8 +19,9 @@ const char* const kDeclared[] = {
 #include <warpsan/driver/calls.def>
 };
 
-__global__ void arrive() {
-  __cluster_barrier_arrive();  // lacks: cluster barriers
+__global__ void map_to_several() {
+  __shared__ int word;
+  __cluster_map_shared_multicast(&word, 1);  // lacks: several blocks
 }
 
 __global__ void pass_by_address(long* place) {
@@ -47,7 +48,7 @@ int main(int count, char** arguments) {
   if (asked("cusparseCreate")) cusparseCreate(&sparse);  // lacks: cusparseCreate
   if (asked("nvrtcVersion")) nvrtcVersion(&major, &minor);  // lacks: nvrtcVersion
   if (asked("nvmlInit")) nvmlInit();  // lacks: nvmlInit
-  if (asked("cluster barriers")) arrive<<<1, 1>>>();
+  if (asked("several blocks")) map_to_several<<<1, 1>>>();
 
   // Looking a function up is not yet calling it.
   PFN_cuIpcGetEventHandle_v4010 share;

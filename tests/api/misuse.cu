@@ -98,9 +98,6 @@ void freed_by_another_graph(bool fixed) {
 
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "";
-  if (mode == "thread block clusters") {
-    cudaFuncSetAttribute(nothing, cudaFuncAttributeRequiredClusterWidth, 2);  // lacks: thread block clusters
-  }
   if (mode == "updating a graph") {
     cudaLaunchAttribute updatable = {cudaLaunchAttributeDeviceUpdatableKernelNode};
     updatable.val.deviceUpdatableKernelNode.deviceUpdatable = 1;

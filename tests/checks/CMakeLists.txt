@@ -46,6 +46,13 @@ add_explained_program(device_launches_on_fibers device_launches -rdc=true -G)
 add_test(NAME checks.endless_nesting
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/endless_nesting_test.py $<TARGET_FILE:warpsan>)
 
+foreach(program bulk_copies clusters matrix_products)
+  add_explained_program(${program} ${program} -arch=sm_90a)
+  add_explained_program(${program}_on_fibers ${program} -arch=sm_90a -G)
+  set_tests_properties(checks.${program} PROPERTIES LABELS engine)
+endforeach()
+add_explained_program(stale_parity stale_parity -arch=sm_90a)
+
 add_explained_program(host_pointers host_pointers ${CMAKE_CURRENT_SOURCE_DIR}/host_pointers_library.cpp)
 add_explained_program(host_pointers_optimised host_pointers ${CMAKE_CURRENT_SOURCE_DIR}/host_pointers_library.cpp -O3 -G)
 

@@ -68,7 +68,8 @@ TEST_F(AbiTest, FieldsLandAtTheirOffsetsInWhateverOrderTheyAreSet) {
   EXPECT_EQ(load(record, builder.getInt64Ty(), offsetof(Sample, unset)), builder.getInt64(0));
   EXPECT_EQ(load(record, builder.getInt16Ty(), offsetof(Sample, pair) + 2), builder.getInt16(6));
   EXPECT_EQ(load(record, builder.getPtrTy(), offsetof(Sample, text)), text);
-  EXPECT_EQ(load(record, builder.getInt8Ty(), offsetof(Sample, scope)), builder.getInt8(3));
+  EXPECT_EQ(load(record, builder.getInt8Ty(), offsetof(Sample, scope)),
+            builder.getInt8(static_cast<std::uint8_t>(Scope::system)));
   EXPECT_EQ(load(record, builder.getInt64Ty(), offsetof(Sample, unset_last)), builder.getInt64(0));
 }
 

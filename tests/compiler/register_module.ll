@@ -9,7 +9,7 @@
 ; CHECK: ptr @warpsan.import.host.absent, {{.*}} { ptr null,
 
 ; Another file's code may do anything.
-; CHECK: ptr @calls_out.device, {{.*}}, i32 -1, i8 0 }
+; CHECK: ptr @calls_out.device, {{.*}}, i32 -17, i8 0 }
 
 ; CHECK: i32 2, i32 12, i32 256, i32 90, i32 0, {{.*}} { ptr @plain.device, {{.*}}, i64 0, i64 0, i64 0, i32 0, i32 1, i32 0, i8 0 }
 

@@ -27,7 +27,7 @@ define float @rounding(float %x) {
 ; device's scope (2).
 ; CHECK-LABEL: define void @loads(
 ; CHECK: load i32, ptr %p, align 4
-; CHECK: call i64 @__warpsan_atomic(ptr %p, i64 {{.*}}, i64 0, i8 zeroext 0, i32 4, i8 zeroext 2, i8 zeroext 2)
+; CHECK: call i64 @__warpsan_atomic(ptr %p, i64 {{.*}}, i64 0, i8 zeroext 0, i32 4, i8 zeroext 2, i8 zeroext 3)
 define void @loads(ptr %p) {
   %plain = call i32 asm "ld.global.u32 $0, [$1];", "=r,l"(ptr %p)
   %ordered = call i32 asm "ld.acquire.gpu.u32 $0, [$1];", "=r,l"(ptr %p)

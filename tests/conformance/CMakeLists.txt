@@ -14,6 +14,7 @@ add_test(NAME conformance.checker COMMAND Python3::Interpreter -B ${CMAKE_CURREN
 # These also run under the sanitizers. Between them they have each kind of error, and each way to order two accesses.
 set(engine_cases
   features.atomics_all_types features.cg_tiles_reduce_scan features.device_printf features.virtual_and_recursion
+  hopper.bulk_ring_consumers_bad hopper.tensor_multicast_halves hopper.tensor_store_tiles_bad
   memory.device_heap_use_after_free memory.device_pointer_on_host memory.double_free memory.global_negative_index
   memory.local_array_overflow memory.misaligned_float4 memory.uninitialized_shared_second_block
   ordering.cuda_atomic_release_sequence ordering.grid_sync_racy ordering.host_threads_per_thread_racy

@@ -207,7 +207,7 @@ TEST_F(CompileErrors, BlameWarpsanOnlyForWhatTheToolkitHas) {
   EXPECT_EQ(status_for("cudnnHandle_t handle;"), 69);
   EXPECT_EQ(status_for("int cudaMemset3D(); int a = cudaMemset4D();"), 69);
   EXPECT_EQ(status_for("texture<float> image;"), 69);
-  EXPECT_EQ(status_for("namespace cooperative_groups {} int a = cooperative_groups::this_cluster();"), 69);
+  EXPECT_EQ(status_for("namespace cooperative_groups {} int a = cooperative_groups::this_multi_grid();"), 69);
   EXPECT_EQ(status_for("int cudaFree(void*); __global__ void k() { cudaFree(nullptr); }"), 69);
   EXPECT_EQ(status_for("int mine(); __global__ void k() { mine(); }"), 65);
   EXPECT_EQ(status_for("#include \"cuda_utils.h\""), 65);

@@ -10,7 +10,7 @@ function(add_tile_test name program)
                                     $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cu -arch=sm_90a ${ARGN})
 endfunction()
 
-foreach(name IN ITEMS bulk_reductions hopper_headers tensor_copies wgmma)
+foreach(name IN ITEMS bulk_reductions hopper_headers tensor_copies wgmma wide_atomics)
   add_tile_test(${name} ${name})
 endforeach()
 # With -G it compiles soonest.
@@ -19,6 +19,7 @@ set_tests_properties(ptx.wgmma_with_avx2 PROPERTIES ENVIRONMENT WARPSAN_PROCESSO
 # tests/thrust warns if this is missing.
 if(EXISTS ${WARPSAN_PARTS_DIR}/cccl/3)
   add_tile_test(hopper_headers_of_cccl hopper_headers --cccl 3)
+  add_tile_test(cub_device_transform cub_device_transform --cccl 3)
 endif()
 
 add_executable(ptx_parser_test parser_test.cpp)

@@ -33,7 +33,7 @@ __global__ void outside_own_mask(int* out, unsigned mask) {
 }
 
 __global__ void unknown(int which, int* out) {
-  if (which == 1) asm volatile("wgmma.fence.sync.aligned;");           // lacks: wgmma.fence
+  if (which == 1) asm volatile("tcgen05.wait::st.sync.aligned;");      // lacks: tcgen05
   if (which == 2) asm volatile("add.odd.s32 %0, 1, 2;" : "=r"(*out));  // lacks: .odd
   if (which == 3) asm volatile("mov.u32 %0, %%pm0;" : "=r"(*out));     // lacks: %pm0
 }
@@ -45,7 +45,7 @@ int main(int argc, char** argv) {
   cudaMalloc(&in, 4 * sizeof(int));
   cudaMalloc(&out, 4 * sizeof(int));
   cudaMemset(in, 0, 4 * sizeof(int));
-  unknown<<<1, 1>>>(mode == "wgmma.fence" ? 1 : mode == ".odd" ? 2 : mode == "%pm0" ? 3 : 0, out);
+  unknown<<<1, 1>>>(mode == "tcgen05" ? 1 : mode == ".odd" ? 2 : mode == "%pm0" ? 3 : 0, out);
   past_the_end<<<1, 1>>>(in, out, fixed ? 2 : 3);
   misaligned_vector<<<1, 1>>>(out, fixed ? 2 : 1);
   publish<<<2, 1>>>(out, fixed);

@@ -1,6 +1,4 @@
 // Atomics of 16 bytes, and the counts of an mbarrier.
-#include <cuda/atomic>
-
 #include <cstdint>
 #include <cstdio>
 
@@ -19,11 +17,6 @@ __global__ void count(Pair* counter, unsigned* torn) {
   }
 }
 
-// CUDA 13.0's own forms of these do not compile together in one function.
-using Whole = cuda::atomic_ref<Pair, cuda::thread_scope_device>;
-__device__ __noinline__ Pair exchange(Pair& pair, Pair value) { return Whole(pair).exchange(value); }
-__device__ __noinline__ Pair load(Pair& pair) { return Whole(pair).load(); }
-
 __global__ void in_ptx(Pair* pair, Pair* results) {
   asm volatile(
       "{ .reg .b128 v, e, o; mov.b128 v, {%2, %3}; mov.b128 e, {%3, %2}; st.relaxed.gpu.global.b128 [%4], v;"
@@ -38,8 +31,8 @@ __global__ void in_ptx(Pair* pair, Pair* results) {
   __shared__ Pair in_block;
   in_block = {2, 3};
   results[3] = atomicExch_block(&in_block, Pair{4, 4});
-  results[4] = exchange(*pair, Pair{10, 11});
-  results[5] = load(*pair);
+  results[4] = atomicExch_system(pair, Pair{10, 11});
+  results[5] = *pair;
 }
 
 __global__ void count_phases(unsigned* seen) {

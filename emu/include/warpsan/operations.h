@@ -86,8 +86,8 @@ enum class SyncOp : unsigned char {
   product_wait,
   product_start,  // a wait for the whole warpgroup to reach the warp's last product
   // For these two, `barrier` stands for a place in the thread's locals, and `count` is a number of bytes. The first
-  // says
-  // that accumulators of the last product are there, and the second that another instruction is about to access them.
+  // says that accumulators of the last product are there, and the second that another instruction is about to access
+  // them.
   hold_accumulators,
   touch_accumulators,
 
