@@ -1,7 +1,7 @@
 // PTX that touches memory or synchronises, and state that lasts from one asm statement to the next.
 #include <cstdio>
 
-constexpr int kRows = 14;
+constexpr int kRows = 15;
 using Results = unsigned[kRows][32];
 
 __device__ unsigned shared_address(const void* pointer) {
@@ -85,6 +85,12 @@ __global__ void run(const unsigned* in, Results& out, unsigned* counters) {
   asm("mov.u32 %0, %%ntid.x;" : "=r"(out[11][t]));
   asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(out[12][t]) : "r"(in[t]));
   out[13][t] = *static_cast<unsigned long long*>(__cvta_shared_to_generic(shared_address(&number)));
+
+  // A constant input has one register, which keeps what a statement assigns to it.
+  const unsigned long long scratch = 0;
+  asm volatile("cvt.u64.u32 %0, %1;" ::"l"(scratch), "r"(t));
+  asm volatile("cvt.u32.u64 %0, %1;" : "=r"(a) : "l"(scratch));
+  out[14][t] = a;
 }
 
 int main() {

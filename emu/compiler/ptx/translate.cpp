@@ -36,9 +36,14 @@ std::string describe(const Statement& statement) {
   return "the PTX instruction '" + text + "'";
 }
 
+// nvcc puts a constant input into one register for a whole basic block, and so does clang. What a statement assigns to
+// that register is there for the later statements too, and CuTe's changes to tensor maps count on it.
+using AssignedConstants = std::map<const Value*, llvm::AllocaInst*>;
+
 class AsmTranslator {
  public:
-  AsmTranslator(llvm::CallInst& call, Registers& registers) : call_(call), registers_(registers), b_(&call) {}
+  AsmTranslator(llvm::CallInst& call, Registers& registers, AssignedConstants& assigned_constants)
+      : call_(call), registers_(registers), assigned_constants_(assigned_constants), b_(&call) {}
 
   void translate() {
     registers_.new_block = [this] { return new_block(); };
@@ -83,6 +88,9 @@ class AsmTranslator {
         constants_.back() = constant->getBitWidth() == 1 ? constant->getZExtValue() : constant->getSExtValue();
         // Pasted into a floating-point instruction, a register's bits would be read as a number.
         if (constraint.Codes.front() != "n" && constraint.Codes.front() != "i") constants_.back().reset();
+        if (const auto assigned = assigned_constants_.find(constant);
+            assigned != assigned_constants_.end() && !constants_.back())
+          operand(number) = {assigned->second, true};
       }
       if (std::size_t tied = 0; !llvm::StringRef(constraint.Codes.front()).getAsInteger(10, tied)) {
         Operand output;
@@ -101,6 +109,7 @@ class AsmTranslator {
         return;
       llvm::AllocaInst* slot = registers_.new_slot(found->second.value->getType());
       b_.CreateStore(found->second.value, slot);
+      if (llvm::isa<llvm::ConstantInt>(found->second.value)) assigned_constants_[found->second.value] = slot;
       found->second = {slot, true};
     };
     for (const Statement& statement : statements_) {
@@ -240,6 +249,7 @@ class AsmTranslator {
 
   llvm::CallInst& call_;
   Registers& registers_;
+  AssignedConstants& assigned_constants_;
   Builder b_;
   std::vector<std::optional<std::int64_t>> constants_;
   std::vector<llvm::AllocaInst*> outputs_;
@@ -297,7 +307,11 @@ void translate_inline_ptx(llvm::Module& module) {
   inline_carry_chains(module);
   for (llvm::Function& function : module) {
     Registers registers(function);
-    for (llvm::CallInst* call : asm_calls(function)) AsmTranslator(*call, registers).translate();
+    // Translation splits blocks.
+    std::vector<std::pair<llvm::CallInst*, const llvm::BasicBlock*>> calls;
+    for (llvm::CallInst* call : asm_calls(function)) calls.emplace_back(call, call->getParent());
+    std::map<const llvm::BasicBlock*, AssignedConstants> assigned_constants;
+    for (const auto& [call, block] : calls) AsmTranslator(*call, registers, assigned_constants[block]).translate();
   }
 }
 
