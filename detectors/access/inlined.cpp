@@ -142,6 +142,9 @@ WARPSAN_INLINED void* __warpsan_check_interleaved_bounds(Lane* lane, const Site*
     return address;
   }
   emu::__warpsan_missed_interleaved_bounds(lane, site, address, size, base, variable);
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(base);
+  if (!AccessClass{site->kind}.writes() && offset % alignment == 0 && emu::ends_in_last_word(offset, size, limit))
+    return address;
   return reinterpret_cast<void*>(emu::kSpareInterleavedLocal);
 }
 

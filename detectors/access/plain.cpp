@@ -167,6 +167,9 @@ extern "C" void* __warpsan_missed_bounds(Lane* lane, const Site* site, void* add
   const UncheckedAccess access{*state_of(*lane).activity, lane, *site, reinterpret_cast<std::uintptr_t>(address), size};
   if (size == 0) return address;
   if (!validate(access, object)) {
+    if (object.space == Space::local && !AccessClass{site->kind}.writes() &&
+        emu::ends_in_last_word(access.address - object.begin, size, object.size))
+      return address;
     count_rejected_access(*lane, *site);
     return harmless_address(AccessClass{site->kind}.writes());
   }

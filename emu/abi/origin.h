@@ -31,4 +31,10 @@ constexpr std::uint32_t site_id_in(Origin origin) { return (origin >> kOriginSit
 // byte lies from its place there.
 constexpr std::uint64_t distance_to_shadow(std::uint64_t local_bytes) { return (local_bytes + 3) / 4 * 4; }
 
+// Whether an access starts in a local, and ends before its shadow. Libraries read a byte or a half as a whole word, and
+// mask off the rest. That is out of bounds, but such a read is still made, so that their results stay right.
+constexpr bool ends_in_last_word(std::uint64_t offset, std::uint64_t size, std::uint64_t local_bytes) {
+  return offset < local_bytes && size <= distance_to_shadow(local_bytes) - offset;
+}
+
 }  // namespace warpsan::emu

@@ -31,7 +31,7 @@ function(add_explained_program name program)
                                        $<TARGET_FILE:warpsan> ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cu ${ARGN})
 endfunction()
 
-foreach(program overflow rows_and_stacks unset_locals unwritten_values)
+foreach(program overflow rows_and_stacks unset_locals unwritten_values wide_reads)
   add_explained_program(${program} ${program})
   add_explained_program(${program}_on_fibers ${program} -G)
   add_explained_program(${program}_compiled_at_launch ${program} -O3 --compile-kernels=launch)

@@ -1,6 +1,7 @@
 #include "emu/compiler/vectorise/interleaving.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "emu/compiler/ir/callees.h"
@@ -113,6 +114,23 @@ void expand_copies_of(const llvm::SetVector<Value*>& pointers, llvm::Function& f
   }
 }
 
+// Where a check always fails, the optimiser has left only the spare local's constant address. This makes all such
+// addresses derive from one new local, which is returned.
+AllocaInst* gather_spare_addresses(llvm::Function& function, std::uint64_t spare_bytes) {
+  Builder builder(&function.getEntryBlock(), function.getEntryBlock().begin());
+  AllocaInst* spare = builder.CreateAlloca(llvm::ArrayType::get(builder.getInt8Ty(), spare_bytes));
+  for (Instruction* instruction : instructions_of(function)) {
+    for (llvm::Use& operand : instruction->operands()) {
+      if (!llvm::isa<llvm::ConstantExpr>(operand) || !operand->getType()->isPointerTy()) continue;
+      const auto* address = llvm::dyn_cast_or_null<llvm::ConstantInt>(llvm::ConstantFoldCastOperand(
+          Instruction::PtrToInt, llvm::cast<llvm::Constant>(operand), builder.getInt64Ty(), function.getDataLayout()));
+      if (address == nullptr || address->getZExtValue() - emu::kSpareInterleavedLocal >= spare_bytes) continue;
+      operand = builder.CreatePtrAdd(spare, builder.getInt64(address->getZExtValue() - emu::kSpareInterleavedLocal));
+    }
+  }
+  return spare;
+}
+
 // One load or store, cut into aligned pieces that each lie within a word.
 class LocalAccess {
  public:
@@ -213,8 +231,10 @@ Interleaving::Interleaving(llvm::Function& function) : function_(function), loca
 }
 
 std::uint64_t Interleaving::finish() {
-  expand_copies_of(derived_from(locals_.getArrayRef()), function_);
-  const llvm::SetVector<Value*> derived = derived_from(locals_.getArrayRef());
+  std::vector<AllocaInst*> locals = {gather_spare_addresses(function_, spare_bytes_)};
+  llvm::append_range(locals, locals_);
+  expand_copies_of(derived_from(locals), function_);
+  const llvm::SetVector<Value*> derived = derived_from(locals);
   for (Instruction* instruction : instructions_of(function_)) {
     if (derived.contains(llvm::getLoadStorePointerOperand(instruction))) {
       LocalAccess(*instruction).replace_by_markers();
@@ -223,8 +243,9 @@ std::uint64_t Interleaving::finish() {
     }
   }
 
-  std::uint64_t end = spare_bytes_;
-  for (AllocaInst* local : locals_) {
+  static_assert(emu::kSpareInterleavedLocal == emu::kInterleavedLocals, "the spare local is the first");
+  std::uint64_t end = 0;
+  for (AllocaInst* local : locals) {
     // A check's idea of alignment is relative to the local, and a report's to its address.
     const std::uint64_t offset = llvm::alignTo(end, 16);
     end = offset + *local->getAllocationSize(local->getDataLayout());
