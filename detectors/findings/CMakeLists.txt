@@ -10,5 +10,12 @@ find_file(WARPSAN_BACKTRACE_HEADER backtrace.h HINTS ${gcc_folder}/include REQUI
 configure_file(${WARPSAN_BACKTRACE_HEADER} libbacktrace/backtrace.h COPYONLY)
 target_include_directories(warpsan_findings SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/libbacktrace)
 target_link_libraries(warpsan_findings PRIVATE ${backtrace_library})
-# A checked program may have its own.
-target_link_options(warpsan_runtime PRIVATE LINKER:--exclude-libs=libbacktrace.a)
+
+# The C++ library's demangler gives up on names as long as CUTLASS's.
+execute_process(COMMAND ${WARPSAN_LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm_folder
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+target_include_directories(warpsan_findings SYSTEM PRIVATE ${llvm_folder}/include)
+target_link_libraries(warpsan_findings PRIVATE ${llvm_folder}/lib/libLLVMDemangle.a)
+
+# A checked program may have its own copies.
+target_link_options(warpsan_runtime PRIVATE LINKER:--exclude-libs=libbacktrace.a:libLLVMDemangle.a)

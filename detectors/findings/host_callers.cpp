@@ -1,12 +1,11 @@
 #include "detectors/findings/host_callers.h"
 
 #include <backtrace.h>
-#include <cxxabi.h>
 #include <dlfcn.h>
+#include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <memory>
 #include <mutex>
 
 #include "emu/core/memory/host_stacks.h"
@@ -18,17 +17,9 @@ namespace {
 
 using HostFrames = std::vector<report::StackFrame>;
 
-std::string demangled(const char* symbol) {
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      std::string_view(symbol).starts_with("_Z") ? __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr)
-                                                 : nullptr,
-      std::free);
-  return name != nullptr ? name.get() : symbol;
-}
-
 // A line table has plain names, and full debug information has mangled ones.
 std::string short_name(const char* function) {
-  return function != nullptr ? unqualified_function_name(demangled(function)) : std::string();
+  return function != nullptr ? unqualified_function_name(llvm::demangle(function)) : std::string();
 }
 
 bool is_system_header(std::string_view file) {
@@ -111,7 +102,7 @@ std::optional<HostSymbol> host_symbol_at(std::uintptr_t address) {
 }
 
 std::string plain_name_of(const HostSymbol& symbol) {
-  const std::string name = demangled(symbol.name.c_str());
+  const std::string name = llvm::demangle(symbol.name);
   return name.substr(name.rfind(':') + 1);
 }
 

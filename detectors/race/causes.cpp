@@ -206,17 +206,21 @@ std::optional<Explanation> explain_async_copy(const CurrentAccess& access, const
 std::optional<Explanation> explain_split_barrier(const CurrentAccess& access, const RaceSide& current,
                                                  const RaceSide& previous) {
   if (access.lane == nullptr) return std::nullopt;
+  if (current.place.site->form == emu::SiteForm::mbarrier || previous.place.site->form == emu::SiteForm::mbarrier) {
+    return Explanation{
+        "one thread uses an mbarrier while nothing orders that against the thread which initialises it, or reuses its "
+        "memory.",
+        "after mbarrier.init, pass a block barrier before any other thread arrives or waits there."};
+  }
   const BlockState& state = state_of(*access.lane);
   if (!stands_between(state.last_split_wait, current, previous) &&
       !state.split_barriers.has_arrival_after(previous.owner))
     return std::nullopt;
   return Explanation{
       "a split barrier puts what a thread did before it arrived ahead of what follows a successful wait for that same "
-      "phase, "
-      "and orders nothing else.",
+      "phase, and orders nothing else.",
       "put the first access before its thread's arrival, and the second after a wait for that phase. A wait with the "
-      "wrong "
-      "parity returns at once, and a buffer that is filled again needs a second barrier for its readers."};
+      "wrong parity returns at once, and a buffer that is filled again needs a second barrier for its readers."};
 }
 
 // Each of two threads reads the location and writes it back.
@@ -270,12 +274,10 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
       (is_read_ahead_of_an_atomic(current, previous) || is_read_ahead_of_an_atomic(previous, current))) {
     return {
         "other threads update this memory atomically while it is read with a plain load. An atomic is safe only "
-        "against "
-        "other atomics.",
+        "against other atomics.",
         "if any recent value will do, make the read an atomic load: "
         "cuda::atomic_ref<T, cuda::thread_scope_device>(x).load(cuda::memory_order_relaxed). If it needs the value "
-        "from "
-        "before or after all the updates, order it against them."};
+        "from before or after all the updates, order it against them."};
   }
   if (const auto flag = explain_flag(access, previous)) return *flag;
   if (current.owner.activity != previous.owner.activity) {

@@ -35,6 +35,9 @@ const char* hint_for(const emu::Mbarrier& barrier) {
     return "make the bytes of expect_tx equal to those of all the copies that signal this barrier in one phase, from "
            "any block. A tensor copy counts its whole box, even where that is outside the tensor.";
   }
+  if (barrier.pending_bytes < 0)
+    return "copies have signalled this phase, but no thread has announced their bytes. Arrive with expect_tx in each "
+           "phase.";
   if (barrier.pending_arrivals == barrier.expected_arrivals) {
     return "nobody has arrived in this phase. Wait only for a phase that gets its arrivals, and flip a thread's parity "
            "only when a phase has ended.";

@@ -58,6 +58,14 @@ __global__ void filled_again_too_early(const int* in, int* out, bool fixed) {
   }
 }
 
+__global__ void unpublished_mbarrier(bool fixed) {
+  __shared__ Mbarrier barrier;
+  if (threadIdx.x == 0) INIT(&barrier, 2);
+  if (fixed) __syncthreads();
+  PTX("barrier.cluster.arrive.relaxed; barrier.cluster.wait");
+  ARRIVE("", own(&barrier));  // error: race, says: after mbarrier.init, pass a block barrier
+}
+
 __global__ void store_under_a_load(const int* in, bool fixed) {
   TILE_AND_BARRIER;
   tile[0] = 1;
@@ -150,6 +158,7 @@ int main(int argc, char** argv) {
   one_wait_for_two_phases<<<1, 1>>>(in, out, fixed);
   too_few_bytes<<<1, 1>>>(in, out, fixed);
   filled_again_too_early<<<1, 2>>>(in, out, fixed);
+  unpublished_mbarrier<<<1, 2>>>(fixed);
   store_under_a_load<<<1, 1>>>(in, fixed);
   changed_source<<<3, 1>>>(zeros<int>(kWords), fixed);
   groups<<<1, 1>>>(out, fixed);
