@@ -63,8 +63,11 @@ bool CurrentAccess::is_copy_awaited_in_warpgroup(Epoch previous) const {
 
 OrderedFor CurrentAccess::look_up(Epoch previous) const {
   if (!is_asynchronous()) return look_up_for(lane, previous);
+  if (previous == last_unordered_) return OrderedFor::nobody;
   const OrderedFor order = look_up_for_threads(previous);
-  return order != OrderedFor::nobody && lacks_proxy_fence_after(previous) ? OrderedFor::nobody : order;
+  if (order != OrderedFor::nobody && !lacks_proxy_fence_after(previous)) return order;
+  last_unordered_ = previous;
+  return OrderedFor::nobody;
 }
 
 OrderedFor CurrentAccess::look_up_for_threads(Epoch previous) const {

@@ -122,6 +122,8 @@ class CurrentAccess {
 
   emu::LaneMask starting_lanes_ = 0;
   EpochRange queue_ticks_;
+  // To find that no starting lane comes after an epoch takes long, and a tile that races meets it in every word.
+  mutable Epoch last_unordered_;
 };
 
 }  // namespace warpsan::detect
