@@ -9,7 +9,15 @@ namespace warpsan::emu {
 
 // How to show a value, as far as the code that handles it tells.
 struct ValueType {
-  enum class Kind : std::uint8_t { bytes, integer, unsigned_integer, floating, brain_floating, pointer };
+  enum class Kind : std::uint8_t {
+    bytes,
+    integer,
+    unsigned_integer,
+    floating,
+    brain_floating,
+    pointer,
+    mbarrier,  // the state with which one is initialised
+  };
 
   Kind kind = Kind::bytes;
   std::uint8_t size = 0;  // of one number; an access may hold several

@@ -63,10 +63,12 @@ class Observer {
   // These come after the last lane arrives and before any goes on.
   virtual void on_barrier(Block& /*block*/, std::span<Lane* const> /*waiting*/) {}
   virtual void on_warp_primitive(const Lane* /*warp*/, std::uint32_t /*members*/) {}
-  // These come after the step has been taken, or the operation has started. A wait that fails is no event.
+  // These come after the step has been taken, or the operation has started.
   virtual void on_sync_step(Lane& /*lane*/, const SyncStep& /*step*/) {}
   virtual void on_bulk_copy(Lane& /*lane*/, const BulkCopy& /*copy*/) {}
   virtual void on_matrix_product(Lane& /*lane*/, const WarpProduct& /*product*/) {}
+  // The lane has tried to wait, and will probably try again.
+  virtual void on_failed_wait(Lane& /*lane*/, const SyncStep& /*step*/) {}
 
   // The rest come only from code built with -G. Other code contains no calls for them.
 

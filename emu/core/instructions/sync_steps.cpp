@@ -107,6 +107,7 @@ void take_step(LaneGroup lanes, const SyncStep& step, StepResults& results) {
   }
   for (Observer* observer : lane_observers) {
     for (const unsigned lane_id : SetBits(succeeded)) observer->on_sync_step(lanes.warp[lane_id], step);
+    for (const unsigned lane_id : SetBits(lanes.mask & ~succeeded)) observer->on_failed_wait(lanes.warp[lane_id], step);
   }
 }
 
