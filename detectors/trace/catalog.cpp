@@ -22,7 +22,7 @@ const char* name_of(Space space) {
 
 Catalog::Catalog(const Database& database, std::vector<LineFilter> lines)
     : add_file_(database.prepare("INSERT INTO files VALUES (?, ?, ?)")),
-      add_site_(database.prepare("INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?, ?, ?)")),
+      add_site_(database.prepare("INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")),
       add_object_(database.prepare("INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?)")),
       lines_(std::move(lines)),
       sources_(working_directory()) {}
@@ -38,9 +38,9 @@ std::int64_t Catalog::file(const std::string& path) {
 }
 
 Catalog::SiteRow Catalog::site(const emu::Frame* frame, const char* kind, const emu::Frame* fallback,
-                               std::uint32_t position) {
+                               std::uint32_t position, const char* role) {
   const emu::Frame* own = user_frame(frame);
-  const auto [entry, is_new] = sites_.try_emplace({frame, kind, own != nullptr ? nullptr : fallback, position});
+  const auto [entry, is_new] = sites_.try_emplace({frame, kind, own != nullptr ? nullptr : fallback, position, role});
   if (!is_new) return entry->second;
 
   const emu::Frame* shown = own != nullptr ? own : user_frame(fallback);
@@ -51,7 +51,7 @@ Catalog::SiteRow Catalog::site(const emu::Frame* frame, const char* kind, const 
   const std::string expression =
       own == nullptr || place.character == 0 ? "" : encode(line.substr(place.character - 1, place.length));
   add_site_.run(++site_count_, kind, shown != nullptr ? Row(file(place.file)) : Row(), place.line, place.column,
-                shown != nullptr ? shown->function : "", expression, position);
+                shown != nullptr ? shown->function : "", expression, position, role != nullptr ? Value(role) : Value());
   entry->second = {site_count_, lines_.empty() || std::ranges::any_of(lines_, [&](const LineFilter& filter) {
                                   return filter.lines.contains(place.line) &&
                                          (filter.file.empty() || matches_path(filter.file, place.file));

@@ -27,7 +27,7 @@ class Catalog {
 
   // The innermost frame of the user's; or of `fallback`, if all of `frame` is a library's. `kind` must be a literal.
   SiteRow site(const emu::Frame* frame, const char* kind, const emu::Frame* fallback = nullptr,
-               std::uint32_t position = 0);
+               std::uint32_t position = 0, const char* role = nullptr);
   Row site(const emu::Site* site, const char* kind) {
     return site == nullptr ? Row() : this->site(site->frame, kind).id;
   }
@@ -45,7 +45,7 @@ class Catalog {
   std::vector<LineFilter> lines_;
   report::Sources sources_;
   std::map<std::string, std::int64_t> files_;
-  std::map<std::tuple<const emu::Frame*, const char*, const emu::Frame*, std::uint32_t>, SiteRow> sites_;
+  std::map<std::tuple<const emu::Frame*, const char*, const emu::Frame*, std::uint32_t, const char*>, SiteRow> sites_;
   std::unordered_map<const emu::Object*, std::int64_t> allocations_;
   std::map<std::tuple<const emu::Frame*, const char*, std::size_t>, std::int64_t> variables_;
   std::int64_t site_count_ = 0, object_count_ = 0;

@@ -4,6 +4,7 @@
 #include "detectors/trace/recording.h"
 #include "detectors/trace/values.h"
 #include "emu/core/instructions/device_calls.h"
+#include "emu/core/scheduler/cluster.h"
 #include "emu/core/scheduler/warp_names.h"
 #include "emu/support/bits.h"
 #include "emu/support/strings.h"
@@ -15,7 +16,9 @@ bool admits(const std::vector<Span>& filter, std::uint64_t number) {
   return filter.empty() || std::ranges::any_of(filter, [&](const Span& span) { return span.contains(number); });
 }
 
-const char* kind_of(emu::SiteKind kind) {
+const char* kind_of(const emu::AccessEvent& access) {
+  const emu::SiteKind kind = access.site->kind;
+  if (access.type.kind == emu::ValueType::Kind::mbarrier) return "mbarrier init";
   if (kind == emu::SiteKind::atomic_write) return "atomic";
   return kind == emu::SiteKind::write ? "write" : "read";
 }
@@ -25,7 +28,30 @@ const char* barrier_kind(emu::LaneState state) {
   return state == emu::LaneState::counted_barrier ? "counted barrier" : "barrier";
 }
 
+// What an access in a Thrust call is made for.
+struct Tag {
+  const char* role = nullptr;
+  Row position;  // none for a role that has no positions
+};
+
+Tag tag_of(const emu::Lane& lane) {
+  const detect::BlockState& state = detect::state_of(lane);
+  const auto epoch = detect::Epoch::from_bits(lane.epoch_bits);
+  if (!state.first_tag || epoch < state.first_tag) return {};
+  const std::uint64_t number = epoch.threads_since(state.first_tag);
+  const std::uint64_t role = number >> state.position_bits;
+  const Contract& contract = *state.activity->contract;
+  if (role >= contract.role_count) return {};
+  const bool has_positions = !has_bit(state.roles_without_positions, role);
+  return {contract.roles[role].name, has_positions ? Row(number - (role << state.position_bits)) : Row()};
+}
+
 }  // namespace
+
+void Recording::begin(const emu::Block& block) {
+  phases_[&block] = 0;
+  flights_.begin(block);
+}
 
 Recording::Launch* Recording::launch_of(const emu::Lane& lane) {
   const auto launch = launches_.find(&lane.block->execution->operation);
@@ -38,26 +64,30 @@ void Recording::position(const emu::Lane& lane) {
   if (launch != launches_.end()) launch->second.has_hooks = true;
 }
 
-std::optional<Recording::Event> Recording::event_at(const emu::Lane& lane, const emu::Site& site, const char* kind) {
+std::optional<Recording::Event> Recording::event_at(const emu::Lane& lane, const emu::Site& site, const char* kind,
+                                                    const char* role) {
   flush_write();
+  if (!waits_.empty() && site.form != emu::SiteForm::mbarrier) waits_.erase(&lane);  // it has given up
   Launch* launch = launch_of(lane);
   if (launch == nullptr) return std::nullopt;
-  const Catalog::SiteRow row = catalog_.site(site.frame, kind, launch->site, site.id);
+  const Catalog::SiteRow row = catalog_.site(site.frame, kind, launch->site, site.id, role);
   return row.passes_line_filter ? std::optional(Event{.launch = launch, .lane = &lane, .site = row.id}) : std::nullopt;
 }
 
-void Recording::add(const Event& event) {
-  add(event, event.lane->block->number, event.lane->rank, phases_[event.lane->block]);
+Row Recording::add(const Event& event) {
+  return add(event, event.lane->block->number, event.lane->rank, phases_[event.lane->block]);
 }
 
-void Recording::add(const Event& event, std::uint64_t block, unsigned thread, std::int64_t phase) {
+Row Recording::add(const Event& event, std::uint64_t block, unsigned thread, std::int64_t phase) {
   if (!store_.admit_event()) {
     ++event.launch->dropped;
-    return;
+    return {};
   }
   ++event.launch->events;
   add_event_.run(++event_count_, event.launch->id, block, thread, phase, event.site, event.object, event.offset,
-                 event.size, event.value, event.result, event.mask, event.source, event.meeting);
+                 event.size, event.value, event.result, event.mask, event.source, event.meeting, event.owner,
+                 event.position);
+  return event_count_;
 }
 
 void Recording::barrier(const emu::Block& block, std::span<emu::Lane* const> waiting) {
@@ -76,11 +106,12 @@ void Recording::warp_primitive(const emu::Lane* warp, std::uint32_t members) {
   for (const unsigned index : SetBits(members)) {
     const emu::Lane& lane = warp[index];
     const WarpOp op = lane.warp_op;
+    const auto known = warp_operands_.find(lane.site);
+    if (known != warp_operands_.end() && known->second.size == 0) continue;
     std::optional<Event> event = event_at(lane, *lane.site, emu::short_name(op));
     if (!event) continue;
     event->meeting = meeting_count_;
     event->mask = lane.mask;
-    const auto known = warp_operands_.find(lane.site);
     const emu::ValueType type = known != warp_operands_.end() ? known->second : emu::ValueType{{}, sizeof lane.value};
     if (op != WarpOp::sync) {
       const bool gives_mask = op == WarpOp::ballot || op == WarpOp::match_any || op == WarpOp::match_all;
@@ -107,6 +138,8 @@ Recording::Place Recording::place_of(emu::Lane& lane, const void* address, std::
     place.object = catalog_.object(object);
     place.offset = number - object.begin;
     place.readable = !object.freed && object.contains(number, size);
+    const emu::Block* owner = lane.block->cluster.block_at(address);
+    if (owner != nullptr && owner != lane.block) place.owner = owner->number;
   }
   return place;
 }
@@ -135,7 +168,9 @@ void Recording::binding(emu::Lane& lane, const emu::Binding& binding) {
 }
 
 void Recording::access(emu::Lane& lane, const emu::AccessEvent& access) {
-  std::optional<Event> event = event_at(lane, *access.site, kind_of(access.site->kind));
+  if (access.site->kind == emu::SiteKind::write) flights_.overwrite(access.address, access.size);
+  const Tag tag = tag_of(lane);
+  std::optional<Event> event = event_at(lane, *access.site, kind_of(access), tag.role);
   if (!event) return;
   Place place = place_of(lane, access.address, access.size);
   if (access.local != nullptr) {
@@ -153,6 +188,8 @@ void Recording::access(emu::Lane& lane, const emu::AccessEvent& access) {
   event->object = place.object;
   event->offset = place.offset;
   event->size = access.size;
+  event->owner = place.owner;
+  event->position = tag.position;
   const emu::SiteKind kind = access.site->kind;
   if (place.readable && kind != emu::SiteKind::write && !store_.is_full()) {
     event->value = value_at(access.address, access.size, access.type);
@@ -165,6 +202,10 @@ void Recording::access(emu::Lane& lane, const emu::AccessEvent& access) {
 }
 
 void Recording::written() {
+  if (write_ && write_->readable && write_->access.type.kind == emu::ValueType::Kind::mbarrier) {
+    const Write write = *std::exchange(write_, {});
+    return add_initialisation(write, add(write.event));
+  }
   if (write_ && write_->readable && !store_.is_full()) {
     const emu::AccessEvent& access = write_->access;
     Value& value = access.site->kind == emu::SiteKind::write ? write_->event.value : write_->event.result;

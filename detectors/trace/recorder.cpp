@@ -73,6 +73,18 @@ class Recorder final : public detect::Observer {
   void on_warp_primitive(const emu::Lane* warp, std::uint32_t members) override {
     record([&](Recording& it) { it.warp_primitive(warp, members); });
   }
+  void on_sync_step(emu::Lane& lane, const emu::SyncStep& step) override {
+    record([&](Recording& it) { it.sync_step(lane, step); });
+  }
+  void on_failed_wait(emu::Lane& lane, const emu::SyncStep& step) override {
+    record([&](Recording& it) { it.failed_wait(lane, step); });
+  }
+  void on_bulk_copy(emu::Lane& lane, const emu::BulkCopy& copy) override {
+    record([&](Recording& it) { it.bulk_copy(lane, copy); });
+  }
+  void on_matrix_product(emu::Lane& lane, const emu::WarpProduct& product) override {
+    record([&](Recording& it) { it.matrix_product(lane, product); });
+  }
   void on_position(emu::Lane& lane, const emu::Site& site, emu::CodePoint /*point*/) override {
     if (site.kind == emu::SiteKind::other) record([&](Recording& it) { it.position(lane); });
   }

@@ -67,13 +67,18 @@ Recording::Recording(const std::string& path, const TraceOptions& options, std::
       end_call_(store_.database().prepare("UPDATE calls SET ended = ? WHERE id = ?")),
       add_stream_(store_.database().prepare("INSERT OR IGNORE INTO streams VALUES (?, ?, ?)")),
       add_operation_(store_.database().prepare(
-          "INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, NULL)")),
+          "INSERT INTO operations VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, NULL, ?, ?, ?)")),
       update_operation_(store_.database().prepare(
           "UPDATE operations SET ended = ?, events = ?, dropped = ?, detail = ? WHERE id = ?")),
       add_wait_(store_.database().prepare("INSERT INTO waits VALUES (?, ?)")),
       add_transfer_(store_.database().prepare("INSERT INTO transfers VALUES (?, ?, ?, ?, ?, ?, ?)")),
       add_variable_(store_.database().prepare("INSERT INTO variables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")),
-      add_event_(store_.database().prepare("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")) {
+      add_event_(
+          store_.database().prepare("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+      add_step_(store_.database().prepare("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+      add_flight_(store_.database().prepare("INSERT INTO flights VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+      add_operand_(store_.database().prepare("INSERT INTO operands VALUES (?, ?, ?, ?, ?, ?, ?, ?)")),
+      add_landing_(store_.database().prepare("INSERT INTO landings VALUES (?, ?, ?, ?, ?, ?, ?)")) {
   store_.set("program", expand_placeholders("%e"));
   store_.set("seed", std::to_string(seed));
   store_.set("directory", directory_);
@@ -118,12 +123,12 @@ void Recording::begin(const emu::Operation& operation, const emu::Execution* exe
   if (state.call != nullptr)
     name = fmt::format("{}{}", state.call->contract->algorithm, state.call->internal ? " in a vector" : "");
   std::size_t bytes = 0;
-  std::array<Row, 7> shape;
+  std::array<Row, 10> shape;
   if (execution != nullptr) {
     const emu::Launch& launch = execution->launch;
     bytes = launch.dynamic_shared_bytes;
-    shape = {execution->serial, launch.grid.x,  launch.grid.y, launch.grid.z,
-             launch.block.x,    launch.block.y, launch.block.z};
+    shape = {execution->serial, launch.grid.x,  launch.grid.y,    launch.grid.z,    launch.block.x,
+             launch.block.y,    launch.block.z, launch.cluster.x, launch.cluster.y, launch.cluster.z};
     const auto matches = [&](const std::string& pattern) { return matches_kernel(pattern, name); };
     launches_[&operation] = {.id = id,
                              .site = site != nullptr ? site->frame : nullptr,
@@ -139,7 +144,7 @@ void Recording::begin(const emu::Operation& operation, const emu::Execution* exe
   add_stream_.run(operation.stream->id, kind_of(*operation.stream), operation.stream->device);
   add_operation_.run(id, kind_of(operation.work), name, operation.stream->id, calls_[state.call.get()],
                      catalog_.site(site, "call"), now(), event_count_, bytes, shape[0], shape[1], shape[2], shape[3],
-                     shape[4], shape[5], shape[6]);
+                     shape[4], shape[5], shape[6], shape[7], shape[8], shape[9]);
   for (const emu::OperationRef& earlier : operation.after) {
     if (earlier->stream != operation.stream && operations_[earlier.get()])
       add_wait_.run(id, operations_[earlier.get()]);
@@ -157,6 +162,7 @@ void Recording::end(const emu::Operation& operation) {
   const Row id = operations_[&operation];
   if (!id) return;
   if (const auto launch = launches_.extract(&operation)) {
+    flush_waits(launch.mapped());
     update(launch.mapped(), now());
   } else {
     update_operation_.run(now(), 0, 0, Value(), id);
@@ -166,7 +172,10 @@ void Recording::end(const emu::Operation& operation) {
 
 void Recording::finish(const report::Outcome& outcome) {
   flush_write();
-  for (const auto& [operation, launch] : launches_) update(launch, {});
+  for (const auto& [operation, launch] : launches_) {
+    flush_waits(launch);
+    update(launch, {});
+  }
   store_.set("report", report::to_json(outcome, directory_));
   store_.commit();
   if (!store_.is_full()) return;

@@ -88,8 +88,9 @@ class Files(unittest.TestCase):
             self.assertIn("is not a warpsan trace", ask("other", status=64))
 
     def test_a_newer_one(self):
-        query(self.copy("newer"), "PRAGMA user_version = 2")
-        self.assertIn("a version 2 trace, and this warpsan reads version 1; use a newer", ask("newer", status=64))
+        query(self.copy("newer"), "PRAGMA user_version = 3")
+        self.assertIn("a version 3 trace, and this warpsan reads versions 1 to 2; use a newer",
+                      ask("newer", status=64))
 
     def test_a_truncated_one(self):
         path = self.copy("truncated")
@@ -106,8 +107,10 @@ class Files(unittest.TestCase):
         self.assertIn("tile [0] [1]\nvalue 0 1", ask(trace, "--warp", 0, "--lanes", "0-1"))
         self.assertIn("(3,0,0) 0 missing_barrier.cu:8 write tile[3] 3", ask(trace, "--element", "tile[3]"))
         self.assertIn("each block's shared memory", ask(trace, "--memory"))
+        self.assertIn("No mbarrier", ask(trace, "--async"))
         ask(trace, "--html", "stored.html", "--perfetto", "stored.json")
         self.assertIn('"pair":', (SCRATCH / "stored.html").read_text())
+        self.assertEqual(trace.read_bytes(), (HERE / "version_1.trace").read_bytes())
 
     def test_the_manual_names_every_column(self):
         rows = dict(re.findall(r"(?m)^\| `(\w+)` \| (.*)$", (ROOT / "docs/tracing.md").read_text()))

@@ -19,7 +19,7 @@ struct Questions {
   trace::Selection selection;
   std::optional<unsigned> warp;
   std::optional<std::string> element, html, perfetto;
-  bool memory = false;
+  bool memory = false, async = false;
 };
 
 template <typename Parse>
@@ -50,17 +50,19 @@ Questions take_questions(Words& words) {
   asked.html = take_value(words, "--html");
   asked.perfetto = take_value(words, "--perfetto");
   asked.memory = take_flag(words, "--memory");
+  asked.async = take_flag(words, "--async");
   return asked;
 }
 
 void answer(const trace::TraceFile& file, const Questions& asked) {
   const auto print = [](const std::string& text) { write_all(STDOUT_FILENO, to_printable(text)); };
-  if (!asked.warp && !asked.element && !asked.memory && !asked.html && !asked.perfetto) {
+  if (!asked.warp && !asked.element && !asked.memory && !asked.async && !asked.html && !asked.perfetto) {
     print(trace::summary(file, asked.selection));
   }
   if (asked.warp) print(trace::warp_history(file, asked.selection, *asked.warp));
   if (asked.element) print(trace::element_history(file, asked.selection, *asked.element));
   if (asked.memory) print(trace::memory_homes(file, asked.selection));
+  if (asked.async) print(trace::async_history(file, asked.selection));
   if (asked.html) {
     write_file(*asked.html, trace::html_page(file, asked.selection, installation::parts() / "trace_page"));
   }
@@ -100,6 +102,7 @@ Command trace_command() {
                                  {{"--warp", "N", "Print this warp's history, with a column for each lane"},
                                   {"--element", "NAME", "Print every access to one element, such as 'tile[3]'"},
                                   {"--memory", "", "Say in which memory each variable lives"},
+                                  {"--async", "", "List a block's bulk copies, wgmmas and mbarrier phases"},
                                   {"--html", "FILE", "Write a self-contained page with the findings and a picture"},
                                   {"--perfetto", "FILE", "Write the timeline of streams and kernels for Perfetto"}}};
   const OptionGroup narrowing = {"Narrowing",
@@ -114,7 +117,7 @@ Command trace_command() {
           .summary = "Show what each lane did in a recorded run",
           .description =
               "Reads a trace that 'warpsan run --trace FILE' recorded. With no question it prints a summary. --warp "
-              "shows the first launch and block that the other options admit.",
+              "and --async show the first launch and block that the other options admit.",
           .options = {questions, narrowing},
           .run = run_trace};
 }

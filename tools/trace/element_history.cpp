@@ -6,6 +6,7 @@
 
 #include "detectors/session/options/option_table.h"
 #include "emu/support/strings.h"
+#include "tools/trace/async_words.h"
 #include "tools/trace/views.h"
 
 namespace warpsan::trace {
@@ -90,12 +91,11 @@ class History {
   std::string of(const Bytes& bytes) {
     table_ = {{"in", "block", "thread", "barriers", "at", "access", "value"}};
     rows_ = 0;
-    std::vector<std::pair<const Operation*, std::string>> transfers = transfers_of(bytes);
+    std::multimap<Id, Row> transfers = transfers_of(bytes);
+    add_flights(bytes, transfers);
     auto transfer = transfers.begin();
     const auto add_transfers_before = [&](Id event) {
-      for (; transfer != transfers.end() && transfer->first->after_event < event; ++transfer) {
-        add({trace_.title(*transfer->first), "", "", "", trace_.place(transfer->first->site), transfer->second, ""});
-      }
+      for (; transfer != transfers.end() && transfer->first < event; ++transfer) add(transfer->second);
     };
     for (Statement row = trace_.select_events(R"(object = ? AND "offset" < ? AND "offset" + size > ?)", bytes.object,
                                               bytes.end, bytes.begin);
@@ -109,32 +109,62 @@ class History {
   }
 
  private:
-  [[nodiscard]] std::vector<std::pair<const Operation*, std::string>> transfers_of(const Bytes& bytes) const {
-    std::vector<std::pair<const Operation*, std::string>> found;
-    const char* query = R"(SELECT operation, role, "offset", width, "rows", pitch FROM transfers WHERE object = ?)";
-    for (Statement row = trace_.database.query(query, bytes.object); row.next();) {
-      // Of the rows that start before the element ends, the last reaches furthest.
-      const std::int64_t pitch = std::max<std::int64_t>(row.integer(5), 1);
-      const std::int64_t last = std::min((bytes.end - 1 - row.integer(2)) / pitch, row.integer(4) - 1);
-      if (row.integer(2) < bytes.end && row.integer(2) + last * pitch + row.integer(3) > bytes.begin) {
-        found.emplace_back(&trace_.operation(row.integer(0)), row.text(1));
-      }
+  using Row = std::vector<std::string>;
+
+  // By the last event before each.
+  [[nodiscard]] std::multimap<Id, Row> transfers_of(const Bytes& bytes) const {
+    std::multimap<Id, Row> found;
+    for (Statement row = trace_.database.query("SELECT * FROM transfers WHERE object = ?", bytes.object); row.next();) {
+      if (!region_in(row, 1).overlaps(bytes.begin, bytes.end)) continue;
+      const Operation& transfer = trace_.operation(row.integer(0));
+      found.emplace(transfer.after_event,
+                    Row{trace_.title(transfer), "", "", "", trace_.place(transfer.site), row.text(1), ""});
     }
     return found;
   }
 
+  // A flight has a row where it is issued, and another at the wait that covers it.
+  void add_flights(const Bytes& bytes, std::multimap<Id, Row>& rows) const {
+    for (const auto& [id, flight] : trace_.flights) {
+      const auto touched = std::ranges::find_if(flight.operands, [&](const Region& each) {
+        return each.object == bytes.object && each.overlaps(bytes.begin, bytes.end) &&
+               admits({.operation = flight.operation, .block = flight.block, .site = flight.site, .owner = each.owner});
+      });
+      if (touched == flight.operands.end()) continue;
+      const Operation& launch = trace_.operation(flight.operation);
+      const auto add_row = [&](Id event, const Landing& who, std::string what) {
+        rows.emplace(event, Row{heading(trace_, launch), launch.grid.coordinates(who.block),
+                                launch.block.coordinates(who.thread), "", trace_.place(who.site), std::move(what), ""});
+      };
+      add_row(flight.event, {flight.block, flight.thread, flight.site},
+              fmt::format("{} (flight {}) starts its {} at {}", trace_.site(flight.site).kind, id,
+                          touched->is_written ? "write" : "read", region_called(trace_, flight, *touched)));
+      const std::optional<Landing>& wait =
+          flight.source_read && !touched->is_written ? flight.source_read : flight.landing;
+      if (wait)
+        add_row(std::max(wait->event, flight.event), *wait,
+                fmt::format("{} covers flight {}", trace_.site(wait->site).kind, id));
+    }
+  }
+
+  // Of shared memory, --block chooses the block that has it.
+  [[nodiscard]] bool admits(const Event& event) const {
+    const std::int64_t block = event.owner.value_or(event.block);
+    return launches_.contains(event.operation) && selection_.admits(trace_.site(event.site)) &&
+           selection_.block_number(trace_.operation(event.operation)).value_or(block) == block;
+  }
+
   void add(const Event& event) {
+    if (!admits(event)) return;
     const Operation& launch = trace_.operation(event.operation);
-    const Site& site = trace_.site(event.site);
-    if (!launches_.contains(launch.id) || !selection_.admits(site)) return;
-    if (selection_.block_number(launch).value_or(event.block) != event.block) return;
+    const std::string& kind = trace_.site(event.site).kind;
     add({heading(trace_, launch), launch.grid.coordinates(event.block), launch.block.coordinates(event.thread),
          std::to_string(event.phase), trace_.place(event.site),
-         fmt::format("{} {}{}", site.kind, trace_.name_of(event.object, launch, event.offset), trace_.subscript(event)),
+         kind + ' ' + (event.step ? step_details(trace_, event) : trace_.element(event)),
          event.result.empty() ? event.value : fmt::format("{} -> {}", event.value, event.result)});
   }
 
-  void add(std::vector<std::string> row) {
+  void add(Row row) {
     if (selection_.has_room_after(rows_++)) table_.push_back(std::move(row));
   }
 

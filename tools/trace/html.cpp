@@ -11,6 +11,7 @@
 #include "detectors/report/names.h"
 #include "emu/support/files.h"
 #include "emu/support/strings.h"
+#include "tools/trace/async_words.h"
 #include "tools/trace/racing_pair.h"
 #include "tools/trace/steps.h"
 #include "tools/trace/views.h"
@@ -38,7 +39,6 @@ std::string packed(const std::string& text) {
 
 // A line for each field, with a tab between events: a million events as JSON values would take seconds to build.
 std::string packed_block(const TraceFile& trace, const std::vector<Event>& events) {
-  const Operation& launch = trace.operation(events.front().operation);
   std::string text = fmt::format("{}", fmt::join(columns_of_block(trace, events), "\t"));
   const auto add_field = [&](auto field) {
     char separator = '\n';
@@ -52,14 +52,25 @@ std::string packed_block(const TraceFile& trace, const std::vector<Event>& event
   add_field(&Event::object);
   add_field(&Event::offset);
   add_field([&](const Event& event) {
-    if (trace.site(event.site).is_access())
-      return trace.name_of(event.object, launch, event.offset) + trace.subscript(event);
+    if (trace.site(event.site).is_access()) return trace.element(event);
+    if (event.step) {
+      const std::string details = step_details(trace, event), covered = flights_covered(trace, event);
+      return details + (details.empty() || covered.empty() ? "" : "; ") + covered;
+    }
     return event.mask == 0 ? "" : fmt::format("mask {:#010x}", event.mask);
   });
   add_field(&Event::value);
   add_field(&Event::result);
   add_field([](const Event& event) { return event.source ? static_cast<int>(*event.source) : -1; });
   return packed(text);
+}
+
+// Each has a colour in the picture.
+std::string category_of(const Site& site) {
+  if (site.is_access()) return site.kind;
+  if (site.kind == "bulk copy" || site.kind == "async store" || site.kind == "wgmma") return "flight";
+  if (site.is_step()) return "step";
+  return site.is_barrier() ? "barrier" : "warp";
 }
 
 // How often each part of an object was read and written, over the whole trace.
@@ -79,7 +90,7 @@ class Page {
     choose_blocks(selection);
     for (Statement row = trace.select_events("1"); row.next();) {
       Event event = trace.event_in(row);
-      if (event.object != 0) warm(event);
+      if (event.object != 0 && !event.step) warm(event);
       const auto block = blocks_.find({event.operation, event.block});
       if (block != blocks_.end() && std::ssize(block->second) < kMostEvents) block->second.push_back(std::move(event));
     }
@@ -99,7 +110,8 @@ class Page {
                                            {"lines", split_lines(file.text)}};
     }
     for (const auto& [id, site] : trace_.sites) {
-      data["sites"][std::to_string(id)] = {{"kind", site.kind}, {"file", site.file}, {"line", site.line}};
+      data["sites"][std::to_string(id)] = {
+          {"kind", site.kind}, {"category", category_of(site)}, {"file", site.file}, {"line", site.line}};
     }
     return data;
   }
@@ -198,7 +210,34 @@ class Page {
                         {"shape", launch.block.size},
                         {"blocks", Json::array()}});
       }
-      list.back()["blocks"].push_back({{"number", key.second}, {"events", packed_block(trace_, events)}});
+      list.back()["blocks"].push_back({{"number", key.second},
+                                       {"name", launch.block_called(key.second)},
+                                       {"events", packed_block(trace_, events)},
+                                       {"flights", flights_in(events)}});
+    }
+    return list;
+  }
+
+  // Each runs from the index of its issue to that of its wait. Either is null if it is not in this block.
+  [[nodiscard]] Json flights_in(const std::vector<Event>& events) const {
+    const auto index_of = [&](Id event) -> Json {
+      const auto found = std::ranges::lower_bound(events, event, {}, &Event::id);
+      return found != events.end() && found->id == event ? Json(found - events.begin()) : Json();
+    };
+    std::set<Id> seen;
+    Json list = Json::array();
+    for (const Event& event : events) {
+      if (!event.step) continue;
+      for (auto [each, end] = trace_.flights_by_event.equal_range(event.id); each != end; ++each) {
+        if (!seen.insert(each->second).second) continue;
+        const Flight& flight = trace_.flights.at(each->second);
+        const std::optional<Landing>& wait = flight.landing ? flight.landing : flight.source_read;
+        list.push_back({{"issue", index_of(flight.event)},
+                        {"wait", index_of(wait ? wait->event : 0)},
+                        {"text", fmt::format("flight {}: {} {}\nends with {}; covered by {}", flight.id,
+                                             trace_.site(flight.site).kind, work_of(trace_, flight),
+                                             signal_of(trace_, flight), landing_of(trace_, flight))}});
+      }
     }
     return list;
   }

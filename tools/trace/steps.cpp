@@ -78,6 +78,103 @@ class Aligner {
   std::array<Lane, kLanes> lanes_;
 };
 
+// Gives columns to a block's events, from one block barrier to the next. A wait at a split barrier goes to the right of
+// the arrivals and copies of the phase that it waited for.
+class Layout {
+ public:
+  Layout(const TraceFile& trace, std::span<const Event> events)
+      : trace_(trace), events_(events), columns_(events.size()) {}
+
+  void add_phase(const std::map<unsigned, std::vector<const Event*>>& events_by_warp) {
+    std::vector<Warp> warps;
+    for (const auto& [number, events] : events_by_warp) {
+      warps.push_back({.steps = steps_of_warp(trace_, events), .column = end_});
+      for (const Event* event : events) {
+        if (const std::optional<SplitPhase> phase = signalled_by(*event)) ++signals_[*phase].unplaced;
+      }
+    }
+    closing_.clear();
+    const auto has_steps = [](const Warp& warp) { return warp.next < warp.steps.size(); };
+    while (std::ranges::any_of(warps, has_steps)) {
+      bool has_moved = false;
+      for (Warp& warp : warps) {
+        for (; has_steps(warp) && !must_wait(warp.steps[warp.next]); has_moved = true) place_next(warp);
+      }
+      // Lining up a warp's lanes can put a wait ahead of an arrival that it needs.
+      if (!has_moved) place_next(*std::ranges::find_if(warps, has_steps));
+    }
+    for (const Event* event : closing_) columns_[event - events_.data()] = end_;
+    if (!closing_.empty()) ++end_;
+  }
+
+  std::vector<std::int64_t> take() { return std::move(columns_); }
+
+ private:
+  struct Warp {
+    std::vector<Step> steps;
+    std::size_t next = 0;
+    std::int64_t column = 0;
+  };
+  // The mbarrier's object and offset, which are 0 for the cluster's barrier, and the phase's number.
+  using SplitPhase = std::tuple<Id, std::int64_t, std::int64_t>;
+  struct Signals {
+    std::int64_t unplaced = 0;
+    std::int64_t end = 0;  // the column after the last of them
+  };
+
+  [[nodiscard]] std::optional<SplitPhase> awaited_by(const Event& event) const {
+    if (!event.step || !event.step->phase || !trace_.site(event.site).kind.ends_with("wait")) return std::nullopt;
+    return SplitPhase(event.object, event.offset, event.step->phase.value_or(0));
+  }
+
+  [[nodiscard]] std::optional<SplitPhase> signalled_by(const Event& event) const {
+    if (!event.step || event.owner) return std::nullopt;
+    if (const auto issued = trace_.flights.find(event.step->flight); issued != trace_.flights.end()) {
+      const Region& barrier = issued->second.barrier;
+      if (barrier.object == 0 || barrier.owner) return std::nullopt;
+      return SplitPhase(barrier.object, barrier.offset, issued->second.phase);
+    }
+    const std::string& kind = trace_.site(event.site).kind;
+    if (!event.step->phase || kind.ends_with("wait") || kind.ends_with("commit")) return std::nullopt;
+    return SplitPhase(event.object, event.offset, event.step->phase.value_or(0));
+  }
+
+  [[nodiscard]] bool must_wait(const Step& step) {
+    return std::ranges::any_of(step, [&](const Event* each) {
+      const std::optional<SplitPhase> phase = awaited_by(*each);
+      return phase && signals_[*phase].unplaced > 0;
+    });
+  }
+
+  void place_next(Warp& warp) {
+    const Step& step = warp.steps[warp.next++];
+    const std::string& kind = trace_.site(step.front()->site).kind;
+    if (kind == "barrier" || kind == "grid barrier") {
+      closing_.insert(closing_.end(), step.begin(), step.end());
+      return;
+    }
+    for (const Event* event : step) {
+      if (const std::optional<SplitPhase> phase = awaited_by(*event))
+        warp.column = std::max(warp.column, signals_[*phase].end);
+    }
+    for (const Event* event : step) {
+      columns_[event - events_.data()] = warp.column;
+      if (const std::optional<SplitPhase> phase = signalled_by(*event)) {
+        Signals& signals = signals_[*phase];
+        signals = {signals.unplaced - 1, std::max(signals.end, warp.column + 1)};
+      }
+    }
+    end_ = std::max(end_, ++warp.column);
+  }
+
+  const TraceFile& trace_;
+  std::span<const Event> events_;
+  std::vector<std::int64_t> columns_;
+  std::int64_t end_ = 0;
+  std::vector<const Event*> closing_;  // the arrivals at the barrier that ends this phase
+  std::map<SplitPhase, Signals> signals_;
+};
+
 }  // namespace
 
 std::vector<Step> steps_of_warp(const TraceFile& trace, std::span<const Event* const> events) {
@@ -90,29 +187,9 @@ std::vector<Step> steps_of_warp(const TraceFile& trace, std::span<const Event* c
 std::vector<std::int64_t> columns_of_block(const TraceFile& trace, std::span<const Event> events) {
   std::map<std::int64_t, std::map<unsigned, std::vector<const Event*>>> phases;
   for (const Event& event : events) phases[event.phase][event.thread / kLanes].push_back(&event);
-
-  std::vector<std::int64_t> columns(events.size());
-  std::int64_t start = 0;
-  for (const auto& [phase, warps] : phases) {
-    std::int64_t end = start;
-    std::vector<const Event*> closing;
-    for (const auto& [warp, warp_events] : warps) {
-      std::int64_t column = start;
-      for (const Step& step : steps_of_warp(trace, warp_events)) {
-        const std::string& kind = trace.site(step.front()->site).kind;
-        if (kind == "barrier" || kind == "grid barrier") {
-          closing.insert(closing.end(), step.begin(), step.end());
-          continue;
-        }
-        for (const Event* event : step) columns[event - events.data()] = column;
-        ++column;
-      }
-      end = std::max(end, column);
-    }
-    for (const Event* event : closing) columns[event - events.data()] = end;
-    start = closing.empty() ? end : end + 1;
-  }
-  return columns;
+  Layout layout(trace, events);
+  for (const auto& [phase, warps] : phases) layout.add_phase(warps);
+  return layout.take();
 }
 
 }  // namespace warpsan::trace

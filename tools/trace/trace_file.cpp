@@ -28,10 +28,14 @@ Database open(const std::string& path) {
     throw UsageError(fmt::format("'{}' is not a warpsan trace; 'warpsan run --trace FILE' records one", path));
   }
   const std::int64_t version = database.number("PRAGMA user_version");
-  if (version != kSchemaVersion) {
-    throw UsageError(fmt::format("'{}' is a version {} trace, and this warpsan reads version {}{}", path, version,
-                                 kSchemaVersion, version > kSchemaVersion ? "; use a newer warpsan" : ""));
+  if (version < kOldestSchemaVersion || version > kSchemaVersion) {
+    throw UsageError(fmt::format("'{}' is a version {} trace, and this warpsan reads versions {} to {}{}", path,
+                                 version, kOldestSchemaVersion, kSchemaVersion,
+                                 version > kSchemaVersion ? "; use a newer warpsan" : ""));
   }
+  if (version == 1)
+    database.execute(
+        fmt::format("PRAGMA query_only = OFF; PRAGMA temp_store = MEMORY; {} PRAGMA query_only = ON", kViewOfVersion1));
   return database;
 }
 
@@ -68,13 +72,50 @@ std::string Shape::coordinates(std::int64_t index) const {
   return Shape{{index % size[0], index / size[0] % size[1], index / size[0] / size[1]}}.text();
 }
 
-TraceFile::TraceFile(const std::string& path) : database(open(path)) {
+bool Site::is_step() const {
+  constexpr std::array kFamilies = {"mbarrier ", "cluster ", "proxy ", "bulk ", "async ", "wgmma"};
+  return std::ranges::any_of(kFamilies, [&](const char* family) { return kind.starts_with(family); });
+}
+
+std::string Operation::block_called(std::int64_t number) const {
+  std::string name = "block " + grid.coordinates(number);
+  if (!has_clusters()) return name;
+  Shape index;
+  std::int64_t rank = 0, stride = 1;
+  for (std::size_t axis = 0; axis < grid.size.size(); ++axis) {
+    const std::int64_t coordinate = number % grid.size.at(axis);
+    number /= grid.size.at(axis);
+    index.size.at(axis) = coordinate / cluster.size.at(axis);
+    rank += coordinate % cluster.size.at(axis) * stride;
+    stride *= cluster.size.at(axis);
+  }
+  return fmt::format("{} (rank {} of cluster {})", name, rank, index.text());
+}
+
+bool Region::overlaps(std::int64_t begin, std::int64_t end) const {
+  // Of the rows that start before the end, the last reaches furthest.
+  const std::int64_t step = std::max<std::int64_t>(pitch, 1);
+  const std::int64_t last = std::min((end - 1 - offset) / step, rows - 1);
+  return offset < end && offset + last * step + width > begin;
+}
+
+Region region_in(const Statement& row, int column) {
+  return {.is_written = row.text(column) == "write",
+          .object = row.integer(column + 1),
+          .offset = row.integer(column + 2),
+          .width = row.integer(column + 3),
+          .rows = row.integer(column + 4),
+          .pitch = row.integer(column + 5)};
+}
+
+TraceFile::TraceFile(const std::string& path)
+    : database(open(path)), step_of_event_(database.prepare("SELECT * FROM steps WHERE event = ?")) {
   for (Statement row = database.query("SELECT * FROM files"); row.next();) {
     files[row.integer(0)] = {row.text(1), row.text(2)};
   }
   for (Statement row = database.query("SELECT * FROM sites"); row.next();) {
     sites[row.integer(0)] = {row.text(1), row.integer(2), row.integer(3), row.integer(4),
-                             row.text(5), row.text(6),    row.integer(7)};
+                             row.text(5), row.text(6),    row.integer(7), row.text(8)};
   }
   for (Statement row = database.query("SELECT * FROM objects"); row.next();) {
     objects[row.integer(0)] = {row.text(1), row.text(2),   row.integer(3), row.integer(4), extents_in(row.text(5)),
@@ -88,6 +129,36 @@ TraceFile::TraceFile(const std::string& path) : database(open(path)) {
     streams[row.integer(0)] = (row.text(1) == "default" ? "default" : row.text(0)) + device;
   }
   load_operations();
+  load_flights();
+}
+
+void TraceFile::load_flights() {
+  for (Statement row = database.query("SELECT * FROM flights"); row.next();) {
+    flights[row.integer(0)] = {
+        .id = row.integer(0),
+        .operation = row.integer(1),
+        .block = row.integer(2),
+        .thread = static_cast<unsigned>(row.integer(3)),
+        .site = row.integer(4),
+        .event = row.integer(5),
+        .began = row.integer(6),
+        .bytes = row.integer(7),
+        .shape = row.text(8),
+        .barrier = {.object = row.integer(9), .offset = row.integer(10), .owner = optional_integer(row, 11)},
+        .phase = row.integer(12)};
+    flights_by_event.emplace(row.integer(5), row.integer(0));
+  }
+  const auto flight_in = [&](const Statement& row) -> Flight& {
+    return flights.at(look_up(flights, row.integer(0), "flight").id);
+  };
+  for (Statement row = database.query("SELECT * FROM operands"); row.next();) {
+    flight_in(row).operands.emplace_back(region_in(row, 1)).owner = optional_integer(row, 7);
+  }
+  for (Statement row = database.query("SELECT * FROM landings"); row.next();) {
+    (row.text(1) == "reads" ? flight_in(row).source_read : flight_in(row).landing) =
+        Landing{row.integer(2), static_cast<unsigned>(row.integer(3)), row.integer(4), row.integer(5), row.integer(6)};
+    flights_by_event.emplace(row.integer(5), row.integer(0));
+  }
 }
 
 void TraceFile::load_operations() {
@@ -105,6 +176,7 @@ void TraceFile::load_operations() {
                                   .launch = row.integer(10),
                                   .grid = shape_in(row, 11),
                                   .block = shape_in(row, 14),
+                                  .cluster = shape_in(row, 20),
                                   .events = row.integer(17),
                                   .dropped = row.integer(18),
                                   .detail = row.text(19)};
@@ -125,6 +197,20 @@ void TraceFile::load_operations() {
 
 Event TraceFile::event_in(const Statement& row) const {
   if (row.integer(3) < 0 || row.integer(3) >= kMostThreads) throw DatabaseError("an event has an impossible thread");
+  std::shared_ptr<const SyncStep> step;
+  if (const Site& where = site(row.integer(5)); !where.is_access() && where.is_step()) {
+    Statement& detail = step_of_event_.with(row.integer(0));
+    step = std::make_shared<SyncStep>(!detail.next() ? SyncStep()
+                                                     : SyncStep{.time = detail.integer(1),
+                                                                .phase = optional_integer(detail, 2),
+                                                                .count = optional_integer(detail, 3),
+                                                                .pending_arrivals = optional_integer(detail, 5),
+                                                                .bytes = detail.integer(4),
+                                                                .pending_bytes = detail.integer(6),
+                                                                .ends_phase = detail.text(7) == "ends phase",
+                                                                .never_passed = detail.text(7) == "never passed",
+                                                                .flight = detail.integer(8)});
+  }
   return {.id = row.integer(0),
           .operation = row.integer(1),
           .block = row.integer(2),
@@ -138,7 +224,10 @@ Event TraceFile::event_in(const Statement& row) const {
           .result = row.text(10),
           .mask = static_cast<std::uint32_t>(row.integer(11)),
           .source = optional_integer(row, 12),
-          .meeting = row.integer(13)};
+          .meeting = row.integer(13),
+          .owner = optional_integer(row, 14),
+          .position = optional_integer(row, 15),
+          .step = std::move(step)};
 }
 
 std::vector<Event> TraceFile::read_events(Statement rows) const {
@@ -203,8 +292,15 @@ std::string TraceFile::subscript(const Event& access) const {
     return trace::subscript(access.offset, whole.element_size, whole.extents);
   }
   const Alias* alias = alias_for(operation(access.operation), access.object, access.offset);
+  if (alias == nullptr && access.size == 0) return fmt::format("{:+}", access.offset);  // of a flight
   if (alias == nullptr) return trace::subscript(access.offset, access.size);
   return trace::subscript(access.offset - alias->offset, alias->element_size != 0 ? alias->element_size : access.size);
+}
+
+std::string TraceFile::element(const Event& access) const {
+  const Operation& launch = operation(access.operation);
+  return name_of(access.object, launch, access.offset) + subscript(access) +
+         (access.owner ? " of block " + launch.grid.coordinates(*access.owner) : "");
 }
 
 std::string subscript(std::int64_t offset, std::int64_t element_size, const std::vector<std::int64_t>& extents) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ namespace warpsan::trace {
 using Id = std::int64_t;  // 0 stands for none
 
 inline constexpr unsigned kLanes = 32;
+inline constexpr unsigned kWarpgroupThreads = 4 * kLanes;
 
 struct SourceFile {
   std::string path;
@@ -30,9 +32,14 @@ struct Site {
   std::string function;
   std::string expression;
   std::int64_t position = 0;
+  std::string role;  // in a Thrust call
 
   [[nodiscard]] bool is_access() const { return kind == "read" || kind == "write" || kind == "atomic"; }
   [[nodiscard]] bool is_barrier() const { return kind.ends_with("barrier"); }
+  // Whether its events have a SyncStep.
+  [[nodiscard]] bool is_step() const;
+  // One lane's event then stands for the warp.
+  [[nodiscard]] bool is_for_whole_warp() const { return kind.starts_with("wgmma"); }
 };
 
 struct Object {
@@ -74,11 +81,15 @@ struct Operation {
   Id after_event = 0;
   std::int64_t bytes = 0;
   std::int64_t launch = 0;
-  Shape grid, block;
+  Shape grid, block, cluster;
   std::int64_t events = 0;
   std::int64_t dropped = 0;
   std::string detail;
   std::multimap<Id, Alias> aliases;  // by object
+
+  [[nodiscard]] bool has_clusters() const { return cluster.count() > 1; }
+  // "block (3,0,0)", followed by " (rank 1 of cluster (1,0,0))" if there are clusters.
+  [[nodiscard]] std::string block_called(std::int64_t number) const;
 };
 
 struct Call {
@@ -86,6 +97,47 @@ struct Call {
   Id site = 0;
   std::int64_t began = 0;
   std::optional<std::int64_t> ended;
+};
+
+// A step of an mbarrier, of a cluster's barrier, or of asynchronous operations and their groups.
+struct SyncStep {
+  std::int64_t time = 0;
+  std::optional<std::int64_t> phase, count, pending_arrivals;
+  std::int64_t bytes = 0, pending_bytes = 0;
+  bool ends_phase = false, never_passed = false;
+  Id flight = 0;  // that it issues
+};
+
+// Bytes of an object. `owner` is the block whose shared memory they are, if that is not the one at work.
+struct Region {
+  bool is_written = false;
+  Id object = 0;
+  std::int64_t offset = 0, width = 0, rows = 1, pitch = 0;
+  std::optional<std::int64_t> owner;
+
+  [[nodiscard]] bool overlaps(std::int64_t begin, std::int64_t end) const;
+};
+
+// The first wait that covered a flight.
+struct Landing {
+  std::int64_t block = 0;
+  unsigned thread = 0;
+  Id site = 0, event = 0;
+  std::int64_t time = 0;
+};
+
+// A bulk copy, an asynchronous store or a matrix product.
+struct Flight {
+  Id id = 0, operation = 0;
+  std::int64_t block = 0;
+  unsigned thread = 0;
+  Id site = 0, event = 0;
+  std::int64_t began = 0, bytes = 0;
+  std::string shape;  // of a product
+  Region barrier;     // with no object if it ends with a group
+  std::int64_t phase = 0;
+  std::vector<Region> operands;
+  std::optional<Landing> source_read, landing;
 };
 
 struct Event {
@@ -103,6 +155,8 @@ struct Event {
   std::uint32_t mask = 0;
   std::optional<unsigned> source;
   Id meeting = 0;
+  std::optional<std::int64_t> owner, position;
+  std::shared_ptr<const SyncStep> step;
 };
 
 class TraceFile {
@@ -137,6 +191,8 @@ class TraceFile {
   [[nodiscard]] std::string name_of(Id object, const Operation& launch, std::int64_t offset = 0) const;
   // "[3]" or "[0][2]", followed by "+4" inside an element.
   [[nodiscard]] std::string subscript(const Event& access) const;
+  // The name and the subscript, and " of block (1,0,0)" in a peer's shared memory.
+  [[nodiscard]] std::string element(const Event& access) const;
 
   Database database;
   std::map<Id, SourceFile> files;
@@ -145,10 +201,18 @@ class TraceFile {
   std::map<Id, Operation> operations;
   std::map<Id, Call> calls;
   std::map<Id, std::string> streams;
+  std::map<Id, Flight> flights;
+  std::multimap<Id, Id> flights_by_event;  // that each event issues or covers
 
  private:
   void load_operations();
+  void load_flights();
+
+  mutable Statement step_of_event_;
 };
+
+// From the columns role, object, offset, width, rows and pitch.
+Region region_in(const Statement& row, int column);
 
 // A byte offset as indices into an array of these extents, of which the first is not a limit.
 std::string subscript(std::int64_t offset, std::int64_t element_size, const std::vector<std::int64_t>& extents = {});

@@ -32,6 +32,7 @@ std::string warp_history(const TraceFile& trace, const Selection& selection, uns
 // `element` is such as "tile[3]", "tile[0][2]", "total" or "#2[7]".
 std::string element_history(const TraceFile& trace, const Selection& selection, const std::string& element);
 std::string memory_homes(const TraceFile& trace, const Selection& selection);
+std::string async_history(const TraceFile& trace, const Selection& selection);
 // `assets` is the folder of the page's markup, style and script.
 std::string html_page(const TraceFile& trace, const Selection& selection, const std::string& assets);
 std::string perfetto_timeline(const TraceFile& trace);

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <functional>
 
+#include "emu/support/strings.h"
 #include "emu/support/unicode.h"
 #include "emu/support/usage_error.h"
+#include "tools/trace/async_words.h"
 #include "tools/trace/steps.h"
 #include "tools/trace/views.h"
 
@@ -34,6 +36,8 @@ class WarpTable {
     const std::size_t first = table_.size();
     if (site.is_access()) {
       add_access(step, site);
+    } else if (site.is_step()) {
+      add_sync_step(step, site);
     } else if (site.is_barrier() || site.kind == "syncwarp") {
       add_row(step, "arrives", [](const Event&) { return "x"; });
     } else {
@@ -51,9 +55,42 @@ class WarpTable {
     }
   }
 
-  [[nodiscard]] std::string text() const { return to_text(table_, kLabelColumns); }
+  // A step's details would stretch the lanes' columns, so they are lines of their own below its row.
+  [[nodiscard]] std::string text() const {
+    const std::string table = to_text(table_, kLabelColumns);
+    const std::size_t indent = table.find("event") + 2;
+    std::string text;
+    std::size_t row = 0;
+    for (const std::string_view line : split_lines(table)) {
+      if (!line.empty()) text += fmt::format("{}\n", line);
+      for (auto [note, end] = notes_.equal_range(row++); note != end; ++note)
+        text += fmt::format("{}{}\n", std::string(indent, ' '), note->second);
+    }
+    return text;
+  }
 
  private:
+  // The lanes of an arrival differ only in what they leave pending, so the last of them speaks for the rest.
+  void add_sync_step(Step step, const Site& site) {
+    const bool is_for_warp = site.is_for_whole_warp();
+    add_row(step, is_for_warp ? "warp" : "lanes", [](const Event&) { return "x"; });
+    if (is_for_warp) std::fill(table_.back().begin() + kLabelColumns, table_.back().end(), "x");
+    std::ranges::sort(step, {}, &Event::id);
+    const auto subject = [](const Event* each) {
+      return std::tuple(each->object, each->offset, each->owner, each->step->phase, each->step->flight);
+    };
+    for (auto each = step.begin(); each != step.end(); ++each) {
+      const bool is_last =
+          std::none_of(each + 1, step.end(), [&](const Event* later) { return subject(later) == subject(*each); });
+      const std::string details = is_last ? step_details(trace_, **each) : "";
+      if (!details.empty()) notes_.emplace(table_.size() - 1, details);
+    }
+    for (const Event* each : step) {
+      const std::string covered = flights_covered(trace_, *each);
+      if (!covered.empty()) notes_.emplace(table_.size() - 1, covered);
+    }
+  }
+
   void add_access(const Step& step, const Site& site) {
     const auto name = [&](const Event& each) { return trace_.name_of(each.object, launch_, each.offset); };
     const bool one_name =
@@ -62,6 +99,10 @@ class WarpTable {
       const std::string element = (one_name ? "" : name(each)) + trace_.subscript(each);
       return element.empty() ? "x" : element;
     });
+    if (std::ranges::any_of(step, [](const Event* each) { return each->owner.has_value(); })) {
+      add_row(step, "of block",
+              [&](const Event& each) { return each.owner ? launch_.grid.coordinates(*each.owner) : "own"; });
+    }
     add_row(step, site.kind == "atomic" ? "before" : "value", &Event::value);
     if (site.kind == "atomic") add_row(step, "after", &Event::result);
   }
@@ -83,6 +124,7 @@ class WarpTable {
   unsigned first_lane_;
   unsigned lane_count_;
   Table table_;
+  std::multimap<std::size_t, std::string> notes_;  // by the row that they follow
 };
 
 std::string history_of(const TraceFile& trace, const Selection& selection, const std::vector<Event>& events) {
@@ -99,7 +141,9 @@ std::string history_of(const TraceFile& trace, const Selection& selection, const
   std::uint64_t shown = 0;
   std::uint64_t left_out = 0;
   for (const Step& step : steps_of_warp(trace, pointers)) {
-    const auto is_shown = [&](const Event* each) { return selection.lanes.contains(each->thread % kLanes); };
+    const auto is_shown = [&](const Event* each) {
+      return selection.lanes.contains(each->thread % kLanes) || trace.site(each->site).is_for_whole_warp();
+    };
     if (!selection.admits(trace.site(step.front()->site)) || std::ranges::none_of(step, is_shown)) continue;
     if (selection.has_room_after(shown++)) {
       table.add(step);
@@ -107,7 +151,7 @@ std::string history_of(const TraceFile& trace, const Selection& selection, const
       ++left_out;
     }
   }
-  return fmt::format("Warp {} of block {} in {}\n{}{}", warp, launch.grid.coordinates(events.front().block),
+  return fmt::format("Warp {} of {} in {}\n{}{}", warp, launch.block_called(events.front().block),
                      heading(trace, launch), table.text(), rows_left_out(left_out));
 }
 

@@ -73,7 +73,12 @@ ValueType type_behind_bits(Value* operand, Value* result) {
 class Hooks {
  public:
   Hooks(llvm::Function& function, Tables& tables)
-      : tables_(tables), access_types_(*function.getParent()), builder_(function.getContext()) {}
+      : tables_(tables), access_types_(*function.getParent()), builder_(function.getContext()) {
+    for (const llvm::CallInst* step : calls_to(function, Builtin::sync_step)) {
+      const SyncOp op = constant_argument<SyncOp>(*step, 0).value_or(SyncOp::arrive);
+      if (op >= SyncOp::product_fence && op <= SyncOp::product_start) warpgroup_steps_.insert(step->getDebugLoc());
+    }
+  }
 
   void visit(llvm::Instruction& instruction) {
     const std::optional<Builtin> builtin = builtin_called_by(&instruction);
@@ -88,12 +93,15 @@ class Hooks {
       announce(instruction, SiteKind::write, instruction.getOperand(0), instruction.getOperand(2), {});
       after(instruction).call(Entry::debug_written, {});
     } else if (builtin == Builtin::warp) {
-      const ValueType type = as_declared(type_behind_bits(instruction.getOperand(2), &instruction), instruction);
+      ValueType type = as_declared(type_behind_bits(instruction.getOperand(2), &instruction), instruction);
+      if (warpgroup_steps_.contains(instruction.getDebugLoc())) type = {};
       before(instruction)
           .call(Entry::debug_warp_operand, {tables_.site(instruction), kind(type), builder_.getInt8(type.size)});
       visit_wait(instruction);
-    } else if (llvm::is_contained({Builtin::barrier, Builtin::grid_sync, Builtin::active_mask, Builtin::print},
-                                  builtin)) {
+    } else if (llvm::is_contained(
+                   {Builtin::barrier, Builtin::grid_sync, Builtin::active_mask, Builtin::print, Builtin::sync_step,
+                    Builtin::bulk_copy, Builtin::tensor_copy, Builtin::async_store, Builtin::matrix_product},
+                   builtin)) {
       visit_wait(instruction);
     }
   }
@@ -167,6 +175,7 @@ class Hooks {
     const bool fits = mark.has(Mark::kCopy) || (common && common->is_integer() && common->size == declared.size);
     if (declared.size != 0 && fits) common = declared;
     const bool writes = mark.has(Mark::kWrite);
+    if (common && common->kind == ValueType::Kind::mbarrier && !writes) common.reset();
     announce(*mark.call(), writes ? SiteKind::write : SiteKind::read, mark.address(), mark.size(),
              common.value_or(ValueType{}));
     if (writes) after(*last).call(Entry::debug_written, {});
@@ -190,6 +199,7 @@ class Hooks {
   Tables& tables_;
   AccessTypes access_types_;
   Builder builder_;
+  llvm::DenseSet<const llvm::DILocation*> warpgroup_steps_;  // their votes only hold a warp together
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <bit>
 
 #include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/mbarrier_init.h"
 
 namespace warpsan::compiler {
 
@@ -19,6 +20,8 @@ using llvm::DIType;
 namespace {
 
 constexpr llvm::StringLiteral kAccessTypes = "warpsan.access_types";
+
+constexpr ValueType kMbarrier = {ValueType::Kind::mbarrier, sizeof(std::uint64_t)};
 
 // A byte offset into an array of `type`. Indices that are not constants are left out, since they skip whole elements.
 struct Spot {
@@ -110,6 +113,11 @@ ValueType type_of_bytes(Spot spot, std::uint64_t bytes) {
   return type;
 }
 
+// cuda::barrier's init(), for a barrier that is an mbarrier if it is in shared memory.
+bool initialises_barrier(const llvm::Function& callee) {
+  return callee.getName().starts_with("_ZN4cuda4initE") && callee.getName().contains("NoCompletion");
+}
+
 // The type of the value that a shuffle, match, reduction or atomic is given. CUDA's own functions have no debug
 // information, so this reads the demangled signature. The value is the second parameter, after a mask or an address,
 // except in the members of cooperative groups, where it is the first.
@@ -118,6 +126,7 @@ ValueType type_of_operand(const llvm::Function& callee) {
   const std::string signature = llvm::demangle(callee.getName().split('.').first);
   const auto [name, parameters] = llvm::StringRef(signature).rsplit('(');
   const auto is_named = [&](llvm::StringRef part) { return name.contains(part); };
+  if (is_named("mbarrier_init") || is_named("mbarrier_inval")) return kMbarrier;
   if (llvm::none_of(std::array{"shfl", "__match_", "__reduce_", "atomic"}, is_named)) return {};
   const llvm::StringRef rest = name.contains("::shfl") ? parameters : parameters.split(", ").second;
   const llvm::StringRef type = rest.take_until([](char next) { return next == ',' || next == ')'; });
@@ -129,6 +138,7 @@ ValueType type_of_operand(const llvm::Function& callee) {
 
 ValueType type_of_access(llvm::Instruction& access) {
   const llvm::DataLayout& layout = access.getDataLayout();
+  if (initialises_mbarrier(access)) return kMbarrier;
   if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&access)) {
     const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy->getLength());
     if (length == nullptr) return {};
@@ -137,6 +147,7 @@ ValueType type_of_access(llvm::Instruction& access) {
   }
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&access)) {
     const llvm::Function* callee = call->getCalledFunction();
+    if (callee != nullptr && initialises_barrier(*callee)) return kMbarrier;
     if (callee == nullptr || callee->isDeclaration() || callee->getSubprogram() != nullptr) return {};
     return type_of_operand(*callee);
   }
@@ -214,9 +225,13 @@ AccessTypes::AccessTypes(const llvm::Module& module) {
 }
 
 ValueType AccessTypes::at(const llvm::DILocation* location) const {
-  if (location == nullptr) return {};
-  return types_.lookup(
-      llvm::DILocation::get(location->getContext(), location->getLine(), location->getColumn(), location->getScope()));
+  const auto noted_at = [&](const llvm::DILocation* at) {
+    return types_.lookup(llvm::DILocation::get(at->getContext(), at->getLine(), at->getColumn(), at->getScope()));
+  };
+  for (const llvm::DILocation* call = location; call != nullptr; call = call->getInlinedAt()) {
+    if (noted_at(call) == kMbarrier) return kMbarrier;
+  }
+  return location != nullptr ? noted_at(location) : ValueType{};
 }
 
 }  // namespace warpsan::compiler

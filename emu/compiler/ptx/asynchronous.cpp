@@ -1,12 +1,14 @@
 #include "emu/compiler/ptx/asynchronous.h"
 
+#include "emu/compiler/ir/mbarrier_init.h"
 #include "emu/compiler/ptx/bulk_copies.h"
 #include "emu/compiler/ptx/memory.h"
 
 namespace warpsan::ptx {
 namespace {
 
-// libcu++ leaves the state space out of some instructions, and still gives them a shared address. Its 32 bits show that.
+// libcu++ leaves the state space out of some instructions, and still gives them a shared address. Its 32 bits show
+// that.
 Value* take_mbarrier_address(Emitter& e, std::size_t index) {
   const Window window = take_window(e);
   const Operand& operand = e.operand(index);
@@ -28,7 +30,7 @@ Step step_at_mbarrier(Emitter& e, SyncOp op, std::size_t operand, Order otherwis
 // Its word is laid out in <warpsan/operations.h>.
 void initialise_mbarrier(Emitter& e, Value* count) {
   Value* barrier = step_at_mbarrier(e, SyncOp::arrive, 0, Order::relaxed).barrier;
-  e.b.CreateAlignedStore(e.concatenate({count, count}), barrier, llvm::Align(8));
+  compiler::set_initialises_mbarrier(*e.b.CreateAlignedStore(e.concatenate({count, count}), barrier, llvm::Align(8)));
 }
 
 void arrive_at_mbarrier(Emitter& e, SyncOp op) {

@@ -12,6 +12,7 @@
 #include "emu/compiler/ir/failure.h"
 #include "emu/compiler/ir/helpers.h"
 #include "emu/compiler/ir/marks.h"
+#include "emu/compiler/ir/mbarrier_init.h"
 #include "emu/compiler/ir/names.h"
 
 namespace warpsan::compiler {
@@ -57,7 +58,7 @@ void retarget_function(llvm::Function& function, const Options& options, const L
   function.setSection(kDeviceSection);
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     const emu::SiteForm form = form_of(instruction);
-    instruction.dropUnknownNonDebugMetadata();
+    instruction.dropUnknownNonDebugMetadata(instruction.getContext().getMDKindID(kMbarrierInitNote));
     // Among these is nsw, with which the optimiser would widen an index that overflows.
     instruction.dropPoisonGeneratingAnnotations();
     set_form(instruction, form);

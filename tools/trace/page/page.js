@@ -28,7 +28,7 @@ class Block {
   constructor(launch, number, [column, thread, site, object, offset, label, value, result, source]) {
     Object.assign(this, {launch, number, label, value, result});
     for (const [name, field] of Object.entries({column, thread, site, object, offset, source})) this[name] = field.map(Number);
-    this.name = `block ${coordinates(number, launch.grid)}`;
+    ({name: this.name, flights: this.flights} = launch.blocks.find((each) => each.number === number));
     this.columns = this.column.reduce((most, each) => Math.max(most, each), 0) + 1;
     this.threads = Math.max(launch.shape[0] * launch.shape[1] * launch.shape[2], 1);
     this.byThread = Array.from({length: this.threads}, () => []);
@@ -69,7 +69,7 @@ class Block {
   describe(index) {
     const site = data.sites[this.site[index]];
     const thread = this.thread[index];
-    const mask = categoryOf(site.kind) === "warp" && this.value[index] ? ` (${this.label[index]}, input ${this.value[index]})` : "";
+    const mask = site.category === "warp" && this.value[index] ? ` (${this.label[index]}, input ${this.value[index]})` : "";
     return `${site.kind} ${this.caption(index)}${mask} at line ${site.line}\n` +
         `by ${this.name}, thread ${coordinates(thread, this.launch.shape)}: warp ${Math.floor(thread / LANES)}, lane ${thread % LANES}`;
   }
@@ -152,7 +152,7 @@ async function showBlocks(wanted) {
   const pair = wanted.length === 2 ? [{block: first, index: wanted[0].index}, {block: blocks.at(-1), index: other.index}] : [];
   byId("launch").value = first.launch.id;
   byId("block").replaceChildren();
-  for (const {number} of first.launch.blocks) byId("block").add(new Option(`block ${coordinates(number, first.launch.grid)}`, number));
+  for (const {number, name} of first.launch.blocks) byId("block").add(new Option(name, number));
   byId("block").value = first.number;
   const events = blocks.reduce((sum, block) => sum + block.column.length, 0).toLocaleString("en");
   const race = pair.map(({block, index}) => block.describe(index).replace("\n", " ")).join(" races with the ");
@@ -203,7 +203,7 @@ function start() {
   };
   explainOnHover(byId("picture"), (event) => {
     const hit = picture.eventAt(event);
-    return hit?.block.describe(hit.index);
+    return hit ? hit.block.describe(hit.index) : picture.flightAt(event)?.text;
   });
 
   showSource(Object.keys(data.files)[0]);

@@ -6,11 +6,6 @@ function themeColor(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
-function categoryOf(kind) {
-  if (["read", "write", "atomic"].includes(kind)) return kind;
-  return kind.endsWith("barrier") ? "barrier" : "warp";
-}
-
 // One or two blocks, with a row for each thread and a column for each step.
 class Picture {
   static LEFT = 64;
@@ -21,7 +16,7 @@ class Picture {
   constructor(canvas, sites) {
     this.canvas = canvas;
     this.sites = sites;
-    this.colors = new Map(Object.entries(sites).map(([id, site]) => [Number(id), themeColor(categoryOf(site.kind))]));
+    this.colors = new Map(Object.entries(sites).map(([id, site]) => [Number(id), themeColor(site.category)]));
     this.show([], []);
     new ResizeObserver(() => this.draw()).observe(canvas);
     canvas.addEventListener("wheel", (event) => {
@@ -129,6 +124,7 @@ class Picture {
     pen.rect(Picture.LEFT, Picture.TOP, this.canvas.clientWidth, this.canvas.clientHeight);
     pen.clip();
     for (const block of this.blocks) this.drawEvents(pen, block);
+    this.drawFlights(pen);
     pen.restore();
     if (this.pair.length > 0) this.drawRace(pen);
   }
@@ -199,6 +195,40 @@ class Picture {
         pen.fillText(width > 110 ? block.caption(index) : block.result[index] || block.value[index], x, y + height / 2 + 1, width - 4);
       }
     }
+  }
+
+  // Each flight's line on the canvas. An end that is in another block, or that never came, is at the picture's edge.
+  *flightLines() {
+    for (const block of this.blocks) {
+      for (const flight of block.flights) {
+        const [issue, wait] = [flight.issue, flight.wait].map((index) => index === null ? null : this.centreOf({block, index}));
+        const ends = [issue ?? {column: 0, row: wait.row}, wait ?? {column: this.columns, row: issue.row}];
+        yield {flight, isWhole: Boolean(issue && wait), ends: ends.map(({column, row}) => [this.x(column), this.y(row)])};
+      }
+    }
+  }
+
+  flightAt({offsetX: x, offsetY: y}) {
+    for (const {flight, ends: [[x0, y0], [x1, y1]]} of this.flightLines()) {
+      const along = Math.max(0, Math.min(1, ((x - x0) * (x1 - x0) + (y - y0) * (y1 - y0)) / ((x1 - x0) ** 2 + (y1 - y0) ** 2)));
+      if (Math.hypot(x0 + along * (x1 - x0) - x, y0 + along * (y1 - y0) - y) < 5) return flight;
+    }
+    return undefined;
+  }
+
+  drawFlights(pen) {
+    pen.strokeStyle = pen.fillStyle = themeColor("flight");
+    pen.lineWidth = 2;
+    for (const {isWhole, ends: [from, to]} of this.flightLines()) {
+      if (to[0] < 0 || from[0] > this.canvas.clientWidth) continue;
+      pen.setLineDash(isWhole ? [] : [4, 4]);
+      pen.beginPath();
+      pen.moveTo(...from);
+      pen.lineTo(...to);
+      pen.stroke();
+      for (const [x, y] of [from, to]) pen.fillRect(x - 3, y - 3, 6, 6);
+    }
+    pen.setLineDash([]);
   }
 
   drawRace(pen) {
