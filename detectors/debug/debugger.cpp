@@ -10,6 +10,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "detectors/debug/async_views.h"
 #include "detectors/debug/protocol.h"
 #include "detectors/happens_before/block_state.h"
 #include "detectors/trace/catalog.h"
@@ -48,6 +49,12 @@ std::uint64_t detail(const report::Finding& finding, const std::string& key) {
   if (found != finding.details.end())
     std::from_chars(found->second.data(), found->second.data() + found->second.size(), number);
   return number;
+}
+
+// Its split wait is over, but it has yielded and does not know yet.
+bool is_left_behind(const LaneView& view) {
+  const LaneState state = view.lane->state;
+  return view.split_wait == SplitWait::over && (state == LaneState::polling || state == LaneState::stuck);
 }
 
 class Debugger final : public detect::Observer {
@@ -112,7 +119,10 @@ class Debugger final : public detect::Observer {
                      .kernel = call != nullptr ? call->contract->algorithm : block.execution->launch.kernel->name,
                      .launch = block.execution->serial,
                      .lane_count = static_cast<std::uint32_t>(resident.lanes.size()),
-                     .stream = operation.stream->kind == emu::Stream::Kind::legacy ? 0 : operation.stream->id};
+                     .stream = operation.stream->kind == emu::Stream::Kind::legacy ? 0 : operation.stream->id,
+                     .cluster = block.execution->launch.cluster,
+                     .rank_in_cluster = block.rank_in_cluster};
+    async_.begin(block);
     Starts& starts = starts_[&operation];
     starts.ahead.insert(block.number);
     while (starts.ahead.erase(starts.first_unstarted) != 0) ++starts.first_unstarted;
@@ -124,6 +134,7 @@ class Debugger final : public detect::Observer {
 
   void on_block_end(emu::Block& block) override {
     BlockView& view = view_of(block);
+    for (LaneView& lane : residents_.at(&block).lanes) split_waiters_.erase(&lane);
     BlockView** link = &control.blocks;
     while (*link != &view) link = &(*link)->next;
     *link = view.next;
@@ -153,8 +164,8 @@ class Debugger final : public detect::Observer {
     };
     const bool has_exited = block.warp(control.warp).live == 0;
     if (control.mode == Mode::waking && !has_exited) return false;
-    if (!has_exited &&
-        (any_is(LaneState::computing) || (any_is(LaneState::polling) && ++polling_time_slices_ < kPatience)))
+    if (!has_exited && (any_is(LaneState::computing) || std::ranges::any_of(warp, is_left_behind) ||
+                        (any_is(LaneState::polling) && ++polling_time_slices_ < kPatience)))
       return true;
     stop(Stop::settled);
     return view.has_held_lanes || !has_exited;
@@ -173,12 +184,58 @@ class Debugger final : public detect::Observer {
     for (const unsigned index : SetBits(members)) view_of(warp[index]).released = true;
   }
 
+  void on_sync_step(Lane& lane, const emu::SyncStep& step) override {
+    async_.take(view_of(lane), step);
+    const bool may_end_a_phase = step.op < SyncOp::wait_for_phase || step.op == SyncOp::cluster_arrive;
+    if (may_end_a_phase) release_split_waits(lane.block->cluster);
+  }
+
+  void on_failed_wait(Lane& lane, const emu::SyncStep& step) override {
+    async_.fail(view_of(lane), step);
+    split_waiters_.insert(&view_of(lane));
+  }
+
+  void on_bulk_copy(Lane& lane, const emu::BulkCopy& copy) override {
+    async_.start(lane, copy);
+    release_split_waits(lane.block->cluster);
+  }
+
+  void on_matrix_product(Lane& lane, const emu::WarpProduct& product) override {
+    async_.start(lane, product);
+    // The engine lets the warp go just after this.
+    for (LaneView& view : warp_of(view_of(*lane.block), lane.warp())) {
+      if (view.split_wait == SplitWait::warpgroup) release_split_wait(view);
+    }
+  }
+
+  // A lane learns that its wait is over only when it next tries. By then the others would have run far ahead.
+  void release_split_waits(const emu::Cluster& cluster) {
+    std::erase_if(split_waiters_, [&](LaneView* view) {
+      if (view->split_wait == SplitWait::none || view->split_wait == SplitWait::over) return true;
+      if (&view->lane->block->cluster == &cluster && async_.would_pass(*view)) release_split_wait(*view);
+      return false;
+    });
+  }
+
+  void release_split_wait(LaneView& view) {
+    view.split_wait = SplitWait::over;
+    if (control.mode == Mode::waking && is_chosen(*view.lane)) control.mode = Mode::holding;
+  }
+
+  void on_written(Lane& lane) override {
+    view_of(lane).split_wait = SplitWait::none;
+    async_.written(lane);
+  }
+
   LaneView& move(Lane& lane, const emu::Site& site, emu::CodePoint point) {
     LaneView& view = view_of(lane);
     view.site = &site;
     view.return_address = point.return_address;
     view.frame = point.frame;
     view.released = false;
+    const std::vector<emu::AsyncCopy>& copies = lane.block->async_copies_of(lane).in_flight;
+    view.async_copies = copies.size();
+    view.oldest_async_copy = copies.empty() ? nullptr : copies.front().writing;
     lane.state = LaneState::running;
     return view;
   }
@@ -217,7 +274,10 @@ class Debugger final : public detect::Observer {
     if (control.goal != nullptr) goal_ = Depth(*std::exchange(control.goal, nullptr));
     if (control.mode == Mode::holding) return view.errand == Errand::none;
     // Lanes that were held rejoin at the block's next time slice, and this one must not run ahead of them.
-    return control.mode == Mode::free && view_of(*view.lane->block).has_held_lanes;
+    const BlockView& block = view_of(*view.lane->block);
+    if (control.mode != Mode::free) return false;
+    // Nor of lanes whose split wait is over, which rejoin then too.
+    return block.has_held_lanes || std::ranges::any_of(warp_of(block, view.lane->warp()), is_left_behind);
   }
 
   void gather_around(const LaneView& leader, const emu::Site* previous) {
@@ -262,6 +322,7 @@ class Debugger final : public detect::Observer {
   }
 
   void on_access(Lane& lane, const emu::AccessEvent& access) override {
+    async_.access(access);
     const AccessId& wanted = control.wanted;
     if (wanted.line == 0 || !emu::hooks::may_have_effects(lane)) return;
     const emu::Site* call = lane.block->execution->operation.site;
@@ -285,8 +346,10 @@ class Debugger final : public detect::Observer {
   }
 
   Preview preview_;
+  AsyncViews async_{control};
   std::unordered_map<const emu::Block*, Resident> residents_;
   std::unordered_map<const emu::Operation*, Starts> starts_;
+  std::set<LaneView*> split_waiters_;
   Depth goal_;
   unsigned polling_time_slices_ = 0;
   std::string finding_, earlier_file_;

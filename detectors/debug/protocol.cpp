@@ -13,7 +13,7 @@ const char* __warpsan_debug_layout = nullptr;
 namespace warpsan::debug {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"  // Block has private members, but no base and no virtual one
 #define FIELD(name) fmt::format(R"("{}": [{}, {}])", #name, offsetof(Record, name), sizeof(Record::name))  // NOLINT
@@ -31,12 +31,18 @@ std::string describe_layout() {
   const std::initializer_list<std::string> records = {
       RECORD(Control, FIELD(blocks), FIELD(running_lane), FIELD(finding), FIELD(earlier_file), FIELD(earlier),
              FIELD(stop), FIELD(mode), FIELD(launch), FIELD(block), FIELD(warp), FIELD(goal), FIELD(focus),
-             FIELD(wanted)),
+             FIELD(wanted), FIELD(mbarriers), FIELD(flights), FIELD(mbarrier_count), FIELD(flight_count)),
+      RECORD(MbarrierView, FIELD(address), FIELD(block), FIELD(variable), FIELD(offset), FIELD(phase),
+             FIELD(pending_arrivals), FIELD(expected_arrivals), FIELD(pending_bytes)),
+      RECORD(OperandView, FIELD(address), FIELD(block), FIELD(variable), FIELD(offset)),
+      RECORD(FlightView, FIELD(id), FIELD(block), FIELD(site), FIELD(kind), FIELD(shape), FIELD(mbarrier), FIELD(phase),
+             FIELD(first), FIELD(second), FIELD(thread), FIELD(bytes), FIELD(is_committed), FIELD(has_read_source)),
       RECORD(AccessId, FIELD(line)),
       RECORD(BlockView, FIELD(next), FIELD(block), FIELD(lanes), FIELD(kernel), FIELD(launch), FIELD(blocks_started),
-             FIELD(first_unstarted), FIELD(lane_count), FIELD(stream)),
+             FIELD(first_unstarted), FIELD(lane_count), FIELD(stream), FIELD(cluster), FIELD(rank_in_cluster)),
       RECORD(LaneView, FIELD(lane), FIELD(line), FIELD(site), FIELD(return_address), FIELD(frame), FIELD(errand),
-             FIELD(at_line), FIELD(released), FIELD(held)),
+             FIELD(at_line), FIELD(released), FIELD(held), FIELD(split_wait), FIELD(mbarrier), FIELD(phase),
+             FIELD(async_copies), FIELD(oldest_async_copy)),
       RECORD(Lane, FIELD(block), FIELD(rank), FIELD(state), FIELD(warp_op), FIELD(mask), FIELD(stack)),
       RECORD(Block, FIELD(geometry), FIELD(number)),
       RECORD(Site, FIELD(frame), FIELD(id)),

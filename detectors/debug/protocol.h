@@ -29,6 +29,14 @@ enum class Errand : std::uint8_t {
 
 enum class Stop : std::uint8_t { started, settled, finding, earlier_access };
 
+enum class SplitWait : std::uint8_t {
+  none,
+  mbarrier,
+  cluster,
+  warpgroup,
+  over,  // the lane's next attempt will succeed
+};
+
 struct LaneView {
   emu::Lane* lane = nullptr;
   const emu::Site* line = nullptr;  // the last that it came to; null if it has not reached the user's code
@@ -39,6 +47,46 @@ struct LaneView {
   bool at_line = false;   // it has not begun `line`
   bool released = false;  // the wait that Lane::state names is over
   bool held = false;
+
+  // Set from a failed attempt to wait, until one succeeds or the lane does something else that others can see.
+  SplitWait split_wait = SplitWait::none;
+  const void* mbarrier = nullptr;
+  std::int64_t phase = 0;  // whose end it waits for
+
+  // Its cp.async copies that no wait has covered, as of `site`.
+  std::uint32_t async_copies = 0;
+  const emu::Site* oldest_async_copy = nullptr;
+};
+
+struct MbarrierView {
+  const void* address = nullptr;
+  const emu::Block* block = nullptr;
+  const char* variable = nullptr;
+  std::uint64_t offset = 0;  // in the variable
+  std::uint64_t phase = 0;
+  std::int32_t pending_arrivals = 0, expected_arrivals = 0, pending_bytes = 0;
+};
+
+// Where an operand of a flight begins. `variable` is null in an allocation.
+struct OperandView {
+  const void* address = nullptr;
+  const emu::Block* block = nullptr;  // whose shared memory it is
+  const char* variable = nullptr;
+  std::uint64_t offset = 0;
+};
+
+// A trace::Flight. A product's two operands are A and B, and a copy's its source and destination.
+struct FlightView {
+  std::int64_t id = 0;
+  const emu::Block* block = nullptr;
+  const emu::Site* site = nullptr;
+  const char* kind = nullptr;
+  const char* shape = nullptr;
+  const void* mbarrier = nullptr;
+  std::uint64_t phase = 0;
+  OperandView first, second;
+  std::uint32_t thread = 0, bytes = 0;
+  bool is_committed = false, has_read_source = false;
 };
 
 struct BlockView {
@@ -51,6 +99,8 @@ struct BlockView {
   std::uint64_t first_unstarted = 0;  // then; a seed changes the order of blocks
   std::uint32_t lane_count = 0;
   std::uint32_t stream = 0;  // 0: the default stream
+  emu::Dim3 cluster;         // the shape of one
+  std::uint32_t rank_in_cluster = 0;
   bool has_held_lanes = false;
 };
 
@@ -72,6 +122,9 @@ struct Control {
   const char* finding = nullptr;
   const char* earlier_file = nullptr;  // set if host code made the earlier access
   AccessId earlier;
+  const MbarrierView* mbarriers = nullptr;
+  const FlightView* flights = nullptr;
+  std::uint32_t mbarrier_count = 0, flight_count = 0;
   Stop stop = Stop::started;
 
   // gdb writes these.

@@ -1,4 +1,6 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-add_test(NAME debug.dialogues COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/dialogue_test.py)
+# One process, so that each program is compiled once.
+add_test(NAME debug.dialogues COMMAND Python3::Interpreter -B -m unittest discover -p *_test.py
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(debug.dialogues PROPERTIES
   ENVIRONMENT "WARPSAN=$<TARGET_FILE:warpsan>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/trace")

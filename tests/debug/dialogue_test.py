@@ -1,27 +1,13 @@
-"""Scripted dialogues with gdb. Each command is followed by pieces of the answer that it must get."""
+"""Scripted dialogues with gdb about warps, blocks and findings."""
 import re
-import unittest
-from pathlib import Path
 
-from programs import ROOT, SCRATCH, WARPSAN, build, check_page, converse, execute, named_lines, squeezed
+from dialogues import SOURCE, Dialogue
+from programs import ROOT, SCRATCH, WARPSAN, check_page, execute
 
-SOURCE = Path(__file__).resolve().with_name("scenes.cu")
 FUNCTOR = ROOT / "tests/trace/functor.cu"
 
 
-class Dialogues(unittest.TestCase):
-    def talk(self, scene, *script, options=(), source=SOURCE):
-        """<name> stands for the number of a named line."""
-        lines = named_lines(source)
-        steps = [[re.sub(r"<([a-z ]+)>", lambda name: str(lines[name[1]]), text) for text in step] for step in script]
-        answers = converse([*options, build(source, "-G", "-g"), "--", scene], [step[0] for step in steps])
-        whole = "".join(f"(gdb) {step[0]}\n{answer}" for step, answer in zip(steps, answers))
-        for (command, *pieces), answer in zip(steps, answers):
-            for piece in pieces:
-                if piece not in squeezed(answer) + "\n":
-                    self.fail(f"'{command}' did not say {piece!r}:\n{whole}")
-        return answers
-
+class Warps(Dialogue):
     def test_a_kernels_variables(self):
         answers = self.talk(
             "rotate",
@@ -193,7 +179,3 @@ class Dialogues(unittest.TestCase):
 
     def test_it_cannot_be_traced_too(self):
         self.assertIn("traced and debugged at once", execute(WARPSAN, "debug", "--trace", "t", SOURCE, status=64))
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -80,7 +80,8 @@ class Observer {
   virtual void on_access(Lane& /*lane*/, const AccessEvent& /*access*/) {}
   // The lane's latest write has taken effect.
   virtual void on_written(Lane& /*lane*/) {}
-  // The type of the value that the running lane is about to give to a warp primitive.
+  // The type of the value that the running lane is about to give to a warp primitive. It has no size if the
+  // primitive is only a part of how another instruction is emulated.
   virtual void on_warp_operand(const Site& /*site*/, ValueType /*type*/) {}
   // A variable of the user's has come into scope.
   virtual void on_binding(Lane& /*lane*/, const Binding& /*binding*/) {}

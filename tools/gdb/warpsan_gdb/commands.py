@@ -7,7 +7,7 @@ from typing import Any, Callable, Iterator
 import gdb
 from gdb.FrameDecorator import FrameDecorator
 
-from . import tables
+from . import async_tables, tables
 from .runtime import WARP_SIZE, Errand, Lane, Stop, Triple
 from .session import Session
 from .view import call_chain, frames, is_device_code, is_in_runtime, is_runtime_library, is_users
@@ -55,12 +55,10 @@ def prefix(name: str, description: str) -> None:
     Command(name, action, prefix=True)
 
 
-def listing(subject: str) -> Callable[[str], None]:
+def listing(show: Callable[[Lane], None], description: str) -> Callable[[str], None]:
     def action(_: str) -> None:
-        tables.LISTINGS[subject](session().gather())
-    whose = {"kernels": "that are running", "blocks": "of the launch in focus that are running",
-             "warps": "of the block in focus", "lanes": "of the warp in focus"}
-    action.__doc__ = f"List the {subject} {whose[subject]}."
+        show(session().gather())
+    action.__doc__ = description
     return action
 
 
@@ -342,8 +340,8 @@ def install() -> None:
     Command("warpsan finding", show_finding)
     Command("warpsan earlier", go_to_earlier)
     Command("warpsan-before", before)
-    for subject in tables.LISTINGS:
-        Command(f"info cuda {subject}", listing(subject))
+    for subject, (show, description) in (tables.LISTINGS | async_tables.LISTINGS).items():
+        Command(f"info cuda {subject}", listing(show, description))
     for command in STEPPING + RESUMING:
         gdb.execute(f"define hook-{command}\nwarpsan-before {command}\nend")
 

@@ -8,7 +8,7 @@ from typing import Any, Iterator
 
 import gdb
 
-VERSION = 1
+VERSION = 2
 WARP_SIZE = 32
 
 Triple = tuple[int, int, int]
@@ -24,6 +24,10 @@ class Errand(IntEnum):
 
 class Stop(IntEnum):
     STARTED, SETTLED, FINDING, EARLIER_ACCESS = range(4)
+
+
+class SplitWait(IntEnum):
+    NONE, MBARRIER, CLUSTER, WARPGROUP, OVER = range(5)
 
 
 def read(address: int, size: int) -> bytes:
@@ -73,6 +77,12 @@ class Record:
         address, size = self.place(field)
         write_number(address, number, size)
 
+    def signed(self, field: str) -> int:
+        return int.from_bytes(read(*self.place(field)), "little", signed=True)
+
+    def part(self, field: str, kind: str) -> "Record":
+        return Record(self.runtime, kind, self.place(field)[0])
+
     def follow(self, field: str, kind: str) -> "Record":
         return Record(self.runtime, kind, self[field])
 
@@ -85,6 +95,13 @@ class Line:
 
     def __str__(self) -> str:
         return f"{self.file.rpartition('/')[2]}:{self.number}"
+
+
+def users_line(site: Record) -> Line | None:
+    frame = site.follow("frame", "Frame")
+    while frame.address and frame["library"]:
+        frame = frame.follow("caller", "Frame")
+    return Line(read_text(frame["function"]), read_text(frame["file"]), frame["line"]) if frame.address else None
 
 
 class Lane(Record):
@@ -102,13 +119,15 @@ class Lane(Record):
 
     @property
     def name(self) -> str:
-        return (f"block {show(self.block.index)}, thread {show(coordinates(self.rank, self.block.shape))}: "
+        return (f"{self.block.name}, thread {show(coordinates(self.rank, self.block.shape))}: "
                 f"warp {self.warp}, lane {self.number}")
 
     @property
     def wait(self) -> str:
         """What keeps it from running: 'exited', 'block barrier', 'warp primitive' and so on, or nothing."""
         state: str = self.runtime.layout["states"].get(str(self.engine["state"]), "")
+        if state == "polling" and self["split_wait"] == SplitWait.OVER:
+            return ""
         return "" if self["released"] and state not in ("exited", "polling") else state
 
     @property
@@ -119,13 +138,7 @@ class Lane(Record):
     def line(self) -> Line | None:
         if not self.has_frame:
             return None
-        for site in ("site", "line"):
-            frame = self.follow(site, "Site").follow("frame", "Frame")
-            while frame.address and frame["library"]:
-                frame = frame.follow("caller", "Frame")
-            if frame.address:
-                return Line(read_text(frame["function"]), read_text(frame["file"]), frame["line"])
-        return None
+        return users_line(self.follow("site", "Site")) or users_line(self.follow("line", "Site"))
 
     @property
     def calls(self) -> list[int]:
@@ -172,6 +185,29 @@ class Block(Record):
         return self.triple(6)
 
     @property
+    def cluster_shape(self) -> Triple:
+        x, y, z = struct.unpack("<3I", read(*self.place("cluster")))
+        return x, y, z
+
+    @property
+    def has_cluster(self) -> bool:
+        return self.cluster_shape != (1, 1, 1)
+
+    @property
+    def cluster(self) -> Triple:
+        x, y, z = (index // size for index, size in zip(self.index, self.cluster_shape))
+        return x, y, z
+
+    @property
+    def name(self) -> str:
+        rank = f" (rank {self['rank_in_cluster']} of cluster {show(self.cluster)})" if self.has_cluster else ""
+        return f"block {show(self.index)}{rank}"
+
+    def peers(self) -> list["Block"]:
+        """The blocks of its cluster that have not finished, itself included."""
+        return [each for each in self.runtime.blocks() if (each.key[0], each.cluster) == (self.key[0], self.cluster)]
+
+    @property
     def kernel(self) -> str:
         return read_text(self["kernel"])
 
@@ -204,6 +240,11 @@ class Runtime:
 
     def block(self, launch: int, number: int) -> Block | None:
         return next((block for block in self.blocks() if block.key == (launch, number)), None)
+
+    def listed(self, kind: str, name: str) -> list[Record]:
+        """The records of one of the control's arrays, such as 'flight'."""
+        size, first = self.layout["records"][kind]["size"], self.control[name + "s"]
+        return [Record(self, kind, first + index * size) for index in range(self.control[name + "_count"])]
 
     def running_lane(self) -> Lane | None:
         if not self.control["blocks"]:

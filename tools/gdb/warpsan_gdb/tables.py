@@ -3,6 +3,7 @@ import math
 from typing import Callable, Iterable, Sequence
 
 from .runtime import WARP_SIZE, Block, Lane, Line, Runtime, coordinates, show
+from .split_barriers import split_wait_of
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
@@ -39,6 +40,8 @@ class Describer:
 
     def state(self, lane: Lane) -> str:
         wait = lane.wait
+        if wait in ("", "polling") and (split_wait := split_wait_of(lane)):
+            return split_wait
         if wait == "warp primitive":
             mask = lane.engine["mask"]
             absent = [other.number for other in lane.siblings() if mask >> other.number & 1 and
@@ -130,5 +133,9 @@ def print_values(values: Sequence[str], width: int = 100) -> None:
                  for value in dict.fromkeys(values)])
 
 
-LISTINGS: dict[str, Callable[[Lane], None]] = {
-    "kernels": print_kernels, "blocks": print_blocks, "warps": print_warps, "lanes": print_lanes}
+LISTINGS: dict[str, tuple[Callable[[Lane], None], str]] = {
+    "kernels": (print_kernels, "List the kernels that are running."),
+    "blocks": (print_blocks, "List the blocks of the launch in focus that are running."),
+    "warps": (print_warps, "List the warps of the block in focus."),
+    "lanes": (print_lanes, "List the lanes of the warp in focus."),
+}

@@ -57,6 +57,11 @@ def is_users(frame: Any) -> bool:
         r"^/usr/|/(thrust|cub|warpsan)/.*\.(h|inl|cuh)$|/emu/include/|^\.\./sysdeps/|^\./", table.fullname())
 
 
+def kernel_frame() -> Any:
+    """The outermost frame of the user's device code, or None."""
+    return next((each for each in reversed(list(frames())) if is_device_code(each) and is_users(each)), None)
+
+
 def select_users_frame() -> None:
     frame = next(filter(is_users, frames()), None)
     if frame is not None:
