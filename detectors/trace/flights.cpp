@@ -9,22 +9,32 @@ namespace {
 
 constexpr unsigned kWarpgroupThreads = emu::kWarpsPerWarpgroup * emu::kWarpSize;
 
-// Joins the bytes to the last rows where they continue them.
-void append(std::vector<Rows>& all, const std::byte* start, std::size_t width) {
+// Joins the bytes to the last range if they continue it.
+void append(std::vector<Rows>& ranges, const std::byte* start, std::size_t width) {
   if (start == nullptr || width == 0) return;
-  if (!all.empty() && start > all.back().start) {
-    Rows& last = all.back();
-    const auto distance = static_cast<std::size_t>(start - last.start);
-    if (last.rows == 1 && distance == last.width) {
-      last.width += width;
-      return;
-    }
-    if (width == last.width && (last.rows == 1 || distance == last.rows * last.pitch)) {
-      if (last.rows++ == 1) last.pitch = distance;
-      return;
-    }
+  if (!ranges.empty() && ranges.back().start + ranges.back().width == start) {
+    ranges.back().width += width;
+  } else {
+    ranges.push_back({.start = start, .width = width});
   }
-  all.push_back({.start = start, .width = width});
+}
+
+// Joins ranges of one width that are evenly spaced.
+std::vector<Rows> as_rows(const std::vector<Rows>& ranges) {
+  std::vector<Rows> joined;
+  for (const Rows& range : ranges) {
+    if (!joined.empty() && range.width == joined.back().width && range.start > joined.back().start) {
+      Rows& last = joined.back();
+      const auto distance = static_cast<std::size_t>(range.start - last.start);
+      if (last.rows == 1) last.pitch = distance;
+      if (distance == last.rows * last.pitch) {
+        ++last.rows;
+        continue;
+      }
+    }
+    joined.push_back(range);
+  }
+  return joined;
 }
 
 // A swizzle scatters a box's rows within its tile, which is still one range.
@@ -33,7 +43,7 @@ std::vector<Rows> tile_of(const emu::BulkCopy& copy, const std::byte* window) {
   std::ranges::sort(pieces, {}, &emu::BoxPiece::shared);
   std::vector<Rows> tile;
   for (const emu::BoxPiece& piece : pieces) append(tile, window + piece.shared, piece.bytes);
-  return tile;
+  return as_rows(tile);
 }
 
 unsigned depth_of(MatrixProduct form) {
@@ -173,7 +183,7 @@ std::vector<const Flight*> Flights::start(const emu::Lane& lane, const emu::Bulk
                   .thread = lane.rank,
                   .site = copy.writing,
                   .bytes = copy.bytes,
-                  .reads = other_side,
+                  .reads = as_rows(other_side),
                   .writes = tile_of(copy, target.window),
                   .groups = {counts_of(lane).bulk_groups}};
     if (!copy.writes_tile()) std::swap(flight.reads, flight.writes);
@@ -202,7 +212,10 @@ const Flight& Flights::start(const emu::Lane& lane, const emu::WarpProduct& quar
   }
   WARPSAN_CHECK(!flights_.empty() && flights_.back().kind == Flight::Kind::product);
   append_all(quarter.a);
-  if (quarter.warp_in_group == emu::kWarpsPerWarpgroup - 1) append_all(quarter.b);
+  if (quarter.warp_in_group == emu::kWarpsPerWarpgroup - 1) {
+    append_all(quarter.b);
+    flights_.back().reads = as_rows(flights_.back().reads);
+  }
   flights_.back().groups.at(quarter.warp_in_group) = counts_of_warp(lane).product_groups;
   return flights_.back();
 }

@@ -45,6 +45,11 @@ class Page(unittest.TestCase):
         self.assertRegex(seen["status"], r"first\[0\] .* races with .*first\[0\]")
         self.assertIn(named_lines(HERE / "functor.cu")["read first"], seen["guilty"])
 
+    def test_flights_and_split_barriers(self):
+        seen = explore(record("pipeline", source="hopper.cu", flags=("-G", "-arch=sm_90a")))
+        self.assertEqual(seen["colors"], ["read", "write", "barrier", "step", "flight"])
+        self.assertIn("mbarrier init full[0]: 1 arrival in each phase", seen["tip"])
+
     def test_a_million_events(self):
         seen = explore(record("busy", "1600"))
         self.assertIn("1,024,000 events", seen["status"])

@@ -11,7 +11,7 @@ function useThePage() {
     source: byId("source").textContent,
     guilty: lines("#source .guilty"),
     objects: texts("#memory b"),
-    colors: ["read", "write", "atomic", "warp", "barrier", "race"].filter(isDrawn),
+    colors: ["read", "write", "atomic", "warp", "barrier", "race", "step", "flight"].filter(isDrawn),
     steps: texts("#steps"),
   };
 
