@@ -306,15 +306,19 @@ class ClusterGenerator : Random {
   // Several blocks of any cluster load one tile, as the blocks of a row do in a GEMM. Then one of them may change it.
   void add_loads_of_one_tile() {
     const Tile tile = any_tile(), source = {kLineBytes * below(3), tile.size};
-    Team team{};
+    std::vector<Team> loaders;
     for (unsigned count = 2 + below(2); count > 0; --count) {
-      team = any_thread(below(step_.grid.count()));
+      const Team team = loaders.emplace_back(any_thread(below(step_.grid.count())));
       first_block_ = team.block - team.block % step_.cluster;
       add_load(team, Op::bulk_load, tile, source.offset, {team});
       if (chance(15)) add_access(team, Op::read, kEveryone, word_of(source));
-      if (chance(30)) add_cluster_barrier(true, [] {});
+      if (chance(60)) add_cluster_barrier(chance(50), [] {});
     }
-    if (chance(40)) add_access(any_thread(below(step_.grid.count())), Op::write, kEveryone, word_of(source));
+    if (chance(50)) return;
+    const Team writer = chance(60) ? loaders.front() : any_thread(below(step_.grid.count()));
+    const Tile word = word_of(source);
+    if (chance(60)) add_access(writer, Op::read, kEveryone, word);
+    add_access(writer, Op::write, kEveryone, word);
   }
 
   // Threads write a tile, which a product or a bulk copy then reads, and write it again.
