@@ -45,7 +45,7 @@ target_link_libraries(warpsan_ptx PRIVATE warpsan_llvm warpsan_compiler_base)
 add_library(warpsan_compiler_passes STATIC
   retarget/float_functions.cpp retarget/floating_point.cpp retarget/gpu_semantics.cpp retarget/narrow_floats.cpp
   retarget/retarget.cpp retarget/shared_constants.cpp
-  defer/deferral.cpp defer/lean_debug_info.cpp
+  defer/deferral.cpp defer/function_arguments.cpp defer/lean_debug_info.cpp
   instrument/accesses.cpp instrument/accumulators.cpp instrument/asynchronous_builtins.cpp instrument/builtins.cpp
   instrument/inliner.cpp instrument/instrumenter.cpp
   instrument/locals.cpp instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp

@@ -6,6 +6,7 @@
 #include "emu/compiler/analysis/resource_limits.h"
 #include "emu/compiler/debug/debug.h"
 #include "emu/compiler/defer/deferral.h"
+#include "emu/compiler/defer/function_arguments.h"
 #include "emu/compiler/elide/early_waits.h"
 #include "emu/compiler/elide/idle_blocks.h"
 #include "emu/compiler/elide/met_requirements.h"
@@ -124,6 +125,8 @@ void retarget(Compilation& unit) {
 }
 
 void expand_shared_constants(Compilation& unit) { compiler::expand_shared_constants(*unit.device); }
+
+void specialise_callers(Compilation& unit) { specialise_for_function_arguments(*unit.device); }
 
 void find_functors(Compilation& unit) {
   for (KernelRecord& kernel : unit.kernels) {
@@ -320,6 +323,8 @@ constexpr Pass kPasses[] = {
      run::expand_shared_constants},
     {"mark-unset-locals", Side::device, always, "retarget", "Fill the user's locals with bytes that stand for unset",
      run::mark_unset_locals},
+    {"specialise-callers", Side::device, without_debug, "retarget",
+     "Copy helpers for each function that they are given to call", run::specialise_callers},
     {"find-functors", Side::device, always, "retarget", "Find the user's functor that a library's kernel runs",
      run::find_functors},
     {"defer-kernels", Side::device, without_debug, "retarget", "Leave large files' kernels for their first launch",
