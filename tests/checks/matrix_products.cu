@@ -7,11 +7,14 @@ namespace {
 
 constexpr int kThreads = 128, kWords = 64;
 
-// B has two core matrices, 128 bytes apart. A is all zeros, in registers.
+// B has two core matrices, 128 bytes apart. The low bits of a generic address serve as its shared address.
+__device__ std::uint64_t describe(const int* b) { return reinterpret_cast<std::uintptr_t>(b) % (1 << 18) / 16 | 128 / 16 << 16; }
+
+// A is all zeros, in registers.
 #define MULTIPLY(sums, b)                                                                                        \
   asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, {%4, %4, %4, %4}, %5, 1, 1, 1, 0;" \
                : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])                                      \
-               : "r"(0), "l"(std::uint64_t{own(b) % (1 << 18) / 16 | 128 / 16 << 16})                            \
+               : "r"(0), "l"(describe(b))                                                                          \
                : "memory")
 #define FENCE() PTX("wgmma.fence.sync.aligned")
 #define COMMIT() PTX("wgmma.commit_group.sync.aligned")

@@ -23,8 +23,13 @@ void Cluster::begin(Execution& owner, std::uint64_t number) {
   WARPSAN_DCHECK(size_ != 0 && size_ <= kMaxBlocksPerCluster);
   if (settings().seed != 0 || order_.size() != size_)
     order_ = seeded_order(size_, settings().seed, owner.serial << 40 ^ number);
-  if (owner.shared_window_bytes != 0)
-    shared_pages_.reserve((std::size_t{size_ - 1} << kBlockRankShift) + owner.shared_window_bytes);
+  if (owner.shared_window_bytes != 0) {
+    // As on a GPU, the low bits of a generic address are its shared address. Programs make wgmma's descriptors of them.
+    constexpr std::size_t kWindowBytes = std::size_t{1} << kBlockRankShift;
+    shared_pages_.reserve(size_ * kWindowBytes + owner.shared_window_bytes);
+    const auto first = reinterpret_cast<std::uintptr_t>(shared_pages_.data());
+    shared_memory_ = shared_pages_.data() + (round_up(first, kWindowBytes) - first);
+  }
   while (blocks_.size() < size_) blocks_.push_back(std::make_unique<Block>(*this, blocks_.size()));
   running_ = (1U << size_) - 1;
   for (const auto& block : blocks()) block->begin(owner, block_number_in(owner.launch, number, block->rank_in_cluster));

@@ -32,7 +32,7 @@ class Cluster {
 
   // Each block's window lies at its rank, so that a shared address is an offset from here, with the bits that it has on
   // a GPU.
-  [[nodiscard]] std::byte* shared_memory() const { return shared_pages_.data(); }
+  [[nodiscard]] std::byte* shared_memory() const { return shared_memory_; }
   // Null if the address is in no block's share of that.
   [[nodiscard]] Block* block_at(const void* address) const {
     const std::uintptr_t offset =
@@ -64,6 +64,7 @@ class Cluster {
   std::vector<std::uint16_t> order_;  // of ranks
   std::uint32_t running_ = 0;         // a mask of ranks
   GrowingPages shared_pages_;
+  std::byte* shared_memory_ = nullptr;  // within those
   std::uint64_t synchronisations_ = 1;
 };
 
