@@ -109,6 +109,11 @@ __global__ void compute(int* out) {
   out[4] = tripled<int>(Pair(1) + Pair(2));
 }
 
+template <int kSize>
+__device__ void never_used(int* out) {
+  asm("add.s32 %0, %1, %2;" : "=r"(*out) : "n"(kSize));
+}
+
 int main() {
   const nvtx3::event_attributes attributes{"main"};
   const nvtx3::v1::scoped_range range{attributes};

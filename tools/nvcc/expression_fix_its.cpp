@@ -45,6 +45,19 @@ void Fixer::fix_assembly(std::size_t keyword) {
   }
 }
 
+// nvcc does not look at the assembly of a template that nothing uses. `%8` becomes the name of a register that does not
+// exist, so a run that does get there stops. Clang points into the string, at the operand.
+void Fixer::disown_operand(const Remark& error) {
+  for (Remark start = error; start.column > 0; --start.column) {
+    const std::optional<std::size_t> literal = locate(start);
+    if (!literal) continue;
+    std::string text(code_[*literal]);
+    const std::size_t sign = text.rfind('%', error.column - start.column);
+    if (sign != std::string::npos) code_.replace(*literal, text.insert(sign, "%"));
+    return;
+  }
+}
+
 // Turns `p + n` into `p + Bytes() + n`, and `p += n` into `p += Bytes() = n`, and `p++` into `stepping(p)++`.
 void Fixer::count_bytes(std::size_t sign) {
   if (!is_one_of(code_[sign], {"+", "-"})) return;

@@ -38,6 +38,7 @@ std::string Fixer::run(const std::vector<Diagnostic>& errors) {
 
 void Fixer::fix(const Diagnostic& error) {
   if (side_ == Side::host && error.is_in_instantiation() && empty_kernel_around(error)) return;
+  if (error.is({diag::err_asm_invalid_operand_number})) return disown_operand(error);
   const Words spaces = error.execution_spaces();
   const bool uses_host_code = error.is({diag::err_ref_bad_target}) && !spaces.empty() && spaces.front() == "__host__";
   const std::optional<std::size_t> where = locate(error);

@@ -63,6 +63,7 @@ class Fixer {
   // Expressions.
   void fix_launch(std::size_t open);
   void fix_assembly(std::size_t keyword);
+  void disown_operand(const Remark& error);
   void count_bytes(std::size_t sign);
   void name_as_template(std::size_t at);
   void compare_with_null(std::size_t sign);
