@@ -33,7 +33,7 @@ void ScopedClocks::join(const ScopedClocks& other, Scope widest) {
 }
 
 void ScopedClocks::join(const VectorClock& clock, Scope widest) {
-  join_each(widest, [&](unsigned /*index*/) -> const VectorClock& { return clock; });
+  join_each(widest, [same = &clock](unsigned /*index*/) -> const VectorClock& { return *same; });
 }
 
 void ScopedClocks::add_to(VectorClock& clock, Scope widest) const {

@@ -283,6 +283,7 @@ class ClusterGenerator : Random {
     std::ranges::sort(blocks);
     for (unsigned round = 1 + below(3); round > 0; --round) {
       std::vector<Team> consumers;
+      consumers.reserve(blocks.size());
       for (const unsigned block : blocks)
         consumers.push_back(has_products_ && chance(80) ? any_warpgroup(block) : any_team(block));
       unsigned source = any_tile().offset;

@@ -16,8 +16,8 @@ struct Mbarrier {
   static Mbarrier at(const void* address) {
     std::uint64_t word = 0;
     std::memcpy(&word, address, sizeof word);
-    const std::uint64_t bytes = field(word, kMbarrierCountBits, kLowBytesBits) |
-                                field(word, kHighBytesShift, kHighBytesBits) << kLowBytesBits;
+    const std::uint64_t bytes =
+        field(word, kMbarrierCountBits, kLowBytesBits) | field(word, kHighBytesShift, kHighBytesBits) << kLowBytesBits;
     const auto expected = static_cast<std::int32_t>(field(word, kExpectedArrivalsShift, kMbarrierCountBits));
     const auto pending = static_cast<std::int32_t>(field(word, 0, kMbarrierCountBits));
     return {pending <= expected || pending < kCounts / 2 ? pending : pending - kCounts, expected,
@@ -25,9 +25,11 @@ struct Mbarrier {
   }
 
   [[nodiscard]] std::uint64_t word() const {
-    return field(pending_arrivals, 0, kMbarrierCountBits) | field(pending_bytes, 0, kLowBytesBits) << kMbarrierCountBits |
+    return field(pending_arrivals, 0, kMbarrierCountBits) |
+           field(pending_bytes, 0, kLowBytesBits) << kMbarrierCountBits |
            field(expected_arrivals, 0, kMbarrierCountBits) << kExpectedArrivalsShift |
-           field(pending_bytes, kLowBytesBits, kHighBytesBits) << kHighBytesShift | std::uint64_t{parity} << kParityShift;
+           field(pending_bytes, kLowBytesBits, kHighBytesBits) << kHighBytesShift |
+           std::uint64_t{parity} << kParityShift;
   }
 
   // Begins the next phase if this one is complete.
