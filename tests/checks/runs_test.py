@@ -232,7 +232,7 @@ class Hints(Cases):
 
     def test_deadlocks(self):
         for case, why, cure in [("pending-count", "expects 64 arrivals, and 24 are still pending", "count equal to"),
-                                ("parity", "phase of parity 1", "nobody has arrived in this phase"),
+                                ("parity", "phase of parity 1", "wait with parity 0"),
                                 ("barrier-count", "expects 96 threads, and 64 have arrived", "32 times"),
                                 ("part-of-a-warp", "lanes 16-31 of warp 0", "every lane"),
                                 ("barrier-numbers", "numbered 1, 2", "use one number")]:

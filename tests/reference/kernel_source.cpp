@@ -11,7 +11,7 @@ constexpr std::array kIntegers = {"int", "unsigned", "long"};
 constexpr std::array kComparisons = {"<", "<=", ">", ">=", "!="};
 constexpr std::array kOpposites = {">=", ">", "<=", "<", "=="};
 constexpr std::array kElements = {"char", "short", "unsigned", "unsigned long long", "uint4"};  // by log2 of the size
-constexpr std::array kScopeSuffixes = {"", "_block", "", "_system"};
+constexpr std::array kScopeSuffixes = {"", "_block", "_cluster", "", "_system"};
 
 class Printer {
  public:
