@@ -82,7 +82,7 @@ __global__ void run(const unsigned* in, Results& out, unsigned* counters) {
   b = add_with_carry(t, 10);
   out[9][t] = a + b;
   asm("{ .reg .pred p; isspacep.shared p, %1; selp.u32 %0, 1, 2, p; }" : "=r"(out[10][t]) : "l"(t % 2 ? tile : in));
-  asm("mov.u32 %0, %%ntid.x;" : "=r"(out[11][t]));
+  asm("{ .reg .v2 .u32 v; mov.u32 v.x, %%ntid.x; mov.u32 v.y, 1; mul.lo.u32 %0, v.x, v.y; }" : "=r"(out[11][t]));
   asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(out[12][t]) : "r"(in[t]));
   out[13][t] = *static_cast<unsigned long long*>(__cvta_shared_to_generic(shared_address(&number)));
 

@@ -151,9 +151,11 @@ Value* Emitter::read_special(const Operand& source) {
 }
 
 Value* Emitter::read_register(const Operand& source) {
-  const Registers::Binding* binding = find(source.name);
+  const Registers::Binding* element = find_element(source);
+  const Registers::Binding* binding = element != nullptr ? element : find(source.name);
   if (binding == nullptr) return read_special(source);
-  if (!source.selector.empty()) throw Unsupported("." + source.selector + " is not known on a register here");
+  if (element == nullptr && !source.selector.empty())
+    throw Unsupported("." + source.selector + " is not known on a register here");
   if (!binding->is_slot) return binding->value;
   return b.CreateLoad(llvm::cast<llvm::AllocaInst>(binding->value)->getAllocatedType(), binding->value);
 }
@@ -213,9 +215,8 @@ void Emitter::write(const Operand& destination, Value* value, bool is_signed) {
     return;
   }
   if (destination.name == "_") return;
-  const Registers::Binding* binding = find(destination.name);
-  if (destination.kind != Operand::Kind::name || binding == nullptr || !binding->is_slot ||
-      !destination.selector.empty()) {
+  const Registers::Binding* binding = destination.selector.empty() ? find(destination.name) : find_element(destination);
+  if (destination.kind != Operand::Kind::name || binding == nullptr || !binding->is_slot) {
     throw Unsupported("a destination is not a whole register");
   }
   llvm::Type* type = llvm::cast<llvm::AllocaInst>(binding->value)->getAllocatedType();

@@ -122,6 +122,10 @@ class Emitter {
 
  private:
   [[nodiscard]] const Registers::Binding* find(const std::string& name) const;
+  // Null unless the operand is an element of a vector register, such as v.x.
+  [[nodiscard]] const Registers::Binding* find_element(const Operand& operand) const {
+    return operand.selector.empty() ? nullptr : find(operand.name + '.' + operand.selector);
+  }
   Value* read_special(const Operand& source);
   Value* read_index(llvm::StringRef name, llvm::StringRef axis);
   Value* literal(const Operand& source, Type type);

@@ -135,10 +135,15 @@ class AsmTranslator {
 
   void declare(const Statement& statement) {
     Emitter e(b_, registers_, statement);
+    const auto vector = e.take_any({"v2", "v4"});
     llvm::Type* type = b_.getIntNTy(e.take_type().total_bits());
     e.finish();
-    for (const Operand& name : statement.operands)
-      registers_.scopes.back()[name.name] = {registers_.new_slot(type), true};
+    for (const Operand& name : statement.operands) {
+      if (!vector) registers_.scopes.back()[name.name] = {registers_.new_slot(type), true};
+      // A vector's elements are registers of their own. Nothing stands for the whole.
+      for (const char element : std::string_view("xyzw", vector ? 2U << *vector : 0))
+        registers_.scopes.back()[name.name + '.' + element] = {registers_.new_slot(type), true};
+    }
   }
 
   void execute(std::size_t index) {
