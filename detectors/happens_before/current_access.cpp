@@ -45,7 +45,8 @@ bool CurrentAccess::lacks_proxy_fence_after(Epoch previous) const {
   const EpochOwner store(previous);
   const BlockState* writer = state_of(*lane).peer_that_made(store);
   WARPSAN_CHECK(writer != nullptr);
-  return !writer->proxy_fences.has_own_between(store, *this) &&
+  return !state_of(*lane).proxy_fences.has_one_after(store, lane->warp(), starting_lanes_) &&
+         !writer->proxy_fences.has_own_between(store, *this) &&
          std::ranges::none_of(lane->block->cluster.blocks(), [&](const auto& block) {
            return state_of(*block).proxy_fences.has_any_between(store, *this);
          });

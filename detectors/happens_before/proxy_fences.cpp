@@ -19,6 +19,12 @@ void ProxyFences::add(emu::LaneGroup lanes, const emu::Site& site) {
   if (fences.size() > kRemembered) fences.pop_front();
 }
 
+bool ProxyFences::has_one_after(const EpochOwner& store, unsigned warp, emu::LaneMask lanes) const {
+  if (by_warp_.empty() || by_warp_[warp].empty()) return false;
+  const Fence& latest = by_warp_[warp].back();
+  return (latest.lanes & lanes) != 0 && happens_before(store, latest.before);
+}
+
 bool ProxyFences::has_own_between(const EpochOwner& store, const CurrentAccess& operation) const {
   if (by_warp_.empty()) return false;
   // If the thread's first fence since does not happen before the operation, no later one does.

@@ -18,7 +18,9 @@ class CurrentAccess;
 class ProxyFences {
  public:
   void add(emu::LaneGroup lanes, const emu::Site& site);
-  // The store's own thread mostly makes the fence. The first looks only for that, in the fences of its block.
+  // Mostly the fence is made by a thread that starts the operation, or by the store's own. The first two look only for
+  // those, and the third is slow.
+  [[nodiscard]] bool has_one_after(const EpochOwner& store, unsigned warp, emu::LaneMask lanes) const;
   [[nodiscard]] bool has_own_between(const EpochOwner& store, const CurrentAccess& operation) const;
   [[nodiscard]] bool has_any_between(const EpochOwner& store, const CurrentAccess& operation) const;
   [[nodiscard]] bool empty() const { return by_warp_.empty(); }
