@@ -49,7 +49,6 @@ add_test(NAME checks.endless_nesting
 foreach(program bulk_copies clusters matrix_products)
   add_explained_program(${program} ${program} -arch=sm_90a)
   add_explained_program(${program}_on_fibers ${program} -arch=sm_90a -G)
-  set_tests_properties(checks.${program} PROPERTIES LABELS engine)
 endforeach()
 add_explained_program(stale_parity stale_parity -arch=sm_90a)
 

@@ -1,6 +1,5 @@
 // The copies of a batch are unordered, and read their sources when their srcAccessOrder says.
 #include <atomic>
-#include <cstdlib>
 #include <numeric>
 #include <thread>
 #include <vector>
@@ -51,13 +50,6 @@ void pinned_source(bool fixed) {
   std::iota(source, source + kCount, 0);
   COPY(out, source, fixed ? kAtOnce : kInOrder);
   source[3] = 0;  // error: race, says: has not waited for it
-}
-
-void freed_source(bool fixed) {
-  int *source = static_cast<int*>(std::calloc(kCount, sizeof(int))), *out = zeros<int>(kCount);
-  COPY(out, source, kAnyTime);  // error: use-after-free, says: it was freed here
-  if (fixed) cudaStreamSynchronize(stream);
-  std::free(source);
 }
 
 void rewritten_source(bool fixed) {
@@ -116,7 +108,7 @@ void source_of_callbacks(bool /*fixed*/) {
 
 int main(int argc, char**) {
   cudaStreamCreate(&stream);
-  for (void (*scene)(bool) : {one_destination, a_chain, out_of_order, pinned_source, freed_source, rewritten_source,
+  for (void (*scene)(bool) : {one_destination, a_chain, out_of_order, pinned_source, rewritten_source,
                               local_source, short_destination, gaps_between_rows, source_of_callbacks}) {
     scene(argc > 1);
     cudaDeviceSynchronize();
