@@ -7,19 +7,6 @@ namespace {
 
 using enum Role;
 
-constexpr Part reads(Role role, std::string_view name) { return {role, Use::read, name}; }
-constexpr Part writes(Role role, std::string_view name) { return {role, Use::written, name}; }
-constexpr Part updates(Role role, std::string_view name) { return {role, Use::read_and_written, name}; }
-constexpr Part calls(Role role, std::string_view name) { return {role, Use::called, name}; }
-
-Limit apart(std::vector<Role> first, std::vector<Role> second) {
-  return {Sharing::none, std::move(first), std::move(second)};
-}
-Limit exact(std::vector<Role> first, std::vector<Role> second) {
-  return {Sharing::exact, std::move(first), std::move(second)};
-}
-Limit distinct_indices(Role role) { return {Sharing::indices, {role}, {role}}; }
-
 constexpr Part kInput = reads(input, "input");
 constexpr Part kFirstInput = reads(input, "first input");
 constexpr Part kSecondInput = reads(second_input, "second input");
@@ -89,7 +76,10 @@ std::vector<Declaration> declare() {
        kSeparateOutput},
       {{"scatter", "scatter_if"},
        {kInput, kMap, kStencil, kOutput, kPredicate},
-       {apart({input, map, stencil}, {output}), distinct_indices(output)},
+       {apart({input, map, stencil}, {output}),
+        distinct(
+            output, "no index occurs twice in the map, even for equal values",
+            "remove the repeats with thrust::unique_by_key, or combine them with thrust::reduce_by_key or atomics.")},
        kSeparateOutput},
 
       // Compacting and partitioning.
@@ -138,11 +128,16 @@ std::vector<Declaration> declare() {
        {},
        kAssociative | kCommutative},
       {{"reduce_into", "async::reduce_into"}, {kInput, kOutput, kOperator}, {}, {}, kAssociative | kCommutative},
-      {{"inner_product"}, {kFirstInput, kSecondInput, calls(function, "product"), calls(combiner, "sum")}},
+      {{"inner_product"},
+       {kFirstInput, kSecondInput, calls(function, "product"), calls(combiner, "sum")},
+       {},
+       {},
+       kAssociative | kCommutative | kImplied},
       {{"reduce_by_key"},
        {kKeys, kValues, kOutputKeys, kOutputValues, kKeyPredicate, kOperator},
        {apart({input, values}, {output, second_output})},
-       "write the keys and the sums to separate vectors, and swap them in afterwards."},
+       "write the keys and the sums to separate vectors, and swap them in afterwards.",
+       kAssociative | kImplied},
       {{"inclusive_scan", "exclusive_scan", "transform_inclusive_scan", "transform_exclusive_scan",
         "async::inclusive_scan", "async::exclusive_scan"},
        {kInput, kOutput, kFunction, kOperator},

@@ -1,4 +1,4 @@
-// The form in which contracts.cpp declares each algorithm's contract.
+// The form in which contracts.cpp and cub_contracts.cpp declare each algorithm's contract.
 #pragma once
 
 #include <warpsan/thrust/runtime.h>
@@ -28,6 +28,8 @@ enum class Sharing : std::uint8_t {
 struct Limit {
   Sharing sharing;
   std::vector<Role> first, second;  // holds for each of the first with each of the second
+  // For Sharing::indices: what the algorithm requires, as a clause, and how to meet that.
+  std::string_view requirement = {}, hint = {};
 };
 
 struct Declaration {
@@ -36,8 +38,27 @@ struct Declaration {
   std::vector<Limit> limits = {};
   std::string_view alternative = {};  // what to do about a broken limit
   unsigned terms = 0;
+  Form form = Form::plain;
 };
 
-const std::vector<Declaration>& declarations();
+const std::vector<Declaration>& declarations();      // Thrust's
+const std::vector<Declaration>& cub_declarations();  // in which a range's name is that of its parameter
+
+// The words in which declarations are written.
+
+constexpr Part reads(Role role, std::string_view name) { return {role, Use::read, name}; }
+constexpr Part writes(Role role, std::string_view name) { return {role, Use::written, name}; }
+constexpr Part updates(Role role, std::string_view name) { return {role, Use::read_and_written, name}; }
+constexpr Part calls(Role role, std::string_view name) { return {role, Use::called, name}; }
+
+inline Limit apart(std::vector<Role> first, std::vector<Role> second) {
+  return {Sharing::none, std::move(first), std::move(second)};
+}
+inline Limit exact(std::vector<Role> first, std::vector<Role> second) {
+  return {Sharing::exact, std::move(first), std::move(second)};
+}
+inline Limit distinct(Role role, std::string_view requirement, std::string_view hint) {
+  return {Sharing::indices, {role}, {role}, requirement, hint};
+}
 
 }  // namespace warpsan::thrust_shim

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "detectors/contracts/preconditions.h"
+
 namespace warpsan::thrust_shim {
 
 inline const char* name_of(const Algorithm& algorithm, Role role) {
@@ -16,8 +18,15 @@ inline const char* name_of(const Algorithm& algorithm, Role role) {
 inline void report_precondition(const Algorithm& algorithm, Role part, std::string_view fault,
                                 std::string_view requirement, const std::string& witness, const char* hint) {
   const char* name = algorithm.contract.algorithm;
-  __warpsan_call_precondition(fmt::format("{} of {} {}", name_of(algorithm, part), name, fault).c_str(),
-                              fmt::format("{} requires {}.", name, requirement).c_str(), witness.c_str(), hint);
+  const bool is_implied = part == Role::combiner && (algorithm.terms & kImplied) != 0;
+  detect::report_broken_precondition(
+      algorithm.contract,
+      {.message = fmt::format("{} of {} {}", name_of(algorithm, part), name, fault),
+       .rule = is_implied ? fmt::format("{} needs {}, though its documents only imply that.", name, requirement)
+                          : fmt::format("{} requires {}.", name, requirement),
+       .witness = witness,
+       .hint = hint,
+       .severity = is_implied ? report::Severity::warning : report::Severity::error});
 }
 
 }  // namespace warpsan::thrust_shim

@@ -1,3 +1,3 @@
 warpsan_runtime_part(warpsan_contracts
-  SOURCES calls.cpp containers.cpp ranges.cpp
+  SOURCES calls.cpp collectives.cpp containers.cpp host_calls.cpp preconditions.cpp ranges.cpp
   USES warpsan_memory)

@@ -1,9 +1,10 @@
-// The detector of broken Thrust contracts, and the host side of <warpsan/contract.h>.
+// The detector of broken Thrust and CUB contracts, and the host side of <warpsan/contract.h>.
 //
 // THE RULE. Thrust's documents say, for each algorithm, which of its ranges may overlap and what its operators must
-// satisfy. docs/thrust.md has the table. A call that breaks that is a fault even if it prints the right answer, because
-// another version of Thrust or another GPU may divide the work differently. A forbidden overlap is a `race`, a range
-// that leaves its vector is `out-of-bounds`, and any other broken requirement is a `precondition`.
+// satisfy. So do CUB's. docs/thrust.md and docs/cub.md have the tables. A call that breaks that is a fault even if it
+// prints the right answer, because another version of Thrust or another GPU may divide the work differently. A
+// forbidden overlap is a `race`, a range that leaves its vector is `out-of-bounds`, and any other broken requirement is
+// a `precondition`.
 //
 // THE METHOD. The call runs on warpsan's own back end (thrust_shim), which tags each access with a *role*, such as "the
 // keys range", and a position in it. The tag takes the place of the thread in the access's epoch, and the contract
@@ -18,10 +19,11 @@
 //     only the last write, and an allowed overlap, unlike happens-before, is not transitive.
 //   - Rarely, a race between two accesses of a role that has no positions, such as a comparator. Their tags are counted
 //     out of a fixed range, and can coincide in different blocks or launches.
-//   - Calls that run on the host, or in one thread with thrust::seq.
+//   - Calls that run in one thread, with thrust::seq or from device code. host_calls.h is about those on the host.
 #include <warpsan/contract.h>
 
 #include "detectors/contracts/containers.h"
+#include "detectors/contracts/preconditions.h"
 #include "detectors/contracts/ranges.h"
 #include "detectors/findings/check_options.h"
 #include "detectors/findings/observer.h"
@@ -42,10 +44,11 @@ bool __warpsan_call_begin(const Contract* contract, unsigned long long positions
   thread.call->contract = contract;
   thread.call->site = emu::current_call_site();
   thread.call->positions = positions;
+  thread.call->indirect_roles = detect::take_early_indirect_roles();
   thread.call->internal = thread.container_depth != 0;
   for (detect::Observer* observer : detect::observers) observer->on_call_begin(*thread.call);
   if (!thread.call->internal && detect::check_options.selects_kernel(contract->algorithm))
-    ++detect::counters().thrust_calls;
+    ++(contract->names_parameters ? detect::counters().library_calls : detect::counters().thrust_calls);
   return true;
 }
 
@@ -73,18 +76,7 @@ void* __warpsan_call_scratch(unsigned long bytes) {
 void __warpsan_call_probing(bool on) { HostThread::current().probing = on; }
 
 void __warpsan_call_precondition(const char* message, const char* rule, const char* witness, const char* hint) {
-  const detect::Call& call = *HostThread::current().call;
-  if (!detect::check_options.selects_kernel(call.contract->algorithm)) return;
-  const detect::FindingKey key{
-      .kind = report::Kind::precondition, .first = {call.site}, .variant = std::hash<std::string_view>()(rule)};
-  detect::count_finding(key, [&](report::Finding& finding) {
-    finding.message = message;
-    finding.kernel = call.contract->algorithm;
-    finding.locations.push_back(detect::locate({call.site}, report::Role::call));
-    finding.why = rule;
-    finding.seen = witness;
-    finding.hint = hint;
-  });
+  detect::report_broken_precondition(*HostThread::current().call->contract, {message, rule, witness, hint});
 }
 
 void __warpsan_call_overrun(unsigned role, long long offset, long long end) {

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <optional>
 
+#include "detectors/findings/vector_names.h"
+#include "emu/core/memory/arena.h"
 #include "emu/core/memory/objects.h"
 #include "emu/core/memory/pages.h"
 #include "emu/support/spin_lock.h"
@@ -48,10 +50,40 @@ void remember_container(const void* data, std::size_t bytes, std::size_t capacit
 }
 
 void forget_container(const void* data, std::size_t capacity) {
+  forget_host_vector(data);
   const auto begin = reinterpret_cast<std::uintptr_t>(data);
   const std::scoped_lock guard(containers().lock);
   const auto found = containers().by_end.find(begin + capacity);
   if (found != containers().by_end.end() && found->second.begin == begin) containers().by_end.erase(found);
+}
+
+std::optional<NamedVector> named_vector_at(std::uintptr_t address) {
+  const std::optional<Storage> storage = storage_at(address);
+  std::string name = storage ? name_of_vector_at(storage->begin) : "";
+  return name.empty() ? std::nullopt : std::optional(NamedVector{std::move(name), storage->begin});
+}
+
+bool are_in_different_containers(const void* first, const void* last, bool are_of_vectors) {
+  const auto from = reinterpret_cast<std::uintptr_t>(first);
+  const auto to = reinterpret_cast<std::uintptr_t>(last);
+  const auto object_around = [](std::uintptr_t address) -> const emu::Object* {
+    for (const std::uintptr_t inside : {address, address - 1}) {
+      const emu::Object* object = emu::find_object(reinterpret_cast<const void*>(inside));
+      if (object != nullptr && object->contains(address, 0)) return object;
+    }
+    return nullptr;
+  };
+  // Allocations are so far apart that no overlong range ends in another. Variables and registered memory are not.
+  const emu::Object* one = emu::arena::contains(from) ? object_around(from) : nullptr;
+  const emu::Object* other = emu::arena::contains(to) ? object_around(to) : nullptr;
+  if (one != nullptr && other != nullptr && one != other) return true;
+  if (!are_of_vectors) return false;
+  // A range that is only too long may end inside the next vector, but hardly at its end().
+  const std::optional<Storage> own = storage_at(from);
+  if (!own || (own->begin <= to && to <= own->end)) return false;
+  const std::optional<Storage> before = storage_at(to - 1);
+  const std::optional<Storage> after = storage_at(to);
+  return (before && before->elements_end == to) || (after && after->begin == to && to < from);
 }
 
 Reach reach_from(const void* element, std::size_t element_bytes, bool by_member) {

@@ -1,5 +1,5 @@
 warpsan_runtime_part(warpsan_findings
-  SOURCES collector.cpp host_callers.cpp operand_sites.cpp words.cpp
+  SOURCES collector.cpp contract_words.cpp host_callers.cpp operand_sites.cpp vector_names.cpp words.cpp
   USES warpsan_report warpsan_happens_before)
 
 # libbacktrace comes with GCC, in GCC's own folder. Only that one header may be read from there.

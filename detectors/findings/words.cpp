@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "detectors/findings/contract_words.h"
 #include "detectors/findings/host_callers.h"
+#include "detectors/findings/vector_names.h"
 #include "emu/support/bits.h"
 #include "emu/support/strings.h"
 
@@ -152,9 +154,7 @@ std::string name_of(const EpochOwner& owner) {
       return activity.host_thread == 0 ? "the host's main thread" : fmt::format("host thread {}", activity.host_thread);
     case Activity::Kind::call: break;
   }
-  const char* role = activity.contract->roles[owner.role()].name;
-  return has_no_positions(*activity.contract, owner.role()) ? role
-                                                            : fmt::format("{} at position {}", role, owner.position());
+  return name_of_position(*activity.contract, owner.role(), owner.position());
 }
 
 std::string name_of(const emu::Lane& lane) { return name_of(EpochOwner(epoch_of(lane))); }
@@ -228,6 +228,7 @@ std::string name_of_lanes(std::uint32_t mask) {
 
 std::string name_of(const emu::Object& object) {
   if (object.variable != nullptr) return name_of_variable(object, "");
+  if (const std::string vector = name_of_vector(object); !vector.empty()) return fmt::format("vector '{}'", vector);
   return fmt::format("an allocation of {}", counted(object.size, "byte"));
 }
 
@@ -252,6 +253,7 @@ void add_object(report::Finding& finding, const emu::Object& object) {
     }
     return;
   }
+  if (std::string vector = name_of_vector(object); !vector.empty()) finding.details["vector"] = std::move(vector);
   if (object.allocated_at != nullptr) {
     const std::string note = fmt::format("the memory, {}, was allocated here", counted(object.size, "byte"));
     finding.locations.push_back(locate_with_callers(*object.allocated_at, Role::allocation, note));

@@ -81,6 +81,7 @@ void begin_launch_in_call(const emu::Operation& operation, const emu::Launch& la
   }
   Activity& activity = *call.activity.get();
   state.activity = &activity;
+  activity.indirect_roles = call.indirect_roles;
   // Each launch numbers the positions again, in ticks of its own, since its epochs use its own kernel's sites.
   reserve_segment(state, launch, std::uint64_t{kMaxRoles} << (activity.position_bits - 10), 0);
   const Segment& segment = *state.segment;

@@ -33,7 +33,8 @@ struct Call {
   const Contract* contract = nullptr;
   const emu::Site* site = nullptr;
   std::uint64_t positions = 0;
-  bool internal = false;  // made by a container's own constructor or member
+  std::uint16_t indirect_roles = 0;  // as in Activity
+  bool internal = false;             // made by a container's own constructor or member
   ActivityPin<Activity> activity;
   Time first_time, end_time;  // of its latest launches, as far back as their ticks are consecutive
   std::vector<emu::Object*> scratch;

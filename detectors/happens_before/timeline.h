@@ -65,7 +65,8 @@ struct Activity {
   const emu::Kernel* kernel = nullptr;
   emu::Dim3 grid, block;
   const Contract* contract = nullptr;
-  unsigned position_bits = 0;  // a call's threads are numbered role << position_bits | position
+  std::uint16_t indirect_roles = 0;  // of a call, a bit for each range that finds its elements through indices
+  unsigned position_bits = 0;        // a call's threads are numbered role << position_bits | position
 };
 
 // It must get its first segment before the next collection.

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "detectors/findings/operand_sites.h"
+#include "detectors/findings/vector_names.h"
 #include "detectors/findings/words.h"
 #include "detectors/memory/frees.h"
 #include "emu/core/device/parents_pointers.h"
@@ -100,6 +101,13 @@ bool is_spare_thread(const UncheckedAccess& access, const emu::Object& object) {
          past_the_end < access.lane->rank * access.size;
 }
 
+// Null unless the access is to a range of a Thrust or CUB call.
+const char* name_of_range(const UncheckedAccess& access) {
+  if (access.lane == nullptr || access.activity.kind != Activity::Kind::call) return nullptr;
+  const ContractRole& role = access.activity.contract->roles[EpochOwner(epoch_of(*access.lane)).role()];
+  return role.range ? role.name : nullptr;
+}
+
 }  // namespace
 
 void report_out_of_bounds(const UncheckedAccess& access, const emu::Object& object) {
@@ -117,6 +125,9 @@ void report_out_of_bounds(const UncheckedAccess& access, const emu::Object& obje
     } else if (access.activity.kind == Activity::Kind::launch) {
       if (is_spare_thread(access, object))
         finding.hint = "check the index against the size, also for the spare threads of the last block.";
+    } else if (const std::string vector = name_of_vector(object); !vector.empty()) {
+      finding.hint =
+          fmt::format("resize() '{}' first, or check the length and the indices against its size().", vector);
     } else {
       finding.hint = "check the length and the indices against the size that was allocated.";
     }
@@ -165,9 +176,10 @@ void report_past_vector_size(const UncheckedAccess& access, const emu::Object& o
   report_fault(Kind::out_of_bounds, access, &object, [&](Finding& finding) {
     finding.message = fmt::format("{} past a vector's size()", name_of(type_of(access)));
     finding.why = fmt::format(
-        "the vector holds {} of elements, and the range reaches byte {}. That is within its capacity, but "
+        "{} holds {} of elements, and the range reaches byte {}. That is within its capacity, but "
         "those elements do not exist.",
-        counted(elements_end - vector, "byte"), access.address + access.size - 1 - vector);
+        name_of_vector(object).empty() ? "the vector" : name_of(object), counted(elements_end - vector, "byte"),
+        access.address + access.size - 1 - vector);
     finding.hint = "call resize() rather than reserve(), or shorten the range.";
   });
 }
@@ -263,6 +275,11 @@ void report_invalid_pointer(const UncheckedAccess& access, const emu::Object* ob
       finding.message = fmt::format("{} through a null pointer", what);
       finding.why = fmt::format("the address, {:#x}, is null or an offset from null.", access.address);
       finding.hint = "check that the pointer was set, and that its allocation succeeded.";
+      if (const char* range = name_of_range(access)) {
+        finding.why += fmt::format(" That is where an empty vector's iterators point, so {} may be one.", range);
+        finding.hint = "resize() the vector first, since an algorithm adds no elements to it. If this is no vector, " +
+                       finding.hint;
+      }
     } else if (const Space space = emu::space_of_parents_pointer(access.address); space != Space::none) {
       const char* owner = space == Space::shared ? "block's shared" : "thread's local";
       finding.message = fmt::format("{} through a pointer to the launching {} memory,", what, owner);

@@ -6,6 +6,7 @@
 #include "detectors/findings/operand_sites.h"
 #include "detectors/race/async_causes.h"
 #include "detectors/race/barrier_hints.h"
+#include "detectors/race/call_causes.h"
 #include "detectors/race/cluster_causes.h"
 #include "detectors/race/launch_causes.h"
 
@@ -255,14 +256,7 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
     if (const auto cluster = explain_within_cluster(access, current, previous)) return *cluster;
     if (const auto split = explain_split_barrier(access, current, previous)) return *split;
   }
-  if (current.owner.activity == previous.owner.activity && access.in_call()) {
-    const Contract& contract = *access.activity->contract;
-    const ContractRule& rule = contract.rules[current.owner.role() * contract.role_count + previous.owner.role()];
-    return {fmt::format(
-                "{}\nA parallel algorithm makes these accesses in no fixed order, so a right answer proves nothing.",
-                rule.rule),
-            rule.hint};
-  }
+  if (current.owner.activity == previous.owner.activity && access.in_call()) return explain_call(current, previous);
   // Two volatile accesses have system scope, and race only by assuming lock step.
   if (current.type.is_relaxed() && previous.type.is_relaxed() &&
       (std::min(current.type.scope, previous.type.scope) != Scope::system ||
@@ -284,6 +278,7 @@ Explanation explain_race(const CurrentAccess& access, const RaceSide& current, c
     Explanation result = explain_between_activities(*current.owner.activity, *previous.owner.activity);
     if (is_library_call_in_default_stream(current) || is_library_call_in_default_stream(previous))
       result.why += " A library's handle uses the default stream until it is given another.";
+    if (const char* hint = hint_for_shared_role(current, previous)) result.hint = hint;
     return result;
   }
 

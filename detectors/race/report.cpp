@@ -4,6 +4,7 @@
 
 #include "detectors/findings/check_options.h"
 #include "detectors/findings/operand_sites.h"
+#include "detectors/race/call_causes.h"
 #include "detectors/race/causes.h"
 #include "detectors/race/cross_check.h"
 #include "detectors/race/race_listener.h"
@@ -28,20 +29,6 @@ std::string label_of(const RaceSide& side) {
                      name_of(side.owner), through_operand(*side.place.site));
 }
 
-std::string message_for_call(const CurrentAccess& access, const RaceSide& current, const RaceSide& previous) {
-  const Contract& contract = *access.activity->contract;
-  const RaceSide& writer = current.type.writes() ? current : previous;
-  const RaceSide& other = current.type.writes() ? previous : current;
-  const char* written = contract.roles[writer.owner.role()].name;
-  const char* verb = other.type.writes() ? "writes" : "reads";
-  if (writer.owner.role() == other.owner.role()) {
-    return fmt::format("data race in {}: {} {} memory that it {}writes at another position", contract.algorithm,
-                       written, verb, other.type.writes() ? "also " : "");
-  }
-  return fmt::format("data race in {}: {} {} memory that {} writes", contract.algorithm,
-                     contract.roles[other.owner.role()].name, verb, written);
-}
-
 // The details by which a trace or the debugger finds the access.
 void add_details(report::Finding& finding, const std::string& prefix, const EpochOwner& owner) {
   const Activity& activity = *owner.activity;
@@ -60,7 +47,7 @@ void describe(report::Finding& finding, const CurrentAccess& access, const RaceS
   const std::string element = name_of_element(*access.object, start, size) + whose_shared_memory(access.lane, address);
   const bool within_call = &ours == &theirs && access.in_call();
   if (within_call) {
-    finding.message = message_for_call(access, current, previous);
+    finding.message = message_for_call(current, previous);
   } else if (&ours == &theirs || (ours.kind == Activity::Kind::host && theirs.kind == Activity::Kind::host)) {
     finding.message = fmt::format("data race on {} in {}", element, name_of(ours));
   } else {

@@ -8,7 +8,7 @@ target_link_options(warpsan_run INTERFACE LINKER:-z,nodelete)
 target_link_libraries(warpsan_runtime PRIVATE warpsan_run)
 
 warpsan_runtime_part(warpsan_session
-  SOURCES early_stops.cpp heap_interceptors.cpp hooks.cpp interceptors.cpp io_interceptors.cpp live_findings.cpp
+  SOURCES early_stops.cpp heap_interceptors.cpp hooks.cpp interceptors.cpp io_interceptors.cpp library_assertions.cpp live_findings.cpp
           long_runs.cpp openmp_tool.cpp timer.cpp progress.cpp released_symbols.cpp session.cpp stale_code.cpp
   USES warpsan_abi_hash warpsan_run warpsan_access warpsan_sync warpsan_failures warpsan_contracts warpsan_trace
        warpsan_debug)

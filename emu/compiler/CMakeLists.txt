@@ -47,7 +47,7 @@ add_library(warpsan_compiler_passes STATIC
   retarget/retarget.cpp retarget/shared_constants.cpp
   defer/deferral.cpp defer/function_arguments.cpp defer/lean_debug_info.cpp
   instrument/accesses.cpp instrument/accumulators.cpp instrument/asynchronous_builtins.cpp instrument/builtins.cpp
-  instrument/inliner.cpp instrument/instrumenter.cpp
+  instrument/collectives.cpp instrument/inliner.cpp instrument/instrumenter.cpp
   instrument/locals.cpp instrument/mark_accesses.cpp instrument/origins.cpp instrument/provenance.cpp
   instrument/runtime_calls.cpp instrument/unset_locals.cpp instrument/value_shadow.cpp
   instrument/byte_moves.cpp instrument/memory_origins.cpp
@@ -57,7 +57,7 @@ add_library(warpsan_compiler_passes STATIC
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
   debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
   host/address_bounds.cpp host/child_kernels.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp
-  host/locals.cpp host/loop_versioning.cpp host/escapes.cpp host/shifted_pointers.cpp)
+  host/locals.cpp host/loop_versioning.cpp host/escapes.cpp host/shifted_pointers.cpp host/watched_code.cpp)
 target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)
 
 add_library(warpsan_vectorise STATIC

@@ -3,6 +3,7 @@
 #include "emu/support/files.h"
 #include "tools/driver/dependencies.h"
 #include "tools/driver/precompiled.h"
+#include "tools/nvcc/cccl.h"
 #include "tools/nvcc/explanation.h"
 #include "tools/nvcc/fix_its.h"
 
@@ -72,12 +73,25 @@ bool FrontEnd::add_fixed_copies(const Words& files, const std::vector<nvcc::Diag
     if (!is_new && !nvcc::any_points_into(diagnostics, file)) continue;
     std::string fixed = nvcc::apply_fix_its(text->second, file, diagnostics, copies.side);
     if (fixed == text->second) continue;
-    const fs::path copy = cache_.scratch("fixed");
-    write_file(copy, fixed);
-    text->second = std::move(fixed);
-    append(copies.flags, {"-Xclang", "-remap-file", "-Xclang", file + ";" + copy.string()});
+    add_copy(file, std::move(fixed), copies);
   }
   return copies.flags.size() != flags_before;
+}
+
+// The same for CUB's headers that were read without the checks of their contracts.
+bool FrontEnd::add_wrapped_copies(const Words& files, const nvcc::Request& request, FixedCopies& copies) {
+  const std::size_t flags_before = copies.flags.size();
+  for (auto& [file, text] : nvcc::wrap_bypassed_cub_headers(files, nvcc::search_path(request))) {
+    if (!copies.texts.contains(file)) add_copy(file, std::move(text), copies);
+  }
+  return copies.flags.size() != flags_before;
+}
+
+void FrontEnd::add_copy(const std::string& file, std::string text, FixedCopies& copies) {
+  const fs::path copy = cache_.scratch("fixed");
+  write_file(copy, text);
+  copies.texts[file] = std::move(text);
+  append(copies.flags, {"-Xclang", "-remap-file", "-Xclang", file + ";" + copy.string()});
 }
 
 // Writes the artifact's file and fills in the rest of it.
@@ -94,6 +108,7 @@ void FrontEnd::compile_until_fixed(const Words& command, const nvcc::Request& re
       const nvcc::ClangOutput output = run_clang(attempt);
       const std::vector<nvcc::Diagnostic> warnings = nvcc::warnings_with_fix_its(output);
       if (!warnings.empty() && add_fixed_copies(files_read(), warnings, copies)) continue;
+      if (add_wrapped_copies(files_read(), request, copies)) continue;
       artifact.messages = nvcc::text_to_show(output);
       break;
     } catch (const CompileFailure& failure) {

@@ -42,6 +42,8 @@ class FrontEnd {
   std::optional<Artifact> precompile_for(const nvcc::Input& source, nvcc::Side side);
   void compile_until_fixed(const Words& command, const nvcc::Request& request, FixedCopies& copies, Artifact& artifact);
   bool add_fixed_copies(const Words& files, const std::vector<nvcc::Diagnostic>& diagnostics, FixedCopies& copies);
+  bool add_wrapped_copies(const Words& files, const nvcc::Request& request, FixedCopies& copies);
+  void add_copy(const std::string& file, std::string text, FixedCopies& copies);
   nvcc::ClangOutput run_clang(Words command);
 
   const nvcc::Request& request_;

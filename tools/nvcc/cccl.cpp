@@ -4,6 +4,7 @@
 #include <glob.h>
 
 #include <charconv>
+#include <set>
 #include <vector>
 
 #include "emu/support/files.h"
@@ -112,6 +113,32 @@ bool tolerates_nvcc_macro(const std::string& folder) {
   constexpr unsigned kFirstVersion = 200800;
   const std::optional<Cccl> found = cccl_in(folder);
   return found && found->version >= kFirstVersion;
+}
+
+Words cccl_macros(const Words& folders) { return folders.empty() ? Words{} : Words{"-DCCCL_ENABLE_ASSERTIONS=1"}; }
+
+std::map<std::string, std::string> wrap_bypassed_cub_headers(const Words& files_read, const Words& search_path) {
+  const fs::path stand_ins = installation::header_folders().front() / "cub" / "device";
+  std::map<std::string, std::string> wrapped;
+  std::set<fs::path> reached;  // the names of the stand-ins so far
+  for (const std::string& file : files_read) {
+    if (!contains(file, "device/device_")) continue;
+    const fs::path name = fs::path(file).filename();
+    if (is_same_file(file, stand_ins / name)) reached.insert(name);
+    if (reached.contains(name) || !is_present(stand_ins / name)) continue;
+    // The stand-in needs CUB's other headers, which must be of the same copy.
+    const auto has_cub = [](const fs::path& folder) { return is_present(folder / "cub" / "version.cuh"); };
+    const auto folder = std::ranges::find_if(search_path, has_cub);
+    if (folder == search_path.end() || !is_same_file(file, fs::path(*folder) / "cub" / "device" / name)) continue;
+
+    std::string text = try_read_file(stand_ins / name).value_or("");
+    const std::string include = fmt::format("#include_next <cub/device/{}>", name.string());
+    const std::string own = "#line 1\n" + try_read_file(file).value_or("");
+    for (auto at = text.find(include); at != std::string::npos; at = text.find(include, at + own.size()))
+      text.replace(at, include.size(), own);
+    wrapped.emplace(file, std::move(text));
+  }
+  return wrapped;
 }
 
 std::string how_to_install_cccl(unsigned major) {

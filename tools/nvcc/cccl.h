@@ -1,10 +1,12 @@
 // Finds Thrust, CUB and libcu++, which NVIDIA publishes together as CCCL.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
 #include "tools/common/files.h"
+#include "tools/common/words.h"
 
 namespace warpsan::nvcc {
 
@@ -25,6 +27,14 @@ std::string cccl_folder(const std::string& given);
 
 // What to run in order to get that major version.
 std::string how_to_install_cccl(unsigned major);
+
+// The flags that turn on CCCL's own assertions, such as of an index into a span. Failed ones are findings.
+Words cccl_macros(const Words& folders);
+
+// A program that reaches one of CUB's device headers by a relative path passes by the header that stands in for it, and
+// so by the checks of its contracts. For each such file among those that a compilation has read, in order, this gives
+// a text to compile in its place: that of the stand-in, around the file's own.
+std::map<std::string, std::string> wrap_bypassed_cub_headers(const Words& files_read, const Words& search_path);
 
 // CCCL takes __NVCC__ as a promise of nvcc's own built-in functions and pragmas. From version 2.8 it reads that macro
 // in few places, from which warpsan's headers hide it. With an older copy the macro must stay undefined.

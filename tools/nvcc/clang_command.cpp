@@ -112,6 +112,7 @@ Words base_command(const Request& request, Language language, Side side) {
                    "-disable-llvm-passes"};
   append(command, leniency_flags());
   append(command, version_macros(request));
+  append(command, cccl_macros(request.cccl_folders));
   append(command,
          language == Language::cuda ? cuda_flags(request, side) : Words{"-x", language == Language::c ? "c" : "c++"});
   if (side == Side::host) {

@@ -13,6 +13,8 @@ enum class Overlap : unsigned char { never, same_position, always };
 struct ContractRole {
   const char* name;  // a noun phrase such as "the keys range" or "the comparator"
   bool range;        // a range must stay within its container's size; a functor's own accesses need not
+  // What to do if work that is not ordered with the call uses this role's memory too. Null for the usual advice.
+  const char* hint_if_shared;
 };
 
 struct ContractRule {
@@ -27,6 +29,7 @@ struct Contract {
   unsigned role_count;    // at most 16
   const ContractRole* roles;
   const ContractRule* rules;  // role_count rows of role_count, symmetric
+  bool names_parameters;      // its ranges go by their parameters' names, as CUB's do: "d_in"
 };
 
 // The offsets that may be added to an iterator: from `lowest` up to, but not including, `end`.

@@ -25,6 +25,9 @@ bool is_api_call(llvm::StringRef name) {
   return name.consume_front("cu") && !name.empty() && llvm::isUpper(name.front());
 }
 
+// The classes of <warpsan/cub/call.h>, which stand in for cub::Device*, are in this namespace.
+bool is_cub_call(llvm::StringRef mangled_name) { return mangled_name.contains("15warpsan_checked"); }
+
 bool is_launch_stub(llvm::StringRef name) { return name.contains("__device_stub__"); }
 
 bool is_deallocator(llvm::StringRef name) { return name == "free" || name == "realloc" || name.starts_with("_Zd"); }
@@ -269,6 +272,7 @@ class HostInstrumenter {
     if (callee == nullptr) return true;
     const llvm::StringRef name = callee->getName();
     if (is_launch_stub(name) || (has_batches_ && is_deallocator(name))) return true;
+    if (name.starts_with("__warpsan_on_watched")) return false;
     if (callee->isDeclaration())
       return name.starts_with("cu") || name.starts_with("nv") || name.starts_with("__cuda") || name.contains("warpsan");
     if (is_users(*callee)) return false;
@@ -288,8 +292,8 @@ class HostInstrumenter {
       outer_site_ = builder.CreateLoad(builder.getPtrTy(), current);
     }
     SiteTraits traits;
-    const bool dropped =
-        call.use_empty() && call.getType()->isIntegerTy(32) && is_api_call(plain_name(callee_name(&call)));
+    const bool dropped = call.use_empty() && call.getType()->isIntegerTy(32) &&
+                         (is_api_call(plain_name(callee_name(&call))) || is_cub_call(callee_name(&call)));
     if (dropped) traits.flags = emu::Site::kResultDropped;
     builder.SetInsertPoint(&call);
     builder.CreateStore(tables_.site(call, traits), current);

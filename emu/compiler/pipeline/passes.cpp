@@ -20,7 +20,9 @@
 #include "emu/compiler/host/locals.h"
 #include "emu/compiler/host/loop_versioning.h"
 #include "emu/compiler/host/shifted_pointers.h"
+#include "emu/compiler/host/watched_code.h"
 #include "emu/compiler/instrument/causes.h"
+#include "emu/compiler/instrument/collectives.h"
 #include "emu/compiler/instrument/inliner.h"
 #include "emu/compiler/instrument/instrumenter.h"
 #include "emu/compiler/instrument/mark_accesses.h"
@@ -91,6 +93,8 @@ void keep_launchers_plain(Compilation& unit) {
   if (unit.options.host_optimisation != 0) compiler::keep_launchers_plain(*unit.host);
 }
 
+void watch_host_functors(Compilation& unit) { compiler::watch_host_functors(*unit.host, unit.options); }
+
 void vouch_for_functions(Compilation& unit) { compiler::vouch_for_functions(*unit.host); }
 
 void announce_shifts(Compilation& unit) { compiler::announce_shifts(*unit.host, unit.options); }
@@ -135,6 +139,8 @@ void find_functors(Compilation& unit) {
 }
 
 void mark_unset_locals(Compilation& unit) { compiler::mark_unset_locals(*unit.device, unit.options); }
+
+void mark_collectives(Compilation& unit) { compiler::mark_collectives(*unit.device, unit.options); }
 
 void defer_kernels(Compilation& unit) {
   unit.llvm_passes.remove_unused(*unit.device);
@@ -297,6 +303,8 @@ constexpr Pass kPasses[] = {
      run::take_registrations},
     {"keep-launchers-plain", Side::host, always, "", "Spend no optimisation on functions that only launch",
      run::keep_launchers_plain},
+    {"watch-host-functors", Side::host, always, "", "Announce what the functors of Thrust's host calls touch",
+     run::watch_host_functors},
     {"vouch-for-functions", Side::host, always, "", "Let other files see which functions are instrumented",
      run::vouch_for_functions},
     {"announce-shifts", Side::host, always, "", "Announce pointers that may have left their objects",
@@ -323,6 +331,8 @@ constexpr Pass kPasses[] = {
      run::expand_shared_constants},
     {"mark-unset-locals", Side::device, always, "retarget", "Fill the user's locals with bytes that stand for unset",
      run::mark_unset_locals},
+    {"mark-collectives", Side::device, always, "retarget", "Bracket the user's calls of CUB's collectives",
+     run::mark_collectives},
     {"specialise-callers", Side::device, without_debug, "retarget",
      "Copy helpers for each function that they are given to call", run::specialise_callers},
     {"find-functors", Side::device, always, "retarget", "Find the user's functor that a library's kernel runs",

@@ -56,10 +56,11 @@ bool is_harmless_call(llvm::CallInst& call) {
   }
   return Mark::from(&call) || !call.mayWriteToMemory() || call.isLifetimeStartOrEnd() ||
          is_pure_library_function(callee_name(&call)) ||
-         llvm::is_contained({Builtin::warp, Builtin::barrier, Builtin::fence, Builtin::sleep, Builtin::active_mask,
-                             Builtin::unchecked, Builtin::shared_window, Builtin::space_of, Builtin::grid_sync,
-                             Builtin::yield, Builtin::strided_read, Builtin::require, Builtin::split_barrier},
-                            builtin);
+         llvm::is_contained(
+             {Builtin::warp, Builtin::barrier, Builtin::fence, Builtin::sleep, Builtin::active_mask, Builtin::unchecked,
+              Builtin::shared_window, Builtin::space_of, Builtin::grid_sync, Builtin::yield, Builtin::strided_read,
+              Builtin::require, Builtin::split_barrier, Builtin::enter_collective, Builtin::leave_collective},
+             builtin);
 }
 
 bool is_synchronising_read(const Instruction* instruction) {

@@ -21,14 +21,14 @@ Scratch<Index> shuffled_order(Call& call, Index count, Engine& engine) {
 
 template <class Iterator, class Engine>
 void shuffle(Call& call, Iterator first, Iterator last, Engine& engine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto moved = checked::load(call, count, Role::input, first, checked::shuffled_order(call, count, engine));
   checked::transfer(call, count, moved, checked::range(Role::input, first));
 }
 
 template <class In, class Out, class Engine>
 void shuffle_copy(Call& call, In first, In last, Out result, Engine& engine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto order = checked::shuffled_order(call, count, engine);
   auto input = checked::range(Role::input, first);
   auto output = checked::range(Role::output, result);

@@ -7,6 +7,7 @@
 #undef vector_base
 
 #include <warpsan/contract.h>
+#include <warpsan/thrust/runtime.h>
 
 #include <initializer_list>
 #include <type_traits>
@@ -94,6 +95,12 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
   void assign(In first, In last) {
     change(*this)->assign(first, last);
   }
+  // A size belongs to the storage, but a name to the variable.
+  void swap(vector_base& other) noexcept(noexcept(std::declval<plain&>().swap(std::declval<plain&>()))) {
+    plain::swap(other);
+    publish();
+    other.publish();
+  }
 
  private:
   // Lasts for one full expression. Storage that is given up meanwhile keeps no limit, for an allocator may reuse it.
@@ -115,7 +122,10 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
 
   void publish() {
     const size_type room = this->capacity() * sizeof(T);
-    if (room != 0) __warpsan_container_holds(thrust::raw_pointer_cast(this->data()), this->size() * sizeof(T), room);
+    if (room == 0) return;
+    const void* storage = thrust::raw_pointer_cast(this->data());
+    __warpsan_container_holds(storage, this->size() * sizeof(T), room);
+    ::warpsan::thrust_shim::name_vector(storage, room, constructed_at_);
   }
 
   void withdraw() {
@@ -130,10 +140,10 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
   }
 
   // Initialised after the bases by every constructor, the inherited ones included.
+  const void* constructed_at_ = ::warpsan::thrust_shim::place_of_call();
   bool constructed_ = finish_construction();
 };
 
-// A size belongs to the storage, so a swap has nothing to publish.
 template <class T, class Alloc>
 void swap(vector_base<T, Alloc>& a, vector_base<T, Alloc>& b) noexcept(noexcept(a.swap(b))) {
   a.swap(b);

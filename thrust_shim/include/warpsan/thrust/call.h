@@ -10,6 +10,7 @@
 #include <thrust/system/cuda/detail/execution_policy.h>
 #include <thrust/system/cuda/detail/util.h>
 #include <warpsan/builtins.h>
+#include <warpsan/thrust/range_ends.h>
 #include <warpsan/thrust/runtime.h>
 
 #include <new>
@@ -113,7 +114,9 @@ class Call {
  public:
   // `borrow` runs when the call first needs scratch memory.
   Call(const char* name, cudaStream_t stream, bool blocking, runtime::Callback<> borrow)
-      : algorithm_(runtime::algorithm_named(name)), stream_(stream), blocking_(blocking), borrow_(borrow) {}
+      : Call(runtime::algorithm_named(name), stream, blocking, borrow) {}
+  Call(const runtime::Algorithm& algorithm, cudaStream_t stream, bool blocking, runtime::Callback<> borrow)
+      : algorithm_(algorithm), stream_(stream), blocking_(blocking), borrow_(borrow) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call() {
@@ -127,13 +130,29 @@ class Call {
     return wide > 0 ? static_cast<Index>(wide) : 0;
   }
 
+  // The length of a range. One whose end cannot be reached from its start is reported, and counts as empty.
+  template <class Iterator>
+  Index length(const Iterator& first, const Iterator& last) const {
+    return checked::length_of_range(algorithm_, first, last);
+  }
+
+  // Makes the call that is about to open have at least this many positions.
+  void reserve_positions(Index count) { least_positions_ = count > least_positions_ ? count : least_positions_; }
+
   // Starts the call, for positions below length(size), and returns that length.
   template <class Size>
   Index open(Size size) {
-    __warpsan_call_begin(&algorithm_.contract, length(size) + 1);
+    is_empty_ = length(size) == 0;
+    reserve_positions(length(size));
+    __warpsan_call_begin(&algorithm_.contract, least_positions_ + 1);
     open_ = true;
     return length(size);
   }
+  template <class Iterator>
+  Index open(const Iterator& first, const Iterator& last) {
+    return open(length(first, last));
+  }
+  bool is_empty() const { return is_empty_; }
 
   const runtime::Algorithm& algorithm() const { return algorithm_; }
   bool has(runtime::Term term) const { return (algorithm_.terms & term) != 0; }
@@ -232,6 +251,8 @@ class Call {
   cudaStream_t stream_;
   bool blocking_;
   runtime::Callback<> borrow_;
+  Index least_positions_ = 0;
+  bool is_empty_ = true;
   bool open_ = false;
   bool borrowed_ = false;
 };

@@ -4,6 +4,8 @@
 #include <thrust/detail/raw_pointer_cast.h>
 #include <thrust/detail/seq.h>
 #include <warpsan/thrust/call.h>
+#include <warpsan/thrust/elements.h>
+#include <warpsan/thrust/valued_output.h>
 
 THRUST_NAMESPACE_BEGIN
 namespace checked {
@@ -75,15 +77,25 @@ auto run(cuda_cub::execution_policy<Derived>& policy, const char* name, const Wo
 template <class Derived>
 constexpr bool may_run_on_device = !std::is_same<Derived, cuda_cub::tag>::value;
 
+// Thrust's sequential code cannot assign to what libcu++'s zip_iterator yields over device_vectors. That must not keep
+// a call from the host from compiling.
+template <class Argument, class = void>
+constexpr bool zips_wrapped_references = false;
+template <class Iterator>
+constexpr bool zips_wrapped_references<Iterator, std::enable_if_t<is_tuple_of_wrapped<typename Iterator::reference>>> =
+    true;
+
 }  // namespace checked
 THRUST_NAMESPACE_END
 
 #ifdef __CUDA_ARCH__
-#define WARPSAN_THRUST_DISPATCH(name)                                                                 \
-  if constexpr (checked::may_run_on_device<Derived>) {                                                \
-    return name(thrust::detail::seq_t(), arguments...);                                               \
-  } else {                                                                                            \
-    __warpsan_unsupported("thrust::" #name " in device code with a system tag in place of a policy"); \
+#define WARPSAN_THRUST_DISPATCH(name)                                                                     \
+  if constexpr ((checked::zips_wrapped_references<std::decay_t<Arguments>> || ...)) {                     \
+    __warpsan_unsupported("thrust::" #name " in device code with a cuda::zip_iterator over device_ptrs"); \
+  } else if constexpr (checked::may_run_on_device<Derived>) {                                             \
+    return name(thrust::detail::seq_t(), checked::with_value_type(arguments)...);                         \
+  } else {                                                                                                \
+    __warpsan_unsupported("thrust::" #name " in device code with a system tag in place of a policy");     \
   }
 #define WARPSAN_THRUST_HOST_ONLY(what) __warpsan_unsupported(what " in device code");
 #else

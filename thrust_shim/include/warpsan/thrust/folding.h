@@ -1,24 +1,13 @@
 // Reductions and scans in scratch memory, and the probes of their operators.
 #pragma once
 
-#include <thrust/functional.h>
 #include <thrust/version.h>
 #include <warpsan/thrust/fields.h>
 #include <warpsan/thrust/functors.h>
 #include <warpsan/thrust/ranges.h>
 
-#include <functional>
-
 THRUST_NAMESPACE_BEGIN
 namespace checked {
-
-// Operators that need no probe.
-template <class Total, class Combine, class T = typename OperandOf<Combine>::type>
-constexpr bool is_known_lawful =
-    is_one_of<Combine, thrust::minimum<T>, thrust::maximum<T>> ||
-    (std::is_arithmetic<Total>::value &&
-     is_one_of<Combine, thrust::plus<T>, thrust::multiplies<T>, thrust::bit_and<T>, thrust::bit_or<T>,
-               thrust::bit_xor<T>, thrust::logical_and<T>, thrust::logical_or<T>, std::plus<T>, std::multiplies<T>>);
 
 // The type in which values are accumulated onto an initial value.
 #if THRUST_VERSION < 200000
@@ -63,7 +52,8 @@ void fold(Call& call, Index count, Source source, Initial initial, Combine combi
   constexpr bool probed = !is_known_lawful<Total, Combine>;
   // Short serial stretches under a tree keep the rounding error as small as a GPU's.
   const Tiles tiles(count, 32);
-  const Visit positions{count, call.has(runtime::kCommutative) ? runtime::visiting_mask(count) : 0};
+  const bool reorders = call.has(runtime::kCommutative) && !call.has(runtime::kImplied);
+  const Visit positions{count, reorders ? runtime::visiting_mask(count) : 0};
   const auto operands = call.scratch<Total>(1 + tiles.count + runtime::kSampleSize);
   const auto partials = operands.from(1);
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <thrust/functional.h>
+#include <warpsan/thrust/fields.h>
 
+#include <functional>
 #include <type_traits>
 
 THRUST_NAMESPACE_BEGIN
@@ -41,6 +43,30 @@ constexpr bool takes_numbers_by_value = is_standard_arithmetic<Function>;
 template <class Function>
 constexpr bool takes_numbers_by_value<
     Function, std::enable_if_t<decltype(checked::has_number_parameters(&Function::operator()))::value>> = true;
+
+// Operators that need no probe. Another library adds its own to the first of these.
+template <class Combine, class Total>
+constexpr bool is_lawful_for = false;
+template <class Total, class Combine, class T = typename OperandOf<Combine>::type>
+constexpr bool is_known_lawful =
+    is_lawful_for<Combine, Total> || is_one_of<Combine, thrust::minimum<T>, thrust::maximum<T>> ||
+    (std::is_arithmetic<Total>::value &&
+     is_one_of<Combine, thrust::plus<T>, thrust::multiplies<T>, thrust::bit_and<T>, thrust::bit_or<T>,
+               thrust::bit_xor<T>, thrust::logical_and<T>, thrust::logical_or<T>, std::plus<T>, std::multiplies<T>>);
+
+template <class Key, class Compare>
+constexpr runtime::NumberOrder number_order() {
+  using Operand = typename OperandOf<Compare>::type;
+  if constexpr (std::is_arithmetic<Key>::value && is_one_of<Operand, Key, void>) {
+    constexpr bool ascending = is_one_of<Compare, thrust::less<Operand>, std::less<Operand>>;
+    constexpr bool descending = is_one_of<Compare, thrust::greater<Operand>, std::greater<Operand>>;
+    if (ascending || descending) return {scalar_of<Key>(), descending};
+  }
+  return {{runtime::Scalar::Kind::none, 0}, false};
+}
+
+template <class Key, class Compare>
+constexpr bool orders_numbers = number_order<Key, Compare>().type.kind != runtime::Scalar::Kind::none;
 
 }  // namespace checked
 THRUST_NAMESPACE_END

@@ -3,29 +3,12 @@
 // Only numbers under < or >, which can have no witness but a NaN, are moved themselves.
 #pragma once
 
-#include <thrust/functional.h>
 #include <warpsan/thrust/fields.h>
 #include <warpsan/thrust/functors.h>
 #include <warpsan/thrust/ranges.h>
 
-#include <functional>
-
 THRUST_NAMESPACE_BEGIN
 namespace checked {
-
-template <class Key, class Compare>
-constexpr runtime::NumberOrder number_order() {
-  using Operand = typename OperandOf<Compare>::type;
-  if constexpr (std::is_arithmetic<Key>::value && is_one_of<Operand, Key, void>) {
-    constexpr bool ascending = is_one_of<Compare, thrust::less<Operand>, std::less<Operand>>;
-    constexpr bool descending = is_one_of<Compare, thrust::greater<Operand>, std::greater<Operand>>;
-    if (ascending || descending) return {scalar_of<Key>(), descending};
-  }
-  return {{runtime::Scalar::Kind::none, 0}, false};
-}
-
-template <class Key, class Compare>
-constexpr bool orders_numbers = number_order<Key, Compare>().type.kind != runtime::Scalar::Kind::none;
 
 template <class Key, class Compare>
 void answer(Call& call, const runtime::Comparisons& asked, Scratch<Key> keys, Compare compare) {
@@ -123,10 +106,9 @@ struct Merged {
 };
 
 template <class First, class Second, class Compare>
-Merged<ValueOf<First>> open_merged(Call& call, First first1, First last1, Second first2, Second last2,
-                                   Compare compare) {
-  const Index split = Call::length(last1 - first1);
-  const Index count = call.open(split + Call::length(last2 - first2));
+Merged<ValueOf<First>> open_merged_n(Call& call, First first1, Index split, Second first2, Index count2,
+                                     Compare compare) {
+  const Index count = call.open(split + count2);
   const auto keys = call.scratch<ValueOf<First>>(count);
   checked::transfer(call, split, checked::range(Role::input, first1), keys);
   checked::transfer(call, count - split, checked::range(Role::second_input, first2), keys.from(split));
@@ -134,6 +116,12 @@ Merged<ValueOf<First>> open_merged(Call& call, First first1, First last1, Second
   checked::merge_runs(call, count, split, count - split, keys, compare, identity_order(call, count), order);
   checked::check_ordering(call, count, split, keys, compare);
   return {keys, split, {order, count}};
+}
+
+template <class First, class Second, class Compare>
+Merged<ValueOf<First>> open_merged(Call& call, First first1, First last1, Second first2, Second last2,
+                                   Compare compare) {
+  return checked::open_merged_n(call, first1, call.length(first1, last1), first2, call.length(first2, last2), compare);
 }
 
 // The values of two inputs, as one source whose positions are those of the merged keys.

@@ -3,11 +3,8 @@
 // A source has read(i). A sink has write(i, position, value). Scratch memory is both.
 #pragma once
 
-#include <thrust/detail/raw_pointer_cast.h>
-#include <thrust/detail/raw_reference_cast.h>
-#include <thrust/iterator/iterator_traits.h>
 #include <thrust/pair.h>
-#include <thrust/type_traits/is_contiguous_iterator.h>
+#include <warpsan/thrust/elements.h>
 #include <warpsan/thrust/entry.h>
 #include <warpsan/thrust/functors.h>
 #include <warpsan/thrust/reach.h>
@@ -15,53 +12,16 @@
 THRUST_NAMESPACE_BEGIN
 namespace checked {
 
-template <class Iterator>
-using ValueOf = std::remove_cv_t<typename std::iterator_traits<Iterator>::value_type>;
-
-template <class Iterator>
-using DifferenceOf = typename std::iterator_traits<Iterator>::difference_type;
-
-template <class Iterator>
-Iterator advanced(Iterator iterator, Index count) {
-  return iterator + static_cast<std::ptrdiff_t>(count);
-}
-
-// A class, because a host function may not name the result of a device function.
-template <class Function, class... Arguments>
-struct ResultOf {
-  using type = std::decay_t<decltype(std::declval<Function&>()(std::declval<Arguments>()...))>;
-};
-
-// Whether T is a device_reference or one of its kin.
-template <class T, class Raw = decltype(thrust::raw_reference_cast(std::declval<T&>()))>
-constexpr bool is_wrapped = std::is_reference<Raw>::value && !std::is_same<Raw, T&>::value;
-
-// Whether T is what a zip_iterator yields.
-template <class T>
-constexpr bool is_zipped = false;
-template <class... Members>
-constexpr bool is_zipped<thrust::detail::tuple_of_iterator_references<Members...>> = true;
-
-template <class T>
-constexpr bool holds_wrapped = is_wrapped<T>;
-template <class... Members>
-constexpr bool holds_wrapped<thrust::detail::tuple_of_iterator_references<Members...>> =
-    (holds_wrapped<std::remove_cv_t<Members>> || ...);
-
-// How an element, held in a variable, is given to a functor.
-template <class Element>
-using Passed = std::conditional_t<is_zipped<std::decay_t<Element>>, Element&&, Element&>;
-
 // Applies `action` to each object in memory that an element of type Element refers to.
-template <class Element>
+template <class Element, class = void>
 struct Referents {
   template <class Action>
   __device__ static void visit(Element& element, Action action) {
     if constexpr (std::is_reference<Element>::value) action(element);
   }
 };
-template <class... Members>
-struct Referents<thrust::detail::tuple_of_iterator_references<Members...>> {
+template <template <class...> class Zipped, class... Members>
+struct Referents<Zipped<Members...>, std::enable_if_t<is_tuple_of_references<Zipped<Members...>>>> {
   template <class Tuple, class Action>
   __device__ static void visit(Tuple& tuple, Action action) {
     visit_members(tuple, action, std::index_sequence_for<Members...>());
@@ -74,8 +34,10 @@ struct Referents<thrust::detail::tuple_of_iterator_references<Members...>> {
   }
   template <class Member, std::size_t kIndex, class Tuple, class Action>
   __device__ static void visit_member(Tuple& tuple, Action action) {
-    if constexpr (std::is_reference<Member>::value || is_zipped<Member>) {
+    if constexpr (std::is_reference<Member>::value || is_tuple_of_references<Member>) {
       Referents<Member>::visit(thrust::get<kIndex>(tuple), action);
+    } else if constexpr (is_wrapped<Member>) {
+      action(thrust::raw_reference_cast(thrust::get<kIndex>(tuple)));
     }
   }
 };
@@ -163,20 +125,8 @@ struct Range {
 };
 
 template <class Iterator>
-constexpr bool is_contiguous = thrust::is_contiguous_iterator<Iterator>::value;
-
-// Contiguous iterators become pointers, so that all their kinds share their kernels.
-template <class Iterator>
-auto unwrapped(Iterator iterator) {
-  if constexpr (is_contiguous<Iterator> && !std::is_pointer<Iterator>::value) {
-    return thrust::raw_pointer_cast(&*iterator);
-  } else {
-    return iterator;
-  }
-}
-
-template <class Iterator>
 auto range(Role role, Iterator first) {
+  if constexpr (!is_contiguous<Iterator>) runtime::note_iterator(role, __PRETTY_FUNCTION__);
   return Range<decltype(checked::unwrapped(first))>{checked::unwrapped(first), role, Reaching<Iterator>::of(first)};
 }
 
@@ -399,6 +349,27 @@ void read_and_drop(Call& call, Index count, Role role, Iterator first) {
   call.each(count, [elements = checked::range(role, first)] __device__(Index i) mutable { elements.argument(i); });
 }
 
+// Checks that an object lies within its container's size, without reading it.
+struct Claim {
+  template <class T>
+  __device__ void operator()(T& object) const {
+#ifdef __CUDA__
+    __warpsan_claim(const_cast<const std::remove_cv_t<T>*>(__builtin_addressof(object)), sizeof(T));
+#endif
+  }
+};
+
+// The elements do not count as read: a functor may well only write them, or update shared ones atomically.
+template <class In, class Function>
+void visit_elements(Call& call, Index count, In first, Function function) {
+  call.each(count, [function, elements = checked::range(Role::input, first)] __device__(Index i) mutable {
+    decltype(auto) element = elements.at(i, i);
+    Referents<decltype(element)>::visit(element, Claim());
+    tag(Role::function, i);
+    function(static_cast<Passed<decltype(element)>>(element));
+  });
+}
+
 // Writes an object's bytes back without using them.
 struct Rewrite {
   template <class T>
@@ -482,3 +453,6 @@ Iterator keep_selected(Call& call, Index count, Selection selection, Role role, 
 
 }  // namespace checked
 THRUST_NAMESPACE_END
+
+// Every algorithm's header brings this one, and so the checks of its calls on the host.
+#include <warpsan/thrust/host_algorithms.h>

@@ -44,8 +44,14 @@ enum class Role : std::uint8_t {
   predicate,   // called for one position
   comparator,  // called for any two elements
   combiner,    // called for any two operands
+  // Only CUB's calls have these.
+  third_output,
+  total,    // where the call leaves how many items it has written
+  storage,  // d_temp_storage
+  begin_offsets = map,
+  end_offsets = stencil,
 };
-constexpr unsigned kRoleCount = static_cast<unsigned>(Role::combiner) + 1;
+constexpr unsigned kRoleCount = static_cast<unsigned>(Role::storage) + 1;
 
 // What a contract says besides overlap, as bits.
 enum Term : std::uint8_t {
@@ -55,15 +61,38 @@ enum Term : std::uint8_t {
   kAssociative = 1U << 3U,
   kCommutative = 1U << 4U,
   kUnstable = 1U << 5U,  // the order of equivalent elements is unspecified
+  kImplied = 1U << 6U,   // the documents only imply the algebra, so breaking it is a warning
 };
 
 struct Algorithm {
   Contract contract;
   unsigned terms;
+  unsigned written_roles;  // a bit for each
 };
 
 // `name` has no namespace: "sort_by_key". Throws std::logic_error if no contract declares it.
 const Algorithm& algorithm_named(const char* name);
+
+// Where some overloads of a CUB algorithm have a contract of their own, this tells them apart.
+enum class Form : std::uint8_t { plain, in_place, double_buffer, three_way };
+// `name` is like "DeviceScan::InclusiveSum".
+const Algorithm& cub_algorithm_named(const char* name, Form form);
+
+// Lets reports on the call that is open, or about to be, speak of a range's indices, if `iterator_type` is the name of
+// a type that has any.
+void note_iterator(Role role, const char* iterator_type);
+
+// The user's line that has led here. Reports name a vector by the variable at the place of its construction.
+const void* place_of_call();
+void name_vector(const void* storage, std::size_t capacity_bytes, const void* constructed_at);
+
+// One end of a range.
+struct RangeEnd {
+  const volatile void* element;  // null unless the iterator leads to a vector or an array
+  bool is_of_vector;             // as opposed to a pointer
+};
+// Returns `distance`, or reports that `last` cannot be reached from `first` and returns 0.
+Index checked_distance(const Algorithm& algorithm, RangeEnd first, RangeEnd last, long long distance);
 
 // Ends the run as unsupported. A graph cannot hold the steps that the host takes in a call's scratch memory.
 [[noreturn]] void refuse_capture(const Algorithm& algorithm);

@@ -7,7 +7,7 @@ namespace checked {
 
 template <class In, class Out, class Function>
 Out adjacent_difference(Call& call, In first, In last, Out result, Function function) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto copy = checked::load(call, count, Role::input, first);
   call.each(count, [copy, function, output = checked::range(Role::output, result)] __device__(Index i) mutable {
     if (i == 0) {

@@ -83,7 +83,7 @@ struct Searches {
 
 template <Search kSearch, class In, class T, class Compare>
 Searches<ValueOf<In>, T, Compare> open_search(Call& call, In first, In last, const T& value, Compare compare) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto values = call.scratch<T>(1);
   ::new (static_cast<void*>(values.data)) T(value);
   const Searches<ValueOf<In>, T, Compare> search{checked::load(call, count, Role::input, first), count, values, 1,
@@ -99,8 +99,8 @@ Index search_one(Call& call, In first, In last, const T& value, Compare compare)
 
 template <Search kSearch, class In, class Values, class Out, class Compare>
 Out search_many(Call& call, In first, In last, Values values_first, Values values_last, Out result, Compare compare) {
-  const Index count = Call::length(last - first);
-  const Index value_count = Call::length(values_last - values_first);
+  const Index count = call.length(first, last);
+  const Index value_count = call.length(values_first, values_last);
   call.open(count + value_count);
   if (value_count == 0) return result;
   const Searches<ValueOf<In>, ValueOf<Values>, Compare> searches{

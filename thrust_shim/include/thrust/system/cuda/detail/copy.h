@@ -12,13 +12,13 @@ Out copy_n(Call& call, In first, Size size, Out result) {
 
 template <class In, class Out>
 Out copy(Call& call, In first, In last, Out result) {
-  return checked::copy_n(call, first, last - first, result);
+  return checked::copy_n(call, first, call.length(first, last), result);
 }
 
 // Not std::distance, which does not know Thrust's iterator categories.
 template <class In, class = decltype(std::declval<In&>() - std::declval<In&>())>
 std::ptrdiff_t length_of(In first, In last, int /*preferred*/) {
-  return last - first;
+  return checked::length_of_range(runtime::algorithm_named("copy"), first, last);
 }
 
 template <class In>

@@ -8,7 +8,7 @@ namespace checked {
 // Copies the elements whose condition is `wanted`.
 template <class In, class Condition, class Out>
 Out copy_where(Call& call, In first, In last, Condition condition, bool wanted, Out result) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const Selection selection = select(call, count, checked::flags_of(call, count, condition), wanted);
   return checked::copy_selected(call, selection, checked::range(Role::input, first), result);
 }

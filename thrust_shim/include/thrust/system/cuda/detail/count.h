@@ -7,7 +7,7 @@ namespace checked {
 
 template <class In, class Predicate>
 DifferenceOf<In> count_if(Call& call, In first, In last, Predicate predicate) {
-  const Index length = call.open(last - first);
+  const Index length = call.open(first, last);
   const auto flags = checked::flags_of(call, length, checked::tested(Role::input, first, predicate));
   call.await_result();
   return runtime::count_set(flags.data, length);

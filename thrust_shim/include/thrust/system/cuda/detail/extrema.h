@@ -37,7 +37,7 @@ Index find_extreme(Call& call, Index count, Scratch<T> elements, Compare compare
 
 template <class In, class Compare>
 In extreme_element(Call& call, In first, In last, Compare compare, Extreme extreme) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto elements = checked::load(call, count, Role::input, first);
   return checked::advanced(first, checked::find_extreme(call, count, elements, compare, extreme));
 }
@@ -54,7 +54,7 @@ In max_element(Call& call, In first, In last, Compare compare) {
 
 template <class In, class Compare>
 thrust::pair<In, In> minmax_element(Call& call, In first, In last, Compare compare) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto elements = checked::load(call, count, Role::input, first);
   return {checked::advanced(first, checked::find_extreme(call, count, elements, compare, Extreme::least)),
           checked::advanced(first, checked::find_extreme(call, count, elements, compare, Extreme::greatest))};

@@ -7,7 +7,7 @@ namespace checked {
 
 template <class In, class Predicate>
 In find_where(Call& call, In first, In last, Predicate predicate, bool wanted) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   return checked::advanced(first,
                            checked::first_where(call, count, checked::tested(Role::input, first, predicate), wanted));
 }

@@ -23,14 +23,14 @@ auto gathered(Map map_first, In first) {
 
 template <class Map, class In, class Out>
 Out gather(Call& call, Map map_first, Map map_last, In first, Out result) {
-  const Index count = call.open(map_last - map_first);
+  const Index count = call.open(map_first, map_last);
   checked::transfer(call, count, checked::gathered(map_first, first), checked::range(Role::output, result));
   return checked::advanced(result, count);
 }
 
 template <class Map, class Stencil, class In, class Out, class Predicate>
 Out gather_if(Call& call, Map map_first, Map map_last, Stencil stencil, In first, Out result, Predicate predicate) {
-  const Index count = call.open(map_last - map_first);
+  const Index count = call.open(map_first, map_last);
   checked::transfer_if(call, count, checked::tested(Role::stencil, stencil, predicate),
                        checked::gathered(map_first, first), checked::range(Role::output, result));
   return checked::advanced(result, count);

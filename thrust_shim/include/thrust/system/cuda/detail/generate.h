@@ -24,7 +24,7 @@ Out generate_n(Call& call, Out first, Size size, Generator generator) {
 
 template <class Out, class Generator>
 void generate(Call& call, Out first, Out last, Generator generator) {
-  checked::generate_n(call, first, last - first, generator);
+  checked::generate_n(call, first, call.length(first, last), generator);
 }
 
 }  // namespace checked

@@ -7,7 +7,7 @@ namespace checked {
 
 template <class First, class Second, class T, class Combine, class Function>
 T inner_product(Call& call, First first1, First last1, Second first2, T initial, Combine combine, Function function) {
-  return checked::fold_to_host(call, call.open(last1 - first1), checked::paired(first1, first2, function), initial,
+  return checked::fold_to_host(call, call.open(first1, last1), checked::paired(first1, first2, function), initial,
                                combine);
 }
 

@@ -20,7 +20,7 @@ Selection sides_of(Call& call, Index count, Condition condition) {
 
 template <class Iterator, class Condition>
 Iterator partition_where(Call& call, Iterator first, Iterator last, Condition condition) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const Selection sides = checked::sides_of(call, count, condition);
   const auto moved = checked::load(call, count, Role::input, first, sides.order);
   checked::transfer(call, count, moved, checked::range(Role::input, first));
@@ -30,7 +30,7 @@ Iterator partition_where(Call& call, Iterator first, Iterator last, Condition co
 template <class In, class Condition, class True, class False>
 thrust::pair<True, False> partition_copy_where(Call& call, In first, In last, Condition condition, True out_true,
                                                False out_false) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const Selection sides = checked::sides_of(call, count, condition);
   const auto input = checked::range(Role::input, first);
   // The second output's positions follow the first's, so that an element which both write is a conflict.
@@ -77,7 +77,7 @@ auto stable_partition_copy(Call& call, Arguments... arguments)
 
 template <class In, class Predicate>
 bool is_partitioned(Call& call, In first, In last, Predicate predicate) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto flags = checked::flags_of(call, count, checked::tested(Role::input, first, predicate));
   call.await_result();
   return runtime::find_flag(flags.data, count, false) == runtime::count_set(flags.data, count);
@@ -85,7 +85,7 @@ bool is_partitioned(Call& call, In first, In last, Predicate predicate) {
 
 template <class In, class Predicate>
 In partition_point(Call& call, In first, In last, Predicate predicate) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto flags = checked::flags_of(call, count, checked::tested(Role::input, first, predicate));
   call.await_result();
   runtime::check_partitioned(call.algorithm(), flags.data, count);

@@ -7,12 +7,12 @@ namespace checked {
 
 template <class In, class T, class Combine>
 T reduce(Call& call, In first, In last, T initial, Combine combine) {
-  return checked::fold_to_host(call, call.open(last - first), checked::range(Role::input, first), initial, combine);
+  return checked::fold_to_host(call, call.open(first, last), checked::range(Role::input, first), initial, combine);
 }
 
 template <class In, class Out, class T, class Combine>
 void reduce_into(Call& call, In first, In last, Out result, T initial, Combine combine) {
-  checked::fold(call, call.open(last - first), checked::range(Role::input, first), initial, combine,
+  checked::fold(call, call.open(first, last), checked::range(Role::input, first), initial, combine,
                 checked::range(Role::output, result));
 }
 

@@ -8,7 +8,7 @@ namespace checked {
 template <class Keys, class Values, class KeysOut, class ValuesOut, class Predicate, class Combine>
 thrust::pair<KeysOut, ValuesOut> reduce_by_key(Call& call, Keys first, Keys last, Values values, KeysOut keys_result,
                                                ValuesOut values_result, Predicate joined, Combine combine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto keys = checked::load(call, count, Role::input, first);
   const auto heads = checked::heads_of(call, count, keys, joined);
   const auto totals = checked::inclusive_totals(call, count, checked::range(Role::values, values), heads, combine);

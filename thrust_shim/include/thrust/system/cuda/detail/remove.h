@@ -7,7 +7,7 @@ namespace checked {
 
 template <class Iterator, class Condition>
 Iterator remove_where(Call& call, Iterator first, Iterator last, Condition condition) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const Selection selection = select(call, count, checked::flags_of(call, count, condition), false);
   return checked::keep_selected(call, count, selection, Role::input, first);
 }
@@ -20,7 +20,7 @@ Iterator remove_if(Call& call, Iterator first, Iterator last, Predicate predicat
 template <class Iterator, class Stencil, class Predicate>
 Iterator remove_if(Call& call, Iterator first, Iterator last, Stencil stencil, Predicate predicate) {
   const Iterator end = checked::remove_where(call, first, last, checked::tested(Role::stencil, stencil, predicate));
-  checked::rewrite(call, Call::length(end - first), Call::length(last - first), Role::input, first);
+  checked::rewrite(call, Call::length(end - first), call.length(first, last), Role::input, first);
   return end;
 }
 

@@ -26,12 +26,12 @@ Out replace_copy_where(Call& call, Index count, Condition condition, In first, O
 
 template <class Iterator, class Predicate, class T>
 void replace_if(Call& call, Iterator first, Iterator last, Predicate predicate, T value) {
-  checked::replace_where(call, call.open(last - first), checked::tested(Role::input, first, predicate), first, value);
+  checked::replace_where(call, call.open(first, last), checked::tested(Role::input, first, predicate), first, value);
 }
 
 template <class Iterator, class Stencil, class Predicate, class T>
 void replace_if(Call& call, Iterator first, Iterator last, Stencil stencil, Predicate predicate, T value) {
-  checked::replace_where(call, call.open(last - first), checked::tested(Role::stencil, stencil, predicate), first,
+  checked::replace_where(call, call.open(first, last), checked::tested(Role::stencil, stencil, predicate), first,
                          value);
 }
 
@@ -42,13 +42,13 @@ void replace(Call& call, Iterator first, Iterator last, T old_value, T new_value
 
 template <class In, class Out, class Predicate, class T>
 Out replace_copy_if(Call& call, In first, In last, Out result, Predicate predicate, T value) {
-  return checked::replace_copy_where(call, call.open(last - first), checked::tested(Role::input, first, predicate),
+  return checked::replace_copy_where(call, call.open(first, last), checked::tested(Role::input, first, predicate),
                                      first, result, value);
 }
 
 template <class In, class Stencil, class Out, class Predicate, class T>
 Out replace_copy_if(Call& call, In first, In last, Stencil stencil, Out result, Predicate predicate, T value) {
-  return checked::replace_copy_where(call, call.open(last - first), checked::tested(Role::stencil, stencil, predicate),
+  return checked::replace_copy_where(call, call.open(first, last), checked::tested(Role::stencil, stencil, predicate),
                                      first, result, value);
 }
 

@@ -15,14 +15,14 @@ struct Reversed {
 
 template <class Iterator>
 void reverse(Call& call, Iterator first, Iterator last) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto copy = checked::load(call, count, Role::input, first);
   checked::transfer(call, count, Reversed<Scratch<ValueOf<Iterator>>>{copy, count}, checked::range(Role::input, first));
 }
 
 template <class In, class Out>
 Out reverse_copy(Call& call, In first, In last, Out result) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   auto input = checked::range(Role::input, first);
   checked::transfer(call, count, Reversed<decltype(input)>{input, count}, checked::range(Role::output, result));
   return checked::advanced(result, count);

@@ -7,14 +7,14 @@ namespace checked {
 
 template <class In, class Out, class Combine>
 Out inclusive_scan(Call& call, In first, In last, Out result, Combine combine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto input = checked::range(Role::input, first);
   return checked::store_totals(call, count, checked::inclusive_totals(call, count, input, {}, combine), result);
 }
 
 template <class In, class Out, class T, class Combine>
 Out inclusive_scan(Call& call, In first, In last, Out result, T initial, Combine combine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto input = checked::range(Role::input, first);
   return checked::store_totals(call, count, checked::inclusive_totals_from(call, count, input, initial, combine),
                                result);
@@ -22,7 +22,7 @@ Out inclusive_scan(Call& call, In first, In last, Out result, T initial, Combine
 
 template <class In, class Out, class T, class Combine>
 Out exclusive_scan(Call& call, In first, In last, Out result, T initial, Combine combine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto input = checked::range(Role::input, first);
   return checked::store_totals(call, count, checked::exclusive_totals(call, count, input, {}, initial, combine),
                                result);

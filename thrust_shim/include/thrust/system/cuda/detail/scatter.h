@@ -26,12 +26,12 @@ auto scattered(Map map_first, Out result) {
 
 template <class In, class Map, class Out>
 void scatter(Call& call, In first, In last, Map map, Out result) {
-  checked::transfer(call, call.open(last - first), checked::range(Role::input, first), checked::scattered(map, result));
+  checked::transfer(call, call.open(first, last), checked::range(Role::input, first), checked::scattered(map, result));
 }
 
 template <class In, class Map, class Stencil, class Out, class Predicate>
 void scatter_if(Call& call, In first, In last, Map map, Stencil stencil, Out result, Predicate predicate) {
-  checked::transfer_if(call, call.open(last - first), checked::tested(Role::stencil, stencil, predicate),
+  checked::transfer_if(call, call.open(first, last), checked::tested(Role::stencil, stencil, predicate),
                        checked::range(Role::input, first), checked::scattered(map, result));
 }
 

@@ -20,7 +20,7 @@ struct Progression {
 
 template <class Out, class T>
 void sequence(Call& call, Out first, Out last, T start, T step) {
-  checked::transfer(call, call.open(last - first), Progression<T>{start, step}, checked::range(Role::output, first));
+  checked::transfer(call, call.open(first, last), Progression<T>{start, step}, checked::range(Role::output, first));
 }
 
 }  // namespace checked

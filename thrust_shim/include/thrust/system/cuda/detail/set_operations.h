@@ -38,7 +38,7 @@ thrust::pair<KeysOut, ValuesOut> set_by_key(Call& call, SetOperation operation, 
   const auto set = checked::open_set(call, operation, first1, last1, first2, last2, compare);
   checked::read_and_drop(call, set.split, Role::values, values1);
   if (operation != SetOperation::intersect) {
-    checked::read_and_drop(call, Call::length(last2 - first2), Role::second_values, values2);
+    checked::read_and_drop(call, call.length(first2, last2), Role::second_values, values2);
   }
   const auto values = checked::joined_values(values1, values2, set.split);
   return {checked::copy_selected(call, set.selection, set.keys, keys_result),

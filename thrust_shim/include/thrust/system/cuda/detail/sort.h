@@ -16,12 +16,12 @@ Scratch<Index> sort_keys(Call& call, Index count, Keys first, Compare compare, r
 
 template <class Keys, class Compare>
 void sort(Call& call, Keys first, Keys last, Compare compare) {
-  checked::sort_keys(call, call.open(last - first), first, compare);
+  checked::sort_keys(call, call.open(first, last), first, compare);
 }
 
 template <class Keys, class Values, class Compare>
 void sort_by_key(Call& call, Keys first, Keys last, Values values, Compare compare) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   using Value = ValueOf<Values>;
   const auto copy = checked::load(call, count, Role::values, values);
   const runtime::Payload payload{copy.data, sizeof(Value), std::is_trivially_copyable<Value>::value};
@@ -42,7 +42,7 @@ void stable_sort_by_key(Call& call, Keys first, Keys last, Values values, Compar
 
 template <class In, class Compare>
 In is_sorted_until(Call& call, In first, In last, Compare compare) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto keys = checked::load(call, count, Role::input, first);
   const auto descents = call.scratch<bool>(count);
   call.each(count, [=] __device__(Index i) mutable {

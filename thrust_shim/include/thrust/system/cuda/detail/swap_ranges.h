@@ -7,7 +7,7 @@ namespace checked {
 
 template <class First, class Second>
 Second swap_ranges(Call& call, First first1, First last1, Second first2) {
-  const Index count = call.open(last1 - first1);
+  const Index count = call.open(first1, last1);
   auto left = checked::range(Role::input, first1);
   auto right = checked::range(Role::second_input, first2);
   call.each(count, [=] __device__(Index i) mutable {

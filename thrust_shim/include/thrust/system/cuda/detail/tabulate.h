@@ -18,7 +18,7 @@ struct Tabulated {
 
 template <class Out, class Function>
 void tabulate(Call& call, Out first, Out last, Function function) {
-  checked::transfer(call, call.open(last - first), Tabulated<DifferenceOf<Out>, Function>{function},
+  checked::transfer(call, call.open(first, last), Tabulated<DifferenceOf<Out>, Function>{function},
                     checked::range(Role::output, first));
 }
 

@@ -20,30 +20,30 @@ Out transform_where(Call& call, Index count, Condition condition, Source source,
 template <class In, class Out, class Function>
 Out transform(Call& call, In first, In last, Out result, Function function) {
   const auto source = checked::mapped(checked::range(Role::input, first), function);
-  return checked::transform_from(call, call.open(last - first), source, result);
+  return checked::transform_from(call, call.open(first, last), source, result);
 }
 
 template <class In, class Second, class Out, class Function>
 Out transform(Call& call, In first, In last, Second second, Out result, Function function) {
-  return checked::transform_from(call, call.open(last - first), checked::paired(first, second, function), result);
+  return checked::transform_from(call, call.open(first, last), checked::paired(first, second, function), result);
 }
 
 template <class In, class Out, class Function, class Predicate>
 Out transform_if(Call& call, In first, In last, Out result, Function function, Predicate predicate) {
-  return checked::transform_where(call, call.open(last - first), checked::tested(Role::input, first, predicate),
+  return checked::transform_where(call, call.open(first, last), checked::tested(Role::input, first, predicate),
                                   checked::mapped(checked::range(Role::input, first), function), result);
 }
 
 template <class In, class Stencil, class Out, class Function, class Predicate>
 Out transform_if(Call& call, In first, In last, Stencil stencil, Out result, Function function, Predicate predicate) {
-  return checked::transform_where(call, call.open(last - first), checked::tested(Role::stencil, stencil, predicate),
+  return checked::transform_where(call, call.open(first, last), checked::tested(Role::stencil, stencil, predicate),
                                   checked::mapped(checked::range(Role::input, first), function), result);
 }
 
 template <class In, class Second, class Stencil, class Out, class Function, class Predicate>
 Out transform_if(Call& call, In first, In last, Second second, Stencil stencil, Out result, Function function,
                  Predicate predicate) {
-  return checked::transform_where(call, call.open(last - first), checked::tested(Role::stencil, stencil, predicate),
+  return checked::transform_where(call, call.open(first, last), checked::tested(Role::stencil, stencil, predicate),
                                   checked::paired(first, second, function), result);
 }
 

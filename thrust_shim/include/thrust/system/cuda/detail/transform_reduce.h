@@ -8,7 +8,7 @@ namespace checked {
 template <class In, class Function, class T, class Combine>
 T transform_reduce(Call& call, In first, In last, Function function, T initial, Combine combine) {
   const auto source = checked::mapped(checked::range(Role::input, first), function);
-  return checked::fold_to_host(call, call.open(last - first), source, initial, combine);
+  return checked::fold_to_host(call, call.open(first, last), source, initial, combine);
 }
 
 }  // namespace checked

@@ -7,14 +7,14 @@ namespace checked {
 
 template <class In, class Out, class Function, class Combine>
 Out transform_inclusive_scan(Call& call, In first, In last, Out result, Function function, Combine combine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto source = checked::mapped(checked::range(Role::input, first), function);
   return checked::store_totals(call, count, checked::inclusive_totals(call, count, source, {}, combine), result);
 }
 
 template <class In, class Out, class Function, class T, class Combine>
 Out transform_inclusive_scan(Call& call, In first, In last, Out result, Function function, T initial, Combine combine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto source = checked::mapped(checked::range(Role::input, first), function);
   return checked::store_totals(call, count, checked::inclusive_totals_from(call, count, source, initial, combine),
                                result);
@@ -22,7 +22,7 @@ Out transform_inclusive_scan(Call& call, In first, In last, Out result, Function
 
 template <class In, class Out, class Function, class T, class Combine>
 Out transform_exclusive_scan(Call& call, In first, In last, Out result, Function function, T initial, Combine combine) {
-  const Index count = call.open(last - first);
+  const Index count = call.open(first, last);
   const auto source = checked::mapped(checked::range(Role::input, first), function);
   return checked::store_totals(call, count, checked::exclusive_totals(call, count, source, {}, initial, combine),
                                result);

@@ -18,7 +18,7 @@ Out uninitialized_copy_n(Call& call, In first, Size size, Out result) {
 
 template <class In, class Out>
 Out uninitialized_copy(Call& call, In first, In last, Out result) {
-  return checked::uninitialized_copy_n(call, first, last - first, result);
+  return checked::uninitialized_copy_n(call, first, call.length(first, last), result);
 }
 
 }  // namespace checked

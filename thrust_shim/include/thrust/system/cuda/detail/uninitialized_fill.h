@@ -14,7 +14,7 @@ Out uninitialized_fill_n(Call& call, Out first, Size size, T value) {
 
 template <class Out, class T>
 void uninitialized_fill(Call& call, Out first, Out last, T value) {
-  checked::uninitialized_fill_n(call, first, last - first, value);
+  checked::uninitialized_fill_n(call, first, call.length(first, last), value);
 }
 
 }  // namespace checked
