@@ -1,4 +1,4 @@
-// Every overload of every algorithm, against Thrust's sequential system and against its overlap rules.
+// Every overload of every algorithm, against Thrust's sequential system and against its overlap rules on both.
 //
 // One table drives both. An entry calls an algorithm on up to six ranges, named a to f, and lists its rules apart from
 // the back end's declarations: "ac!" forbids a and c to overlap, and "ac=" allows them to be the same range only.
@@ -57,11 +57,11 @@ struct LastOdd {
   __host__ __device__ int operator()(int x, int y) const { return y % 2 != 0 ? y : x; }
 };
 
-// Without a policy on the device, and with thrust::seq on the host.
+// Without a policy on the device, and with thrust::host on the host, where Thrust's own sequential code does the work.
 #define CALL(algorithm, ...)                               \
   [&](auto... arguments) {                                 \
     if constexpr (std::is_pointer_v<decltype(a)>) {        \
-      return thrust::algorithm(thrust::seq, arguments...); \
+      return thrust::algorithm(thrust::host, arguments...); \
     } else {                                               \
       return thrust::algorithm(arguments...);              \
     }                                                      \
@@ -304,6 +304,11 @@ class Algorithms : public ::testing::TestWithParam<Entry> {
               [&] { races = errors_of("race", [&] { GetParam().checked(arguments(memory.data(), starts, n)); }); });
     return races;
   }
+
+  static std::string races_on_host_with(const Starts& starts, int n) {
+    std::vector<int> memory = memory_for(starts, n);
+    return errors_of("race", [&] { GetParam().sequential(arguments(memory.data(), starts, n)); });
+  }
 };
 
 TEST_P(Algorithms, ComputeWhatTheSequentialSystemDoes) {
@@ -325,11 +330,14 @@ TEST_P(Algorithms, KeepTheirOverlapRules) {
     moved = shared;
     if (rule[2] == '=') {
       EXPECT_EQ(races_with(starts, n), "");
+      EXPECT_EQ(races_on_host_with(starts, n), "");
     } else {
       EXPECT_TRUE(says(races_with(starts, n), "thrust::" + GetParam().name.substr(0, 4)));
+      EXPECT_TRUE(says(races_on_host_with(starts, n), "thrust::" + GetParam().name.substr(0, 4)));
     }
     moved = shared + 1;
     EXPECT_TRUE(says(races_with(starts, n), "thrust::" + GetParam().name.substr(0, 4)));
+    EXPECT_TRUE(says(races_on_host_with(starts, n), "thrust::" + GetParam().name.substr(0, 4)));
     // Right behind the other range. Only an output of two inputs is longer than n.
     moved = shared + n;
     if (GetParam().contents[1] != sorted) expect_sequential_result(starts, n);

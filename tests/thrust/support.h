@@ -45,11 +45,12 @@
 #include <thrust/uninitialized_copy.h>
 #include <thrust/uninitialized_fill.h>
 #include <thrust/unique.h>
-#include <warpsan/gtest.h>
 
 #include <random>
 #include <string>
 #include <vector>
+
+#include "findings.h"
 
 using Ints = thrust::device_vector<int>;
 
@@ -81,32 +82,4 @@ inline std::vector<int> random_ints(std::size_t count, int limit, unsigned seed)
   std::vector<int> values(count);
   for (int& value : values) value = static_cast<int>(engine() % limit);
   return values;
-}
-
-// The text of all errors of one kind that `work` causes. Any other error fails the process.
-template <class Work>
-std::string errors_of(const char* kind, const Work& work) {
-  struct Seen {
-    std::string kind, text;
-  } seen{kind, ""};
-  WarpsanWatch* watch = warpsan_watch_begin();
-  work();
-  const auto visit = [](const WarpsanFinding* finding, void* context) {
-    Seen& seen = *static_cast<Seen*>(context);
-    if (seen.kind == finding->kind) seen.text += finding->text;
-    return seen.kind == finding->kind;
-  };
-  warpsan_watch_end(watch, visit, &seen);
-  return seen.text;
-}
-
-// Reports wrap their lines, so runs of white space count as one blank.
-inline ::testing::AssertionResult says(const std::string& report, const std::string& words) {
-  std::string flat;
-  for (const char letter : report) {
-    const bool blank = letter == ' ' || letter == '\n';
-    if (!blank || (!flat.empty() && flat.back() != ' ')) flat += blank ? ' ' : letter;
-  }
-  if (flat.find(words) != std::string::npos) return ::testing::AssertionSuccess();
-  return ::testing::AssertionFailure() << "'" << words << "' is not in the report:\n" << report;
 }
