@@ -16,10 +16,10 @@ void note_iterator(Role role, const char* iterator_type) {
   if (has_indices(iterator_type)) detect::note_indirect_range(static_cast<unsigned>(role));
 }
 
-const void* place_of_call() { return emu::current_call_site(); }
+SourcePlace place_of_call() { return {emu::current_call_site()}; }
 
-void name_vector(const void* storage, std::size_t capacity_bytes, const void* constructed_at) {
-  detect::note_vector(storage, capacity_bytes, static_cast<const emu::Site*>(constructed_at));
+void name_vector(const void* storage, std::size_t capacity_bytes, SourcePlace constructed_at) {
+  detect::note_vector(storage, capacity_bytes, static_cast<const emu::Site*>(constructed_at.site));
 }
 
 Index checked_distance(const Algorithm& algorithm, RangeEnd first, RangeEnd last, long long distance) {

@@ -9,6 +9,7 @@
 #include "detectors/findings/words.h"
 #include "emu/abi/entry_points.h"
 #include "emu/core/memory/objects.h"
+#include "emu/core/memory/pages.h"
 #include "emu/support/assertion.h"
 #include "emu/support/bits.h"
 
@@ -97,6 +98,8 @@ void HostFootprint::on_access(std::uintptr_t address, std::size_t bytes, emu::Si
   const auto top_of_stack = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   if (bytes == 0 || (top_of_stack <= address && address < frame_)) return;
   const bool writes = kind == emu::SiteKind::write;
+  // A probe may hand an operator a null initial value, on the side where the program's own order never has it.
+  if (rehearsal_ != nullptr && address < emu::kPageBytes) std::longjmp(*rehearsal_, 1);
   if (rehearsal_ != nullptr && writes) {
     if (overwritten_.size() == kMostEntries) std::longjmp(*rehearsal_, 1);
     const auto* old = reinterpret_cast<const std::byte*>(address);

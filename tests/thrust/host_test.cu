@@ -100,6 +100,18 @@ TEST(HostCalls, AreProbed) {
   WARPSAN_EXPECT_CLEAN(thrust::lower_bound(values.begin(), values.end(), 2));
 }
 
+TEST(HostCalls, SurviveProbesThatWouldCrash) {
+  HostInts values = on_the_host({2, 5, 3});
+  const auto divided = [](int x, int y) { return x / y; };
+  int quotient = 0;
+  errors_of("precondition", [&] { quotient = thrust::reduce(values.begin(), values.end(), 600, divided); });
+  EXPECT_EQ(quotient, 20);
+
+  const std::vector<const int*> pointers = {&values[0], &values[1], &values[2]};
+  const auto larger = [](const int* best, const int* next) { return best == nullptr || *next > *best ? next : best; };
+  EXPECT_EQ(*thrust::reduce(pointers.begin(), pointers.end(), static_cast<const int*>(nullptr), larger), 5);
+}
+
 TEST(HostCalls, StayWithinTheirVectors) {
   HostInts values(4, 1), out(2), map = on_the_host({0, 4});
   out.reserve(4);

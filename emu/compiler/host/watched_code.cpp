@@ -1,6 +1,7 @@
 #include "emu/compiler/host/watched_code.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
@@ -55,6 +56,8 @@ class CodeWatcher {
         announce(*at, load->getPointerOperand(), size_of(load->getType()), emu::SiteKind::read);
       } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(at)) {
         announce(*at, store->getPointerOperand(), size_of(store->getValueOperand()->getType()), emu::SiteKind::write);
+      } else if (at->isIntDivRem()) {
+        announce_division_by_zero(*at);
       } else if (auto* bytes = llvm::dyn_cast<llvm::MemIntrinsic>(at)) {
         if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(bytes))
           announce(*at, copy->getRawSource(), copy->getLength(), emu::SiteKind::read);
@@ -95,6 +98,15 @@ class CodeWatcher {
     emit_call(
         builder, Entry::on_watched_access,
         {pointer, builder.CreateZExt(size, builder.getInt64Ty()), builder.getInt8(static_cast<unsigned>(kind)), site});
+  }
+
+  // A probe may give an operator operands that the program's own order never would.
+  static void announce_division_by_zero(llvm::Instruction& division) {
+    llvm::Value* divisor = division.getOperand(1);
+    if (llvm::isa<llvm::Constant>(divisor) || !divisor->getType()->isIntegerTy()) return;
+    llvm::Instruction* if_zero =
+        llvm::SplitBlockAndInsertIfThen(Builder(&division).CreateIsNull(divisor), &division, false);
+    announce_unseen(*if_zero);
   }
 
   static void announce_unseen(llvm::Instruction& at) {

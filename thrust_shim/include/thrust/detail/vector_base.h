@@ -140,7 +140,7 @@ class vector_base : private own_calls, public plain_vector_base<T, Alloc> {
   }
 
   // Initialised after the bases by every constructor, the inherited ones included.
-  const void* constructed_at_ = ::warpsan::thrust_shim::place_of_call();
+  ::warpsan::thrust_shim::SourcePlace constructed_at_ = ::warpsan::thrust_shim::place_of_call();
   bool constructed_ = finish_construction();
 };
 

@@ -83,8 +83,11 @@ const Algorithm& cub_algorithm_named(const char* name, Form form);
 void note_iterator(Role role, const char* iterator_type);
 
 // The user's line that has led here. Reports name a vector by the variable at the place of its construction.
-const void* place_of_call();
-void name_vector(const void* storage, std::size_t capacity_bytes, const void* constructed_at);
+struct SourcePlace {
+  const void* site;
+};
+SourcePlace place_of_call();
+void name_vector(const void* storage, std::size_t capacity_bytes, SourcePlace constructed_at);
 
 // One end of a range.
 struct RangeEnd {
