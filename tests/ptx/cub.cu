@@ -1,4 +1,5 @@
 // Real CUB computes what the standard library does and raises no alarm of its own, while a mistake with it is reported.
+#define WARPSAN_CHECKS_CUB 0  // its own kernels, and not their contracts
 #include <algorithm>
 #include <cub/block/block_reduce.cuh>
 #include <cub/device/device_radix_sort.cuh>

@@ -1,4 +1,5 @@
 // On sm_90, CCCL 3's DeviceTransform uses bulk copies. It may work in place.
+#define WARPSAN_CHECKS_CUB 0  // its own kernels, and not their contracts
 #include <cub/device/device_transform.cuh>
 #include <cub/device/device_for.cuh>
 #include <thrust/device_vector.h>
