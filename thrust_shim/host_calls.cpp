@@ -25,6 +25,27 @@ class HostCall {
   bool is_running = false;
 };
 
+namespace {
+
+constinit thread_local HostCall* call_noting_starts = nullptr;
+
+}  // namespace
+
+void check_starts(const Algorithm& algorithm, Callback<bool&> steps) {
+  if (detect::HostFootprint::current() != nullptr) return;
+  HostCall call(algorithm, __builtin_frame_address(0));
+  bool has_items = false;
+  call_noting_starts = &call;
+  steps(has_items);
+  call_noting_starts = nullptr;
+  if (has_items) call.footprint.judge();
+}
+
+void note_start(Role role, const volatile void* element, std::size_t element_bytes) {
+  if (call_noting_starts != nullptr && element != nullptr)
+    add_elements(*call_noting_starts, role, 0, element, element_bytes, 1);
+}
+
 HostCall* begin_host_call(const char* name, const void* frame) {
   if (detect::HostFootprint::current() != nullptr || detect::is_inside_call_or_container()) return nullptr;
   auto* call = new HostCall(algorithm_named(name), frame);

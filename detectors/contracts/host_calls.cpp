@@ -194,8 +194,10 @@ void HostFootprint::report(const Entry& write, const Entry& other, std::uintptr_
     if (write.site != nullptr && other.site != nullptr)
       finding.locations.push_back(locate({site_}, Role::call, fmt::format("in this call of {}", contract_.algorithm)));
     const Explanation explanation = explain_conflict(contract_, side_of(write), side_of(other));
-    finding.why =
-        explanation.why + "\nThe host system has the same contract as a GPU's; only thrust::seq promises an order.";
+    finding.why = explanation.why;
+    // A call of CUB's comes here while it is being captured.
+    if (!contract_.names_parameters)
+      finding.why += "\nThe host system has the same contract as a GPU's; only thrust::seq promises an order.";
     finding.hint = explanation.hint;
   });
 }

@@ -172,6 +172,19 @@ TEST_F(CubStorage, OfACapturedCallIsUsedWhenTheGraphRuns) {
   cudaGraphDestroy(graph);
 }
 
+TEST_F(CubStorage, OfACapturedCallLetsItsRangesBeCompared) {
+  auto values = ints(std::vector<int>(kCount)), moved = ints(std::vector<int>(kCount));
+  const auto capture_sort_into = [&](int* keys_out) {
+    cudaGraph_t graph;
+    cudaStreamBeginCapture(streams_[0], cudaStreamCaptureModeGlobal);
+    EXPECT_EQ(cub::DeviceRadixSort::SortPairs(storage_, bytes_, a_.get(), keys_out, values.get(), moved.get(), 8, 0, 32, streams_[0]), cudaSuccess);
+    EXPECT_EQ(cudaStreamEndCapture(streams_[0], &graph), cudaSuccess);
+    cudaGraphDestroy(graph);
+  };
+  WARPSAN_EXPECT_CLEAN(capture_sort_into(b_.get()));
+  EXPECT_TRUE(says(errors_of("race", [&] { capture_sort_into(a_.get()); }), "d_keys_in overlaps d_keys_out"));
+}
+
 TEST(CubCalls, OrderNothingForTheHost) {
   int* items = nullptr;
   cudaMallocManaged(&items, 4 * sizeof(int));

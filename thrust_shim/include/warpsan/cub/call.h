@@ -95,6 +95,7 @@ void write_total(Call& call, Out out, Index total) {
 
 template <class Word>
 void overwrite(Call& call, std::uintptr_t begin, std::uintptr_t end) {
+  if (begin == end) return;
   const checked::Constant<Word> rubbish{static_cast<Word>(0xcdcdcdcdcdcdcdcd)};
   checked::transfer(call, (end - begin) / sizeof(Word), rubbish,
                     checked::range(Role::storage, reinterpret_cast<Word*>(begin)));
@@ -125,17 +126,21 @@ struct Request {
   bool waits = false;  // CUB 1's debug_synchronous
 };
 
-// Runs work(call), which opens the call, and then uses the storage.
+// Runs work(call), which opens the call, and then uses the storage. With `has_items`, it launches nothing, and sets
+// that.
 template <class Work>
-cudaError_t run_checked(const Request& request, void* storage, std::size_t bytes, const Work& work) {
+cudaError_t run_checked(const Request& request, void* storage, std::size_t bytes, const Work& work,
+                        bool* has_items = nullptr) {
   auto borrow_nothing = [] {};
   try {
     Call call(runtime::cub_algorithm_named(request.name, request.form), request.stream, false,
               runtime::Callback<>(&borrow_nothing));
     call.reserve_positions(bytes / sizeof(std::uint64_t));
+    if (has_items != nullptr) call.launch_nothing();
     work(call);
+    if (has_items != nullptr) *has_items = !call.is_empty();
     if (!call.is_empty()) overwrite_storage(call, storage, bytes);
-    if (request.waits) call.wait();
+    if (request.waits && call.launches()) call.wait();
   } catch (const THRUST_NS_QUALIFIER::system_error& error) {
     return static_cast<cudaError_t>(error.code().value());
   } catch (const std::bad_alloc&) {
@@ -144,10 +149,21 @@ cudaError_t run_checked(const Request& request, void* storage, std::size_t bytes
   return cudaSuccess;
 }
 
+// A graph gets CUB's own kernels, which show an overlap only between tiles. This finds ranges that start together.
+template <class Work>
+void check_captured(const Request& request, void* storage, std::size_t bytes, const Work& work) {
+  auto steps = [&](bool& has_items) { run_checked(request, storage, bytes, work, &has_items); };
+  runtime::check_starts(runtime::cub_algorithm_named(request.name, request.form), runtime::Callback<bool&>(&steps));
+}
+
 // `plain` calls CUB's own function with the storage that it is given.
 template <class Plain, class Work>
 cudaError_t run(const Request& request, void* storage, std::size_t& bytes, const Plain& plain, const Work& work) {
-  if (storage == nullptr || is_capturing(request.stream)) return plain(storage, bytes);
+  if (storage == nullptr) return plain(storage, bytes);
+  if (is_capturing(request.stream)) {
+    check_captured(request, storage, bytes == 0 ? 0 : 1, work);
+    return plain(storage, bytes);
+  }
   std::size_t needed = 0;
   if (const cudaError_t status = plain(nullptr, needed); status != cudaSuccess) return status;
   // CUB asks for one byte where it needs none, and then accepts any size.

@@ -81,7 +81,7 @@ Scratch<Index> radix_order(Call& call, Index count, Scratch<Key> keys, Direction
   constexpr int kKeyBits = KeyBits<Key, Decomposer>::kCount;
   const int end = bits.end < kKeyBits ? bits.end : kKeyBits;
   const runtime::NumberOrder how{checked::scalar_of<Digit>(), direction == Direction::descending};
-  for (int first = bits.begin > 0 ? bits.begin : 0; first < end; first += kDigitBits) {
+  for (int first = bits.begin > 0 ? bits.begin : 0; first < end && count > 0; first += kDigitBits) {
     const Digit mask = end - first < kDigitBits ? (Digit{1} << (end - first)) - 1 : ~Digit{0};
     call.each(count, [=] __device__(Index i) mutable {
       checked::tag(Role::comparator, i);

@@ -96,13 +96,12 @@ class Column {
 template <class Items, class Key, class Value, class Decomposer>
 void sort_items(Call& call, Index count, Items items, Scratch<Index> owners, Direction direction, Buffers<Key> keys,
                 Buffers<Value> values, Bits bits, Decomposer decomposer) {
-  if (count == 0) return;
   const Column<Key, Items> key_column(call, count, items, Role::input, keys);
   const Column<Value, Items> value_column(call, count, items, Role::values, values);
   const auto order = warpsan_checked::radix_order(call, count, key_column.copy(), direction, bits, decomposer);
-  if (owners.data != nullptr)
+  if (owners.data != nullptr && count > 0)
     runtime::sort_numbers(owners.data, {checked::scalar_of<Index>(), false}, order.data, count);
-  const bool changes_buffer = keys.selector != nullptr && runtime::coin_by_seed();
+  const bool changes_buffer = keys.selector != nullptr && count > 0 && call.launches() && runtime::coin_by_seed();
   key_column.write(Role::output, order, changes_buffer);
   value_column.write(Role::second_output, order, changes_buffer);
 }

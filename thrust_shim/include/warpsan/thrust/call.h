@@ -152,6 +152,9 @@ class Call {
   Index open(const Iterator& first, const Iterator& last) {
     return open(length(first, last));
   }
+  // Makes the call go through its steps and launch nothing, which shows where its ranges start.
+  void launch_nothing() { launches_ = false; }
+  bool launches() const { return launches_; }
   bool is_empty() const { return is_empty_; }
 
   const runtime::Algorithm& algorithm() const { return algorithm_; }
@@ -219,7 +222,7 @@ class Call {
     constexpr Index kMostBlocks = 64;
     constexpr Index kLeastSteps = 2048;
     constexpr unsigned kCapturedBlock = 256;
-    if (count == 0) return;
+    if (count == 0 || !launches_) return;
     const Index spread = (count + kMostBlocks - 1) / kMostBlocks;
     const Index least = (kLeastSteps + weight - 1) / weight;
     Index share = spread > least ? spread : least;
@@ -237,7 +240,7 @@ class Call {
   }
 
   void* scratch_bytes(Index count, std::size_t size) {
-    if (!borrowed_) {
+    if (!borrowed_ && launches_) {
       if (is_captured()) runtime::refuse_capture(algorithm_);
       borrowed_ = true;
       borrow_();
@@ -253,6 +256,7 @@ class Call {
   runtime::Callback<> borrow_;
   Index least_positions_ = 0;
   bool is_empty_ = true;
+  bool launches_ = true;
   bool open_ = false;
   bool borrowed_ = false;
 };

@@ -126,7 +126,11 @@ struct Range {
 
 template <class Iterator>
 auto range(Role role, Iterator first) {
-  if constexpr (!is_contiguous<Iterator>) runtime::note_iterator(role, __PRETTY_FUNCTION__);
+  if constexpr (is_contiguous<Iterator>) {
+    runtime::note_start(role, checked::unwrapped(first), sizeof(ValueOf<Iterator>));
+  } else {
+    runtime::note_iterator(role, __PRETTY_FUNCTION__);
+  }
   return Range<decltype(checked::unwrapped(first))>{checked::unwrapped(first), role, Reaching<Iterator>::of(first)};
 }
 

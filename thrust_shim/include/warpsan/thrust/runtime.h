@@ -82,6 +82,11 @@ const Algorithm& cub_algorithm_named(const char* name, Form form);
 // a type that has any.
 void note_iterator(Role role, const char* iterator_type);
 
+// Runs `steps`, which launch nothing and say whether the call has any items. Then holds the first elements of the
+// ranges that they have noted to the contract. That is all that can be known of a call whose data is not there yet.
+void check_starts(const Algorithm& algorithm, Callback<bool&> steps);
+void note_start(Role role, const volatile void* element, std::size_t element_bytes);
+
 // The user's line that has led here. Reports name a vector by the variable at the place of its construction.
 struct SourcePlace {
   const void* site;
