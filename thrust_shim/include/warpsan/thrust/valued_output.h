@@ -15,10 +15,11 @@ THRUST_NAMESPACE_BEGIN
 namespace checked {
 
 #if THRUST_VERSION >= 300100
+// Only libcu++'s iterators have an iterator_concept, and a device_ptr<void> is no output.
 template <class T, class = void>
 constexpr bool lacks_value_type = false;
 template <class T>
-constexpr bool lacks_value_type<T, std::void_t<typename T::value_type, decltype(std::declval<const T&>()[0])>> =
+constexpr bool lacks_value_type<T, std::void_t<typename T::value_type, typename T::iterator_concept>> =
     std::is_void<typename T::value_type>::value;
 
 template <class Iterator>
