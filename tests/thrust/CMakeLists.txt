@@ -38,6 +38,9 @@ else()
   add_program_test(thrust.cub all_cub_tests.cu)
 endif()
 
+# The collectives run a warp at a time here, and a thread at a time under the seed of thrust.current_cub.
+set_tests_properties(thrust.cub PROPERTIES ENVIRONMENT WARPSAN_OPTIONS=mechanism=warps)
+
 add_test(NAME thrust.own_cub
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/own_cub_test.py $<TARGET_FILE:warpsan>)
 

@@ -233,11 +233,12 @@ THRUST_NAMESPACE_END
   WARPSAN_CUB_CALL_AS(#Class "::" #Function, (Function), form, work, __VA_ARGS__)
 
 // The same for a member that takes no storage, and ends with `environment`.
-#define WARPSAN_CUB_CALL_IN_ENVIRONMENT(Class, Function, work, ...)                                                 \
-  const auto on_host = [&] __host__() {                                                                             \
-    const Request request{#Class "::" #Function, Form::plain, warpsan_checked::stream_of(environment)};             \
-    if (is_capturing(request.stream))                                                                               \
-      return Plain::Function(__VA_ARGS__, warpsan_checked::as_environment(environment));                            \
-    return warpsan_checked::run_checked(request, nullptr, 0, [&] __host__(Call & call) { warpsan_checked::work; }); \
-  };                                                                                                                \
+#define WARPSAN_CUB_CALL_IN_ENVIRONMENT(Class, Function, work, ...)                                     \
+  const auto on_host = [&] __host__() {                                                                 \
+    const Request request{#Class "::" #Function, Form::plain, warpsan_checked::stream_of(environment)}; \
+    const auto steps = [&] __host__(Call & call) { warpsan_checked::work; };                            \
+    if (!is_capturing(request.stream)) return warpsan_checked::run_checked(request, nullptr, 0, steps); \
+    warpsan_checked::check_captured(request, nullptr, 0, steps);                                        \
+    return Plain::Function(__VA_ARGS__, warpsan_checked::as_environment(environment));                  \
+  };                                                                                                    \
   WARPSAN_CUB_DISPATCH(Plain::Function(__VA_ARGS__, warpsan_checked::as_environment(environment)))

@@ -134,18 +134,20 @@ using IfDecomposer = std::enable_if_t<!std::is_convertible<T, int>::value, int>;
 
 // Every sort has overloads for these four ways to give its items. Each is passed to `Overloads` as the name, the
 // contract's form, and in parentheses its template parameters, its parameters, their names, and its Buffers.
+// clang-format off
 #define WARPSAN_CUB_SORTS(Overloads, Keys, Pairs, direction)                                               \
   Overloads(Keys, plain, direction, (class Key), (const Key* keys_in, Key* keys_out), (keys_in, keys_out), \
             (buffers(keys_in, keys_out), no_values()))                                                     \
-      Overloads(Keys, double_buffer, direction, (class Key), (DoubleBuffer<Key> & keys), (keys),           \
-                (buffers(keys), no_values()))                                                              \
-          Overloads(Pairs, plain, direction, (class Key, class Value),                                     \
-                    (const Key* keys_in, Key* keys_out, const Value* values_in, Value* values_out),        \
-                    (keys_in, keys_out, values_in, values_out),                                            \
-                    (buffers(keys_in, keys_out), buffers(values_in, values_out)))                          \
-              Overloads(Pairs, double_buffer, direction, (class Key, class Value),                         \
-                        (DoubleBuffer<Key> & keys, DoubleBuffer<Value> & values), (keys, values),          \
-                        (buffers(keys), buffers(values)))
+  Overloads(Keys, double_buffer, direction, (class Key), (DoubleBuffer<Key>& keys), (keys),                \
+            (buffers(keys), no_values()))                                                                  \
+  Overloads(Pairs, plain, direction, (class Key, class Value),                                             \
+            (const Key* keys_in, Key* keys_out, const Value* values_in, Value* values_out),                \
+            (keys_in, keys_out, values_in, values_out),                                                    \
+            (buffers(keys_in, keys_out), buffers(values_in, values_out)))                                  \
+  Overloads(Pairs, double_buffer, direction, (class Key, class Value),                                     \
+            (DoubleBuffer<Key>& keys, DoubleBuffer<Value>& values), (keys, values),                        \
+            (buffers(keys), buffers(values)))
+// clang-format on
 
 #define WARPSAN_CUB_RADIX_SORT(Name, form, direction, Types, parameters, names, both)                             \
   template <WARPSAN_CUB_LIST Types, class Count>                                                                  \
