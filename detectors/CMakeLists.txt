@@ -13,6 +13,7 @@ add_subdirectory(contracts)
 add_subdirectory(access)
 add_subdirectory(trace)
 add_subdirectory(debug)
+add_subdirectory(access_patterns)
 
 # Each optional check has a folder that is named in the table of kinds.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/kinds.def)

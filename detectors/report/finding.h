@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "detectors/report/access_patterns.h"
+
 namespace warpsan::report {
 
 enum class Kind : std::uint8_t {
@@ -102,6 +104,7 @@ struct Report {
   std::vector<Finding> findings;
   Coverage coverage;
   std::uint64_t shown_and_withdrawn = 0;  // reads of unwritten memory that later proved to be part of a race
+  AccessPatterns access_patterns;
 };
 
 }  // namespace warpsan::report

@@ -37,6 +37,18 @@ struct Writer {
             {"library", frame.library}};
   }
 
+  [[nodiscard]] Json write(const AccessPattern& pattern) const {
+    const AccessCost& cost = pattern.cost;
+    return {{"file", display_path(pattern.file, directory)},
+            {"line", pattern.line},
+            {"space", pattern.space},
+            {"access", pattern.access},
+            {"requests", cost.requests},
+            {"lanes", cost.lanes},
+            {"used", cost.used},
+            {"needed", cost.needed}};
+  }
+
   [[nodiscard]] Json write(const Location& at) const {
     return {{"role", name_of(at.role)},  {"file", display_path(at.file, directory)},
             {"line", at.line},           {"column", at.column},
@@ -152,6 +164,14 @@ struct Reader {
     if (object.contains("location")) read(object.at("location"), process.where);
   }
 
+  void read(const Json& object, AccessPattern& pattern) const {
+    pattern = {full_path(object.at("file"), directory),
+               object.at("line"),
+               object.at("space"),
+               object.at("access"),
+               {object.at("requests"), object.at("lanes"), object.at("used"), object.at("needed")}};
+  }
+
   static void read(const Json& object, SuppressionRule& rule) {
     object.at("origin").get_to(rule.origin);
     object.at("rule").get_to(rule.text);
@@ -174,6 +194,12 @@ Outcome read_outcome(const Json& document) {
       read_optional(document.at("checked"), key, outcome.coverage.*field);
   }
   read_optional(document, "expected", outcome.expected);
+  if (document.contains("access_patterns")) {
+    AccessPatterns saved{.measured = true};
+    reader.read_list(document.at("access_patterns"), "lines", saved.lines);
+    read_optional(document.at("access_patterns"), "gaps", saved.gaps);
+    outcome.access_patterns.add(saved);
+  }
   return outcome;
 }
 
@@ -198,6 +224,8 @@ std::string to_json(const Outcome& outcome, const std::string& directory) {
         {{"origin", rule.origin}, {"rule", rule.text}, {"hid", outcome.hidden_by(rule)}});
   }
   for (const Kind kind : outcome.omitted_checks) document["omitted_checks"].push_back(name_of(kind));
+  if (const AccessPatterns& patterns = outcome.access_patterns; patterns.measured)
+    document["access_patterns"] = {{"lines", writer.write(patterns.lines)}, {"gaps", patterns.gaps}};
   return json_text(document);
 }
 

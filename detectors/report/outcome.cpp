@@ -87,6 +87,7 @@ void merge(Outcome& into, const Outcome& other) {
   for (const auto& [name, field] : kCoverageFields) into.coverage.*field += other.coverage.*field;
   into.processes.insert(into.processes.end(), other.processes.begin(), other.processes.end());
   into.expected += other.expected;
+  into.access_patterns.add(other.access_patterns);
   into.must_check_something = into.must_check_something || other.must_check_something;
 }
 

@@ -64,6 +64,7 @@ struct Outcome {
   std::uint64_t expected = 0;             // findings that tests asked for
   std::uint64_t shown_and_withdrawn = 0;  // as in Report; it is not saved
   bool must_check_something = false;
+  AccessPatterns access_patterns;
 
   [[nodiscard]] std::uint64_t count(Severity severity) const;
   [[nodiscard]] std::uint64_t hidden_by(const SuppressionRule& rule) const;

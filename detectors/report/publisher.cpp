@@ -112,7 +112,7 @@ std::optional<int> Publisher::publish(Outcome outcome) const {
   TextStyle style = style_for(output_.text.empty() ? STDERR_FILENO : -1, output_);
   style.directory = directory_;
   const std::optional<int> status = outcome.failure_status();
-  const bool clean = !status && outcome.findings.empty() && outcome.complete();
+  const bool clean = !status && outcome.findings.empty() && outcome.complete() && !outcome.access_patterns.measured;
   const bool silent = clean && (output_.quiet || (!wants_summary(output_) && !used_the_device(outcome)));
   const std::string text = silent ? "" : to_text(outcome, style);
   if (!output_.text.empty()) save(path_for(output_.text), text);

@@ -78,6 +78,7 @@ class TextReport {
   void add(const Outcome& outcome) {
     add_findings(outcome);
     for (const Process& process : outcome.processes) add(process);
+    if (outcome.access_patterns.measured) access_patterns(outcome.access_patterns);
     notes_on_what_was_hidden(outcome);
     if (outcome.fails_as_unchecked()) {
       heading({}, "error", Ink::red);
@@ -181,6 +182,13 @@ class TextReport {
     heading(process.where, level, Ink::red);
     out_.put(process.reason, Ink::bold).put("\n");
     body(process.where, Ink::red);
+  }
+
+  void access_patterns(const AccessPatterns& patterns) {
+    out_.put("Access patterns", Ink::bold).put(patterns.lines.empty() ? ": no access was measured\n" : "\n");
+    if (!patterns.lines.empty()) out_.table(to_table(patterns, style_.directory));
+    for (const std::string& gap : patterns.gaps) note(gap);
+    out_.put("\n");
   }
 
   void notes_on_what_was_hidden(const Outcome& outcome) {

@@ -11,7 +11,7 @@ warpsan_runtime_part(warpsan_session
   SOURCES early_stops.cpp heap_interceptors.cpp hooks.cpp interceptors.cpp io_interceptors.cpp library_assertions.cpp live_findings.cpp
           long_runs.cpp openmp_tool.cpp timer.cpp progress.cpp released_symbols.cpp session.cpp stale_code.cpp
   USES warpsan_abi_hash warpsan_run warpsan_access warpsan_sync warpsan_failures warpsan_contracts warpsan_trace
-       warpsan_debug)
+       warpsan_debug warpsan_access_patterns)
 # An interceptor tells the runtime's own calls by its return address, so it must not be inlined into them.
 set_source_files_properties(heap_interceptors.cpp interceptors.cpp io_interceptors.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

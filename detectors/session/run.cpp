@@ -132,6 +132,7 @@ class Run {
     outcome.findings = excused_.surplus(std::move(report.findings));
     for (report::Finding& finding : outcome.findings) finding.seed = options_.seed;
     outcome.expected = expected_;
+    outcome.access_patterns = std::move(report.access_patterns);
     outcome.shown_and_withdrawn = report.shown_and_withdrawn;
     for (const auto& [name, field] : report::kCoverageFields)
       outcome.coverage.*field = report.coverage.*field - inherited_.*field;

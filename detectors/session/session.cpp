@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "detectors/access_patterns/access_patterns.h"
 #include "detectors/debug/debugger.h"
 #include "detectors/findings/check_options.h"
 #include "detectors/findings/collector.h"
@@ -42,6 +43,10 @@ void add_observers() {
 
   if (!options().trace.file.empty()) detect::add_observer(trace::make_recorder(options().trace, options().seed));
   if (options().debugger) detect::add_observer(debug::make_debugger(preview));
+  if (options().access_patterns) {
+    using enum patterns::Convergence;
+    detect::add_observer(patterns::make_observer(options().debugger ? debuggers : own));
+  }
   show_findings_as_found(options());
   add_early_stops(options());
 }
@@ -64,7 +69,11 @@ void finish() {
     detect::forget_unfinished_activities();
     api::reset_in_child();
   });
-  current_options = &begin_run(detect::collect_report);
+  current_options = &begin_run([] {
+    report::Report report = detect::collect_report();
+    report.access_patterns = patterns::collect_table();
+    return report;
+  });
   pthread_atfork(api::lock_for_fork, api::unlock_in_parent, nullptr);
   reject_unstamped_code();
   detect::check_options = {.same_value_warnings = options().same_value_warnings,

@@ -27,6 +27,7 @@ struct TraceOptions {
   std::vector<Span> warps;
   std::vector<LineFilter> lines;
   std::vector<std::string> variables;
+  bool locals = false;  // they are also recorded if `variables` names them
   std::uint64_t limit_bytes = std::uint64_t{256} << 20U;
 };
 

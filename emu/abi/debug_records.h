@@ -17,6 +17,8 @@ struct ValueType {
     brain_floating,
     pointer,
     mbarrier,  // the state with which one is initialised
+    e4m3,
+    e5m2,
   };
 
   Kind kind = Kind::bytes;
@@ -25,6 +27,18 @@ struct ValueType {
   [[nodiscard]] bool is_integer() const { return kind == Kind::integer || kind == Kind::unsigned_integer; }
   bool operator==(const ValueType&) const = default;
 };
+
+// One of the numbers in a struct. A list of them ends with one whose type has no size.
+struct ValueField {
+  std::uint8_t offset = 0;
+  ValueType type;
+};
+
+// The type that a floating-point operation rounds its result to.
+enum class FloatFormat : std::uint8_t { f64, f32, f16, bf16, e4m3, e5m2 };
+
+// Follows a scalar's slot, at the next multiple of 8 bytes, if the slot is only a copy for a debugger to show.
+constexpr std::uint64_t kCopyMark = 0x59504f4350524157;  // "WARPCOPY"
 
 // A name of the user's has been given to some memory.
 struct Binding {

@@ -55,7 +55,9 @@ add_library(warpsan_compiler_passes STATIC
   elide/early_waits.cpp elide/idle_blocks.cpp elide/met_requirements.cpp elide/origin_merges.cpp elide/strided_reads.cpp
   elide/write_sets.cpp
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
-  debug/hooks.cpp debug/locations.cpp debug/parameter_flow.cpp debug/source_types.cpp debug/source_variables.cpp
+  debug/float_flow.cpp debug/float_operations.cpp debug/floats.cpp debug/hooks.cpp debug/locations.cpp debug/notes.cpp
+  debug/parameter_flow.cpp debug/small_floats.cpp debug/source_types.cpp debug/source_variables.cpp
+  debug/value_layouts.cpp
   host/address_bounds.cpp host/child_kernels.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp
   host/locals.cpp host/loop_versioning.cpp host/escapes.cpp host/shifted_pointers.cpp host/watched_code.cpp)
 target_link_libraries(warpsan_compiler_passes PRIVATE warpsan_llvm warpsan_compiler_base)

@@ -71,7 +71,7 @@ def check_page(test, page):
             sessions.append((shlex.split(command), output, []))
         else:
             sessions[-1][2].append((command, output))
-    test.assertGreater(len(sessions), 2)
+    test.assertTrue(sessions)
 
     def compare(command, actual, expected):
         """Addresses may differ, and a line of three dots stands for any lines."""

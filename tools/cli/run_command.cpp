@@ -68,7 +68,7 @@ int run_program(const Words& words) {
     throw Failure(exit_status::kUsage, "a trace records one schedule; choose it with --seed instead of --schedules");
   }
   nvcc::Request parsed = parse_program(arguments.rest);
-  if (!options.trace.file.empty()) parsed.device_debug = true;  // only then are a lane's accesses recorded
+  if (options.needs_device_debug()) parsed.device_debug = true;
   driver::Builder builder(std::move(parsed));
   const nvcc::Request& request = builder.request();
   if (request.goal != nvcc::Goal::program || !request.output.empty()) {

@@ -106,6 +106,7 @@ void choose_checks(Options& options, Value list) {
       const report::Kind kind = report::kind_named(item);
       omitted.erase(kind);
       if (report::kKinds.at(static_cast<std::size_t>(kind)).optional) options.optional_checks.insert(kind);
+      if (kind == report::Kind::bank_conflict || kind == report::Kind::uncoalesced) options.access_patterns = true;
     }
   }
 }
@@ -156,6 +157,8 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
 #define WARPSAN_OPTIONAL_CHECK(enumerator, name, summary, option, help) \
   {option, "", "Checks", help, [](Options& o, Value v) { turn_optional_check(o, report::Kind::enumerator, flag(v)); }},
 #include "detectors/report/kinds.def"
+    {"access-patterns", "", "Checks", "List each line's bank conflicts, sectors and active lanes, and warn of waste",
+     [](Options& o, Value v) { o.access_patterns = flag(v); }},
     {"same-value-warnings", "", "Checks", "Make a race between two writes of the same value a warning",
      [](Options& o, Value v) { o.same_value_warnings = flag(v); }},
     {"whole-warp-warnings", "", "Checks", "Make a barrier divergence between whole warps a warning",
@@ -202,6 +205,8 @@ constexpr std::array kTable = std::to_array<OptionInfo>({
      kRepeatable},
     {"trace-variable", "PATTERN", "Trace", "Record accesses only to these variables",
      [](Options& o, Value v) { o.trace.variables.push_back(v); }, kRepeatable},
+    {"trace-locals", "", "Trace", "Also record accesses to local arrays, which can be most of a trace",
+     [](Options& o, Value v) { o.trace.locals = flag(v); }},
     {"trace-limit", "SIZE", "Trace", "Stop recording events when the trace reaches this size (default 256M)",
      [](Options& o, Value v) { o.trace.limit_bytes = byte_count(v); }},
 

@@ -25,6 +25,7 @@ struct Options {
   std::set<report::Kind> optional_checks;  // those that are on
   bool same_value_warnings = false;        // two unordered writes of one value are only a warning
   bool whole_warp_warnings = false;        // a barrier divergence between whole warps is only a warning
+  bool access_patterns = false;
   bool halt_on_error = false;
   StopAfter stop_after;
   bool stats = false;
@@ -36,6 +37,11 @@ struct Options {
   report::OutputOptions output;
   report::PolicyOptions policy;
   trace::TraceOptions trace;
+
+  // Whether they ask for something that only code built with -G can give.
+  [[nodiscard]] bool needs_device_debug() const {
+    return !trace.file.empty() || access_patterns || optional_checks.contains(report::Kind::nan);
+  }
 
   // Throws UsageError if a file that the options name cannot be read or written.
   [[nodiscard]] report::Publisher publisher() const { return {output, policy, trace.file}; }

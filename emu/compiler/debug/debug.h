@@ -2,16 +2,31 @@
 //
 // The checks are worked out on values, not on memory, and must give the same verdicts with -G. So until they have been
 // placed, all that is added here is invisible to them: a source line is a debug label, and a scalar variable is its
-// debug records. Only then do the labels become calls, and the records stores to fresh stack slots.
+// debug records. Only then do the labels become calls, and the records stores to fresh stack slots. Last of all
+// the code is made to read each scalar from its slot, so that a debugger can change it.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include <vector>
 
 #include "emu/compiler/records/tables.h"
 #include "emu/compiler/records/variables.h"
 
 namespace warpsan::compiler {
+
+// The places where a function reads its scalars, and a load from the slot for each.
+class SlotReads {
+ public:
+  void add(llvm::Instruction& reading, llvm::Value& load) { reads_.emplace_back(&reading, &load); }
+  // Once the checks have been placed.
+  void connect() const;
+
+ private:
+  std::vector<std::pair<llvm::WeakVH, llvm::Value*>> reads_;
+};
 
 // source_variables.cpp
 // The pass pin-variables, before inlining: labels the user's lines, and gives each value of their variables a use (a
@@ -20,11 +35,19 @@ void prepare_for_debugging(llvm::Module& module, const Options& options);
 // The pass unpin-variables, after inlining.
 void remove_pins(llvm::Module& module);
 // Gives the user's scalars their slots, and announces every variable of theirs.
-void expose_variables(llvm::Function& function, bool is_kernel, Tables& tables);
+SlotReads expose_variables(llvm::Function& function, bool is_kernel, Tables& tables);
 
 // hooks.cpp
 // A part of the pass insert-checks, between the Instrumenter's constructor and its run().
-void add_debug_hooks(llvm::Function& function, bool is_kernel, Tables& tables);
+SlotReads add_debug_hooks(llvm::Function& function, bool is_kernel, Tables& tables);
+
+// floats.cpp
+// The part of that which serves --nan.
+void add_float_hooks(llvm::Function& function, Tables& tables);
+
+// small_floats.cpp
+// Describes `__half` and `__nv_bfloat16` as the numbers that they are, so that gdb can print, convert and compare them.
+void describe_small_floats(llvm::Module& module);
 
 // locations.cpp
 // The pass locate-variables: makes the debug information true of the lowered module, and leaves libraries' inlined code

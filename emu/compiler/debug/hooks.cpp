@@ -135,6 +135,11 @@ class Hooks {
 
   // Sites are made in the order of the code, by which the scheduler keeps a warp together.
   void visit_line(llvm::Instruction& marker) {
+    // Line 0 keeps this call ahead of the line's breakpoint.
+    const llvm::DILocation* line = marker.getDebugLoc();
+    before(marker).builder_.SetCurrentDebugLocation(
+        llvm::DILocation::get(line->getContext(), 0, 0, line->getScope(), line->getInlinedAt()));
+    call(Entry::debug_line_ahead, {tables_.site(marker, {.size = 1})});
     before(marker).call(Entry::debug_line, {tables_.site(marker, {.size = 1})});
     // The debugger stops a lane just after the call, and that must still be on this line.
     builder_.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder_.getVoidTy(), false), "nop", "", true));
@@ -146,14 +151,24 @@ class Hooks {
     after(wait).call(Entry::debug_position, {tables_.site(wait)});
   }
 
-  void announce(llvm::Instruction& at, SiteKind site_kind, Value* address, Value* size, ValueType type) {
+  // An alignment of 0 stands for the size.
+  void announce(llvm::Instruction& at, SiteKind site_kind, Value* address, Value* size, ValueType type,
+                unsigned alignment = 0, ValueLayout fields = {}) {
     auto* local = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(address, 0));
     if (local != nullptr && !local->isStaticAlloca()) local = nullptr;
     Value* none = llvm::ConstantPointerNull::get(builder_.getPtrTy());
+    Value* described = none;
+    if (!fields.empty()) {
+      fields.emplace_back();
+      described = tables_.string({reinterpret_cast<const char*>(fields.data()), fields.size() * sizeof fields.front()});
+    }
+    constexpr unsigned kWidestAccess = 16;
+    const SiteTraits traits = {.kind = site_kind,
+                               .alignment = static_cast<std::uint8_t>(std::min(alignment, kWidestAccess))};
     before(at).call(Entry::debug_access,
-                    {tables_.site(at, {.kind = site_kind}), address, builder_.CreateZExt(size, builder_.getInt64Ty()),
-                     kind(type), builder_.getInt8(type.size), local != nullptr ? describe_local(*local, tables_) : none,
-                     local != nullptr ? local : none});
+                    {tables_.site(at, traits), address, builder_.CreateZExt(size, builder_.getInt64Ty()), kind(type),
+                     builder_.getInt8(type.size), local != nullptr ? describe_local(*local, tables_) : none,
+                     local != nullptr ? local : none, described});
   }
 
   // SROA may have split a copy into several loads or stores, which all follow the mark in its block.
@@ -177,7 +192,10 @@ class Hooks {
     const bool writes = mark.has(Mark::kWrite);
     if (common && common->kind == ValueType::Kind::mbarrier && !writes) common.reset();
     announce(*mark.call(), writes ? SiteKind::write : SiteKind::read, mark.address(), mark.size(),
-             common.value_or(ValueType{}));
+             common.value_or(ValueType{}),
+             std::max(mark.alignment(), access_types_.wide_alignment_at(mark.call()->getDebugLoc())),
+             declared.size == 0 && mark.has(Mark::kCopy) ? access_types_.layout_at(mark.call()->getDebugLoc())
+                                                         : ValueLayout());
     if (writes) after(*last).call(Entry::debug_written, {});
   }
 
@@ -193,7 +211,18 @@ class Hooks {
     type = as_declared(type, atomic);
     announce(atomic, op == AtomicOp::load ? SiteKind::atomic_read : SiteKind::atomic_write, atomic.getArgOperand(0),
              atomic.getArgOperand(4), type);
+    if (op == AtomicOp::add_float || op >= AtomicOp::add_half2) visit_float_atomic(atomic, op, size->getZExtValue());
     if (op != AtomicOp::load) after(atomic).call(Entry::debug_written, {});
+  }
+
+  void visit_float_atomic(llvm::CallInst& atomic, AtomicOp op, unsigned size) {
+    using enum emu::FloatFormat;
+    const bool is_wide = op == AtomicOp::add_float && size > 2;
+    emu::FloatFormat format = op == AtomicOp::add_bfloat16 ? bf16 : f16;
+    if (is_wide) format = size == sizeof(double) ? f64 : f32;
+    before(atomic).call(Entry::float_atomic,
+                        {tables_.site(atomic), builder_.getInt8(static_cast<std::uint8_t>(format)),
+                         builder_.getInt32(is_wide ? 1 : size / 2), atomic.getArgOperand(0), atomic.getArgOperand(1)});
   }
 
   Tables& tables_;
@@ -204,13 +233,15 @@ class Hooks {
 
 }  // namespace
 
-void add_debug_hooks(llvm::Function& function, bool is_kernel, Tables& tables) {
-  if (function.getSubprogram() == nullptr) return;
+SlotReads add_debug_hooks(llvm::Function& function, bool is_kernel, Tables& tables) {
+  if (function.getSubprogram() == nullptr) return {};
   turn_labels_into_markers(function);
-  expose_variables(function, is_kernel, tables);
+  add_float_hooks(function, tables);
+  SlotReads reads = expose_variables(function, is_kernel, tables);
   Hooks hooks(function, tables);
   hooks.enter(*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   for (llvm::Instruction* instruction : instructions_of(function)) hooks.visit(*instruction);
+  return reads;
 }
 
 }  // namespace warpsan::compiler

@@ -12,6 +12,7 @@
 #include "emu/abi/object.h"
 #include "emu/compiler/debug/debug.h"
 #include "emu/compiler/debug/source_types.h"
+#include "emu/compiler/debug/value_layouts.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
 #include "emu/compiler/ir/names.h"
@@ -54,6 +55,11 @@ class Describer {
       locate(start, declare(name, triple), to_block() + field(offset));
       offset += sizeof(emu::Lane::index);
     }
+    auto* size = llvm::ConstantInt::get(llvm::Type::getInt32Ty(module_.getContext()), emu::kWarpSize);
+    anchors_.push_back(new llvm::GlobalVariable(module_, size->getType(), true, llvm::GlobalValue::InternalLinkage,
+                                                size, "warpsan.warp_size"));
+    locate(llvm::cast<llvm::GlobalVariable>(anchors_.back()),
+           declare("warpSize", builder_.createBasicType("int", 32, DW_ATE_signed)), {});
   }
 
   void describe_shared(llvm::GlobalVariable& placeholder, llvm::GlobalVariable* record) {
@@ -140,6 +146,9 @@ class Describer {
       type = builder_.createBasicType(element->isFloatTy() ? "float" : "double", bits, DW_ATE_float);
     } else if (element->isIntegerTy() && bits > 8) {
       type = builder_.createBasicType(bits == 32 ? "int" : "int" + std::to_string(bits) + "_t", bits, DW_ATE_signed);
+    } else if (const emu::ValueType small = small_float_like(*element); small.size == 2) {
+      type = builder_.createBasicType(small.kind == emu::ValueType::Kind::floating ? "_Float16" : "bfloat16", bits,
+                                      DW_ATE_float);
     } else if (llvm::DIType* known = struct_like(*element, bits)) {
       type = known;
     } else if (bits > 8) {
@@ -209,6 +218,7 @@ void finish_debug_info(llvm::Module& module, llvm::ArrayRef<llvm::Function*> fun
     }
   }
   describer.finish();
+  describe_small_floats(module);
 }
 
 }  // namespace warpsan::compiler

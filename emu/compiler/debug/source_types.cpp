@@ -6,7 +6,6 @@
 #include <llvm/IR/DebugProgramInstruction.h>
 
 #include <array>
-#include <bit>
 
 #include "emu/compiler/ir/helpers.h"
 #include "emu/compiler/ir/mbarrier_init.h"
@@ -35,8 +34,9 @@ ValueType number_type_of(const DIType* type) {
   type = without_aliases(type);
   if (type == nullptr) return {};
   if (is_pointer(type) || is_reference(type)) return {Kind::pointer, sizeof(void*)};
-  if (type->getName() == "__half") return {Kind::floating, 2};
-  if (type->getName() == "__nv_bfloat16") return {Kind::brain_floating, 2};
+  if (const ValueType small = small_float_named(type->getName()); small.size != 0) return small;
+  if (type->getTag() == dwarf::DW_TAG_enumeration_type)
+    return {Kind::integer, static_cast<std::uint8_t>(bytes_of(type))};
   const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type);
   const auto size = static_cast<std::uint8_t>(bytes_of(type));
   if (basic == nullptr || size > 8) return {};
@@ -102,15 +102,48 @@ Spot spot_of(llvm::Value* pointer, const llvm::DataLayout& layout) {
   return declarations.empty() ? Spot{} : Spot{declarations.front()->getVariable()->getType()};
 }
 
-// Empty unless all of the bytes are numbers of one type.
-ValueType type_of_bytes(Spot spot, std::uint64_t bytes) {
-  constexpr std::uint64_t kLongest = 16;
-  const ValueType type = number_type_of(leaf_at(spot));
-  if (type.size == 0 || bytes > kLongest || bytes % type.size != 0) return {};
-  for (std::int64_t at = type.size; at < static_cast<std::int64_t>(bytes); at += type.size) {
-    if (number_type_of(leaf_at({spot.type, spot.offset + at})) != type) return {};
+// Bytes in which no number starts are taken for padding. Empty if there are so many that they must be something else.
+ValueLayout layout_at(Spot spot, std::uint64_t bytes) {
+  ValueLayout layout;
+  std::uint64_t end = 0;
+  for (std::uint64_t at = 0; at < bytes && bytes <= kLongestLayout; ++at) {
+    const ValueType type = number_type_of(leaf_at({spot.type, spot.offset + static_cast<std::int64_t>(at)}));
+    if (type.size == 0) continue;
+    if (at + type.size > bytes || at - end >= type.size) return {};
+    layout.push_back({static_cast<std::uint8_t>(at), type});
+    end = at + type.size;
   }
-  return type;
+  return 2 * end > bytes ? layout : ValueLayout();
+}
+
+// Null unless the code itself says what the pointer points to.
+llvm::Type* element_behind(llvm::Value* pointer) {
+  if (const auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer)) return step->getResultElementType();
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(pointer->stripPointerCasts());
+  if (global == nullptr) return nullptr;
+  return global->getValueType()->isArrayTy() ? global->getValueType()->getArrayElementType() : global->getValueType();
+}
+
+// An `extern __shared__` array has no debug information, and a buffer of bytes is cast to what it holds.
+ValueLayout layout_behind(llvm::Value* pointer, std::uint64_t bytes, const llvm::DataLayout& data) {
+  ValueLayout declared = layout_at(spot_of(pointer, data), bytes);
+  const ValueType common = common_type_of(declared, bytes);
+  if (!declared.empty() && !(common.is_integer() && common.size == 1 && bytes > 1)) return declared;
+  llvm::Type* element = element_behind(pointer);
+  const bool says_more = element != nullptr && !element->isIntegerTy(8);
+  return says_more ? layout_of(*element, bytes, data) : declared;
+}
+
+ValueLayout layout_of_copy(const llvm::MemTransferInst& copy) {
+  const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy.getLength());
+  if (length == nullptr) return {};
+  const ValueLayout source = layout_behind(copy.getRawSource(), length->getZExtValue(), copy.getDataLayout());
+  const ValueLayout destination = layout_behind(copy.getRawDest(), length->getZExtValue(), copy.getDataLayout());
+  // A copy through `int4` or the like moves the numbers that its other side is declared to hold.
+  const auto has_floats = [](const ValueLayout& layout) {
+    return llvm::any_of(layout, [](const emu::ValueField& each) { return !each.type.is_integer(); });
+  };
+  return source.empty() || (!has_floats(source) && has_floats(destination)) ? destination : source;
 }
 
 // cuda::barrier's init(), for a barrier that is an mbarrier if it is in shared memory.
@@ -130,8 +163,7 @@ ValueType type_of_operand(const llvm::Function& callee) {
   if (llvm::none_of(std::array{"shfl", "__match_", "__reduce_", "atomic"}, is_named)) return {};
   const llvm::StringRef rest = name.contains("::shfl") ? parameters : parameters.split(", ").second;
   const llvm::StringRef type = rest.take_until([](char next) { return next == ',' || next == ')'; });
-  if (type == "__half") return {Kind::floating, 2};
-  if (type == "__nv_bfloat16") return {Kind::brain_floating, 2};
+  if (const ValueType small = small_float_named(type); small.size != 0) return small;
   if (type == "unsigned int") return {Kind::unsigned_integer, 4};
   return type.starts_with("unsigned long") ? ValueType{Kind::unsigned_integer, 8} : ValueType{};
 }
@@ -139,12 +171,6 @@ ValueType type_of_operand(const llvm::Function& callee) {
 ValueType type_of_access(llvm::Instruction& access) {
   const llvm::DataLayout& layout = access.getDataLayout();
   if (initialises_mbarrier(access)) return kMbarrier;
-  if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&access)) {
-    const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy->getLength());
-    if (length == nullptr) return {};
-    const ValueType source = type_of_bytes(spot_of(copy->getRawSource(), layout), length->getZExtValue());
-    return source.size != 0 ? source : type_of_bytes(spot_of(copy->getRawDest(), layout), length->getZExtValue());
-  }
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&access)) {
     const llvm::Function* callee = call->getCalledFunction();
     if (callee != nullptr && initialises_barrier(*callee)) return kMbarrier;
@@ -155,10 +181,22 @@ ValueType type_of_access(llvm::Instruction& access) {
   if (pointer == nullptr || llvm::isa<llvm::AllocaInst>(pointer->stripPointerCasts())) return {};
   if (!llvm::getLoadStoreType(&access)->isIntegerTy()) return {};
   const std::uint64_t bytes = stored_size(*access.getModule(), llvm::getLoadStoreType(&access));
-  const ValueType type = type_of_bytes(spot_of(pointer, layout), bytes);
+  const ValueType type = common_type_of(layout_behind(pointer, bytes, layout), bytes);
   // Anything else has been cast on purpose, to get at its bits.
-  const bool is_meant = type.is_integer() || type.size == 2;
+  const bool is_meant = type.is_integer() || type.size <= 2;
   return type.size == bytes && is_meant ? type : ValueType{};
+}
+
+// 0 unless a load or store is known to be aligned to more than its size.
+unsigned wide_alignment_of(llvm::Instruction& access) {
+  if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(access) || access.isVolatile()) return 0;
+  const std::uint64_t alignment = llvm::getLoadStoreAlignment(&access).value();
+  return alignment > stored_size(*access.getModule(), llvm::getLoadStoreType(&access)) ? alignment : 0;
+}
+
+// Wherever it has been inlined.
+const llvm::DILocation* place_in_source(const llvm::DILocation& at) {
+  return llvm::DILocation::get(at.getContext(), at.getLine(), at.getColumn(), at.getScope());
 }
 
 }  // namespace
@@ -203,10 +241,19 @@ void note_access_types(llvm::Function& function) {
   llvm::NamedMDNode* notes = function.getParent()->getOrInsertNamedMetadata(kAccessTypes);
   llvm::LLVMContext& context = function.getContext();
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    const ValueType type = instruction.getDebugLoc() ? type_of_access(instruction) : ValueType{};
-    if (type.size == 0) continue;
-    llvm::Constant* code = llvm::ConstantInt::get(llvm::Type::getInt16Ty(context), std::bit_cast<std::uint16_t>(type));
-    notes->addOperand(llvm::MDTuple::get(context, {instruction.getDebugLoc(), llvm::ConstantAsMetadata::get(code)}));
+    if (!instruction.getDebugLoc()) continue;
+    ValueLayout layout;
+    if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) {
+      layout = layout_of_copy(*copy);
+    } else if (const ValueType type = type_of_access(instruction); type.size != 0) {
+      layout = {{0, type}};
+    }
+    const unsigned alignment = wide_alignment_of(instruction);
+    if (layout.empty() && alignment == 0) continue;
+    const llvm::StringRef bytes(reinterpret_cast<const char*>(layout.data()), layout.size() * sizeof layout.front());
+    notes->addOperand(llvm::MDTuple::get(
+        context, {instruction.getDebugLoc(), llvm::MDString::get(context, bytes),
+                  llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), alignment))}));
   }
 }
 
@@ -216,22 +263,38 @@ AccessTypes::AccessTypes(const llvm::Module& module) {
   const llvm::NamedMDNode* notes = module.getNamedMetadata(kAccessTypes);
   if (notes == nullptr) return;
   for (const llvm::MDNode* note : notes->operands()) {
-    const auto code = llvm::mdconst::extract<llvm::ConstantInt>(note->getOperand(1))->getZExtValue();
-    const auto type = std::bit_cast<ValueType>(static_cast<std::uint16_t>(code));
+    const llvm::StringRef bytes = llvm::cast<llvm::MDString>(note->getOperand(1))->getString();
+    const auto* place = llvm::cast<llvm::DILocation>(note->getOperand(0));
+    if (const auto alignment = llvm::mdconst::extract<llvm::ConstantInt>(note->getOperand(2))->getZExtValue())
+      wide_alignments_[place] = alignment;
+    if (bytes.empty()) continue;
     // All the accesses of a macro are at one place.
-    const auto [known, added] = types_.try_emplace(llvm::cast<llvm::DILocation>(note->getOperand(0)), type);
-    if (known->second != type) known->second = {};
+    const auto [known, added] = layouts_.try_emplace(place, bytes);
+    if (known->second != bytes) known->second = {};
   }
 }
 
+ValueLayout AccessTypes::layout_at(const llvm::DILocation* location) const {
+  if (location == nullptr) return {};
+  const llvm::StringRef bytes = layouts_.lookup(place_in_source(*location));
+  ValueLayout layout(bytes.size() / sizeof(emu::ValueField));
+  llvm::copy(bytes, reinterpret_cast<char*>(layout.data()));
+  return layout;
+}
+
+unsigned AccessTypes::wide_alignment_at(const llvm::DILocation* location) const {
+  return location != nullptr ? wide_alignments_.lookup(place_in_source(*location)) : 0;
+}
+
 ValueType AccessTypes::at(const llvm::DILocation* location) const {
-  const auto noted_at = [&](const llvm::DILocation* at) {
-    return types_.lookup(llvm::DILocation::get(at->getContext(), at->getLine(), at->getColumn(), at->getScope()));
+  const auto type_at = [&](const llvm::DILocation* at) {
+    const ValueLayout layout = layout_at(at);
+    return layout.empty() ? ValueType{} : common_type_of(layout, layout.back().offset + layout.back().type.size);
   };
   for (const llvm::DILocation* call = location; call != nullptr; call = call->getInlinedAt()) {
-    if (noted_at(call) == kMbarrier) return kMbarrier;
+    if (type_at(call) == kMbarrier) return kMbarrier;
   }
-  return location != nullptr ? noted_at(location) : ValueType{};
+  return type_at(location);
 }
 
 }  // namespace warpsan::compiler

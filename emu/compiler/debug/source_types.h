@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "emu/abi/debug_records.h"
+#include "emu/compiler/debug/value_layouts.h"
 
 namespace warpsan::compiler {
 
@@ -30,9 +30,14 @@ class AccessTypes {
   // What the access, atomic or warp primitive at this place in the source holds, wherever it has been inlined. Empty if
   // that is not known.
   [[nodiscard]] emu::ValueType at(const llvm::DILocation* location) const;
+  // The same for a copy whose numbers may differ.
+  [[nodiscard]] ValueLayout layout_at(const llvm::DILocation* location) const;
+  // The alignment of a load or store that begins a wider object, such as `x` in a float4. Otherwise 0.
+  [[nodiscard]] unsigned wide_alignment_at(const llvm::DILocation* location) const;
 
  private:
-  llvm::DenseMap<const llvm::DILocation*, emu::ValueType> types_;
+  llvm::DenseMap<const llvm::DILocation*, llvm::StringRef> layouts_;  // the bytes of each ValueLayout
+  llvm::DenseMap<const llvm::DILocation*, unsigned> wide_alignments_;
 };
 
 }  // namespace warpsan::compiler

@@ -5,8 +5,10 @@
 
 #include "emu/abi/debug_records.h"
 #include "emu/compiler/debug/debug.h"
+#include "emu/compiler/debug/notes.h"
 #include "emu/compiler/debug/parameter_flow.h"
 #include "emu/compiler/debug/source_types.h"
+#include "emu/compiler/instrument/unset_locals.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/helpers.h"
@@ -31,6 +33,47 @@ void pin(llvm::Instruction& before, Value* value) {
   emit_call(builder, Marker::pin, value);
 }
 
+// Whether the local is a number or a pointer that only its own name reads and writes. Builtins need constants from
+// enumerations, and a call through a pointer should still be inlined, so neither of those may be hidden.
+bool is_plain_scalar(const llvm::AllocaInst& local, const llvm::DILocalVariable& variable) {
+  const llvm::DIType* type = without_aliases(variable.getType());
+  if (type == nullptr || variable.isArtificial()) return false;
+  const bool points_to_data = is_pointer(type) && !llvm::isa_and_nonnull<llvm::DISubroutineType>(pointee_of(type));
+  if (!llvm::isa<llvm::DIBasicType>(type) && !points_to_data) return false;
+  return llvm::all_of(local.uses(), [&](const llvm::Use& use) {
+    auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+    if (user->isLifetimeStartOrEnd() || marks_unset_local(*user)) return true;
+    const bool is_access =
+        llvm::isa<llvm::LoadInst>(user) || (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
+    return is_access && !user->isVolatile() && llvm::getLoadStoreType(user) == local.getAllocatedType();
+  });
+}
+
+void note_accesses(llvm::AllocaInst& local, const DbgVariableRecord& declaration) {
+  for (llvm::User* user : llvm::to_vector(local.users())) {
+    auto* access = llvm::cast<llvm::Instruction>(user);
+    if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)) continue;
+    const bool reads = llvm::isa<llvm::LoadInst>(access);
+    Builder builder(reads ? access->getNextNode() : access);
+    builder.SetCurrentDebugLocation(access->getDebugLoc() ? access->getDebugLoc() : declaration.getDebugLoc());
+    const Note note{reads ? Note::Kind::reading : Note::Kind::assignment,
+                    {reads ? access : access->getOperand(0)},
+                    declaration.getVariable()};
+    llvm::Instruction* noted = note.emit(builder);
+    if (reads) access->replaceUsesWithIf(noted, [&](const llvm::Use& use) { return use.getUser() != noted; });
+  }
+}
+
+// This conversion is done in integers, where nothing would show that it has overflowed.
+void note_fp8_conversions(llvm::Function& function) {
+  for (llvm::CallInst* call : instructions_of<llvm::CallInst>(function)) {
+    if (!callee_name(call).contains("__nv_cvt_double_to_fp8")) continue;
+    Builder builder(call->getNextNode());
+    builder.SetCurrentDebugLocation(call->getDebugLoc());
+    Note{Note::Kind::fp8_conversion, {call->getArgOperand(0), call, call->getArgOperand(2)}}.emit(builder);
+  }
+}
+
 // A pinned address keeps its local in memory, where gdb can follow a pointer to it and see it whole.
 void pin_variable(DbgVariableRecord& record) {
   auto* local = llvm::dyn_cast_or_null<llvm::AllocaInst>(record.getAddress());
@@ -39,6 +82,7 @@ void pin_variable(DbgVariableRecord& record) {
     pin(*record.getMarker()->MarkedInstr, record.getAddress());
     return;
   }
+  if (is_plain_scalar(*local, *record.getVariable())) return note_accesses(*local, record);
   for (llvm::User* user : local->users()) {
     auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
     if (store != nullptr && store->getPointerOperand() == local) pin(*store, store->getValueOperand());
@@ -97,6 +141,16 @@ class Exposer {
         flow_(is_kernel ? function.getArg(0) : nullptr),
         builder_(function.getContext()) {}
 
+  // All notes come before any record.
+  void expose(llvm::Instruction& at, const Note& note, SlotReads& reads) {
+    noted_.insert(note.variable);
+    builder_.SetInsertPoint(&at);
+    Value* slot = slot_for(*note.variable, at.getDebugLoc(), at);
+    if (note.kind == Note::Kind::reading) return reads.add(at, *builder_.CreateLoad(at.getType(), slot));
+    builder_.SetCurrentDebugLocation({});
+    builder_.CreateStore(note.values.front(), slot);
+  }
+
   void expose(DbgVariableRecord& record, llvm::Instruction& next) {
     Value* location = record.hasArgList() ? nullptr : record.getVariableLocationOp(0);
     const bool usable =
@@ -109,9 +163,12 @@ class Exposer {
       return;
     }
     if (usable && type != nullptr && bytes_of(type) > 0) {
-      Value* slot = slot_for(record, type);
+      Value* slot = slot_for(*record.getVariable(), record.getDebugLoc(), next);
       const auto fragment = record.getExpression()->getFragmentInfo();
-      builder_.CreateAlignedStore(location, at(slot, fragment ? fragment->OffsetInBits / 8 : 0), llvm::Align(1));
+      if (!noted_.contains(record.getVariable())) {
+        builder_.CreateAlignedStore(location, at(slot, fragment ? fragment->OffsetInBits / 8 : 0), llvm::Align(1));
+        builder_.CreateStore(builder_.getInt64(emu::kCopyMark), at(slot, llvm::alignTo(bytes_of(type), 8)));
+      }
       if (!fragment) announce(record, type, slot, location);
     }
     record.eraseFromParent();
@@ -130,15 +187,19 @@ class Exposer {
     return offset == 0 ? start : builder_.CreateConstGEP1_64(builder_.getInt8Ty(), start, offset);
   }
 
-  Value* slot_for(DbgVariableRecord& record, const llvm::DIType* type) {
-    llvm::AllocaInst*& slot = slots_[{record.getVariable(), record.getDebugLoc().getInlinedAt()}];
+  // It has room for a kCopyMark.
+  Value* slot_for(llvm::DILocalVariable& variable, const llvm::DILocation* use, llvm::Instruction& next) {
+    llvm::AllocaInst*& slot = slots_[{&variable, use->getInlinedAt()}];
     if (slot != nullptr) return slot;
-    llvm::BasicBlock& entry = function_.getEntryBlock();
-    slot = new llvm::AllocaInst(llvm::ArrayType::get(builder_.getInt8Ty(), bytes_of(type)), 0, nullptr, llvm::Align(8),
-                                "", entry.begin());
+    const std::uint64_t bytes = llvm::alignTo(bytes_of(without_aliases(variable.getType())), 8);
+    const std::uint64_t mark_bytes = noted_.contains(&variable) ? 0 : sizeof emu::kCopyMark;
+    slot = new llvm::AllocaInst(llvm::ArrayType::get(builder_.getInt8Ty(), bytes + mark_bytes), 0, nullptr,
+                                llvm::Align(bytes > 8 ? 16 : 8), "", function_.getEntryBlock().begin());
+    auto* declared =
+        llvm::DILocation::get(function_.getContext(), variable.getLine(), 0, variable.getScope(), use->getInlinedAt());
     auto* declaration = DbgVariableRecord::createDVRDeclare(
-        slot, record.getVariable(), llvm::DIExpression::get(function_.getContext(), {}), record.getDebugLoc());
-    declaration->insertBefore(&record);
+        slot, &variable, llvm::DIExpression::get(function_.getContext(), {}), declared);
+    next.getParent()->insertDbgRecordBefore(declaration, next.getIterator());
     return slot;
   }
 
@@ -195,6 +256,7 @@ class Exposer {
   Builder builder_;
   llvm::DenseMap<Instance, llvm::AllocaInst*> slots_;
   llvm::DenseSet<Instance> announced_;
+  llvm::DenseSet<const llvm::DILocalVariable*> noted_;  // their slots are the variables themselves, and no copies
 };
 
 }  // namespace
@@ -203,6 +265,7 @@ void prepare_for_debugging(llvm::Module& module, const Options& options) {
   Tables tables(module, options);
   for (llvm::Function* function : definitions_of(module)) {
     note_access_types(*function);
+    note_fp8_conversions(*function);
     const llvm::DISubprogram* source = function->getSubprogram();
     if (source == nullptr || source->isArtificial() || tables.is_library(source->getFile())) {
       drop_value_records(*function);
@@ -216,8 +279,9 @@ void prepare_for_debugging(llvm::Module& module, const Options& options) {
 void remove_pins(llvm::Module& module) {
   for (llvm::Function* function : definitions_of(module)) {
     for (llvm::CallInst* call : instructions_of<llvm::CallInst>(*function)) {
-      if (is_call_to(call, Marker::pin)) call->eraseFromParent();
+      Note::unpin(*call);
     }
+    for (llvm::CallInst* call : calls_to(*function, Marker::pin)) call->eraseFromParent();
     // Shared variables are replaced where instructions use them, and a record is no instruction.
     for (DbgVariableRecord* record : variable_records(*function)) {
       Value* value = record->hasArgList() ? nullptr : record->getVariableLocationOp(0);
@@ -228,16 +292,28 @@ void remove_pins(llvm::Module& module) {
   }
 }
 
-void expose_variables(llvm::Function& function, bool is_kernel, Tables& tables) {
+void SlotReads::connect() const {
+  for (const auto& [reading, load] : reads_) {
+    if (reading != nullptr) reading->replaceAllUsesWith(load);
+  }
+}
+
+SlotReads expose_variables(llvm::Function& function, bool is_kernel, Tables& tables) {
   Exposer exposer(function, is_kernel, tables);
   // An inserted instruction takes over the records before it, so each record's place is noted first.
   std::vector<std::pair<DbgVariableRecord*, llvm::Instruction*>> places;
   for (DbgVariableRecord* record : variable_records(function))
     places.emplace_back(record, record->getMarker()->MarkedInstr);
+  SlotReads reads;
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    const std::optional<Note> note = Note::from(*instruction);
+    if (note && note->variable != nullptr) exposer.expose(*instruction, *note, reads);
+  }
   for (const auto& [record, next] : places) {
     if (!tables.is_library(record->getVariable()->getScope()->getSubprogram()->getFile()))
       exposer.expose(*record, *next);
   }
+  return reads;
 }
 
 }  // namespace warpsan::compiler

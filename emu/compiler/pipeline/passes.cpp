@@ -224,8 +224,9 @@ void insert_checks(Compilation& unit) {
                                                                    : kernel;
     Instrumenter instrumenter(*function, role, *unit.tables, *unit.variables);
     // The instrumenter has listed the function's own instructions by now, so it will not check what the hooks add.
-    if (unit.options.debug) add_debug_hooks(*function, role == kernel, *unit.tables);
+    const SlotReads reads = unit.options.debug ? add_debug_hooks(*function, role == kernel, *unit.tables) : SlotReads();
     Instrumenter::Result result = instrumenter.run();
+    reads.connect();
     if (role == warp_form) continue;
     unit.summaries[function] = std::move(result.summary);
     unit.runtime_calls.push_back(std::move(result.inlinable_calls));
@@ -257,6 +258,7 @@ void summarise_kernels(Compilation& unit) {
 
 void locate_variables(Compilation& unit) {
   finish_debug_info(*unit.device, device_functions(*unit.device), *unit.variables, *unit.tables);
+  if (unit.host != nullptr) describe_small_floats(*unit.host);
 }
 
 void vectorise(Compilation& unit) {

@@ -62,8 +62,13 @@ Value* fast_quotient(Builder& builder, Value* dividend, Value* divisor) {
   return builder.CreateFDiv(dividend, builder.CreateSelect(is_huge, infinity, divisor));
 }
 
+// With -G, each read of a variable is also a cast to its own type.
 Value* without_flushes(Value* value) {
-  while (is_call_to(value, Marker::flush)) value = llvm::cast<llvm::CallInst>(value)->getArgOperand(0);
+  const auto is_read = [](const Value* each) {
+    const auto* cast = llvm::dyn_cast<llvm::BitCastInst>(each);
+    return cast != nullptr && cast->getSrcTy() == cast->getDestTy();
+  };
+  while (is_call_to(value, Marker::flush) || is_read(value)) value = llvm::cast<Instruction>(value)->getOperand(0);
   return value;
 }
 

@@ -34,6 +34,7 @@ struct AccessEvent {
   ValueType type;
   const Variable* local;  // the local variable that is accessed, and its start, where the compiler can tell
   const void* local_start;
+  const ValueField* fields;  // of a struct whose numbers are not all of `type`; otherwise null
 };
 
 class Observer {
@@ -67,12 +68,16 @@ class Observer {
   virtual void on_sync_step(Lane& /*lane*/, const SyncStep& /*step*/) {}
   virtual void on_bulk_copy(Lane& /*lane*/, const BulkCopy& /*copy*/) {}
   virtual void on_matrix_product(Lane& /*lane*/, const WarpProduct& /*product*/) {}
+  // Just before on_matrix_product(): the operands are valid, and the accumulators still hold what is added to.
+  virtual void on_product_operands(Lane& /*lane*/, const WarpProduct& /*product*/) {}
   // The lane has tried to wait, and will probably try again.
   virtual void on_failed_wait(Lane& /*lane*/, const SyncStep& /*step*/) {}
 
   // The rest come only from code built with -G. Other code contains no calls for them.
 
-  // The lane is about to run a new line of the user's code. This and on_position() may suspend it.
+  // The lane is about to run a new line of the user's code. A debugger's breakpoint on the line lies between the two.
+  // These and on_position() may suspend the lane.
+  virtual void on_line_ahead(Lane& /*lane*/, const Site& /*site*/, CodePoint /*point*/) {}
   virtual void on_line(Lane& /*lane*/, const Site& /*site*/, CodePoint /*point*/) {}
   // It is in the middle of a line: entering a function, or about to wait or touch memory, or back from a wait.
   virtual void on_position(Lane& /*lane*/, const Site& /*site*/, CodePoint /*point*/) {}

@@ -16,6 +16,10 @@ Lane& running_lane() { return *__warpsan_current_lane; }
 
 Lane* const* __warpsan_debug_lane = nullptr;
 
+void __warpsan_debug_line_ahead(const Site* site) {
+  for (Observer* observer : lane_observers) observer->on_line_ahead(running_lane(), *site, caller());
+}
+
 void __warpsan_debug_line(const Site* site) {
   for (Observer* observer : lane_observers) observer->on_line(running_lane(), *site, caller());
 }
@@ -25,10 +29,11 @@ void __warpsan_debug_position(const Site* site) {
 }
 
 void __warpsan_debug_access(const Site* site, const void* address, std::size_t size, ValueType::Kind kind,
-                            std::uint8_t number_size, const Variable* local, const void* local_start) {
+                            std::uint8_t number_size, const Variable* local, const void* local_start,
+                            const ValueField* fields) {
   for (Observer* observer : lane_observers) observer->on_position(running_lane(), *site, caller());
   for (Observer* observer : lane_observers)
-    observer->on_access(running_lane(), {site, address, size, {kind, number_size}, local, local_start});
+    observer->on_access(running_lane(), {site, address, size, {kind, number_size}, local, local_start, fields});
 }
 
 void __warpsan_debug_written() {

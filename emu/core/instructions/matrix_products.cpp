@@ -40,7 +40,10 @@ void start_product(Block& block, unsigned first_warp) {
     quarter.b = pending.of_b;
 
     const LaneGroup lanes = lanes_of(warp);
-    if (hooks::on_matrix_product(lanes, quarter)) quarter.compute(block.shared_window, *lanes.first().matrix_registers);
+    if (hooks::on_matrix_product(lanes, quarter)) {
+      for (Observer* observer : lane_observers) observer->on_product_operands(lanes.first(), quarter);
+      quarter.compute(block.shared_window, *lanes.first().matrix_registers);
+    }
     for (Observer* observer : lane_observers) observer->on_matrix_product(lanes.first(), quarter);
     block.set_at_product(warp, false);
   }
