@@ -8,6 +8,14 @@
 #include "emu/support/unicode.h"
 
 namespace warpsan::trace {
+namespace {
+
+std::string text_of(const report::Location& annotated) {
+  return annotated.character == 0 ? ""
+                                  : encode(decode(annotated.source).substr(annotated.character - 1, annotated.length));
+}
+
+}  // namespace
 
 const emu::Frame* user_frame(const emu::Frame* frame) {
   while (frame != nullptr && frame->library) frame = frame->caller;
@@ -37,6 +45,18 @@ std::int64_t Catalog::file(const std::string& path) {
   return entry->second;
 }
 
+// Both halves of the copy of a struct are at its `=`, which stands for the left side.
+std::optional<std::string> Catalog::copied_from(report::Location place, std::string_view line) {
+  const std::size_t sign = place.column - 1;
+  if (place.column == 0 || sign >= line.size() || line[sign] != '=' || line.substr(sign).starts_with("=="))
+    return std::nullopt;
+  const std::size_t start = line.find_first_not_of(" \t", sign + 1);
+  if (start == std::string_view::npos) return "";
+  place.column = start + 1;
+  sources_.annotate(place);
+  return text_of(place);
+}
+
 Catalog::SiteRow Catalog::site(const emu::Frame* frame, const char* kind, const emu::Frame* fallback,
                                std::uint32_t position, const char* role) {
   const emu::Frame* own = user_frame(frame);
@@ -46,10 +66,11 @@ Catalog::SiteRow Catalog::site(const emu::Frame* frame, const char* kind, const 
   const emu::Frame* shown = own != nullptr ? own : user_frame(fallback);
   report::Location place;
   if (shown != nullptr) place = {.file = shown->file, .line = shown->line, .column = shown->column};
+  const report::Location origin = place;
   sources_.annotate(place);
-  const std::u32string line = decode(place.source);
-  const std::string expression =
-      own == nullptr || place.character == 0 ? "" : encode(line.substr(place.character - 1, place.length));
+  std::string expression = own != nullptr ? text_of(place) : "";
+  if (own != nullptr && std::string_view(kind) == "read")
+    expression = copied_from(origin, place.source).value_or(expression);
   add_site_.run(++site_count_, kind, shown != nullptr ? Row(file(place.file)) : Row(), place.line, place.column,
                 shown != nullptr ? shown->function : "", expression, position, role != nullptr ? Value(role) : Value());
   entry->second = {site_count_, lines_.empty() || std::ranges::any_of(lines_, [&](const LineFilter& filter) {

@@ -40,6 +40,7 @@ class Catalog {
  private:
   std::int64_t file(const std::string& path);
   std::int64_t variable_row(const emu::Variable& variable, std::size_t size);
+  std::optional<std::string> copied_from(report::Location place, std::string_view line);
 
   Statement add_file_, add_site_, add_object_;
   std::vector<LineFilter> lines_;

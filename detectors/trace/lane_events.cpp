@@ -190,9 +190,14 @@ void Recording::access(emu::Lane& lane, const emu::AccessEvent& access) {
   event->size = access.size;
   event->owner = place.owner;
   event->position = tag.position;
+  // A tile of accumulators would be most of a trace. One that leaves its variable is a fault, and is kept.
+  const bool stays_inside = access.local != nullptr && std::cmp_less_equal(access.size, access.local->size) &&
+                            static_cast<std::uint64_t>(*place.offset) <= access.local->size - access.size;
+  const bool is_local = access.local != nullptr ? stays_inside : std::string_view(place.space) == name_of(Space::local);
+  if (is_local && !options_.locals && options_.variables.empty()) return;
   const emu::SiteKind kind = access.site->kind;
   if (place.readable && kind != emu::SiteKind::write && !store_.is_full()) {
-    event->value = value_at(access.address, access.size, access.type);
+    event->value = value_of(access);
   }
   if (kind == emu::SiteKind::write || kind == emu::SiteKind::atomic_write) {
     write_ = {std::move(*event), lane.block->number, lane.rank, phases_[lane.block], access, place.readable};
@@ -209,7 +214,7 @@ void Recording::written() {
   if (write_ && write_->readable && !store_.is_full()) {
     const emu::AccessEvent& access = write_->access;
     Value& value = access.site->kind == emu::SiteKind::write ? write_->event.value : write_->event.result;
-    value = value_at(access.address, access.size, access.type);
+    value = value_of(access);
   }
   flush_write();
 }

@@ -49,6 +49,9 @@ class Recorder final : public detect::Observer {
     if (lock) attempt([&](Recording& it) { it.finish(outcome); });
     stopped_ = true;
   }
+  void on_finding(const report::Finding& finding) override {
+    record([&](Recording& it) { it.sight(finding, __warpsan_current_lane); });
+  }
   void on_call_begin(const detect::Call& call) override {
     record([&](Recording& it) { it.begin(call); });
   }

@@ -75,6 +75,7 @@ Recording::Recording(const std::string& path, const TraceOptions& options, std::
       add_variable_(store_.database().prepare("INSERT INTO variables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")),
       add_event_(
           store_.database().prepare("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
+      add_sighting_(store_.database().prepare("INSERT INTO sightings VALUES (?, ?, ?, ?, ?, ?)")),
       add_step_(store_.database().prepare("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")),
       add_flight_(store_.database().prepare("INSERT INTO flights VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
       add_operand_(store_.database().prepare("INSERT INTO operands VALUES (?, ?, ?, ?, ?, ?, ?, ?)")),
@@ -83,6 +84,7 @@ Recording::Recording(const std::string& path, const TraceOptions& options, std::
   store_.set("seed", std::to_string(seed));
   store_.set("directory", directory_);
   store_.set("filters", describe_filters(options_));
+  if (!options_.locals && options_.variables.empty()) store_.set("locals", "left out");
   store_.commit();
 }
 
@@ -168,6 +170,14 @@ void Recording::end(const emu::Operation& operation) {
     update_operation_.run(now(), 0, 0, Value(), id);
   }
   store_.commit();
+}
+
+void Recording::sight(const report::Finding& finding, const emu::Lane* lane) {
+  const unsigned line = finding.locations.empty() ? 0 : finding.locations.front().line;
+  // A write gets its row once it has its value.
+  add_sighting_.run(finding.message, line, event_count_ + (write_ ? 1 : 0),
+                    lane != nullptr ? operations_[&lane->block->execution->operation] : Row(),
+                    lane != nullptr ? Row(lane->block->number) : Row(), lane != nullptr ? Row(lane->rank) : Row());
 }
 
 void Recording::finish(const report::Outcome& outcome) {

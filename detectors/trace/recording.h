@@ -24,6 +24,8 @@ class Recording {
   void begin(const emu::Operation& operation, const emu::Execution* execution);
   void end(const emu::Operation& operation);
   void release(const emu::Object& object) { catalog_.forget(object); }
+  // `lane` is the one that is running, if any is.
+  void sight(const report::Finding& finding, const emu::Lane* lane);
   void finish(const report::Outcome& outcome);
 
   // lane_events.cpp: what lanes do
@@ -120,7 +122,7 @@ class Recording {
   Store store_;
   Catalog catalog_;
   Statement add_call_, end_call_, add_stream_, add_operation_, update_operation_, add_wait_, add_transfer_,
-      add_variable_, add_event_, add_step_, add_flight_, add_operand_, add_landing_;
+      add_variable_, add_event_, add_sighting_, add_step_, add_flight_, add_operand_, add_landing_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::int64_t call_count_ = 0, operation_count_ = 0, event_count_ = 0, meeting_count_ = 0;
 

@@ -57,6 +57,11 @@ CREATE TABLE events (
   owner INTEGER,    -- the block whose shared memory it is, if that is another
   position INTEGER  -- in a Thrust call's range
 );
+CREATE TABLE sightings (
+  message TEXT, line INTEGER,  -- of a finding of the report, and of its first location
+  after_event INTEGER,         -- the last event before it was found, which may be the guilty access
+  operation INTEGER REFERENCES operations, block INTEGER, thread INTEGER
+);
 CREATE TABLE steps (
   event INTEGER PRIMARY KEY REFERENCES events, time INTEGER,
   phase INTEGER,  -- of its mbarrier or of the cluster's barrier; for a commit, the number of its group
@@ -87,6 +92,7 @@ inline constexpr const char* kViewOfVersion1 = R"(
 CREATE TEMP VIEW sites AS SELECT *, NULL AS role FROM main.sites;
 CREATE TEMP VIEW operations AS SELECT *, 1 AS cluster_x, 1 AS cluster_y, 1 AS cluster_z FROM main.operations;
 CREATE TEMP VIEW events AS SELECT *, NULL AS owner, NULL AS position FROM main.events;
+CREATE TEMP TABLE sightings (message, line, after_event, operation, block, thread);
 CREATE TEMP TABLE steps (event, time, phase, count, bytes, pending_arrivals, pending_bytes, outcome, flight);
 CREATE TEMP TABLE flights (
   id, operation, block, thread, site, event, began, bytes, shape, barrier, barrier_offset, barrier_owner, phase

@@ -2,7 +2,7 @@
 import json
 import unittest
 
-from programs import SCRATCH, check_page, named_lines
+from programs import SCRATCH, WARPSAN, check_page, execute, named_lines
 from recordings import HERE, LINE, ask, query, record
 
 
@@ -69,6 +69,40 @@ value 165 164""", text)
         self.assertRegex(ask(record("grid"), "--warp", 0), r"(?s)write.*grid barrier arrives x.*read.*write")
 
 
+class Types(unittest.TestCase):
+    def history(self, line, *options):
+        return ask(record(source="types.cu"), "--warp", 0, "--line", named_lines(HERE / "types.cu")[line], *options)
+
+    def test_each_side_of_a_copy_has_its_own_expression(self):
+        self.assertRegex(self.history("copy", "--lanes", "0-1"),
+                         r"read in\[t\] in \[0\] \[1\]\nvalue 0.5 1.5\n\d+ write tile\[t\] tile")
+
+    def test_small_floats_and_structs(self):
+        self.assertEqual(self.history("dynamic", "--lanes", "1").count("value 1.25"), 2)
+        self.assertEqual(self.history("struct", "--lanes", "1").count("value {1.5,-2,0.125,1.5}"), 2)
+        self.assertIn("value 1.75", self.history("tiny", "--lanes", "1"))
+
+    def test_a_list_of_lanes(self):
+        self.assertIn("line event lane 0 1 16 19\n", self.history("copy", "--lanes", "0-1,16,19"))
+
+    def test_a_wide_table_wraps(self):
+        text = execute(WARPSAN, "trace", record(source="types.cu"), "--warp", "0")
+        self.assertLessEqual(max(map(len, text.splitlines())), 120)
+        self.assertEqual(self.history("wide", "--width", 100).count("line event lane"), 4)
+        self.assertEqual(self.history("wide", "--width", 0).count("line event lane"), 1)
+
+    def test_local_arrays_are_recorded_on_request(self):
+        self.assertIn("recorded only with --trace-locals", ask(record(source="types.cu"), "--element", "sums[1]"))
+        self.assertNotIn("sums", self.history("wide"))
+        for option in ("trace-locals", "trace-variable=sums"):
+            self.assertIn("write sums[1] 1001.5", ask(record(source="types.cu", options=option), "--element", "sums"))
+
+    def test_scalars_are_in_registers(self):
+        text = ask(record(source="types.cu"), "--memory")
+        self.assertRegex(text, r"\nt \S+ is in each thread's registers")
+        self.assertRegex(text, r"\nsums \S+ is in each thread's local memory")
+
+
 class ElementHistory(unittest.TestCase):
     def test_who_wrote_a_shared_element(self):
         self.assertEqual(ask(record("clean"), "--element", "tile[3]", "--block", 1).splitlines()[2:], [
@@ -97,7 +131,7 @@ class Thrust(unittest.TestCase):
         line = named_lines(HERE / "functor.cu")["transform"]
         self.assertIn(f"thrust::transform default functor.cu:{line}", ask(record(source="functor.cu")))
         text = ask(record(source="functor.cu"), "--kernel", "transform", "--warp", 0)
-        self.assertRegex(text, rf"{line} write #2 (\[\d\] ?)+\nvalue 7")
+        self.assertRegex(text, rf"{line} write #2 (\[\d\] ?)+\nby the output range value 7")
         self.assertNotIn("0x", text)
 
 

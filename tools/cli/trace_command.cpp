@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "detectors/report/publisher.h"
 #include "emu/support/files.h"
+#include "emu/support/strings.h"
 #include "emu/support/unicode.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
@@ -36,6 +38,16 @@ std::optional<std::uint64_t> take_number(Words& words, std::string_view name, st
   return take_parsed(words, name, [most](std::string_view text) { return session::parse_number(text, most); });
 }
 
+std::uint32_t parse_lanes(std::string_view list) {
+  std::uint32_t lanes = 0;
+  for (const std::string_view item : split(list, ',')) {
+    const trace::Span span = session::parse_span(trim(item));
+    if (span.first >= trace::kLanes) throw UsageError(fmt::format("a warp has lanes 0-31, and no lane {}", span.first));
+    for (unsigned lane = 0; lane < trace::kLanes; ++lane) lanes |= span.contains(lane) ? 1U << lane : 0;
+  }
+  return lanes;
+}
+
 Questions take_questions(Words& words) {
   Questions asked;
   trace::Selection& selection = asked.selection;
@@ -43,7 +55,8 @@ Questions take_questions(Words& words) {
   selection.kernel = take_value(words, "--kernel").value_or("");
   selection.block = take_value(words, "--block").value_or("");
   selection.lines = take_parsed(words, "--line", session::parse_span);
-  selection.lanes = take_parsed(words, "--lanes", session::parse_span).value_or(selection.lanes);
+  selection.lanes = take_parsed(words, "--lanes", parse_lanes).value_or(selection.lanes);
+  selection.width = take_number(words, "--width").value_or(report::style_for(STDOUT_FILENO, {}).width);
   selection.limit = take_number(words, "--limit").value_or(selection.limit);
   asked.warp = take_number(words, "--warp", kLastWarp);
   asked.element = take_value(words, "--element");
@@ -105,13 +118,15 @@ Command trace_command() {
                                   {"--async", "", "List a block's bulk copies, wgmmas and mbarrier phases"},
                                   {"--html", "FILE", "Write a self-contained page with the findings and a picture"},
                                   {"--perfetto", "FILE", "Write the timeline of streams and kernels for Perfetto"}}};
-  const OptionGroup narrowing = {"Narrowing",
-                                 {{"--launch", "N", "Only this launch, as the summary numbers them"},
-                                  {"--kernel", "PATTERN", "Only these kernels and Thrust algorithms"},
-                                  {"--block", "BLOCK", "Only this block, such as 3 or 1,2,0"},
-                                  {"--line", "LINES", "Only these source lines, such as 12 or 10-20"},
-                                  {"--lanes", "LANES", "Only these columns of a warp's history, such as 0-7"},
-                                  {"--limit", "N", "Print this many rows (default 200; 0 for all)"}}};
+  const OptionGroup narrowing = {
+      "Narrowing",
+      {{"--launch", "N", "Only this launch, as the summary numbers them"},
+       {"--kernel", "PATTERN", "Only these kernels and Thrust algorithms"},
+       {"--block", "BLOCK", "Only this block, such as 3 or 1,2,0"},
+       {"--line", "LINES", "Only these source lines, such as 12 or 10-20"},
+       {"--lanes", "LANES", "Only these columns of a warp's history, such as 0-3,16-19"},
+       {"--width", "N", "Wrap a warp's history at this width (default: the terminal's, up to 120; 0 for none)"},
+       {"--limit", "N", "Print this many rows (default 200; 0 for all)"}}};
   return {.name = "trace",
           .usage = "FILE [options]",
           .summary = "Show what each lane did in a recorded run",

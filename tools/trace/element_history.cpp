@@ -160,7 +160,7 @@ class History {
     const std::string& kind = trace_.site(event.site).kind;
     add({heading(trace_, launch), launch.grid.coordinates(event.block), launch.block.coordinates(event.thread),
          std::to_string(event.phase), trace_.place(event.site),
-         kind + ' ' + (event.step ? step_details(trace_, event) : trace_.element(event)),
+         kind + ' ' + (event.step ? step_details(trace_, event) : trace_.element(event)) + role_called(trace_, event),
          event.result.empty() ? event.value : fmt::format("{} -> {}", event.value, event.result)});
   }
 
@@ -189,8 +189,11 @@ std::string element_history(const TraceFile& trace, const Selection& selection, 
         history.of(bytes));
     if (object.space == "managed" || object.space == "pinned")
       text += "note: host code's own accesses are not recorded\n";
-    if (object.space == "local")
-      text += "note: accesses at constant indices are not recorded, as they stay in registers\n";
+    if (object.space == "local") {
+      text += trace.setting("locals").empty()
+                  ? "note: accesses at constant indices are not recorded, as they stay in registers\n"
+                  : "note: accesses to local arrays are recorded only with --trace-locals\n";
+    }
   }
   return text + caveat_lines(trace);
 }

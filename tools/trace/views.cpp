@@ -85,6 +85,12 @@ std::string heading(const TraceFile& trace, const Operation& launch) {
   return fmt::format("launch {}, '{}'", launch.launch, trace.title(launch));
 }
 
+std::string role_called(const TraceFile& trace, const Event& access) {
+  const std::string& role = trace.site(access.site).role;
+  if (role.empty()) return "";
+  return " by " + role + (access.position ? fmt::format(" at position {}", *access.position) : "");
+}
+
 std::string origin_of(const TraceFile& trace, const Object& object) {
   const std::string made = object.allocator.empty() ? " declared" : " from " + object.allocator;
   return counted(object.size, "byte") +

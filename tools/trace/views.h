@@ -16,7 +16,8 @@ struct Selection {
   std::string kernel;  // a pattern; empty: any
   std::string block;   // "3" or "1,0,0"; empty: any, or the first
   std::optional<Span> lines;
-  Span lanes{0, kLanes - 1};
+  std::uint32_t lanes = ~0U;  // a mask
+  std::size_t width = 0;      // at which a warp's history wraps; 0: none
   std::uint64_t limit = 200;  // rows; 0: all
 
   // The launches that it admits. Throws if it names some and there is none.
@@ -48,6 +49,8 @@ std::string rows_left_out(std::uint64_t rows);
 
 // "launch 2, 'scan'".
 std::string heading(const TraceFile& trace, const Operation& launch);
+// " by the keys range at position 3", in a Thrust call. Otherwise empty.
+std::string role_called(const TraceFile& trace, const Event& access);
 // "512 bytes from cudaMalloc at a.cu:30".
 std::string origin_of(const TraceFile& trace, const Object& object);
 

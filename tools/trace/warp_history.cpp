@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 
+#include "emu/support/bits.h"
 #include "emu/support/strings.h"
 #include "emu/support/unicode.h"
 #include "emu/support/usage_error.h"
@@ -25,10 +27,10 @@ std::string shortened(const std::string& expression) {
 
 class WarpTable {
  public:
-  WarpTable(const TraceFile& trace, const Operation& launch, unsigned first_lane, unsigned lane_count)
-      : trace_(trace), launch_(launch), first_lane_(first_lane), lane_count_(lane_count) {
+  WarpTable(const TraceFile& trace, const Operation& launch, std::vector<unsigned> lanes)
+      : trace_(trace), launch_(launch), lanes_(std::move(lanes)) {
     table_.push_back({"line", "event", "lane"});
-    for (unsigned lane = 0; lane < lane_count; ++lane) table_[0].push_back(std::to_string(first_lane + lane));
+    for (const unsigned lane : lanes_) table_[0].push_back(std::to_string(lane));
   }
 
   void add(const Step& step) {
@@ -49,15 +51,42 @@ class WarpTable {
     table_[first][0] = std::to_string(site.line);
     table_[first][1] = site.kind;
     if (site.is_access()) table_[first][1] += ' ' + shortened(site.expression);
+    if (!site.role.empty()) table_[first + 1][1] = "by " + site.role;
     if (step.front()->mask != 0) {
       const std::string mask = fmt::format("mask {:#010x}", step.front()->mask);
       table_.back()[1].empty() ? table_[first + 1][1] = mask : table_.back()[1] += ", " + mask;
     }
   }
 
+  // Lanes that do not fit go into further tables below. Each has 32, 16, 8 or 4 lanes if it can.
+  [[nodiscard]] std::string text(std::size_t width) const {
+    const auto fits = [&](const std::string& text) {
+      return width == 0 || std::ranges::all_of(split_lines(text),
+                                               [&](std::string_view line) { return decode(line).size() <= width; });
+    };
+    std::vector<std::string> panels;
+    for (std::size_t count = std::bit_ceil(lanes_.size()); panels.empty(); count /= 2) {
+      for (std::size_t first = 0; first < lanes_.size(); first += count) panels.push_back(panel(first, count));
+      if (count > 1 && !std::ranges::all_of(panels, fits)) panels.clear();
+    }
+    std::string text;
+    for (const std::string& each : panels) text += (text.empty() ? "" : "\n") + with_notes(each);
+    return text;
+  }
+
+ private:
+  [[nodiscard]] std::string panel(std::size_t first, std::size_t count) const {
+    Table part;
+    for (const std::vector<std::string>& row : table_) {
+      const auto cells = std::span(row).subspan(kLabelColumns + first, std::min(count, lanes_.size() - first));
+      part.emplace_back(row.begin(), row.begin() + kLabelColumns);
+      part.back().insert(part.back().end(), cells.begin(), cells.end());
+    }
+    return to_text(part, kLabelColumns);
+  }
+
   // A step's details would stretch the lanes' columns, so they are lines of their own below its row.
-  [[nodiscard]] std::string text() const {
-    const std::string table = to_text(table_, kLabelColumns);
+  [[nodiscard]] std::string with_notes(const std::string& table) const {
     const std::size_t indent = table.find("event") + 2;
     std::string text;
     std::size_t row = 0;
@@ -69,7 +98,6 @@ class WarpTable {
     return text;
   }
 
- private:
   // The lanes of an arrival differ only in what they leave pending, so the last of them speaks for the rest.
   void add_sync_step(Step step, const Site& site) {
     const bool is_for_warp = site.is_for_whole_warp();
@@ -108,12 +136,12 @@ class WarpTable {
   }
 
   void add_row(const Step& step, const std::string& label, const std::function<std::string(const Event&)>& cell) {
-    std::vector<std::string>& row = table_.emplace_back(kLabelColumns + lane_count_, ".");
+    std::vector<std::string>& row = table_.emplace_back(kLabelColumns + lanes_.size(), ".");
     row[0] = row[1] = "";
     row[2] = label;
     for (const Event* event : step) {
-      const unsigned column = event->thread % kLanes - first_lane_;
-      if (column >= lane_count_) continue;
+      const auto column = static_cast<std::size_t>(std::ranges::find(lanes_, event->thread % kLanes) - lanes_.begin());
+      if (column == lanes_.size()) continue;
       const std::string text = cell(*event);
       row[kLabelColumns + column] = text.empty() ? "?" : text;
     }
@@ -121,8 +149,7 @@ class WarpTable {
 
   const TraceFile& trace_;
   const Operation& launch_;
-  unsigned first_lane_;
-  unsigned lane_count_;
+  std::vector<unsigned> lanes_;
   Table table_;
   std::multimap<std::size_t, std::string> notes_;  // by the row that they follow
 };
@@ -131,18 +158,21 @@ std::string history_of(const TraceFile& trace, const Selection& selection, const
   const Operation& launch = trace.operation(events.front().operation);
   const unsigned warp = events.front().thread / kLanes;
   const auto lanes = std::clamp<std::int64_t>(launch.block.count() - std::int64_t{warp} * kLanes, 1, kLanes);
-  const std::uint64_t last = std::min<std::uint64_t>(selection.lanes.last, lanes - 1);
-  if (selection.lanes.first > last) throw UsageError(fmt::format("warp {} has lanes 0-{}", warp, lanes - 1));
+  std::vector<unsigned> chosen;
+  for (const unsigned lane : SetBits(selection.lanes)) {
+    if (lane < lanes) chosen.push_back(lane);
+  }
+  if (chosen.empty()) throw UsageError(fmt::format("warp {} has lanes 0-{}", warp, lanes - 1));
 
   std::vector<const Event*> pointers;
   pointers.reserve(events.size());
   for (const Event& event : events) pointers.push_back(&event);
-  WarpTable table(trace, launch, selection.lanes.first, last + 1 - selection.lanes.first);
+  WarpTable table(trace, launch, std::move(chosen));
   std::uint64_t shown = 0;
   std::uint64_t left_out = 0;
   for (const Step& step : steps_of_warp(trace, pointers)) {
     const auto is_shown = [&](const Event* each) {
-      return selection.lanes.contains(each->thread % kLanes) || trace.site(each->site).is_for_whole_warp();
+      return has_bit(selection.lanes, each->thread % kLanes) || trace.site(each->site).is_for_whole_warp();
     };
     if (!selection.admits(trace.site(step.front()->site)) || std::ranges::none_of(step, is_shown)) continue;
     if (selection.has_room_after(shown++)) {
@@ -152,7 +182,7 @@ std::string history_of(const TraceFile& trace, const Selection& selection, const
     }
   }
   return fmt::format("Warp {} of {} in {}\n{}{}", warp, launch.block_called(events.front().block),
-                     heading(trace, launch), table.text(), rows_left_out(left_out));
+                     heading(trace, launch), table.text(selection.width), rows_left_out(left_out));
 }
 
 }  // namespace
