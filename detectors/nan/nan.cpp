@@ -55,6 +55,13 @@ struct BlockFloats {
 
 BlockFloats& floats_of(const emu::Lane& lane) { return lane.block->attachments.get<BlockFloats>(); }
 
+void report_pending(const emu::Lane& lane, const emu::Site* maker) {
+  const auto pending = floats_of(lane).pending.extract({lane.rank, maker});
+  if (!pending) return;  // another use has kept it
+  report_pending(lane, pending.mapped().cause);
+  report_operation(lane, pending.mapped().operation);
+}
+
 Narrow narrow_format(emu::FloatFormat format) {
   return format == emu::FloatFormat::bf16 ? Narrow::bfloat16 : Narrow::half;
 }
@@ -129,11 +136,10 @@ const Site* __warpsan_float_result(const Site* site, const char* notation, Float
 
 void __warpsan_float_kept(const Site* maker) {
   if (maker == nullptr) return;
-  const Lane& lane = *__warpsan_current_lane;
-  const auto pending = nan::floats_of(lane).pending.extract({lane.rank, maker});
-  if (!pending) return;  // another use has kept it
-  __warpsan_float_kept(pending.mapped().cause);
-  report_operation(lane, pending.mapped().operation);
+  Lane& lane = *__warpsan_current_lane;
+  const CodePoint point = code_point_of_caller();
+  for (Observer* observer : lane_observers) observer->on_position(lane, *maker, point);
+  nan::report_pending(lane, maker);
 }
 
 void __warpsan_float_stored(const void* address, std::size_t size, const Site* maker) {

@@ -37,6 +37,11 @@ struct ValueField {
 // The type that a floating-point operation rounds its result to.
 enum class FloatFormat : std::uint8_t { f64, f32, f16, bf16, e4m3, e5m2 };
 
+// So many bytes after a call that tells observers where a lane stands, on the same line, lies a *stop pad*: a `nop`,
+// and a call through r11. The lane jumps over it. The runtime can run it with the lane's frame pointer, and a
+// breakpoint there is then a true stop in the lane's own code.
+constexpr unsigned kStopPadOffset = 2;
+
 // Follows a scalar's slot, at the next multiple of 8 bytes, if the slot is only a copy for a debugger to show.
 constexpr std::uint64_t kCopyMark = 0x59504f4350524157;  // "WARPCOPY"
 

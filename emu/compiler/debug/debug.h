@@ -6,6 +6,7 @@
 // the code is made to read each scalar from its slot, so that a debugger can change it.
 #pragma once
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueHandle.h>
@@ -40,6 +41,9 @@ SlotReads expose_variables(llvm::Function& function, bool is_kernel, Tables& tab
 // hooks.cpp
 // A part of the pass insert-checks, between the Instrumenter's constructor and its run().
 SlotReads add_debug_hooks(llvm::Function& function, bool is_kernel, Tables& tables);
+
+// Goes just after a call that gives observers a CodePoint; see emu::kStopPadOffset.
+void emit_stop_pad(llvm::IRBuilderBase& builder);
 
 // floats.cpp
 // The part of that which serves --nan.

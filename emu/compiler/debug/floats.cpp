@@ -79,7 +79,9 @@ class FloatHooks {
     const bool ends_operation = llvm::any_of(value.uses(), is_outer) || llvm::none_of(value.uses(), is_inner);
     // A result that is only compared has had its effect. But a later test of it may be what drops it.
     const Fate fate = ends_operation ? flow_.fate_of(value) : Fate::chosen;
-    if (fate == Fate::consumed || (fate == Fate::tested && places_.contains(value.getDebugLoc()))) {
+    const bool is_result =
+        operations_.contains(&value) || (llvm::isa<llvm::SelectInst>(value) && places_.contains(value.getDebugLoc()));
+    if (fate == Fate::consumed || (fate == Fate::tested && is_result)) {
       kept_.insert(&value);
       return;
     }
@@ -123,7 +125,9 @@ class FloatHooks {
   }
 
   void keep(Value* maker) {
-    if (maker != none_) emit_call(builder_, Entry::float_kept, maker);
+    if (maker == none_) return;
+    emit_call(builder_, Entry::float_kept, maker);
+    emit_stop_pad(builder_);
   }
 
   void move_after(Instruction& instruction) {

@@ -123,7 +123,11 @@ class Hooks {
     return *this;
   }
 
-  void call(Entry hook, llvm::ArrayRef<Value*> arguments) { emit_call(builder_, hook, arguments); }
+  void call(Entry hook, llvm::ArrayRef<Value*> arguments) {
+    emit_call(builder_, hook, arguments);
+    if (hook == Entry::debug_line || hook == Entry::debug_position || hook == Entry::debug_access)
+      emit_stop_pad(builder_);
+  }
 
   // The source's type for a builtin's operand, if that is known and fits.
   [[nodiscard]] ValueType as_declared(ValueType seen, const llvm::Instruction& builtin) const {
@@ -135,14 +139,10 @@ class Hooks {
 
   // Sites are made in the order of the code, by which the scheduler keeps a warp together.
   void visit_line(llvm::Instruction& marker) {
-    // Line 0 keeps this call ahead of the line's breakpoint.
-    const llvm::DILocation* line = marker.getDebugLoc();
-    before(marker).builder_.SetCurrentDebugLocation(
-        llvm::DILocation::get(line->getContext(), 0, 0, line->getScope(), line->getInlinedAt()));
+    // Having no location keeps this call ahead of the line's breakpoint.
+    before(marker).builder_.SetCurrentDebugLocation({});
     call(Entry::debug_line_ahead, {tables_.site(marker, {.size = 1})});
     before(marker).call(Entry::debug_line, {tables_.site(marker, {.size = 1})});
-    // The debugger stops a lane just after the call, and that must still be on this line.
-    builder_.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder_.getVoidTy(), false), "nop", "", true));
     marker.eraseFromParent();
   }
 
@@ -232,6 +232,13 @@ class Hooks {
 };
 
 }  // namespace
+
+void emit_stop_pad(llvm::IRBuilderBase& builder) {
+  static_assert(emu::kStopPadOffset == 2);
+  // jmp past the pad; nop; call *%r11
+  const char* code = ".byte 0xeb, 4, 0x90, 0x41, 0xff, 0xd3";
+  builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), false), code, "", true));
+}
 
 SlotReads add_debug_hooks(llvm::Function& function, bool is_kernel, Tables& tables) {
   if (function.getSubprogram() == nullptr) return {};

@@ -147,7 +147,7 @@ class Describer {
     } else if (element->isIntegerTy() && bits > 8) {
       type = builder_.createBasicType(bits == 32 ? "int" : "int" + std::to_string(bits) + "_t", bits, DW_ATE_signed);
     } else if (const emu::ValueType small = small_float_like(*element); small.size == 2) {
-      type = builder_.createBasicType(small.kind == emu::ValueType::Kind::floating ? "_Float16" : "bfloat16", bits,
+      type = builder_.createBasicType(small.kind == emu::ValueType::Kind::floating ? "_Float16" : "__bf16", bits,
                                       DW_ATE_float);
     } else if (llvm::DIType* known = struct_like(*element, bits)) {
       type = known;

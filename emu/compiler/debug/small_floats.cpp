@@ -14,7 +14,7 @@ llvm::DIType* as_number(const llvm::Metadata* node, llvm::DIBuilder& builder) {
   const auto* type = llvm::dyn_cast_or_null<llvm::DICompositeType>(node);
   if (type == nullptr || (type->getName() != "__half" && type->getName() != "__nv_bfloat16")) return nullptr;
   llvm::DIType* number =
-      builder.createBasicType(type->getName() == "__half" ? "_Float16" : "bfloat16", 16, llvm::dwarf::DW_ATE_float);
+      builder.createBasicType(type->getName() == "__half" ? "_Float16" : "__bf16", 16, llvm::dwarf::DW_ATE_float);
   return builder.createTypedef(number, type->getName(), type->getFile(), type->getLine(), nullptr);
 }
 

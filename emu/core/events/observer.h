@@ -27,6 +27,11 @@ struct CodePoint {
   const void* frame = nullptr;
 };
 
+// For an entry point. Code built with -G keeps its frame pointer, and the prologue has just saved it on the stack.
+[[gnu::always_inline]] inline CodePoint code_point_of_caller() {
+  return {__builtin_return_address(0), *static_cast<const void* const*>(__builtin_frame_address(0))};
+}
+
 struct AccessEvent {
   const Site* site;
   const void* address;

@@ -7,31 +7,26 @@ namespace {
 
 Lane& running_lane() { return *__warpsan_current_lane; }
 
-// Code built with -G keeps its frame pointer, and the entry point's prologue has just saved it on the stack.
-[[gnu::always_inline]] inline CodePoint caller() {
-  return {__builtin_return_address(0), *static_cast<const void* const*>(__builtin_frame_address(0))};
-}
-
 }  // namespace
 
 Lane* const* __warpsan_debug_lane = nullptr;
 
 void __warpsan_debug_line_ahead(const Site* site) {
-  for (Observer* observer : lane_observers) observer->on_line_ahead(running_lane(), *site, caller());
+  for (Observer* observer : lane_observers) observer->on_line_ahead(running_lane(), *site, code_point_of_caller());
 }
 
 void __warpsan_debug_line(const Site* site) {
-  for (Observer* observer : lane_observers) observer->on_line(running_lane(), *site, caller());
+  for (Observer* observer : lane_observers) observer->on_line(running_lane(), *site, code_point_of_caller());
 }
 
 void __warpsan_debug_position(const Site* site) {
-  for (Observer* observer : lane_observers) observer->on_position(running_lane(), *site, caller());
+  for (Observer* observer : lane_observers) observer->on_position(running_lane(), *site, code_point_of_caller());
 }
 
 void __warpsan_debug_access(const Site* site, const void* address, std::size_t size, ValueType::Kind kind,
                             std::uint8_t number_size, const Variable* local, const void* local_start,
                             const ValueField* fields) {
-  for (Observer* observer : lane_observers) observer->on_position(running_lane(), *site, caller());
+  for (Observer* observer : lane_observers) observer->on_position(running_lane(), *site, code_point_of_caller());
   for (Observer* observer : lane_observers)
     observer->on_access(running_lane(), {site, address, size, {kind, number_size}, local, local_start, fields});
 }

@@ -64,7 +64,8 @@ void Block::prepare(Execution& owner) {
   shared_window = cluster.shared_memory() + window_offset;
   shared_.clear();
   shared_.reserve(owner.shared_layout.size());
-  if (!owner.shared_layout.empty()) shared_by_index_.resize(shared_index_limit());
+  static Object absent;  // a debugger may ask where the variables of other kernels are
+  shared_by_index_.resize(shared_index_limit(), &absent);
   shared_objects = shared_by_index_.data();
   for (const SharedSlot& slot : owner.shared_layout) {
     const auto begin = reinterpret_cast<std::uintptr_t>(shared_window + slot.offset);
