@@ -1,3 +1,3 @@
 warpsan_runtime_part(warpsan_debug
-  SOURCES async_views.cpp debugger.cpp protocol.cpp
+  SOURCES async_views.cpp clock.cpp debugger.cpp protocol.cpp
   USES warpsan_findings warpsan_trace)

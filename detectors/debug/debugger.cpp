@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "detectors/debug/async_views.h"
+#include "detectors/debug/clock.h"
 #include "detectors/debug/protocol.h"
 #include "detectors/happens_before/block_state.h"
 #include "detectors/trace/catalog.h"
@@ -64,8 +65,7 @@ class Debugger final : public detect::Observer {
   [[nodiscard]] bool follows_lanes() const override { return true; }
 
   void stop(Stop reason) {
-    control.stop = reason;
-    __warpsan_debug_stop();
+    clock_.stop(reason);
     polling_time_slices_ = 0;
   }
 
@@ -105,6 +105,8 @@ class Debugger final : public detect::Observer {
   }
 
   void on_block_begin(emu::Block& block) override {
+    clock_.tick();
+    clock_.note_new_block(block);
     Resident& resident = residents_[&block];
     resident.lanes.clear();
     for (Lane& lane : block.lanes()) {
@@ -121,7 +123,9 @@ class Debugger final : public detect::Observer {
                      .lane_count = static_cast<std::uint32_t>(resident.lanes.size()),
                      .stream = operation.stream->kind == emu::Stream::Kind::legacy ? 0 : operation.stream->id,
                      .cluster = block.execution->launch.cluster,
-                     .rank_in_cluster = block.rank_in_cluster};
+                     .rank_in_cluster = block.rank_in_cluster,
+                     .shared_memory = block.shared_window,
+                     .shared_bytes = block.execution->shared_window_bytes};
     async_.begin(block);
     Starts& starts = starts_[&operation];
     starts.ahead.insert(block.number);
@@ -140,9 +144,20 @@ class Debugger final : public detect::Observer {
     *link = view.next;
   }
 
+  void on_begin(const emu::Operation& operation, const emu::Execution* /*execution*/) override {
+    clock_.tick();
+    const auto note_rows = [&](const emu::Region& region, const emu::Extent& extent) {
+      for (std::size_t row = 0; control.watched_bytes != 0 && row < extent.height * extent.depth; ++row)
+        clock_.note_write(region.row(row % extent.height, row / extent.height, extent.width).data(), extent.width);
+    };
+    if (const auto* copy = std::get_if<emu::Copy>(&operation.work)) note_rows(copy->destination, copy->extent);
+    if (const auto* fill = std::get_if<emu::Fill>(&operation.work)) note_rows(fill->destination, fill->extent);
+  }
+
   // The block that gdb waits for may have finished long ago, or its launch may have failed.
   void on_end(const emu::Operation& operation) override {
     starts_.erase(&operation);
+    clock_.tick();
     if (control.mode != Mode::free && std::holds_alternative<emu::Launch>(operation.work) &&
         control.blocks == nullptr) {
       stop(Stop::settled);
@@ -155,6 +170,7 @@ class Debugger final : public detect::Observer {
   }
 
   bool on_time_slice_end(emu::Block& block) override {
+    clock_.tick();
     const BlockView& view = view_of(block);
     if (control.mode == Mode::free || control.mode == Mode::seeking) return view.has_held_lanes;
     if (!is_chosen(view)) return false;
@@ -162,6 +178,13 @@ class Debugger final : public detect::Observer {
     const auto any_is = [&](LaneState state) {
       return std::ranges::any_of(warp, [&](const LaneView& each) { return !each.held && each.lane->state == state; });
     };
+    if (control.mode == Mode::alone) {
+      const auto can_move = [](const LaneView& each) {
+        return each.lane->state == LaneState::computing || is_left_behind(each);
+      };
+      if (std::ranges::none_of(warp, can_move)) control.mode = Mode::free;
+      return view.has_held_lanes;
+    }
     const bool has_exited = block.warp(control.warp).live == 0;
     if (control.mode == Mode::waking && !has_exited) return false;
     if (!has_exited && (any_is(LaneState::computing) || std::ranges::any_of(warp, is_left_behind) ||
@@ -172,6 +195,7 @@ class Debugger final : public detect::Observer {
   }
 
   void on_barrier(emu::Block& /*block*/, std::span<Lane* const> waiting) override {
+    clock_.tick();
     for (const Lane* lane : waiting) {
       // Other blocks have yet to reach a grid barrier.
       if (lane->state == LaneState::grid_barrier) continue;
@@ -196,6 +220,12 @@ class Debugger final : public detect::Observer {
   }
 
   void on_bulk_copy(Lane& lane, const emu::BulkCopy& copy) override {
+    for (const emu::BoxPiece& piece : copy.pieces) {
+      if (!copy.writes_tile()) clock_.note_write(piece.global, piece.bytes);
+      for (const emu::BulkCopy::Target& target : copy.targets) {
+        if (copy.writes_tile()) clock_.note_write(target.window + piece.shared, piece.bytes);
+      }
+    }
     async_.start(lane, copy);
     release_split_waits(lane.block->cluster);
   }
@@ -219,6 +249,7 @@ class Debugger final : public detect::Observer {
 
   void release_split_wait(LaneView& view) {
     view.split_wait = SplitWait::over;
+    clock_.tick();
     if (control.mode == Mode::waking && is_chosen(*view.lane)) control.mode = Mode::holding;
   }
 
@@ -232,7 +263,7 @@ class Debugger final : public detect::Observer {
     view.site = &site;
     view.return_address = point.return_address;
     view.frame = point.frame;
-    view.released = false;
+    view.released = view.is_ahead = false;
     const std::vector<emu::AsyncCopy>& copies = lane.block->async_copies_of(lane).in_flight;
     view.async_copies = copies.size();
     view.oldest_async_copy = copies.empty() ? nullptr : copies.front().writing;
@@ -245,17 +276,39 @@ class Debugger final : public detect::Observer {
     emu::suspend(*view.lane, view.lane->block->pause(*view.lane, *view.site, LaneState::computing));
     view.held = false;
     view.lane->state = LaneState::running;
+    clock_.tick();
   }
 
   // Other warps are held here and not at their next line, where they would have passed its breakpoint unseen.
   void on_position(Lane& lane, const emu::Site& site, emu::CodePoint point) override {
     LaneView& view = move(lane, site, point);
-    while (control.mode == Mode::holding && !is_chosen(lane)) hold(view);
+    clock_.tick();
+    while (must_stand_aside(lane)) hold(view);
+  }
+
+  void on_line_ahead(Lane& lane, const emu::Site& site, emu::CodePoint point) override {
+    if (!control.meets_ahead) return;
+    LaneView& view = move(lane, site, point);
+    view.is_ahead = true;
+    clock_.tick();
+    if (control.mode == Mode::free || control.mode == Mode::alone) converge(lane, site);
+    while (must_stand_aside(lane)) hold(view);
+  }
+
+  bool must_stand_aside(const Lane& lane) {
+    return (control.mode == Mode::holding || control.mode == Mode::alone) && !is_chosen(lane);
+  }
+
+  void converge(Lane& lane, const emu::Site& site) {
+    emu::suspend(lane, lane.block->converge(lane, site));
+    lane.state = LaneState::running;
+    clock_.tick();
   }
 
   void on_line(Lane& lane, const emu::Site& site, emu::CodePoint point) override {
     LaneView& view = move(lane, site, point);
     const emu::Site* previous = std::exchange(view.line, &site);
+    clock_.tick();
     if (control.mode == Mode::seeking) return;
     view.at_line = true;
     if (control.mode == Mode::gathering) gather_around(view, previous);
@@ -263,9 +316,8 @@ class Debugger final : public detect::Observer {
     if (has_arrived(view)) view.errand = Errand::none;
     do {
       while (must_wait(view)) hold(view);
-      emu::suspend(lane, lane.block->converge(lane, site));
+      converge(lane, site);
     } while (must_wait(view));
-    lane.state = LaneState::running;
     view.at_line = false;
   }
 
@@ -323,6 +375,8 @@ class Debugger final : public detect::Observer {
 
   void on_access(Lane& lane, const emu::AccessEvent& access) override {
     async_.access(access);
+    const bool writes = access.site->kind == emu::SiteKind::write || access.site->kind == emu::SiteKind::atomic_write;
+    if (writes) clock_.note_write(access.address, access.size);
     const AccessId& wanted = control.wanted;
     if (wanted.line == 0 || !emu::hooks::may_have_effects(lane)) return;
     const emu::Site* call = lane.block->execution->operation.site;
@@ -333,7 +387,6 @@ class Debugger final : public detect::Observer {
     const auto fits = [](std::uint64_t known, std::uint64_t actual) {
       return known == AccessId::kAny || known == actual;
     };
-    const bool writes = access.site->kind == emu::SiteKind::write || access.site->kind == emu::SiteKind::atomic_write;
     const emu::Object& object = emu::object_at(lane, access.address);
     const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(access.address) - object.begin;
     if (fits(wanted.writes, writes ? 1 : 0) && lane.block->execution->serial >= wanted.launch &&
@@ -346,6 +399,7 @@ class Debugger final : public detect::Observer {
   }
 
   Preview preview_;
+  Clock clock_{control};
   AsyncViews async_{control};
   std::unordered_map<const emu::Block*, Resident> residents_;
   std::unordered_map<const emu::Operation*, Starts> starts_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "emu/abi/debug_records.h"
 #include "emu/core/scheduler/warp_names.h"
 
 warpsan::debug::Control __warpsan_debug_control;
@@ -9,6 +10,29 @@ const char* __warpsan_debug_layout = nullptr;
 
 // gdb changes memory while it is stopped here.
 [[gnu::noinline]] void __warpsan_debug_stop() { asm volatile("" ::: "memory"); }
+
+// The pad calls the second of these. To gdb that is an ordinary call, which `next` steps over.
+asm(R"(
+  .pushsection .text
+  .globl __warpsan_debug_run_pad
+  .type __warpsan_debug_run_pad, @function
+__warpsan_debug_run_pad:
+  push %rbp
+  mov %rsi, %rbp
+  lea __warpsan_debug_leave_pad(%rip), %r11
+  jmp *%rdi
+  .size __warpsan_debug_run_pad, . - __warpsan_debug_run_pad
+
+  .type __warpsan_debug_leave_pad, @function
+__warpsan_debug_leave_pad:
+  .cfi_startproc
+  add $8, %rsp
+  pop %rbp
+  ret
+  .cfi_endproc
+  .size __warpsan_debug_leave_pad, . - __warpsan_debug_leave_pad
+  .popsection
+)");
 
 namespace warpsan::debug {
 namespace {
@@ -31,7 +55,9 @@ std::string describe_layout() {
   const std::initializer_list<std::string> records = {
       RECORD(Control, FIELD(blocks), FIELD(running_lane), FIELD(finding), FIELD(earlier_file), FIELD(earlier),
              FIELD(stop), FIELD(mode), FIELD(launch), FIELD(block), FIELD(warp), FIELD(goal), FIELD(focus),
-             FIELD(wanted), FIELD(mbarriers), FIELD(flights), FIELD(mbarrier_count), FIELD(flight_count)),
+             FIELD(wanted), FIELD(mbarriers), FIELD(flights), FIELD(mbarrier_count), FIELD(flight_count), FIELD(clock),
+             FIELD(digest), FIELD(last_write), FIELD(alarm), FIELD(is_replaying), FIELD(watched), FIELD(watched_bytes),
+             FIELD(meets_ahead), FIELD(shown)),
       RECORD(MbarrierView, FIELD(address), FIELD(block), FIELD(variable), FIELD(offset), FIELD(phase),
              FIELD(pending_arrivals), FIELD(expected_arrivals), FIELD(pending_bytes)),
       RECORD(OperandView, FIELD(address), FIELD(block), FIELD(variable), FIELD(offset)),
@@ -39,21 +65,23 @@ std::string describe_layout() {
              FIELD(first), FIELD(second), FIELD(thread), FIELD(bytes), FIELD(is_committed), FIELD(has_read_source)),
       RECORD(AccessId, FIELD(line)),
       RECORD(BlockView, FIELD(next), FIELD(block), FIELD(lanes), FIELD(kernel), FIELD(launch), FIELD(blocks_started),
-             FIELD(first_unstarted), FIELD(lane_count), FIELD(stream), FIELD(cluster), FIELD(rank_in_cluster)),
+             FIELD(first_unstarted), FIELD(lane_count), FIELD(stream), FIELD(cluster), FIELD(rank_in_cluster),
+             FIELD(shared_memory), FIELD(shared_bytes)),
       RECORD(LaneView, FIELD(lane), FIELD(line), FIELD(site), FIELD(return_address), FIELD(frame), FIELD(errand),
-             FIELD(at_line), FIELD(released), FIELD(held), FIELD(split_wait), FIELD(mbarrier), FIELD(phase),
-             FIELD(async_copies), FIELD(oldest_async_copy)),
+             FIELD(at_line), FIELD(released), FIELD(held), FIELD(is_ahead), FIELD(split_wait), FIELD(mbarrier),
+             FIELD(phase), FIELD(async_copies), FIELD(oldest_async_copy)),
       RECORD(Lane, FIELD(block), FIELD(rank), FIELD(state), FIELD(warp_op), FIELD(mask), FIELD(stack)),
       RECORD(Block, FIELD(geometry), FIELD(number)),
       RECORD(Site, FIELD(frame), FIELD(id)),
       RECORD(Frame, FIELD(function), FIELD(file), FIELD(caller), FIELD(line), FIELD(library))};
   const auto number = [](LaneState state) { return static_cast<int>(state); };
   return fmt::format(
-      R"({{"version": {}, "records": {{{}}}, "warp_ops": ["{}"], "states": {{"{}": "exited", "{}": "block barrier",
+      R"({{"version": {}, "stop_pad_offset": {}, "copy_mark": {}, "records": {{{}}}, "warp_ops": ["{}"], "states": {{"{}": "exited", "{}": "block barrier",
           "{}": "counted barrier", "{}": "grid barrier", "{}": "warp primitive", "{}": "polling", "{}": "polling"}}}})",
-      kVersion, fmt::join(records, ", "), fmt::join(emu::kWarpOpNames, R"(", ")"), number(LaneState::exited),
-      number(LaneState::block_barrier), number(LaneState::counted_barrier), number(LaneState::grid_barrier),
-      number(LaneState::warp_primitive), number(LaneState::polling), number(LaneState::stuck));
+      kVersion, emu::kStopPadOffset, emu::kCopyMark, fmt::join(records, ", "), fmt::join(emu::kWarpOpNames, R"(", ")"),
+      number(LaneState::exited), number(LaneState::block_barrier), number(LaneState::counted_barrier),
+      number(LaneState::grid_barrier), number(LaneState::warp_primitive), number(LaneState::polling),
+      number(LaneState::stuck));
 }
 
 }  // namespace warpsan::debug

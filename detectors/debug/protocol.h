@@ -18,6 +18,7 @@ enum class Mode : std::uint8_t {
   holding,    // only lanes with an errand pass the start of a line, and only the chosen warp moves at all
   waking,     // the chosen warp waits for others; let them run until it can go on, and then hold
   seeking,    // run at full speed until the chosen block begins, and then hold
+  alone,      // only the chosen warp moves, and freely, until it needs the others; then all are free
 };
 
 enum class Errand : std::uint8_t {
@@ -27,7 +28,7 @@ enum class Errand : std::uint8_t {
   gather,  // to Control::goal, or to the first line beyond it
 };
 
-enum class Stop : std::uint8_t { started, settled, finding, earlier_access };
+enum class Stop : std::uint8_t { started, settled, finding, earlier_access, alarm };
 
 enum class SplitWait : std::uint8_t {
   none,
@@ -47,6 +48,7 @@ struct LaneView {
   bool at_line = false;   // it has not begun `line`
   bool released = false;  // the wait that Lane::state names is over
   bool held = false;
+  bool is_ahead = false;  // it waits just ahead of the line that `site` begins
 
   // Set from a failed attempt to wait, until one succeeds or the lane does something else that others can see.
   SplitWait split_wait = SplitWait::none;
@@ -101,6 +103,8 @@ struct BlockView {
   std::uint32_t stream = 0;  // 0: the default stream
   emu::Dim3 cluster;         // the shape of one
   std::uint32_t rank_in_cluster = 0;
+  const void* shared_memory = nullptr;
+  std::uint64_t shared_bytes = 0;
   bool has_held_lanes = false;
 };
 
@@ -116,6 +120,8 @@ struct AccessId {
 };
 
 struct Control {
+  static constexpr std::uint64_t kNever = ~std::uint64_t{0};
+
   // The runtime writes these.
   BlockView* blocks = nullptr;  // that have started and not finished
   emu::Lane* const* running_lane = nullptr;
@@ -126,8 +132,18 @@ struct Control {
   const FlightView* flights = nullptr;
   std::uint32_t mbarrier_count = 0, flight_count = 0;
   Stop stop = Stop::started;
+  // The clock counts the moments at which the runtime looks at what gdb has written. A run in which gdb writes the same
+  // at the same times is the same run, and `digest` sums up which lanes ran where to confirm that.
+  std::uint64_t clock = 0, digest = 0;
+  std::uint64_t last_write = kNever;  // the time just before the latest write to the watched bytes
 
   // gdb writes these.
+  std::uint64_t alarm = kNever;  // stop at this time
+  bool is_replaying = false;     // the program's output has been seen before
+  std::uintptr_t watched = 0, watched_bytes = 0;
+  // Lanes also meet ahead of each line, so that a breakpoint finds the whole warp there without another stop.
+  bool meets_ahead = false;
+  const LaneView* shown = nullptr;  // before going on from a stop, run this lane's stop pad
   Mode mode = Mode::free;
   std::uint64_t launch = 0, block = 0, warp = 0;  // the chosen warp
   const LaneView* goal = nullptr;                 // copied as the program resumes
@@ -144,4 +160,5 @@ extern warpsan::debug::Control __warpsan_debug_control;
 extern const char* __warpsan_debug_layout;
 extern warpsan::emu::Lane* const* __warpsan_debug_lane;
 void __warpsan_debug_stop();
+void __warpsan_debug_run_pad(const void* pad, const void* frame);
 }

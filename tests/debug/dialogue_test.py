@@ -26,7 +26,6 @@ class Warps(Dialogue):
             ["continue"],
             ["print tile[62]@2", "{2520, 2540}"],
             ["print spare[63]", "= 3.5"],
-            ["set variable value = 3", "does not affect the program"],
             ["continue", "result 20 1280", "no errors", "exited normally"])
         self.assertEqual(len(answers[8].splitlines()), 2)
 

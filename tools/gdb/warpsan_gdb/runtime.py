@@ -10,12 +10,14 @@ import gdb
 
 VERSION = 2
 WARP_SIZE = 32
+NEVER = 2**64 - 1
 
 Triple = tuple[int, int, int]
+LaneKey = tuple[int, int, int]  # launch, block and rank
 
 
 class Mode(IntEnum):
-    FREE, GATHERING, HOLDING, WAKING, SEEKING = range(5)
+    FREE, GATHERING, HOLDING, WAKING, SEEKING, ALONE = range(6)
 
 
 class Errand(IntEnum):
@@ -23,7 +25,7 @@ class Errand(IntEnum):
 
 
 class Stop(IntEnum):
-    STARTED, SETTLED, FINDING, EARLIER_ACCESS = range(4)
+    STARTED, SETTLED, FINDING, EARLIER_ACCESS, ALARM = range(5)
 
 
 class SplitWait(IntEnum):
@@ -38,8 +40,21 @@ def read_number(address: int, size: int = 8) -> int:
     return int.from_bytes(read(address, size), "little")
 
 
+class Writing:
+    """gdb announces the extension's writes as it does the user's."""
+    is_own = False
+
+
+def write(address: int, data: bytes) -> None:
+    Writing.is_own = True
+    try:
+        gdb.selected_inferior().write_memory(address, data)
+    finally:
+        Writing.is_own = False
+
+
 def write_number(address: int, number: int, size: int = 8) -> None:
-    gdb.selected_inferior().write_memory(address, number.to_bytes(size, "little"))
+    write(address, number.to_bytes(size, "little"))
 
 
 def read_text(address: int) -> str:
@@ -114,7 +129,7 @@ class Lane(Record):
         self.engine = self.follow("lane", "Lane")
 
     @property
-    def key(self) -> tuple[int, int, int]:
+    def key(self) -> LaneKey:
         return (*self.block.key, self.rank)
 
     @property
@@ -132,13 +147,14 @@ class Lane(Record):
 
     @property
     def has_frame(self) -> bool:
-        return self["line"] != 0 and self.engine["stack"] != 0
+        return bool(self["line"] or self["is_ahead"]) and self.engine["stack"] != 0
 
     @property
     def line(self) -> Line | None:
         if not self.has_frame:
             return None
-        return users_line(self.follow("site", "Site")) or users_line(self.follow("line", "Site"))
+        latest = users_line(self.follow("site", "Site"))
+        return latest or (users_line(self.follow("line", "Site")) if self["line"] else None)
 
     @property
     def calls(self) -> list[int]:
@@ -203,6 +219,9 @@ class Block(Record):
         rank = f" (rank {self['rank_in_cluster']} of cluster {show(self.cluster)})" if self.has_cluster else ""
         return f"block {show(self.index)}{rank}"
 
+    def has_in_shared_memory(self, address: int) -> bool:
+        return 0 <= address - self["shared_memory"] < self["shared_bytes"]
+
     def peers(self) -> list["Block"]:
         """The blocks of its cluster that have not finished, itself included."""
         return [each for each in self.runtime.blocks() if (each.key[0], each.cluster) == (self.key[0], self.cluster)]
@@ -241,15 +260,26 @@ class Runtime:
     def block(self, launch: int, number: int) -> Block | None:
         return next((block for block in self.blocks() if block.key == (launch, number)), None)
 
+    def lane(self, key: LaneKey) -> Lane | None:
+        block = self.block(*key[:2])
+        return Lane(block, key[2]) if block else None
+
     def listed(self, kind: str, name: str) -> list[Record]:
         """The records of one of the control's arrays, such as 'flight'."""
         size, first = self.layout["records"][kind]["size"], self.control[name + "s"]
         return [Record(self, kind, first + index * size) for index in range(self.control[name + "_count"])]
 
-    def running_lane(self) -> Lane | None:
+    def lane_through(self, pointer: int) -> Lane | None:
         if not self.control["blocks"]:
             return None
-        lane = Record(self, "Lane", read_number(self.control["running_lane"]))
+        lane = Record(self, "Lane", read_number(pointer))
         if not lane.address:
             return None
         return next(Lane(block, lane["rank"]) for block in self.blocks() if block["block"] == lane["block"])
+
+    def running_lane(self) -> Lane | None:
+        return self.lane_through(self.control["running_lane"])
+
+    def lane_shown_to_gdb(self) -> Lane | None:
+        """The running lane, unless the thread is at another's stop pad."""
+        return self.lane_through(read_number(self.lane_pointer))

@@ -1,4 +1,5 @@
 """What the commands print about lanes, warps, blocks and kernels."""
+import itertools
 import math
 from typing import Callable, Iterable, Sequence
 
@@ -56,7 +57,7 @@ class Describer:
             return wait if wait == "exited" else f"waits at a {wait}"
         if not lane.has_frame:
             return "not started"
-        return "before this line" if lane["at_line"] else "in this line"
+        return "before this line" if lane["at_line"] or lane["is_ahead"] else "in this line"
 
     def arrived(self, block: Block) -> str:
         if block.key not in self.arrivals:
@@ -100,6 +101,19 @@ def print_warps(focus: Lane) -> None:
     print_table(rows)
 
 
+def print_threads(focus: Lane) -> None:
+    """Successive threads that stand at one line and wait for the same share a row."""
+    describer = Describer(focus.runtime)
+    rows = [["", "block", "from thread", "to thread", "count", "line", "state"]]
+    for block in (each for each in focus.runtime.blocks() if each.key[0] == focus.block.key[0]):
+        for (line, state), group in itertools.groupby(block.lanes(), lambda lane: (lane.line, describer.state(lane))):
+            lanes = list(group)
+            rows.append([mark(any(lane.key == focus.key for lane in lanes)), show(block.index),
+                         *(show(coordinates(lane.rank, block.shape)) for lane in (lanes[0], lanes[-1])),
+                         str(len(lanes)), place(line), state])
+    print_table(rows)
+
+
 def print_blocks(focus: Lane) -> None:
     blocks = [block for block in focus.runtime.blocks() if block.key[0] == focus.block.key[0]]
     rows = [["", "block", "threads", "waiting", "exited"]]
@@ -136,6 +150,7 @@ def print_values(values: Sequence[str], width: int = 100) -> None:
 LISTINGS: dict[str, tuple[Callable[[Lane], None], str]] = {
     "kernels": (print_kernels, "List the kernels that are running."),
     "blocks": (print_blocks, "List the blocks of the launch in focus that are running."),
+    "threads": (print_threads, "List the threads of the launch in focus whose blocks are running."),
     "warps": (print_warps, "List the warps of the block in focus."),
     "lanes": (print_lanes, "List the lanes of the warp in focus."),
 }

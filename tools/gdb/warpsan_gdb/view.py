@@ -9,7 +9,7 @@ from typing import Any, Iterator
 
 import gdb
 
-from .runtime import Lane, Runtime, write_number
+from .runtime import Lane, LaneKey, Runtime, read_number, write_number
 
 # By the name of each compilation unit's object file, and where the unit starts.
 device_units: dict[tuple[str, int], bool] = {}
@@ -79,22 +79,27 @@ class View:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.real: tuple[Any, int, int] | None = None  # the thread and its registers, while they are replaced
-        self.stopped_in_device_code = False
+        self.real_lane_pointer = self.real_focus = 0
+        self.stopped_lane: LaneKey | None = None  # whose code the thread has stopped in
 
     def show(self, lane: Lane) -> None:
-        running = self.runtime.running_lane()
         if self.real is None:
             frame = gdb.newest_frame()
             self.real = gdb.selected_thread(), frame.pc(), int(frame.read_register("rbp")) % 2**64
-            self.stopped_in_device_code = is_device_code(frame)
+            self.real_lane_pointer = read_number(self.runtime.lane_pointer)
+            self.real_focus = self.runtime.control["focus"]
+            stopped = self.runtime.lane_shown_to_gdb() if is_device_code(frame) else None
+            self.stopped_lane = stopped.key if stopped else None
         thread, _, _ = self.real
-        if running and running.key == lane.key and self.stopped_in_device_code:
+        if self.stopped_lane == lane.key:
             self.restore()
             gdb.newest_frame().select()
             return
         thread.switch()
         # At the first address of a line, gdb leaves the address out of what it prints.
         inside = lane["return_address"] - 1
+        if lane["is_ahead"]:
+            inside += 1
         set_registers(gdb.find_pc_line(inside).pc if lane["at_line"] else inside, lane["frame"])
         self.runtime.control["focus"] = lane["lane"]
         write_number(self.runtime.lane_pointer, self.runtime.control.place("focus")[0])
@@ -106,6 +111,7 @@ class View:
         selected = gdb.selected_thread()
         thread.switch()
         set_registers(counter, frame)
-        write_number(self.runtime.lane_pointer, self.runtime.control["running_lane"])
+        write_number(self.runtime.lane_pointer, self.real_lane_pointer)
+        self.runtime.control["focus"] = self.real_focus
         if selected != thread:
             selected.switch()
