@@ -109,7 +109,7 @@ class Files(unittest.TestCase):
         self.assertIn("each block's shared memory", ask(trace, "--memory"))
         self.assertIn("No mbarrier", ask(trace, "--async"))
         ask(trace, "--html", "stored.html", "--perfetto", "stored.json")
-        self.assertIn('"pair":', (SCRATCH / "stored.html").read_text())
+        self.assertIn('"pair":true', (SCRATCH / "stored.html").read_text())
         self.assertEqual(trace.read_bytes(), (HERE / "version_1.trace").read_bytes())
 
     def test_the_manual_names_every_column(self):

@@ -12,7 +12,8 @@
 #include "emu/support/files.h"
 #include "emu/support/strings.h"
 #include "tools/trace/async_words.h"
-#include "tools/trace/racing_pair.h"
+#include "tools/trace/marks.h"
+#include "tools/trace/memory_map.h"
 #include "tools/trace/steps.h"
 #include "tools/trace/views.h"
 
@@ -23,7 +24,7 @@ using report::Json;
 using BlockKey = std::pair<Id, std::int64_t>;
 
 constexpr std::int64_t kMostEvents = 1'500'000;
-constexpr std::int64_t kMostCells = 1024;  // in the map of one object
+constexpr unsigned kReportWidth = 86;
 
 std::string packed(const std::string& text) {
   namespace base64 = boost::beast::detail::base64;
@@ -35,6 +36,13 @@ std::string packed(const std::string& text) {
   std::string encoded(base64::encoded_size(size), '\0');
   base64::encode(encoded.data(), compressed.data(), size);
   return encoded;
+}
+
+std::string bytes_called(const TraceFile& trace, const Event& transfer) {
+  const Operation& operation = trace.operation(transfer.operation);
+  if (transfer.object == 0) return counted(operation.bytes, "byte");
+  return fmt::format("bytes {} to {} of {}", transfer.offset, transfer.offset + transfer.size - 1,
+                     trace.name_of(transfer.object, operation));
 }
 
 // A line for each field, with a tab between events: a million events as JSON values would take seconds to build.
@@ -52,6 +60,7 @@ std::string packed_block(const TraceFile& trace, const std::vector<Event>& event
   add_field(&Event::object);
   add_field(&Event::offset);
   add_field([&](const Event& event) {
+    if (event.id < 0) return bytes_called(trace, event);
     if (trace.site(event.site).is_access()) return trace.element(event);
     if (event.step) {
       const std::string details = step_details(trace, event), covered = flights_covered(trace, event);
@@ -59,6 +68,7 @@ std::string packed_block(const TraceFile& trace, const std::vector<Event>& event
     }
     return event.mask == 0 ? "" : fmt::format("mask {:#010x}", event.mask);
   });
+  add_field([&](const Event& event) { return role_called(trace, event); });
   add_field(&Event::value);
   add_field(&Event::result);
   add_field([](const Event& event) { return event.source ? static_cast<int>(*event.source) : -1; });
@@ -73,27 +83,22 @@ std::string category_of(const Site& site) {
   return site.is_barrier() ? "barrier" : "warp";
 }
 
-// How often each part of an object was read and written, over the whole trace.
-struct Heat {
-  std::int64_t cell_bytes = 0;
-  std::vector<std::int64_t> reads, writes;
-  std::string name;
-};
-
 class Page {
  public:
-  Page(const TraceFile& trace, const Selection& selection) : trace_(trace), notes_(caveats(trace)) {
+  Page(const TraceFile& trace, const Selection& selection) : trace_(trace), notes_(caveats(trace)), memory_(trace) {
     if (const std::optional<report::Outcome> outcome = trace.report()) {
-      for (const report::Finding& finding : outcome->findings)
-        findings_.push_back({finding, racing_pair(trace, finding)});
+      for (const report::Finding& finding : outcome->findings) findings_.push_back({finding, marks_of(trace, finding)});
+      patterns_ = outcome->access_patterns;
+      notes_.insert(notes_.end(), patterns_.gaps.begin(), patterns_.gaps.end());
     }
     choose_blocks(selection);
     for (Statement row = trace.select_events("1"); row.next();) {
       Event event = trace.event_in(row);
-      if (event.object != 0 && !event.step) warm(event);
+      memory_.add(event);
       const auto block = blocks_.find({event.operation, event.block});
       if (block != blocks_.end() && std::ssize(block->second) < kMostEvents) block->second.push_back(std::move(event));
     }
+    memory_.add_copies_and_flights();
   }
 
   [[nodiscard]] Json data() const {
@@ -102,7 +107,8 @@ class Page {
                  {"notes", notes_},
                  {"findings", findings()},
                  {"launches", launches()},
-                 {"objects", objects()},
+                 {"objects", memory_.to_json()},
+                 {"patterns", patterns()},
                  {"files", Json::object()},
                  {"sites", Json::object()}};
     for (const auto& [id, file] : trace_.files) {
@@ -119,19 +125,24 @@ class Page {
  private:
   struct Finding {
     report::Finding finding;
-    std::optional<std::pair<Event, Event>> pair;
+    Marks marks;
   };
 
-  // Those in which a race was seen come first.
+  // Those that findings point into come first.
   void choose_blocks(const Selection& selection) {
     std::set<Id> launches;
     for (const Operation* launch : selection.launches(trace_)) launches.insert(launch->id);
     std::map<BlockKey, std::int64_t> sizes;
     std::vector<BlockKey> wanted;
     for (const Finding& each : findings_) {
-      if (!each.pair) continue;
-      for (const Event& event : {each.pair->first, each.pair->second})
-        wanted.emplace_back(event.operation, event.block);
+      for (const Mark& mark : each.marks.marks) {
+        const Event& event = mark.event;
+        if (event.id > 0) {
+          wanted.emplace_back(event.operation, event.block);
+        } else {
+          blocks_[{event.operation, 0}] = trace_.transfer_events.at(event.operation);
+        }
+      }
     }
     for (Statement row = trace_.database.query("SELECT operation, block, count(*) FROM events GROUP BY 1, 2");
          row.next();) {
@@ -154,47 +165,64 @@ class Page {
                                  counted(left_out, "event")));
   }
 
-  void warm(const Event& access) {
-    const Object& object = trace_.object(access.object);
-    Heat& heat = heat_[access.object];
-    if (heat.cell_bytes == 0) {
-      const std::int64_t unit = std::max<std::int64_t>(object.element_size != 0 ? object.element_size : access.size, 1);
-      const std::int64_t size = std::max<std::int64_t>(object.size, 1);
-      heat.cell_bytes = unit * (((size - 1) / unit / kMostCells) + 1);
-      heat.reads = heat.writes = std::vector<std::int64_t>(((size - 1) / heat.cell_bytes) + 1);
-      heat.name = trace_.name_of(access.object, trace_.operation(access.operation));
-    }
-    std::vector<std::int64_t>& counts = trace_.site(access.site).kind == "read" ? heat.reads : heat.writes;
-    if (access.offset < 0) return;
-    const std::int64_t last = std::min((access.offset + access.size - 1) / heat.cell_bytes, std::ssize(counts) - 1);
-    for (std::int64_t cell = access.offset / heat.cell_bytes; cell <= last; ++cell) ++counts[cell];
+  // Null if the page leaves it out.
+  static Json index_in(const std::vector<Event>& events, Id event) {
+    const auto found = std::ranges::lower_bound(events, event, {}, &Event::id);
+    return found != events.end() && found->id == event ? Json(found - events.begin()) : Json();
   }
 
-  [[nodiscard]] Json reference(const Event& event) const {
+  [[nodiscard]] Json to_json(const Mark& mark) const {
+    const Event& event = mark.event;
     const auto block = blocks_.find({event.operation, event.block});
-    if (block == blocks_.end()) return nullptr;
-    const auto found = std::ranges::lower_bound(block->second, event.id, {}, &Event::id);
-    if (found == block->second.end()) return nullptr;
-    return {{"launch", event.operation}, {"block", event.block}, {"index", found - block->second.begin()}};
+    if (block == blocks_.end() || index_in(block->second, event.id).is_null()) return nullptr;
+    Json others = Json::array();
+    for (const Id other : mark.others) {
+      if (Json index = index_in(block->second, other); !index.is_null()) others.push_back(index);
+    }
+    return {{"launch", event.operation}, {"block", event.block},   {"index", index_in(block->second, event.id)},
+            {"others", others},          {"exact", mark.is_exact}, {"text", mark.text},
+            {"object", event.object},    {"offset", event.offset}};
+  }
+
+  // 0 if the trace lacks it.
+  [[nodiscard]] Id file_at(const std::string& path) const {
+    const auto file = std::ranges::find(trace_.files, path, [](const auto& each) { return each.second.path; });
+    return file != trace_.files.end() ? file->first : 0;
   }
 
   [[nodiscard]] Json findings() const {
     Json list = Json::array();
-    for (const auto& [finding, pair] : findings_) {
-      Json entry = {{"severity", name_of(finding.severity)},
-                    {"message", finding.message},
-                    {"text", report::to_text(finding, {.directory = trace_.setting("directory"), .width = 100})},
-                    {"places", Json::array()}};
+    for (const auto& [finding, found] : findings_) {
+      Json places = Json::array(), marks = Json::array();
       for (const report::Location& location : finding.locations) {
-        const auto file =
-            std::ranges::find(trace_.files, location.file, [](const auto& each) { return each.second.path; });
-        if (file != trace_.files.end())
-          entry["places"].push_back({{"file", file->first}, {"line", location.line}, {"role", name_of(location.role)}});
+        if (file_at(location.file) != 0 && (places.empty() || !is_context(location.role)))
+          places.push_back({{"file", file_at(location.file)}, {"line", location.line}});
       }
-      if (pair && !reference(pair->first).is_null() && !reference(pair->second).is_null()) {
-        entry["pair"] = Json::array({reference(pair->first), reference(pair->second)});
+      for (const Mark& mark : found.marks) {
+        if (Json shown = to_json(mark); !shown.is_null()) marks.push_back(shown);
       }
-      list.push_back(entry);
+      list.push_back(
+          {{"severity", name_of(finding.severity)},
+           {"message", finding.message},
+           {"text", report::to_text(finding, {.directory = trace_.setting("directory"), .width = kReportWidth})},
+           {"places", places},
+           {"marks", marks},
+           {"pair", found.is_pair && marks.size() == found.marks.size()}});
+    }
+    return list;
+  }
+
+  [[nodiscard]] Json patterns() const {
+    Json list = Json::array();
+    const Table table = to_table(patterns_, "");
+    for (std::size_t index = 0; index < patterns_.lines.size(); ++index) {
+      const report::AccessPattern& pattern = patterns_.lines[index];
+      const std::vector<std::string>& row = table.at(index + 1);
+      list.push_back({{"file", file_at(pattern.file)},
+                      {"line", pattern.line},
+                      {"access", row.at(1)},
+                      {"cost", fmt::format("{} ({} needed), {} lanes", row.at(4), row.at(5), row.at(3))},
+                      {"waste", verdict_on(pattern)}});
     }
     return list;
   }
@@ -205,7 +233,10 @@ class Page {
       const Operation& launch = trace_.operation(key.first);
       if (list.empty() || list.back()["id"] != launch.id) {
         list.push_back({{"id", launch.id},
-                        {"title", heading(trace_, launch)},
+                        {"title", fmt::format("{}, stream {}",
+                                              launch.kind == "launch" ? heading(trace_, launch) : trace_.title(launch),
+                                              trace_.stream(launch.stream))},
+                        {"isLaunch", launch.kind == "launch"},
                         {"grid", launch.grid.size},
                         {"shape", launch.block.size},
                         {"blocks", Json::array()}});
@@ -220,10 +251,6 @@ class Page {
 
   // Each runs from the index of its issue to that of its wait. Either is null if it is not in this block.
   [[nodiscard]] Json flights_in(const std::vector<Event>& events) const {
-    const auto index_of = [&](Id event) -> Json {
-      const auto found = std::ranges::lower_bound(events, event, {}, &Event::id);
-      return found != events.end() && found->id == event ? Json(found - events.begin()) : Json();
-    };
     std::set<Id> seen;
     Json list = Json::array();
     for (const Event& event : events) {
@@ -232,8 +259,8 @@ class Page {
         if (!seen.insert(each->second).second) continue;
         const Flight& flight = trace_.flights.at(each->second);
         const std::optional<Landing>& wait = flight.landing ? flight.landing : flight.source_read;
-        list.push_back({{"issue", index_of(flight.event)},
-                        {"wait", index_of(wait ? wait->event : 0)},
+        list.push_back({{"issue", index_in(events, flight.event)},
+                        {"wait", index_in(events, wait ? wait->event : 0)},
                         {"text", fmt::format("flight {}: {} {}\nends with {}; covered by {}", flight.id,
                                              trace_.site(flight.site).kind, work_of(trace_, flight),
                                              signal_of(trace_, flight), landing_of(trace_, flight))}});
@@ -242,25 +269,12 @@ class Page {
     return list;
   }
 
-  [[nodiscard]] Json objects() const {
-    Json list = Json::array();
-    for (const auto& [id, heat] : heat_) {
-      const Object& object = trace_.object(id);
-      list.push_back({{"id", id},
-                      {"name", heat.name},
-                      {"about", fmt::format("{} memory, {}", object.space, origin_of(trace_, object))},
-                      {"cellBytes", heat.cell_bytes},
-                      {"reads", heat.reads},
-                      {"writes", heat.writes}});
-    }
-    return list;
-  }
-
   const TraceFile& trace_;
   std::vector<std::string> notes_;
   std::vector<Finding> findings_;
   std::map<BlockKey, std::vector<Event>> blocks_;
-  std::map<Id, Heat> heat_;
+  MemoryMap memory_;
+  report::AccessPatterns patterns_;
 };
 
 // No source text can then close the script element or open a comment in it.
@@ -276,7 +290,8 @@ std::string as_script_content(const std::string& json) {
 std::string html_page(const TraceFile& trace, const Selection& selection, const std::string& assets) {
   const auto asset = [&](const char* name) { return read_file(assets + '/' + name); };
   return fmt::format(fmt::runtime(asset("page.html")), fmt::arg("style", asset("page.css")),
-                     fmt::arg("script", asset("picture.js") + asset("page.js")),
+                     fmt::arg("script", asset("block.js") + asset("picture.js") + asset("drawing.js") +
+                                            asset("controls.js") + asset("memory.js") + asset("page.js")),
                      fmt::arg("data", as_script_content(report::json_text(Page(trace, selection).data(), -1))));
 }
 

@@ -129,7 +129,30 @@ TraceFile::TraceFile(const std::string& path)
     streams[row.integer(0)] = (row.text(1) == "default" ? "default" : row.text(0)) + device;
   }
   load_operations();
+  load_transfers();
   load_flights();
+}
+
+void TraceFile::load_transfers() {
+  for (Statement row = database.query("SELECT * FROM transfers"); row.next();)
+    operations.at(operation(row.integer(0)).id).transfers.push_back(region_in(row, 1));
+  Id last_event = INT32_MIN;
+  for (const auto& [id, transfer] : operations) {
+    if (transfer.kind != "copy" && transfer.kind != "fill") continue;
+    // One that touches no known memory is still there to be pointed at.
+    for (const Region& region :
+         transfer.transfers.empty() ? std::vector{Region{.is_written = true}} : transfer.transfers) {
+      const Id site_id = -1 - 2 * transfer.site - (region.is_written ? 1 : 0);
+      sites[site_id] = transfer.site != 0 ? site(transfer.site) : Site();
+      sites[site_id].kind = region.is_written ? "write" : "read";
+      transfer_events[id].push_back({.id = ++last_event,
+                                     .operation = id,
+                                     .site = site_id,
+                                     .object = region.object,
+                                     .offset = region.offset,
+                                     .size = (region.rows - 1) * region.pitch + region.width});
+    }
+  }
 }
 
 void TraceFile::load_flights() {

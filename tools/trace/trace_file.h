@@ -69,6 +69,16 @@ struct Alias {
   std::int64_t element_size = 0;
 };
 
+// Bytes of an object. `owner` is the block whose shared memory they are, if that is not the one at work.
+struct Region {
+  bool is_written = false;
+  Id object = 0;
+  std::int64_t offset = 0, width = 0, rows = 1, pitch = 0;
+  std::optional<std::int64_t> owner;
+
+  [[nodiscard]] bool overlaps(std::int64_t begin, std::int64_t end) const;
+};
+
 struct Operation {
   Id id = 0;
   std::string kind;
@@ -86,6 +96,7 @@ struct Operation {
   std::int64_t dropped = 0;
   std::string detail;
   std::multimap<Id, Alias> aliases;  // by object
+  std::vector<Region> transfers;     // of a copy or a fill
 
   [[nodiscard]] bool has_clusters() const { return cluster.count() > 1; }
   // "block (3,0,0)", followed by " (rank 1 of cluster (1,0,0))" if there are clusters.
@@ -106,16 +117,6 @@ struct SyncStep {
   std::int64_t bytes = 0, pending_bytes = 0;
   bool ends_phase = false, never_passed = false;
   Id flight = 0;  // that it issues
-};
-
-// Bytes of an object. `owner` is the block whose shared memory they are, if that is not the one at work.
-struct Region {
-  bool is_written = false;
-  Id object = 0;
-  std::int64_t offset = 0, width = 0, rows = 1, pitch = 0;
-  std::optional<std::int64_t> owner;
-
-  [[nodiscard]] bool overlaps(std::int64_t begin, std::int64_t end) const;
 };
 
 // The first wait that covered a flight.
@@ -201,11 +202,14 @@ class TraceFile {
   std::map<Id, Operation> operations;
   std::map<Id, Call> calls;
   std::map<Id, std::string> streams;
+  // A copy's or fill's reads and writes, as events of one thread. They and their sites have negative ids.
+  std::map<Id, std::vector<Event>> transfer_events;
   std::map<Id, Flight> flights;
   std::multimap<Id, Id> flights_by_event;  // that each event issues or covers
 
  private:
   void load_operations();
+  void load_transfers();
   void load_flights();
 
   mutable Statement step_of_event_;

@@ -157,6 +157,10 @@ class Exposer {
         location != nullptr && !llvm::isa<llvm::UndefValue>(location) && !record.getExpression()->isComplex();
     const llvm::DIType* type = without_aliases(record.getVariable()->getType());
     builder_.SetInsertPoint(&next);
+    // A __grid_constant__ parameter is declared before its address is worked out.
+    auto* made = llvm::dyn_cast_or_null<llvm::Instruction>(location);
+    if (made != nullptr && made->getParent() == next.getParent() && !made->comesBefore(&next))
+      builder_.SetInsertPoint(made->getNextNode());
     builder_.SetCurrentDebugLocation({});
     if (record.isDbgDeclare()) {
       if (usable && type != nullptr) announce(record, type, location, nullptr);
