@@ -25,7 +25,7 @@
 ; CHECK: store i32 %sum, ptr [[SLOT:%[0-9]+]]
 ; CHECK: call void @__warpsan_debug_binding({{.*}}, ptr [[SLOT]], i32 0, i32 0)
 ; CHECK: call void @__warpsan_debug_line(
-; CHECK: call void @__warpsan_debug_access({{.*}}, i64 4, i8 zeroext 1, i8 zeroext 4, ptr null, ptr null)
+; CHECK: call void @__warpsan_debug_access({{.*}}, i64 4, i8 zeroext 1, i8 zeroext 4, ptr null, ptr null, ptr null)
 ; CHECK: store i32 %{{.*}}, ptr
 ; CHECK-NEXT: call void @__warpsan_debug_written()
 ; CHECK-DAG: !DIGlobalVariable(name: "threadIdx"

@@ -159,6 +159,7 @@ class Warps(Dialogue):
 
     def test_other_findings_stop_in_the_guilty_lane(self):
         self.talk("overrun", ["run", "[out-of-bounds]", "warp 0, lane 5]"], ["print index", "= 10"],
+                  ["warp next", "}"], ["warp where", "* 0-7"],
                   ["run assert", "[assertion]", "<assert> assert"], ["print threadIdx.x", "= 9"],
                   ["run deadlock", "[deadlock]"], ["warp where", "0-1 scenes.cu:<spin> wait_for_ever polls memory"])
 

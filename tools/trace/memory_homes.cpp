@@ -50,8 +50,11 @@ std::string describe(const TraceFile& trace, std::vector<Home> variables) {
     std::string where = (came ? "came in " : "is in ") + places(trace, variable.homes, variable.name);
     // A local has an object only if it was indexed at run time.
     if (const auto local = variable.homes.find("local"); local != variable.homes.end() && variable.homes.size() == 1) {
-      where = local->second == std::set<Id>{0} ? "is in each thread's registers"
-                                               : where + ", or in registers if its loops are unrolled";
+      if (local->second == std::set<Id>{0}) {
+        where = "is in each thread's registers";
+      } else {
+        where += ", or in registers if its loops are unrolled";
+      }
     }
     if (!variable.targets.empty()) where += ", and points to " + places(trace, variable.targets, variable.name);
     std::vector<std::string> row = {variable.name, trace.place(variable.site), where};

@@ -56,7 +56,8 @@ class FloatHooks {
         places_.insert(instruction->getDebugLoc());
       }
     }
-    for (std::size_t next = 0; next < bearers_.size(); ++next) plan(*bearers_[next]);
+    std::size_t planned = 0;
+    while (planned < bearers_.size()) plan(*bearers_[planned++]);  // this adds more
     for (Instruction* instruction : code) emit(*instruction);
     for (const auto& [phi, makers] : phis_) {
       for (const llvm::Use& arm : phi->incoming_values())

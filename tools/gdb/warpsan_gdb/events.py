@@ -9,7 +9,7 @@ from gdb.FrameDecorator import FrameDecorator
 from . import editor, watchpoints
 from .lane_values import locals_by_lane
 from .runtime import Errand, Mode, Stop, Writing, read, read_number, write
-from .session import Plan, Session
+from .session import Session
 from .state import State
 from .view import is_device_code, is_in_runtime, is_runtime_library, is_users, kernel_frame
 
@@ -199,23 +199,13 @@ def refuse_to_leave_kernel(command: str) -> None:
         raise gdb.GdbError("This thread is at the end of its kernel. Use 'continue', or 'cuda' to follow another.")
 
 
-def finishing_line(current: Session, errand: Errand) -> Plan:
-    """From the middle of a line, until the lanes that have yet to begin it are past it too."""
-    focus = current.require_focus()
-    line = focus.line
-    yield from current.stepping(errand, None)
-    if current.focus and current.focus.key != focus.key and current.focus.line == line:
-        current.focus = focus
-        yield from current.stepping(errand, None)
-
-
 def prepare_editors_step(current: Session, command: str) -> None:
     focus = current.require_focus()
     current.drop_plan()
     current.line_breakpoints.ignore(selected_line(), with_conditions=True)
     if current.is_at_pad() and not focus["at_line"]:
         # The lane has passed its pad, so gdb's step would never end. One of the whole warp ends it.
-        current.plan = finishing_line(current, Errand.STEP if command == "step" else Errand.NEXT)
+        current.plan = current.stepping(Errand.STEP if command == "step" else Errand.NEXT, None)
     else:
         current.plan = current.choose(Mode.ALONE, focus.block.key, focus.warp)
     current.advance_plan()

@@ -234,12 +234,19 @@ class Session:
         return focus
 
     def stepping(self, errand: Errand, leader: Lane | None) -> Plan:
-        """Moves the lanes that a GPU would move next, and the focus with them."""
         yield from self.gathering(leader)
         focus = self.require_focus()
+        self.journal.steps.append(self.journal.now(focus))
+        unfinished = None if focus["at_line"] else focus.line
+        yield from self.moving(errand, focus)
+        # A finding stops one lane in the middle of a line that the lanes after it have yet to begin.
+        if unfinished and self.focus and self.focus.key != focus.key and self.focus.line == unfinished:
+            yield from self.moving(errand, focus)
+
+    def moving(self, errand: Errand, focus: Lane) -> Plan:
+        """Moves the lanes that a GPU would move next, and the focus with them."""
         key, warp = focus.block.key, focus.warp
         lanes = focus.siblings()
-        self.journal.steps.append(self.journal.now(focus))
         # Lanes in the middle of a line finish it before any other begins one.
         moving = [lane for lane in lanes if not lane["at_line"] and not lane.wait]
         moving = moving or furthest_behind(lanes)

@@ -37,7 +37,8 @@ class Watchpoint(gdb.Breakpoint):  # type: ignore[misc]
         if frame is None and self.owner:
             return False
         if self.test:
-            (frame or next(filter(is_users, frames()), gdb.newest_frame())).select()
+            context: Any = frame or next(filter(is_users, frames()), gdb.newest_frame())
+            context.select()
         return not self.test or bool(gdb.parse_and_eval(self.test))
 
 
