@@ -14,7 +14,7 @@ from dialogues import SOURCE
 from programs import ROOT, WARPSAN, build, named_lines
 
 LINE = named_lines(SOURCE)
-PATIENCE = 300
+PATIENCE = 120
 
 
 def launch_configuration():
@@ -195,8 +195,8 @@ class DebugAdapter(Client):
         self.expect(stop, "step", "fill")
         watched = self.ask("evaluate", expression='$warp("value")', context="watch", frameId=stop["frames"][0]["id"])
         self.assertEqual(self.elements(watched), list(range(0, 640, 20)))
-        self.ask("setBreakpoints", source={"path": str(SOURCE)}, breakpoints=[])
-        self.assertEqual(self.move("continue", threadId=stop["threadId"]), {"exitCode": 0})
+        self.ask("setBreakpoints", source={"path": str(SOURCE)}, breakpoints=[{"line": LINE["result"]}])
+        self.expect(self.move("continue", threadId=stop["threadId"]), "breakpoint", "result")
 
     def test_a_finding(self):
         stop = self.launch("race")

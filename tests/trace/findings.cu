@@ -21,6 +21,7 @@ int main() {
   cudaMalloc(&out, 4 * sizeof(int));
   cudaMalloc(&staging, 4 * sizeof(int));
   cudaMemset(table, 0, 13 * sizeof(int));
+  cudaMemset(table + 14, 0, 2 * sizeof(int));
   sum_rows<<<2, 1>>>(table, out);
   overrun_local<<<1, 1>>>(out, 5);
   cudaMemcpy(table, host, sizeof host, cudaMemcpyHostToDevice);  // line: long copy

@@ -143,7 +143,7 @@ class Findings(PageTest):
         copy, kernel = marks[line["racing copy"]]
         self.assertRegex(copy["text"], r"read bytes 0 to 15 of #2 .*\nby cudaMemcpyAsync, stream \d")
         self.assertEqual(kernel["line"], line["kernel write"])
-        self.assertIn("#3", self.texts("#memory b"), "only a copy touches it")
+        self.assertIn("#4", self.texts("#memory b"), "only a copy touches it")
 
     def test_a_divergent_barrier_has_all_its_lanes_marked(self):
         self.open(sample("faults/divergent_barrier.cu"))

@@ -4,6 +4,7 @@ An editor wants one stop for each request, in the user's own frame, and may resu
 extension. So registers are never left replaced (view.py). The runtime brings a whole warp to each line by itself, and
 shows any other lane by running its stop pad (emu/abi/debug_records.h).
 """
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,17 @@ from .runtime import Lane, read
 STOP_PAD = bytes([0x90, 0x41, 0xff, 0xd3])
 FOR_EVER = 2**30
 
-IS_IN_USE = bool(re.search(rb"\0--?i(nterpreter)?[=\0](mi\d?|dap)\0",
-                           Path("/proc/self/cmdline").read_bytes().partition(b"\0--args\0")[0] + b"\0"))
+INTERPRETER = re.search(rb"\0--?i(?:nterpreter)?[=\0](mi|dap)\d?\0",
+                        Path("/proc/self/cmdline").read_bytes().partition(b"\0--args\0")[0] + b"\0")
+IS_IN_USE = INTERPRETER is not None
+
+
+def tell(text: str) -> None:
+    """The debug adapter drops what is printed while one of its commands runs, but forwards its standard output."""
+    if INTERPRETER and INTERPRETER[1] == b"dap":
+        os.write(1, text.encode())
+    else:
+        print(text, end="")
 
 
 def is_pad(address: int) -> bool:

@@ -123,7 +123,7 @@ class Session:
         self.focus = self.runtime.running_lane()
         if self.reason == Stop.FINDING:
             self.note_finding()
-            print(self.finding, end="")
+            editor.tell(self.finding)
             if self.focus is None and re.search(r"\[(deadlock|timeout)\]", self.finding):
                 self.focus = self.any_lane()
         if self.reason == Stop.EARLIER_ACCESS:
