@@ -13,7 +13,7 @@ from recordings import HERE, LINE, ask, query, record
 MARKS = """picture.marks.map((mark) => ({
   line: mark.block.siteOf(mark.index).line, kind: mark.block.siteOf(mark.index).kind, object: mark.object,
   offset: mark.offset, exact: mark.exact, others: mark.others.length, inView: picture.dotOf(mark).isInView,
-  text: mark.block.describe(mark.index), title: mark.block.title}))"""
+  index: mark.index, text: mark.block.describe(mark.index), title: mark.block.title}))"""
 COLORS = """(() => {
   const {canvas} = picture;
   const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
@@ -115,8 +115,11 @@ class Findings(PageTest):
                 with self.subTest(sample=source.name, finding=finding["message"]):
                     guilty = [each for each in finding["locations"]
                               if each["role"] in ("read", "write", "atomic", "barrier")]
-                    for location, mark in zip(guilty, self.choose_finding(index), strict=True):
+                    marks = self.choose_finding(index)
+                    for location, mark in zip(guilty, marks, strict=True):
                         self.check_mark(trace, finding, location, mark)
+                    if finding["kind"] == "race" and marks[0]["title"] == marks[1]["title"]:
+                        self.assertLess(marks[1]["index"], marks[0]["index"], "it conflicts with an earlier access")
                     self.assertEqual("races with" in self.text("status"), finding["kind"] == "race")
 
     def test_a_stored_trace_of_version_1(self):

@@ -200,9 +200,13 @@ class Search {
         names, [&](const std::string& name) { return finding_.message.find(name) != std::string::npos; });
   }
 
+  [[nodiscard]] Id time_of(const Event& event) const {
+    return event.id > 0 ? event.id : trace_.operation(event.operation).after_event;
+  }
+
   // Lower is likelier.
   [[nodiscard]] auto rank_of(const Event& event, const report::Location& location) const {
-    const Id time = event.id > 0 ? event.id : trace_.operation(event.operation).after_event;
+    const Id time = time_of(event);
     const Site& site = trace_.site(event.site);
     const bool fits_kind = finding_.kind == report::Kind::uninitialized_read
                                ? is_element_in_message(event)
@@ -248,10 +252,12 @@ class Search {
         return event.operation == other.operation && event.block == other.block && event.phase != other.phase &&
                !event.step && !other.step && trace_.operation(event.operation).call == 0;
       };
+      const auto doubt = [&](const Event& other) {
+        return std::pair(is_parted(other), time_of(other) > time_of(event));
+      };
       const Event* partner = nullptr;
       for (const Event& other : earlier) {
-        if (could_race(event, other) && (partner == nullptr || (is_parted(*partner) && !is_parted(other))))
-          partner = &other;
+        if (could_race(event, other) && (partner == nullptr || doubt(other) < doubt(*partner))) partner = &other;
       }
       // Without a sighting, a later pass through a loop may be the one that races.
       if (partner == nullptr || (is_parted(*partner) && !sighted_after_)) continue;
