@@ -1,5 +1,6 @@
 #include "emu/compiler/debug/float_operations.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <warpsan/math_calls.h>
 
 #include <array>
