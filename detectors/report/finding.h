@@ -97,7 +97,7 @@ struct Coverage {
   std::uint64_t thrust_calls = 0;
   std::uint64_t copies = 0;
   std::uint64_t skipped_launches = 0;  // run unchecked because of the kernel filter
-  std::uint64_t library_calls = 0;     // of cuBLAS and cuRAND
+  std::uint64_t library_calls = 0;     // of CUB, cuBLAS and cuRAND
 };
 
 struct Report {

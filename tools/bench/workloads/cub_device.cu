@@ -1,4 +1,6 @@
 // CUB's device-wide radix sort and scan.
+// The workload is CUB's own kernels, and not the back end that checks their contracts.
+#define WARPSAN_CHECKS_CUB 0
 #include "workload.cuh"
 
 constexpr int kCount = 1 << 18;
