@@ -22,9 +22,8 @@ __device__ inline unsigned own(const void* shared) { return __cvta_generic_to_sh
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(own(barrier)), "r"(count) : "memory")
 #define ARRIVE(modifiers, address) \
   asm volatile("mbarrier.arrive" modifiers ".shared::cluster.b64 _, [%0];" ::"r"(address) : "memory")
-#define ARRIVE_EXPECTING(barrier, bytes)                                                                               \
-  asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(own(barrier)), "r"(unsigned(bytes)) : "memor" \
-                                                                                                               "y")
+#define ARRIVE_EXPECTING(barrier, bytes) \
+  asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(own(barrier)), "r"(int(bytes)) : "memory")
 #define WAIT(modifiers, barrier, parity)                                        \
   asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity" modifiers      \
                ".shared.b64 p, [%0], %1; @!p bra again; }" ::"r"(own(barrier)), \
