@@ -37,6 +37,19 @@ __global__ void sums_read_early(float* out, bool fixed) {
   WAIT_GROUP(0);
 }
 
+__device__ void multiply(float* sums, const int* b) { MULTIPLY(sums, b); }
+
+__global__ void sums_behind_a_pointer(float* out, bool fixed) {
+  OPERANDS;
+  const float* last = sums + 3;
+  FENCE();
+  multiply(sums, b);
+  COMMIT();
+  if (fixed) WAIT_GROUP(0);
+  out[threadIdx.x] = *last;  // error: race, says: committed it, but no wait has covered it
+  WAIT_GROUP(0);
+}
+
 __global__ void sums_scaled_without_fence(float* out, bool fixed) {
   OPERANDS;
   for (int step = 0; step < 2; ++step) {
@@ -134,6 +147,7 @@ int main(int argc, char** argv) {
   const bool fixed = argc > 1 && std::string_view(argv[1]) == "fixed";
   float* out = zeros<float>(kThreads);
   sums_read_early<<<1, kThreads>>>(out, fixed);
+  sums_behind_a_pointer<<<1, kThreads>>>(out, fixed);
   sums_scaled_without_fence<<<1, kThreads>>>(out, fixed);
   no_proxy_fence<<<1, kThreads>>>(fixed);
   fence_by_another_thread<<<1, kThreads>>>(fixed);

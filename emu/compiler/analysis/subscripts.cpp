@@ -9,8 +9,9 @@
 namespace warpsan::compiler {
 namespace {
 
-const llvm::Value* without_address_space_casts(const llvm::Value* pointer) {
-  while (const auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastOperator>(pointer)) pointer = cast->getPointerOperand();
+const llvm::Value* without_casts(const llvm::Value* pointer) {
+  while (llvm::isa<llvm::AddrSpaceCastOperator, llvm::BitCastInst>(pointer))
+    pointer = llvm::cast<llvm::User>(pointer)->getOperand(0);
   return pointer;
 }
 
@@ -25,7 +26,7 @@ bool begins_with_rows(llvm::Type* type, const llvm::Type* row) {
 
 // Whether the pointer is known to point at one of several `row`s. Subscripts of 0 have been folded away by now.
 bool points_at_one_of_many(const llvm::Value* pointer, const llvm::Type* row) {
-  pointer = without_address_space_casts(pointer);
+  pointer = without_casts(pointer);
   if (const auto* element = llvm::dyn_cast<llvm::GEPOperator>(pointer)) {
     bool steps_over_rows = false;
     for (auto index = llvm::gep_type_begin(element); index != llvm::gep_type_end(element); ++index)
@@ -45,7 +46,7 @@ bool has_unsigned_index(const llvm::Value* address) {
     const auto* widened = llvm::dyn_cast<llvm::ZExtInst>(index);
     return widened != nullptr && widened->getSrcTy()->isIntegerTy(32);
   };
-  while (const auto* element = llvm::dyn_cast<llvm::GEPOperator>(without_address_space_casts(address))) {
+  while (const auto* element = llvm::dyn_cast<llvm::GEPOperator>(without_casts(address))) {
     if (llvm::any_of(element->indices(), is_unsigned)) return true;
     address = element->getPointerOperand();
   }
@@ -55,7 +56,7 @@ bool has_unsigned_index(const llvm::Value* address) {
 llvm::SmallVector<RowSubscript, 2> row_subscripts_of(llvm::Value* address) {
   llvm::SmallVector<RowSubscript, 2> subscripts;
   // Clang gives each subscript of an array, and each member, an instruction of its own whose first index is 0.
-  while (const auto* element = llvm::dyn_cast<llvm::GEPOperator>(without_address_space_casts(address))) {
+  while (const auto* element = llvm::dyn_cast<llvm::GEPOperator>(without_casts(address))) {
     const auto* first =
         element->getNumIndices() == 2 ? llvm::dyn_cast<llvm::Constant>(element->getOperand(1)) : nullptr;
     if (first == nullptr || !first->isNullValue()) break;

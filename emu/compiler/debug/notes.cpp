@@ -1,7 +1,11 @@
 #include "emu/compiler/debug/notes.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
+#include "emu/compiler/instrument/provenance.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
 
@@ -19,6 +23,16 @@ llvm::FunctionCallee identity_for(llvm::Module& module, llvm::Type* type) {
   std::string name = "warpsan.pin.";
   llvm::raw_string_ostream(name) << *type;
   return module.getOrInsertFunction(name, type, type);
+}
+
+bool is_note_of_one_value(const llvm::Value* value) {
+  const auto* cast = llvm::dyn_cast<llvm::BitCastInst>(value);
+  return cast != nullptr && cast->hasMetadata(kNote);
+}
+
+llvm::Value* without_notes(llvm::Value* value) {
+  while (is_note_of_one_value(value)) value = llvm::cast<llvm::Instruction>(value)->getOperand(0);
+  return value;
 }
 
 }  // namespace
@@ -63,6 +77,50 @@ std::optional<Note> Note::from(const llvm::Instruction& instruction) {
     note.values.insert(note.values.begin(), part->getOperand(1));
   }
   return note;
+}
+
+void bypass_pointers_to_locals(llvm::Function& function) {
+  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
+    for (llvm::Instruction& note : *block) {
+      if (note.hasMetadata(kNote) && note.getType()->isPointerTy() &&
+          llvm::isa<llvm::AllocaInst>(strip_offsets(note.getOperand(0))))
+        note.replaceAllUsesWith(note.getOperand(0));
+    }
+  }
+}
+
+HiddenNotes::HiddenNotes(llvm::Function& function, llvm::function_ref<bool(const llvm::Use&)> stays)
+    : function_(function) {
+  std::vector<llvm::BitCastInst*> notes = instructions_of<llvm::BitCastInst>(function);
+  llvm::erase_if(notes, std::not_fn(is_note_of_one_value));
+  for (llvm::BitCastInst* note : notes) {
+    for (llvm::Use& use : llvm::make_early_inc_range(note->uses())) {
+      if (stays && stays(use)) continue;
+      bypassed_.push_back({use.getUser(), note, use.getOperandNo()});
+      use.set(without_notes(note));
+    }
+  }
+  for (llvm::BitCastInst* note : notes) {
+    // A constant is replaced use by use, if at all, which a handle would not follow.
+    if (!note->use_empty() || llvm::isa<llvm::Constant>(note->getOperand(0))) continue;
+    detached_.push_back({note, note->getOperand(0)});
+    note->setOperand(0, llvm::PoisonValue::get(note->getType()));
+  }
+}
+
+// A use that has since been moved, or given another value, stays bypassed. All that it loses is `set variable`.
+HiddenNotes::~HiddenNotes() {
+  for (const auto& [note, value] : detached_) {
+    if (note != nullptr && value != nullptr) llvm::cast<llvm::Instruction>(note)->setOperand(0, value);
+  }
+  if (bypassed_.empty()) return;
+  const llvm::DominatorTree dominators(function_);
+  for (const BypassedUse& each : bypassed_) {
+    auto* user = llvm::cast_or_null<llvm::Instruction>(each.user);
+    if (user == nullptr || each.reading == nullptr || each.operand >= user->getNumOperands()) continue;
+    llvm::Use& use = user->getOperandUse(each.operand);
+    if (use == without_notes(each.reading) && dominators.dominates(each.reading, use)) use.set(each.reading);
+  }
 }
 
 }  // namespace warpsan::compiler

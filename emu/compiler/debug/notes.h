@@ -1,13 +1,16 @@
 // A *note* carries a fact about some values from before inlining, where it is plain to see, to -G's hooks.
 //
 // Until the pass unpin-variables it is a call, which no pass can remove or see through. From then on it is an
-// instruction that does nothing, so the analyses and the checks pass over it.
+// instruction that does nothing. An analysis would still stop at it, or count it as a use, so it runs under
+// HiddenNotes.
 #pragma once
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/ValueHandle.h>
 
 #include <optional>
+#include <vector>
 
 namespace warpsan::compiler {
 
@@ -28,6 +31,35 @@ struct Note {
   Kind kind{};
   llvm::SmallVector<llvm::Value*, 3> values;
   llvm::DILocalVariable* variable = nullptr;
+};
+
+// For an analysis that runs while notes are still pinned: what uses a reading of a pointer into a local uses that
+// pointer from here on.
+void bypass_pointers_to_locals(llvm::Function& function);
+
+// While this lives, the function's values flow as they do without -G: what used a reading uses the value that was read,
+// and no note about a variable uses a value. The function may be changed meanwhile.
+class HiddenNotes {
+ public:
+  // The uses of readings for which `stays` holds are left as they are.
+  explicit HiddenNotes(llvm::Function& function, llvm::function_ref<bool(const llvm::Use&)> stays = nullptr);
+  HiddenNotes(const HiddenNotes&) = delete;
+  HiddenNotes& operator=(const HiddenNotes&) = delete;
+  ~HiddenNotes();
+
+ private:
+  struct BypassedUse {
+    llvm::WeakVH user, reading;
+    unsigned operand;
+  };
+  struct DetachedNote {
+    llvm::WeakVH note;
+    llvm::WeakTrackingVH value;
+  };
+
+  llvm::Function& function_;
+  std::vector<BypassedUse> bypassed_;
+  std::vector<DetachedNote> detached_;
 };
 
 }  // namespace warpsan::compiler

@@ -210,7 +210,8 @@ Value* Instrumenter::cells_of(Builder& builder, Value* address, Value* size, uns
     offset = builder.CreateAdd(offset, llvm::emitGEPOffset(&builder, function_.getDataLayout(), element, true));
     base = element->getPointerOperand()->stripPointerCasts();
   }
-  if (base != target.base)
+  // But a debugger may have changed a variable that stands for some of them.
+  if (base != target.base || runtime_.tables().options().debug)
     offset = builder.CreatePtrDiff(builder.getInt8Ty(), address, call(Entry::fixed_address, object));
   Value* cells =
       call(Entry::shared_cells, {call(Entry::fixed_cells, object), offset, limit, size, builder.getInt32(alignment)});

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
+#include "emu/compiler/debug/notes.h"
 #include "emu/compiler/instrument/provenance.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
@@ -121,6 +122,7 @@ class AccumulatorGuards {
 bool guard_accumulators(llvm::Function& function) {
   const std::vector<llvm::CallInst*> marks = calls_to(function, Marker::accumulator);
   if (marks.empty()) return false;
+  bypass_pointers_to_locals(function);
   AccumulatorGuards guards(function);
   guards.hold(marks);
   for (llvm::Instruction* instruction : instructions_of(function)) guards.guard(*instruction);

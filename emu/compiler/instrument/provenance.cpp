@@ -15,7 +15,9 @@ using llvm::Value;
 
 Value* strip_offsets(Value* pointer) {
   while (true) {
-    if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::FreezeInst>(pointer) || Mark::from(pointer)) {
+    // A bit cast of a pointer is a reading; see debug/notes.h.
+    if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::BitCastInst, llvm::FreezeInst>(pointer) ||
+        Mark::from(pointer)) {
       pointer = llvm::cast<llvm::User>(pointer)->getOperand(0);
     } else {
       return pointer;

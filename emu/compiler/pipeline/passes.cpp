@@ -3,8 +3,11 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 
+#include <list>
+
 #include "emu/compiler/analysis/resource_limits.h"
 #include "emu/compiler/debug/debug.h"
+#include "emu/compiler/debug/notes.h"
 #include "emu/compiler/defer/deferral.h"
 #include "emu/compiler/defer/function_arguments.h"
 #include "emu/compiler/elide/early_waits.h"
@@ -80,6 +83,20 @@ void each_function(Compilation& unit) {
   for (llvm::Function* function : device_functions(*unit.device))
     kVisit(*function, kernel_of(unit, function) != nullptr);
 }
+
+// A pass whose results bear on verdicts, which must be the same with -G.
+template <void (*kRun)(Compilation&)>
+void hiding_notes(Compilation& unit) {
+  std::list<HiddenNotes> hidden;
+  if (unit.options.debug) {
+    for (llvm::Function* function : device_functions(*unit.device)) hidden.emplace_back(*function);
+  }
+  kRun(unit);
+}
+
+// The instrumenter puts other code in place of marks and builtins, and gives a stored value to its check. That code
+// must take the reading too, or it would not see a debugger's change.
+bool is_passed_to_runtime(const llvm::Use& use) { return llvm::isa<llvm::CallInst, llvm::StoreInst>(use.getUser()); }
 
 namespace run {
 
@@ -222,10 +239,14 @@ void insert_checks(Compilation& unit) {
     const Instrumenter::Role role = record == nullptr              ? device_function
                                     : is_warp_form(unit, function) ? warp_form
                                                                    : kernel;
+    std::optional<HiddenNotes> hidden(std::in_place, *function, is_passed_to_runtime);
     Instrumenter instrumenter(*function, role, *unit.tables, *unit.variables);
+    hidden.reset();
     // The instrumenter has listed the function's own instructions by now, so it will not check what the hooks add.
     const SlotReads reads = unit.options.debug ? add_debug_hooks(*function, role == kernel, *unit.tables) : SlotReads();
+    hidden.emplace(*function, is_passed_to_runtime);
     Instrumenter::Result result = instrumenter.run();
+    hidden.reset();
     reads.connect();
     if (role == warp_form) continue;
     unit.summaries[function] = std::move(result.summary);
@@ -359,27 +380,27 @@ constexpr Pass kPasses[] = {
     {"fuse-products", Side::device, always, "retarget", "Decide which products are fused with a sum",
      each_function<fuse_products>},
     {"find-non-coherent-reads", Side::device, always, "mark-accesses", "Find reads that may miss their launch's writes",
-     each_function<find_non_coherent_reads>},
+     hiding_notes<each_function<find_non_coherent_reads>>},
     {"drop-met-requirements", Side::device, always, "retarget", "Drop checks of state spaces that cannot fail",
-     each_function<drop_met_requirements>},
+     hiding_notes<each_function<drop_met_requirements>>},
     {"describe-variables", Side::device, always, "retarget", "Emit a record for each variable",
      run::describe_variables},
     {"note-divergence", Side::device, always, "mark-accesses", "Find accesses that not all threads reach together",
-     each_function<note_divergence>},
+     hiding_notes<each_function<note_divergence>>},
     {"note-updates", Side::device, always, "mark-accesses", "Link a read to the write that updates its address",
-     each_function<note_updates>},
+     hiding_notes<each_function<note_updates>>},
     {"find-early-waits", Side::device, always, "mark-accesses", "Find kernels that wait for their predecessor at once",
-     run::find_early_waits},
+     hiding_notes<run::find_early_waits>},
     {"find-idle-blocks", Side::device, without_debug, "mark-accesses", "Make a test for blocks that would do nothing",
      run::find_idle_blocks},
     {"find-write-sets", Side::device, always, "mark-accesses", "Find the memory that each kernel can write",
-     run::find_write_sets},
+     hiding_notes<run::find_write_sets>},
     {"copy-for-warps", Side::device, without_debug, "mark-accesses", "Copy each kernel that can run a warp at a time",
      run::copy_for_warps},
     {"batch-strided-reads", Side::device, without_debug, "mark-accesses", "Check a loop's reads a range at a time",
      run::batch_strided_reads},
     {"insert-yields", Side::device, always, "mark-accesses", "Find spin loops, and make long loops yield",
-     run::insert_yields},
+     hiding_notes<run::insert_yields>},
     {"link-runtime", Side::device, always, "describe-variables", "Add the runtime's inlined entry points",
      run::link_runtime},
     {"insert-checks", Side::device, always, "link-runtime", "Turn marks and builtins into runtime calls; -G's hooks",

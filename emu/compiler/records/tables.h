@@ -89,6 +89,8 @@ class Tables {
  public:
   Tables(llvm::Module& module, const Options& options) : module_(module), options_(options) {}
 
+  [[nodiscard]] const Options& options() const { return options_; }
+
   // Whether the file is in one of the options' library folders, or is not known.
   [[nodiscard]] bool is_library(const llvm::DIFile* file);
 
