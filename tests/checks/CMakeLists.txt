@@ -20,6 +20,8 @@ add_marked_program(host_loops host_loops -O2)
 add_marked_program(dependent_launch dependent_launch -std=c++20)
 add_marked_program(dependent_launch_on_fibers dependent_launch -std=c++20 -G --seed 1)
 add_marked_program(nvtx_pool nvtx_pool)
+add_marked_program(spans spans)
+add_marked_program(spans_in_cxx20 spans -std=c++20)
 
 foreach(program bounds lanes undefined)
   add_marked_program(${program}_compiled_at_launch ${program} --compile-kernels=launch)
