@@ -29,7 +29,7 @@ target_link_libraries(warpsan_llvm INTERFACE ${llvm_library})
 target_compile_options(warpsan_llvm INTERFACE -O1)
 
 add_library(warpsan_compiler_base STATIC
-  ir/callees.cpp ir/device_code.cpp ir/failure.cpp ir/llvm_passes.cpp ir/marks.cpp ir/names.cpp
+  ir/callees.cpp ir/device_code.cpp ir/failure.cpp ir/llvm_passes.cpp ir/marks.cpp ir/names.cpp ir/notes.cpp
   analysis/affine_recurrences.cpp analysis/long_strides.cpp analysis/reach.cpp
   analysis/resource_limits.cpp analysis/subscripts.cpp
   records/binding.cpp records/functors.cpp records/record_builder.cpp records/stamp.cpp records/tables.cpp
@@ -55,7 +55,7 @@ add_library(warpsan_compiler_passes STATIC
   elide/early_waits.cpp elide/idle_blocks.cpp elide/met_requirements.cpp elide/origin_merges.cpp elide/strided_reads.cpp
   elide/write_sets.cpp
   schedule/fibers.cpp schedule/long_blocks.cpp schedule/work_item_loop.cpp schedule/yields.cpp
-  debug/float_flow.cpp debug/float_operations.cpp debug/floats.cpp debug/hooks.cpp debug/locations.cpp debug/notes.cpp
+  debug/float_flow.cpp debug/float_operations.cpp debug/floats.cpp debug/hooks.cpp debug/locations.cpp
   debug/parameter_flow.cpp debug/small_floats.cpp debug/source_types.cpp debug/source_variables.cpp
   debug/value_layouts.cpp
   host/address_bounds.cpp host/child_kernels.cpp host/host_accesses.cpp host/launchers.cpp host/library_folding.cpp

@@ -17,9 +17,9 @@
 #include "emu/compiler/debug/debug.h"
 #include "emu/compiler/debug/float_flow.h"
 #include "emu/compiler/debug/float_operations.h"
-#include "emu/compiler/debug/notes.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/notes.h"
 
 namespace warpsan::compiler {
 

@@ -5,13 +5,13 @@
 
 #include "emu/abi/debug_records.h"
 #include "emu/compiler/debug/debug.h"
-#include "emu/compiler/debug/notes.h"
 #include "emu/compiler/debug/parameter_flow.h"
 #include "emu/compiler/debug/source_types.h"
 #include "emu/compiler/instrument/unset_locals.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/notes.h"
 
 namespace warpsan::compiler {
 

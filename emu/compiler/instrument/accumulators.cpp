@@ -1,15 +1,17 @@
 #include "emu/compiler/instrument/accumulators.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
-#include "emu/compiler/debug/notes.h"
 #include "emu/compiler/instrument/provenance.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
 #include "emu/compiler/ir/marks.h"
+#include "emu/compiler/ir/notes.h"
 
 namespace warpsan::compiler {
 namespace {
@@ -41,6 +43,17 @@ bool only_passes_through(llvm::StoreInst& store) {
   auto* load = llvm::dyn_cast<llvm::LoadInst>(value);
   return load != nullptr ? without_mark(load->getPointerOperand()) == without_mark(store.getPointerOperand())
                          : is_call_to(value, Builtin::matrix_register);
+}
+
+// With -G, a pointer that is kept in a variable passes through notes, which are still pinned.
+void bypass_pointers_to_locals(llvm::Function& function) {
+  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
+    for (llvm::Instruction& each : *block) {
+      if (Note::is_reading(each) && each.getType()->isPointerTy() &&
+          llvm::isa<llvm::AllocaInst>(strip_offsets(each.getOperand(0))))
+        each.replaceAllUsesWith(each.getOperand(0));
+    }
+  }
 }
 
 class AccumulatorGuards {

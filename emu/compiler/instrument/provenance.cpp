@@ -15,7 +15,7 @@ using llvm::Value;
 
 Value* strip_offsets(Value* pointer) {
   while (true) {
-    // A bit cast of a pointer is a reading; see debug/notes.h.
+    // A bit cast of a pointer is a reading; see ir/notes.h.
     if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::BitCastInst, llvm::FreezeInst>(pointer) ||
         Mark::from(pointer)) {
       pointer = llvm::cast<llvm::User>(pointer)->getOperand(0);

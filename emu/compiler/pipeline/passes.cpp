@@ -7,7 +7,6 @@
 
 #include "emu/compiler/analysis/resource_limits.h"
 #include "emu/compiler/debug/debug.h"
-#include "emu/compiler/debug/notes.h"
 #include "emu/compiler/defer/deferral.h"
 #include "emu/compiler/defer/function_arguments.h"
 #include "emu/compiler/elide/early_waits.h"
@@ -33,6 +32,7 @@
 #include "emu/compiler/instrument/unset_locals.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/failure.h"
+#include "emu/compiler/ir/notes.h"
 #include "emu/compiler/ptx/translate.h"
 #include "emu/compiler/records/functors.h"
 #include "emu/compiler/records/stamp.h"

@@ -25,6 +25,8 @@ struct Note {
   llvm::Instruction* emit(llvm::IRBuilderBase& builder) const;
   // Empty unless the instruction is a note that has been unpinned.
   static std::optional<Note> from(const llvm::Instruction& instruction);
+  // Pinned or not. Its first operand is the value.
+  static bool is_reading(const llvm::Instruction& instruction);
   // Does nothing unless the call is a note.
   static void unpin(llvm::CallInst& call);
 
@@ -32,10 +34,6 @@ struct Note {
   llvm::SmallVector<llvm::Value*, 3> values;
   llvm::DILocalVariable* variable = nullptr;
 };
-
-// For an analysis that runs while notes are still pinned: what uses a reading of a pointer into a local uses that
-// pointer from here on.
-void bypass_pointers_to_locals(llvm::Function& function);
 
 // While this lives, the function's values flow as they do without -G: what used a reading uses the value that was read,
 // and no note about a variable uses a value. The function may be changed meanwhile.

@@ -1,11 +1,8 @@
-#include "emu/compiler/debug/notes.h"
+#include "emu/compiler/ir/notes.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
-#include "emu/compiler/instrument/provenance.h"
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
 
@@ -79,14 +76,9 @@ std::optional<Note> Note::from(const llvm::Instruction& instruction) {
   return note;
 }
 
-void bypass_pointers_to_locals(llvm::Function& function) {
-  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
-    for (llvm::Instruction& note : *block) {
-      if (note.hasMetadata(kNote) && note.getType()->isPointerTy() &&
-          llvm::isa<llvm::AllocaInst>(strip_offsets(note.getOperand(0))))
-        note.replaceAllUsesWith(note.getOperand(0));
-    }
-  }
+bool Note::is_reading(const llvm::Instruction& instruction) {
+  const llvm::MDNode* data = instruction.getMetadata(kNote);
+  return data != nullptr && kind_in(*data) == Kind::reading;
 }
 
 HiddenNotes::HiddenNotes(llvm::Function& function, llvm::function_ref<bool(const llvm::Use&)> stays)
