@@ -2,8 +2,8 @@
 //
 // The checks are worked out on values, not on memory, and must give the same verdicts with -G. So until they have been
 // placed, all that is added here is invisible to them: a source line is a debug label, and a scalar variable is its
-// debug records. Only then do the labels become calls, and the records stores to fresh stack slots. Last of all
-// the code is made to read each scalar from its slot, so that a debugger can change it.
+// debug records and its notes (ir/notes.h). Only then do the labels become calls, and the variable a fresh stack slot.
+// Last of all the code is made to read each scalar from its slot, so that a debugger can change it.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

@@ -282,9 +282,7 @@ void prepare_for_debugging(llvm::Module& module, const Options& options) {
 
 void remove_pins(llvm::Module& module) {
   for (llvm::Function* function : definitions_of(module)) {
-    for (llvm::CallInst* call : instructions_of<llvm::CallInst>(*function)) {
-      Note::unpin(*call);
-    }
+    for (llvm::CallInst* call : instructions_of<llvm::CallInst>(*function)) Note::unpin(*call);
     for (llvm::CallInst* call : calls_to(*function, Marker::pin)) call->eraseFromParent();
     // Shared variables are replaced where instructions use them, and a record is no instruction.
     for (DbgVariableRecord* record : variable_records(*function)) {

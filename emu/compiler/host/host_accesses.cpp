@@ -28,8 +28,6 @@ bool is_api_call(llvm::StringRef name) {
 // The classes of <warpsan/cub/call.h>, which stand in for cub::Device*, are in this namespace.
 bool is_cub_call(llvm::StringRef mangled_name) { return mangled_name.contains("15warpsan_checked"); }
 
-bool is_launch_stub(llvm::StringRef name) { return name.contains("__device_stub__"); }
-
 bool is_deallocator(llvm::StringRef name) { return name == "free" || name == "realloc" || name.starts_with("_Zd"); }
 
 // A batched copy goes on reading pageable memory after its call; see detectors/memory/pageable_sources.h.

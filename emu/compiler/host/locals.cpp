@@ -7,6 +7,7 @@
 
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/names.h"
 
 namespace warpsan::compiler {
 namespace {
@@ -84,7 +85,7 @@ void announce_host_locals(llvm::Module& module) {
   const FunctionSet copiers = find_copiers(module);
   for (llvm::Function* function : definitions_of(module)) {
     // A launch's stub has an array of its arguments' addresses, which is never copied.
-    if (!function->isPresplitCoroutine() && !function->getName().contains("__device_stub__"))
+    if (!function->isPresplitCoroutine() && !is_launch_stub(function->getName()))
       announce_locals_of(*function, copiers);
   }
 }

@@ -5,6 +5,7 @@
 
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/names.h"
 #include "emu/compiler/records/tables.h"
 
 namespace warpsan::compiler {
@@ -24,8 +25,7 @@ bool is_kept(const llvm::Value& pointer) {
 }
 
 bool is_kernel_argument(const llvm::Value* pointer) {
-  return llvm::any_of(pointer->users(),
-                      [](const llvm::User* user) { return callee_name(user).contains("__device_stub__"); });
+  return llvm::any_of(pointer->users(), [](const llvm::User* user) { return is_launch_stub(callee_name(user)); });
 }
 
 // Directly, or by way of a variable.

@@ -5,6 +5,7 @@
 
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/names.h"
 #include "emu/compiler/records/tables.h"
 
 namespace warpsan::compiler {
@@ -73,7 +74,7 @@ class CodeWatcher {
     auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
     // A kernel is known by its stub's address.
     if (callee != nullptr && !callee->isDeclaration() && !callee->isInterposable() &&
-        !callee->getName().contains("__device_stub__")) {
+        !is_launch_stub(callee->getName())) {
       call.setCalledOperand(watched_copy_of(*callee));
     } else if (callee == nullptr || !is_harmless(*callee)) {
       announce_unseen(call);

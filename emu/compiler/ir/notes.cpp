@@ -85,6 +85,7 @@ HiddenNotes::HiddenNotes(llvm::Function& function, llvm::function_ref<bool(const
     : function_(function) {
   std::vector<llvm::BitCastInst*> notes = instructions_of<llvm::BitCastInst>(function);
   llvm::erase_if(notes, std::not_fn(is_note_of_one_value));
+  // Uses go first, those by other notes included. After that, no value is reached only by way of a note.
   for (llvm::BitCastInst* note : notes) {
     for (llvm::Use& use : llvm::make_early_inc_range(note->uses())) {
       if (stays && stays(use)) continue;
@@ -93,7 +94,8 @@ HiddenNotes::HiddenNotes(llvm::Function& function, llvm::function_ref<bool(const
     }
   }
   for (llvm::BitCastInst* note : notes) {
-    // A constant is replaced use by use, if at all, which a handle would not follow.
+    // A note that nothing uses lets go of its value, so that it counts as no use of it. It keeps a constant, because
+    // passes replace those use by use, which a value handle would not follow.
     if (!note->use_empty() || llvm::isa<llvm::Constant>(note->getOperand(0))) continue;
     detached_.push_back({note, note->getOperand(0)});
     note->setOperand(0, llvm::PoisonValue::get(note->getType()));

@@ -94,9 +94,26 @@ void hiding_notes(Compilation& unit) {
   kRun(unit);
 }
 
-// The instrumenter puts other code in place of marks and builtins, and gives a stored value to its check. That code
-// must take the reading too, or it would not see a debugger's change.
-bool is_passed_to_runtime(const llvm::Use& use) { return llvm::isa<llvm::CallInst, llvm::StoreInst>(use.getUser()); }
+Instrumenter::Result instrument_with_hooks(llvm::Function& function, Instrumenter::Role role, Compilation& unit) {
+  // The instrumenter puts other code in place of marks and builtins, and gives a stored value to its check. That code
+  // must take the reading too, or it would not see a debugger's change.
+  const auto is_passed_to_runtime = [](const llvm::Use& use) {
+    return llvm::isa<llvm::CallInst, llvm::StoreInst>(use.getUser());
+  };
+  std::optional<HiddenNotes> hidden(std::in_place, function, is_passed_to_runtime);
+  Instrumenter instrumenter(function, role, *unit.tables, *unit.variables);
+  hidden.reset();
+
+  // The hooks are made from the notes. The instrumenter has listed the function's own instructions by now, so it will
+  // not check what they add.
+  const SlotReads reads = add_debug_hooks(function, role == Instrumenter::Role::kernel, *unit.tables);
+
+  hidden.emplace(function, is_passed_to_runtime);
+  Instrumenter::Result result = instrumenter.run();
+  hidden.reset();
+  reads.connect();
+  return result;
+}
 
 namespace run {
 
@@ -239,15 +256,9 @@ void insert_checks(Compilation& unit) {
     const Instrumenter::Role role = record == nullptr              ? device_function
                                     : is_warp_form(unit, function) ? warp_form
                                                                    : kernel;
-    std::optional<HiddenNotes> hidden(std::in_place, *function, is_passed_to_runtime);
-    Instrumenter instrumenter(*function, role, *unit.tables, *unit.variables);
-    hidden.reset();
-    // The instrumenter has listed the function's own instructions by now, so it will not check what the hooks add.
-    const SlotReads reads = unit.options.debug ? add_debug_hooks(*function, role == kernel, *unit.tables) : SlotReads();
-    hidden.emplace(*function, is_passed_to_runtime);
-    Instrumenter::Result result = instrumenter.run();
-    hidden.reset();
-    reads.connect();
+    Instrumenter::Result result = unit.options.debug
+                                      ? instrument_with_hooks(*function, role, unit)
+                                      : Instrumenter(*function, role, *unit.tables, *unit.variables).run();
     if (role == warp_form) continue;
     unit.summaries[function] = std::move(result.summary);
     unit.runtime_calls.push_back(std::move(result.inlinable_calls));

@@ -8,6 +8,7 @@
 #include "emu/compiler/ir/callees.h"
 #include "emu/compiler/ir/device_code.h"
 #include "emu/compiler/ir/helpers.h"
+#include "emu/compiler/ir/notes.h"
 
 namespace warpsan::compiler {
 
@@ -62,13 +63,12 @@ Value* fast_quotient(Builder& builder, Value* dividend, Value* divisor) {
   return builder.CreateFDiv(dividend, builder.CreateSelect(is_huge, infinity, divisor));
 }
 
-// With -G, each read of a variable is also a cast to its own type.
+// It passes over -G's readings too, so that the same products are fused.
 Value* without_flushes(Value* value) {
-  const auto is_read = [](const Value* each) {
-    const auto* cast = llvm::dyn_cast<llvm::BitCastInst>(each);
-    return cast != nullptr && cast->getSrcTy() == cast->getDestTy();
+  const auto is_reading = [](const Value* each) {
+    return llvm::isa<Instruction>(each) && Note::is_reading(*llvm::cast<Instruction>(each));
   };
-  while (is_call_to(value, Marker::flush) || is_read(value)) value = llvm::cast<Instruction>(value)->getOperand(0);
+  while (is_call_to(value, Marker::flush) || is_reading(value)) value = llvm::cast<Instruction>(value)->getOperand(0);
   return value;
 }
 
