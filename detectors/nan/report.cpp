@@ -57,8 +57,7 @@ std::string hint_for(const Operation& operation) {
   const bool meets_infinity = std::ranges::any_of(operation.operands, [](double each) { return std::isinf(each); });
   if (notation == "{} - {}" && meets_infinity && first < 0) {
     return "if these are a masked score and its row's maximum, the whole row so far is masked. Subtract 0 in place of "
-           "a "
-           "maximum that is -inf, or mask with a large finite number.";
+           "a maximum that is -inf, or mask with a large finite number.";
   }
   if (meets_infinity || (std::isnan(operation.result) && notation.find("wgmma") != std::string_view::npos)) {
     return "keep the infinity out of this operation: test for it, or use a large finite number in its place. If it was "

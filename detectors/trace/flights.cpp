@@ -1,4 +1,5 @@
 #include "detectors/trace/flights.h"
+#include "emu/core/tiles/elements.h"
 
 #include <fmt/core.h>
 
@@ -46,15 +47,8 @@ std::vector<Rows> tile_of(const emu::BulkCopy& copy, const std::byte* window) {
   return as_rows(tile);
 }
 
-unsigned depth_of(MatrixProduct form) {
-  switch (form.a) {
-    case ElementType::b1: return 256;
-    case ElementType::tf32: return 8;
-    case ElementType::f16:
-    case ElementType::bf16: return 16;
-    default: return 32;
-  }
-}
+// A row of A always has 256 bits.
+unsigned depth_of(MatrixProduct form) { return 256 / emu::bits_of(form.a); }
 
 void refresh(WatchedMbarrier& watched, const void* address) {
   watched.state = emu::Mbarrier::at(address);

@@ -194,7 +194,7 @@ void Recording::access(emu::Lane& lane, const emu::AccessEvent& access) {
   const bool stays_inside = access.local != nullptr && std::cmp_less_equal(access.size, access.local->size) &&
                             static_cast<std::uint64_t>(*place.offset) <= access.local->size - access.size;
   const bool is_local = access.local != nullptr ? stays_inside : std::string_view(place.space) == name_of(Space::local);
-  if (is_local && !options_.locals && options_.variables.empty()) return;
+  if (is_local && options_.leaves_out_locals()) return;
   const emu::SiteKind kind = access.site->kind;
   if (place.readable && kind != emu::SiteKind::write && !store_.is_full()) {
     event->value = value_of(access);

@@ -27,8 +27,11 @@ struct TraceOptions {
   std::vector<Span> warps;
   std::vector<LineFilter> lines;
   std::vector<std::string> variables;
-  bool locals = false;  // they are also recorded if `variables` names them
+  bool locals = false;
   std::uint64_t limit_bytes = std::uint64_t{256} << 20U;
+
+  // Where variables are named, that filter alone decides.
+  [[nodiscard]] bool leaves_out_locals() const { return !locals && variables.empty(); }
 };
 
 }  // namespace warpsan::trace

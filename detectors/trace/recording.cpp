@@ -84,7 +84,7 @@ Recording::Recording(const std::string& path, const TraceOptions& options, std::
   store_.set("seed", std::to_string(seed));
   store_.set("directory", directory_);
   store_.set("filters", describe_filters(options_));
-  if (!options_.locals && options_.variables.empty()) store_.set("locals", "left out");
+  if (options_.leaves_out_locals()) store_.set("locals", "left out");
   store_.commit();
 }
 
