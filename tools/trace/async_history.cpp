@@ -11,24 +11,6 @@
 namespace warpsan::trace {
 namespace {
 
-class LimitedTable {
- public:
-  LimitedTable(const Selection& selection, std::vector<std::string> heading)
-      : selection_(selection), table_{std::move(heading)} {}
-
-  void add(std::vector<std::string> row) {
-    if (selection_.has_room_after(rows_++)) table_.push_back(std::move(row));
-  }
-  [[nodiscard]] std::string text() const {
-    return rows_ == 0 ? "" : to_text(table_) + rows_left_out(rows_ + 1 - table_.size());
-  }
-
- private:
-  const Selection& selection_;
-  Table table_;
-  std::uint64_t rows_ = 0;
-};
-
 std::string flights_of(const TraceFile& trace, const Selection& selection, const Operation& launch,
                        std::int64_t block) {
   LimitedTable table(selection, {"flight", "issued at", "by", "what", "ends with", "covered by"});

@@ -39,13 +39,9 @@ std::string pending_in(const SyncStep& step) {
 
 std::string issue_details(const TraceFile& trace, const Event& event) {
   std::vector<std::string> parts;
-  const auto add = [&](const Flight& flight) {
+  for (const Flight* flight : trace.flights_issued_by(event)) {
     parts.push_back(
-        fmt::format("flight {}: {}, ends with {}", flight.id, work_of(trace, flight), signal_of(trace, flight)));
-  };
-  for (auto each = trace.flights.find(event.step->flight); each != trace.flights.end(); ++each) {
-    if (each->first != event.step->flight && each->second.event != event.id) break;
-    add(each->second);
+        fmt::format("flight {}: {}, ends with {}", flight->id, work_of(trace, *flight), signal_of(trace, *flight)));
   }
   return fmt::format("{}", fmt::join(parts, "; "));
 }

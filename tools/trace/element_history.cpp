@@ -88,24 +88,24 @@ class History {
     for (const Operation* launch : selection.launches(trace)) launches_.insert(launch->id);
   }
 
-  std::string of(const Bytes& bytes) {
-    table_ = {{"in", "block", "thread", "barriers", "at", "access", "value"}};
-    rows_ = 0;
+  [[nodiscard]] std::string of(const Bytes& bytes) const {
+    LimitedTable table(selection_, {"in", "block", "thread", "barriers", "at", "access", "value"});
     std::multimap<Id, Row> transfers = transfers_of(bytes);
     add_flights(bytes, transfers);
     auto transfer = transfers.begin();
     const auto add_transfers_before = [&](Id event) {
-      for (; transfer != transfers.end() && transfer->first < event; ++transfer) add(transfer->second);
+      for (; transfer != transfers.end() && transfer->first < event; ++transfer) table.add(transfer->second);
     };
     for (Statement row = trace_.select_events(R"(object = ? AND "offset" < ? AND "offset" + size > ?)", bytes.object,
                                               bytes.end, bytes.begin);
          row.next();) {
       const Event event = trace_.event_in(row);
       add_transfers_before(event.id);
-      add(event);
+      if (admits(event)) table.add(row_of(event));
     }
     add_transfers_before(INT64_MAX);
-    return rows_ == 0 ? "  no access was recorded\n" : to_text(table_) + rows_left_out(rows_ + 1 - table_.size());
+    const std::string text = table.text();
+    return text.empty() ? "  no access was recorded\n" : text;
   }
 
  private:
@@ -154,25 +154,22 @@ class History {
            selection_.block_number(trace_.operation(event.operation)).value_or(block) == block;
   }
 
-  void add(const Event& event) {
-    if (!admits(event)) return;
+  [[nodiscard]] Row row_of(const Event& event) const {
     const Operation& launch = trace_.operation(event.operation);
     const std::string& kind = trace_.site(event.site).kind;
-    add({heading(trace_, launch), launch.grid.coordinates(event.block), launch.block.coordinates(event.thread),
-         std::to_string(event.phase), trace_.place(event.site),
-         kind + ' ' + (event.step ? step_details(trace_, event) : trace_.element(event)) + role_called(trace_, event),
-         event.result.empty() ? event.value : fmt::format("{} -> {}", event.value, event.result)});
-  }
-
-  void add(Row row) {
-    if (selection_.has_room_after(rows_++)) table_.push_back(std::move(row));
+    return {
+        heading(trace_, launch),
+        launch.grid.coordinates(event.block),
+        launch.block.coordinates(event.thread),
+        std::to_string(event.phase),
+        trace_.place(event.site),
+        kind + ' ' + (event.step ? step_details(trace_, event) : trace_.element(event)) + role_called(trace_, event),
+        event.result.empty() ? event.value : fmt::format("{} -> {}", event.value, event.result)};
   }
 
   const TraceFile& trace_;
   const Selection& selection_;
   std::set<Id> launches_;
-  Table table_;
-  std::uint64_t rows_ = 0;
 };
 
 }  // namespace

@@ -174,14 +174,14 @@ class Page {
   [[nodiscard]] Json to_json(const Mark& mark) const {
     const Event& event = mark.event;
     const auto block = blocks_.find({event.operation, event.block});
-    if (block == blocks_.end() || index_in(block->second, event.id).is_null()) return nullptr;
+    const Json own = block != blocks_.end() ? index_in(block->second, event.id) : Json();
+    if (own.is_null()) return nullptr;
     Json others = Json::array();
     for (const Id other : mark.others) {
       if (Json index = index_in(block->second, other); !index.is_null()) others.push_back(index);
     }
-    return {{"launch", event.operation}, {"block", event.block},   {"index", index_in(block->second, event.id)},
-            {"others", others},          {"exact", mark.is_exact}, {"text", mark.text},
-            {"object", event.object},    {"offset", event.offset}};
+    return {{"launch", event.operation}, {"block", event.block}, {"index", own},           {"others", others},
+            {"exact", mark.is_exact},    {"text", mark.text},    {"object", event.object}, {"offset", event.offset}};
   }
 
   // 0 if the trace lacks it.
@@ -195,8 +195,9 @@ class Page {
     for (const auto& [finding, found] : findings_) {
       Json places = Json::array(), marks = Json::array();
       for (const report::Location& location : finding.locations) {
-        if (file_at(location.file) != 0 && (places.empty() || !is_context(location.role)))
-          places.push_back({{"file", file_at(location.file)}, {"line", location.line}});
+        const Id file = file_at(location.file);
+        if (file != 0 && (places.empty() || !is_context(location.role)))
+          places.push_back({{"file", file}, {"line", location.line}});
       }
       for (const Mark& mark : found.marks) {
         if (Json shown = to_json(mark); !shown.is_null()) marks.push_back(shown);
@@ -258,7 +259,7 @@ class Page {
       for (auto [each, end] = trace_.flights_by_event.equal_range(event.id); each != end; ++each) {
         if (!seen.insert(each->second).second) continue;
         const Flight& flight = trace_.flights.at(each->second);
-        const std::optional<Landing>& wait = flight.landing ? flight.landing : flight.source_read;
+        const std::optional<Landing>& wait = flight.last_wait();
         list.push_back({{"issue", index_in(events, flight.event)},
                         {"wait", index_in(events, wait ? wait->event : 0)},
                         {"text", fmt::format("flight {}: {} {}\nends with {}; covered by {}", flight.id,

@@ -26,13 +26,17 @@ Number number_in(std::string_view text) {
   return std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc() ? Number(number) : Number();
 }
 
+const std::string& words_of(const report::Location& location) {
+  return location.label.empty() ? location.note : location.label;
+}
+
 // Who made an access, as far as the finding says.
 struct Actor {
   std::optional<std::array<std::int64_t, 3>> block, thread;
   Number warp, position;
   std::string words;  // they name the role in a Thrust call
 
-  explicit Actor(const report::Location& location) : words(location.label.empty() ? location.note : location.label) {
+  explicit Actor(const report::Location& location) : words(words_of(location)) {
     std::smatch match;
     const auto coordinates = [&](const std::string& noun) -> decltype(block) {
       if (!std::regex_search(words, match, std::regex(noun + R"( \((\d{1,9}),(\d{1,9}),(\d{1,9})\))")))
@@ -173,9 +177,8 @@ class Search {
 
   // Gives the issue of a flight the bytes at fault. Returns false if it does not touch them.
   bool take_operand(Event& issue, Role role) const {
-    for (auto each = trace_.flights.find(issue.step->flight); each != trace_.flights.end(); ++each) {
-      if (each->first != issue.step->flight && each->second.event != issue.id) break;
-      for (const Region& region : each->second.operands) {
+    for (const Flight* flight : trace_.flights_issued_by(issue)) {
+      for (const Region& region : flight->operands) {
         if (region.is_written == (role == Role::read) || !objects_.contains(region.object)) continue;
         if (offset_ && !region.overlaps(*offset_, *offset_ + 1)) continue;
         std::tie(issue.object, issue.offset, issue.size, issue.owner) =
@@ -280,7 +283,7 @@ class Search {
   }
 
   static Mark mark(const report::Location& location, const Event& event) {
-    return {.event = event, .text = fmt::format("line {}: {}", location.line, Actor(location).words)};
+    return {.event = event, .text = fmt::format("line {}: {}", location.line, words_of(location))};
   }
 
   // The lanes that met there, or all those of a warp that the finding names as a whole.

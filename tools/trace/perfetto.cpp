@@ -59,7 +59,7 @@ class BlockTracks {
                               {"what", work_of(trace_, flight)},
                               {"ends with", signal_of(trace_, flight)},
                               {"covered by", landing_of(trace_, flight)}};
-    const std::optional<Landing>& wait = flight.landing ? flight.landing : flight.source_read;
+    const std::optional<Landing>& wait = flight.last_wait();
     if (!wait) return;
     event.update({{"ph", "e"}, {"ts", static_cast<double>(wait->time) / 1000}});
     events_.push_back(event);

@@ -320,6 +320,15 @@ std::string TraceFile::subscript(const Event& access) const {
   return trace::subscript(access.offset - alias->offset, alias->element_size != 0 ? alias->element_size : access.size);
 }
 
+std::vector<const Flight*> TraceFile::flights_issued_by(const Event& issue) const {
+  std::vector<const Flight*> issued;
+  for (auto each = flights.find(issue.step->flight); each != flights.end(); ++each) {
+    if (!issued.empty() && each->second.event != issue.id) break;
+    issued.push_back(&each->second);
+  }
+  return issued;
+}
+
 std::string TraceFile::element(const Event& access) const {
   const Operation& launch = operation(access.operation);
   return name_of(access.object, launch, access.offset) + subscript(access) +

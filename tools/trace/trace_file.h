@@ -139,6 +139,9 @@ struct Flight {
   std::int64_t phase = 0;
   std::vector<Region> operands;
   std::optional<Landing> source_read, landing;
+
+  // The wait that covered it, or else the one that covered its reads.
+  [[nodiscard]] const std::optional<Landing>& last_wait() const { return landing ? landing : source_read; }
 };
 
 struct Event {
@@ -194,6 +197,8 @@ class TraceFile {
   [[nodiscard]] std::string subscript(const Event& access) const;
   // The name and the subscript, and " of block (1,0,0)" in a peer's shared memory.
   [[nodiscard]] std::string element(const Event& access) const;
+  // For an event with a SyncStep. A multicast issues several.
+  [[nodiscard]] std::vector<const Flight*> flights_issued_by(const Event& issue) const;
 
   Database database;
   std::map<Id, SourceFile> files;

@@ -81,6 +81,14 @@ std::string rows_left_out(std::uint64_t rows) {
   return rows == 0 ? "" : fmt::format("  ... and {} more; --limit 0 shows all\n", grouped(rows));
 }
 
+void LimitedTable::add(std::vector<std::string> row) {
+  if (selection_.has_room_after(rows_++)) table_.push_back(std::move(row));
+}
+
+std::string LimitedTable::text() const {
+  return rows_ == 0 ? "" : to_text(table_) + rows_left_out(rows_ + 1 - table_.size());
+}
+
 std::string heading(const TraceFile& trace, const Operation& launch) {
   return fmt::format("launch {}, '{}'", launch.launch, trace.title(launch));
 }

@@ -47,6 +47,22 @@ using Table = std::vector<std::vector<std::string>>;
 std::string to_text(const Table& table, std::size_t first_right = SIZE_MAX);
 std::string rows_left_out(std::uint64_t rows);
 
+// Keeps as many rows as the selection has room for, and counts the rest.
+class LimitedTable {
+ public:
+  LimitedTable(const Selection& selection, std::vector<std::string> heading)
+      : selection_(selection), table_{std::move(heading)} {}
+
+  void add(std::vector<std::string> row);
+  // Empty if no row has been added.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  const Selection& selection_;
+  Table table_;
+  std::uint64_t rows_ = 0;
+};
+
 // "launch 2, 'scan'".
 std::string heading(const TraceFile& trace, const Operation& launch);
 // " by the keys range at position 3", in a Thrust call. Otherwise empty.

@@ -7,6 +7,7 @@ import gdb
 
 from . import editor, tables
 from .journal import Journal, Moment
+from .lane_values import evaluate_in_memory
 from .runtime import NEVER, Stop
 from .session import Session, users_breakpoints_disabled
 from .state import State, session
@@ -113,11 +114,7 @@ def go_to_last_write(expression: str) -> None:
     if not expression:
         raise gdb.GdbError("Expected an element, as in 'warpsan last-write tile[3]'.")
     current = session()
-    value = gdb.parse_and_eval(expression)
-    if value.type.strip_typedefs().code == gdb.TYPE_CODE_REF:
-        value = value.referenced_value()
-    if value.address is None:
-        raise gdb.GdbError(f"'{expression}' is not in memory.")
+    value = evaluate_in_memory(expression)
     watched = int(value.address), value.type.sizeof
     if current.focus:
         current.gather()

@@ -50,6 +50,16 @@ def in_each_lane(session: Session, expression: str,
     return results, failures
 
 
+def evaluate_in_memory(expression: str, advice: str = "") -> Any:
+    """The value of an expression that must have an address, or what it refers to."""
+    value = gdb.parse_and_eval(expression)
+    if value.type.strip_typedefs().code == gdb.TYPE_CODE_REF:
+        value = value.referenced_value()
+    if value.address is None:
+        raise gdb.GdbError(f"'{expression}' is not in memory.{advice}")
+    return value
+
+
 def as_text(value: Any, form: str | None = None) -> str:
     return str(value.format_string(pretty_structs=False, **({"format": form} if form else {})))
 

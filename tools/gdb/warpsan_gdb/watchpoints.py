@@ -8,6 +8,7 @@ from typing import Any, Callable
 
 import gdb
 
+from .lane_values import evaluate_in_memory
 from .runtime import Lane
 from .state import State
 from .view import frames, is_device_code, is_in_runtime, is_users
@@ -74,11 +75,7 @@ def command(access: Any, verb: str) -> Callable[[str], None]:
         if not focus and not by_location:
             gdb.Breakpoint(arguments, gdb.BP_WATCHPOINT, access)
             return
-        value = gdb.parse_and_eval(expression)
-        if value.type.strip_typedefs().code == gdb.TYPE_CODE_REF:
-            value = value.referenced_value()
-        if value.address is None:
-            raise gdb.GdbError(f"'{expression}' is not in memory. Watch a variable, as in 'watch sum if sum > 5'.")
+        value = evaluate_in_memory(expression, " Watch a variable, as in 'watch sum if sum > 5'.")
         spec = through_pointer(expression, value)
         if not focus:
             gdb.Breakpoint(spec + rest, gdb.BP_WATCHPOINT, access)
